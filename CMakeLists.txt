@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(collide VERSION 0.1.0 DESCRIPTION "A 2D collision query server" LANGUAGES C)
+
+option(COLLIDE_TESTS "Build the tests" ON)
+set(COLLIDE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+# Assertions stay on in every build: a referee must stop rather than give a wrong verdict.
+string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+  -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Werror
+  "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wstrict-prototypes;-Wmissing-prototypes>"
+  # A fused multiply-add rounds differently, and answers must be the same bytes on every CPU.
+  -ffp-contract=off -fno-math-errno)
+if(COLLIDE_SANITIZE)
+  add_compile_options(-fsanitize=${COLLIDE_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${COLLIDE_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(proto)
+add_subdirectory(server)
+add_subdirectory(client-examples)
+if(COLLIDE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,14 @@
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
+find_program(PROTOC_C protoc-c REQUIRED)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/collide/v1/collide.pb-c)
+add_custom_command(
+  OUTPUT ${generated}.c ${generated}.h
+  COMMAND ${PROTOC_C} -I${CMAKE_CURRENT_SOURCE_DIR} --c_out=${CMAKE_CURRENT_BINARY_DIR}
+          collide/v1/collide.proto
+  DEPENDS collide/v1/collide.proto)
+
+add_library(collide_proto STATIC ${generated}.c)
+set_target_properties(collide_proto PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(collide_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(collide_proto PUBLIC PkgConfig::PROTOBUF_C)

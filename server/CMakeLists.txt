@@ -1,0 +1,31 @@
+# Makes the folder `name` the library collide_<name>, which may use the libraries that follow.
+function(collide_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  if(NOT sources)
+    add_library(collide_${name} INTERFACE)
+    target_link_libraries(collide_${name} INTERFACE ${ARGN})
+    return()
+  endif()
+  add_library(collide_${name} STATIC ${sources})
+  target_include_directories(collide_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(collide_${name} PUBLIC ${ARGN})
+endfunction()
+
+find_package(PNG REQUIRED)
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)
+
+# The engine: libc and libm only.
+collide_layer(base m)
+collide_layer(geom collide_base)
+collide_layer(index collide_geom)
+collide_layer(shape collide_geom)
+collide_layer(pair collide_shape)
+collide_layer(world collide_index collide_pair)
+collide_layer(query collide_world)
+
+collide_layer(image collide_query PNG::PNG)
+
+collide_layer(service collide_image collide_proto)
+
+collide_layer(pool collide_base PkgConfig::UV)
+collide_layer(net collide_pool collide_service)

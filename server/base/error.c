@@ -1,0 +1,44 @@
+#include "base/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// A message that was cut short must still be UTF-8, or the client could not decode the reply.
+static void drop_last_character(char *text) {
+    size_t end = strlen(text);
+    while (end > 0 && ((unsigned char)text[end - 1] & 0xc0) == 0x80) {
+        end--;
+    }
+    text[end > 0 ? end - 1 : 0] = '\0';
+}
+
+bool error_set(Error *error, ErrorCode code, const char *format, ...) {
+    if (error->code != ERROR_NONE) {
+        return false;
+    }
+    error->code = code;
+    error->field[0] = '\0';
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    if (length >= (int)sizeof error->message) {
+        drop_last_character(error->message);
+    }
+    return false;
+}
+
+bool error_within(Error *error, const char *format, ...) {
+    char path[2 * sizeof error->field];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(path, sizeof error->field, format, arguments);
+    va_end(arguments);
+    if (error->field[0] != '\0') {
+        size_t length = strlen(path);
+        (void)snprintf(path + length, sizeof path - length, ".%s", error->field);
+    }
+    memcpy(error->field, path, sizeof error->field - 1);
+    error->field[sizeof error->field - 1] = '\0';
+    return false;
+}

@@ -1,0 +1,17 @@
+// The few compiler extensions and macros that the whole server uses.
+#pragma once
+
+#define MUST_USE __attribute__((warn_unused_result))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+// These evaluate an argument twice.
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+// Negative, zero or positive, as a sort's comparison must be.
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -1,0 +1,110 @@
+#include "base/memory.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct Budget {
+    Budget *parent;
+    const char *flag;
+    size_t limit;
+    atomic_size_t used;
+    atomic_size_t references; // its owner, its children and its blocks
+};
+
+typedef struct Header {
+    alignas(max_align_t) Budget *budget;
+    size_t size;
+} Header;
+
+static void *out_of_memory(Error *error) {
+    error_set(error, ERROR_LIMIT, "the server is out of memory (see --max-memory-bytes)");
+    return NULL;
+}
+
+static Budget *budget_retain(Budget *budget) {
+    if (budget) {
+        atomic_fetch_add_explicit(&budget->references, 1, memory_order_relaxed);
+    }
+    return budget;
+}
+
+Budget *budget_new(Budget *parent, size_t limit, const char *flag, Error *error) {
+    Budget *budget = malloc(sizeof *budget);
+    if (!budget) {
+        return out_of_memory(error);
+    }
+    *budget = (Budget){budget_retain(parent), flag, limit, 0, 1};
+    return budget;
+}
+
+void budget_release(Budget *budget) {
+    while (budget && atomic_fetch_sub(&budget->references, 1) == 1) {
+        Budget *parent = budget->parent;
+        free(budget);
+        budget = parent;
+    }
+}
+
+size_t budget_used(const Budget *budget) {
+    return atomic_load_explicit(&budget->used, memory_order_relaxed);
+}
+
+// Refunds `first` and its parents, up to and without `end`.
+static void refund(Budget *first, const Budget *end, size_t size) {
+    for (Budget *budget = first; budget != end; budget = budget->parent) {
+        atomic_fetch_sub_explicit(&budget->used, size, memory_order_relaxed);
+    }
+}
+
+// Never charges past a limit, even briefly: that would fail another thread's small request.
+static bool charge_one(Budget *budget, size_t size) {
+    size_t used = budget_used(budget);
+    do {
+        if (size > budget->limit - used) {
+            return false;
+        }
+    } while (!atomic_compare_exchange_weak(&budget->used, &used, used + size));
+    return true;
+}
+
+static bool charge(Budget *first, size_t size, Error *error) {
+    for (Budget *budget = first; budget; budget = budget->parent) {
+        if (!charge_one(budget, size)) {
+            refund(first, budget, size);
+            return error_set(error, ERROR_LIMIT, "this needs more memory than %s allows (%zu)",
+                             budget->flag, budget->limit);
+        }
+    }
+    return true;
+}
+
+void *memory_new(Budget *budget, size_t size, Error *error) {
+    size = MIN(size, SIZE_MAX / 4) + sizeof(Header);
+    if (!charge(budget, size, error)) {
+        return NULL;
+    }
+    Header *header = malloc(size);
+    if (!header) {
+        refund(budget, NULL, size);
+        return out_of_memory(error);
+    }
+    *header = (Header){budget_retain(budget), size};
+    return header + 1;
+}
+
+void *memory_new_zeroed(Budget *budget, size_t size, Error *error) {
+    void *block = memory_new(budget, size, error);
+    return block ? memset(block, 0, size) : NULL;
+}
+
+void memory_free(void *block) {
+    if (block) {
+        Header *header = (Header *)block - 1;
+        refund(header->budget, NULL, header->size);
+        budget_release(header->budget);
+        free(header);
+    }
+}

@@ -1,0 +1,23 @@
+// Heap memory that is charged to a budget: a world's, a request's, the whole server's.
+//
+// Thread-safe. A block remembers its budget and keeps it alive, so a shape may outlive the world
+// that uploaded it.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef struct Budget Budget;
+
+// What is charged to the budget is also charged to `parent`, which may be NULL. `flag` is the
+// limit's name for error messages, such as "--max-world-bytes", and must outlive the budget.
+MUST_USE Budget *budget_new(Budget *parent, size_t limit, const char *flag, Error *error);
+void budget_release(Budget *budget);
+
+size_t budget_used(const Budget *budget);
+
+// Uninitialised, and aligned as malloc's. Fails with LIMIT. A NULL budget has no limit.
+MUST_USE void *memory_new(Budget *budget, size_t size, Error *error);
+MUST_USE void *memory_new_zeroed(Budget *budget, size_t size, Error *error);
+void memory_free(void *block);

@@ -1,0 +1,75 @@
+// Request in, Response out: sessions and their worlds, with no socket in sight.
+//
+// A Service is thread-safe. A Session is used by one thread at a time, which may differ from call
+// to call.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "base/work.h"
+#include "service/limits.h"
+
+typedef struct Service Service;
+typedef struct Session Session;
+
+typedef struct ServiceOptions {
+    Limits limits;
+    const char *token;      // or NULL
+    const char *read_token; // or NULL
+} ServiceOptions;
+
+MUST_USE Service *service_new(const ServiceOptions *options, Error *error);
+
+// Every session must have been freed.
+void service_free(Service *service);
+
+// --max-memory-bytes. Buffers and arenas are charged to it, as worlds are.
+Budget *service_budget(Service *service);
+
+// Drops the worlds that have lingered long enough, or that memory has no room for. Call it about
+// once a second, from a worker.
+void service_tidy(Service *service);
+
+// Runs a binary scene into a named world that is never dropped for idleness.
+MUST_USE bool service_preload(Service *service, const char *name, Bytes scene, Work *work);
+
+typedef enum Encoding {
+    ENCODING_FRAMED, // binary; the reply has its varint length in front, the request does not
+    ENCODING_BINARY,
+    ENCODING_JSON,
+} Encoding;
+
+typedef struct SessionOptions {
+    const char *peer;       // for the log; copied
+    const char *only_world; // if set, an Open of another world is INVALID; copied
+    // Called from any thread when a parked request can go on, perhaps before session_serve has
+    // said that it is parked. Never called once session_free has returned.
+    void (*wake)(void *context);
+    void *context;
+} SessionOptions;
+
+MUST_USE Session *session_new(Service *service, const SessionOptions *options, Error *error);
+
+// May take as long as freeing a world does: not for the event loop.
+void session_free(Session *session);
+
+// False while the session has yet to show a token that the server requires.
+bool session_is_admitted(const Session *session);
+
+typedef struct Served {
+    // AwaitFrame is waiting, and nothing was appended. Call session_resume on `wake`, or after
+    // `wait_seconds`.
+    bool parked;
+    double wait_seconds;
+    ErrorCode refusal; // the request as a whole was refused with this code
+    bool must_close;   // not even an error could be appended
+} Served;
+
+// Appends one Response to `reply`. `request` need only last for the call. Rewinds the work's
+// arenas and clears its error; the caller sets the deadline.
+Served session_serve(Session *session, Bytes request, Encoding encoding, Buffer *reply, Work *work);
+Served session_resume(Session *session, Buffer *reply, Work *work);
+
+// Appends a Response that holds only `error`.
+MUST_USE bool service_refuse(const Error *error, Encoding encoding, Buffer *reply);

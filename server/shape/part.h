@@ -1,0 +1,44 @@
+// A part of a shape, as the client described it.
+#pragma once
+
+#include "geom/vec.h"
+#include "shape/bitmap.h"
+
+typedef enum PartKind {
+    PART_RECT,
+    PART_CIRCLE,
+    PART_CAPSULE,
+    PART_SEGMENT,
+    PART_POLYGON,
+    PART_POLYLINE,
+    PART_MASK,
+} PartKind;
+
+typedef struct Part {
+    PartKind kind;
+    const char *name; // NULL means empty; never NULL in a shape
+    union {
+        struct {
+            Vec2 corner;
+            Vec2 size;
+        } rect;
+        struct {
+            Vec2 centre;
+            double radius;
+        } circle;
+        struct {
+            Vec2 start;
+            Vec2 end;
+            double radius; // 0 for a segment
+        } line;            // a capsule or a segment
+        struct {
+            const Vec2 *points;
+            uint32_t count;
+        } outline; // a polygon or a polyline
+        struct {
+            Vec2 corner;
+            Vec2 cell; // positive
+            Bitmap bits;
+        } mask;
+    };
+} Part;

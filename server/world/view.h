@@ -1,0 +1,45 @@
+// The bodies that a query sees: the present, a recorded frame, or a blend of two frames.
+//
+// Queries know a world by this alone, so the past needs no code of its own. A view is valid until
+// its world next changes, and any number of threads may read it at once.
+#pragma once
+
+#include "shape/shape.h"
+
+#define MAX_LAYERS 64
+
+typedef struct View View;
+
+// A body as a view shows it.
+typedef struct Body {
+    Placed placed;
+    Vec2 one_way; // zero unless it is a one-way platform
+    uint32_t id;
+    uint32_t group;
+    uint8_t layer;
+    bool fixed;
+    bool sensor;
+    bool continuous;
+    bool removed; // in the past: it has been removed since
+} Body;
+
+double view_tolerance(const View *view);
+
+// The layers that `layer` collides with, a bit each.
+uint64_t view_layers_met(const View *view, uint8_t layer);
+
+MUST_USE bool view_find(const View *view, uint32_t id, Body *body);
+
+// A search offers its visitor, once each, at least the bodies whose boxes qualify, and never one
+// with an empty shape. The order is unspecified, though nearer ones tend to come first. `body`
+// lasts for the call. The visitor returns the limit for the rest of the search; a negative one
+// ends it, as does a failure of the work. A visitor may take scratch memory and keep it.
+typedef double BodyVisitor(void *context, const Body *body);
+
+// Bodies whose boxes are at most `limit` from `box`. The limit may be infinite.
+void view_search(const View *view, Box box, double limit, BodyVisitor *visit, void *context,
+                 Work *work);
+
+// Bodies whose boxes `box` meets as it moves by `delta`, up to the fraction `limit` of it.
+void view_trace(const View *view, Box box, Vec2 delta, double limit, BodyVisitor *visit,
+                void *context, Work *work);
