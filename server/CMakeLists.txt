@@ -25,7 +25,19 @@ collide_layer(query collide_world)
 
 collide_layer(image collide_query PNG::PNG)
 
+collide_layer(inspector collide_base)
+file(GLOB page CONFIGURE_DEPENDS inspector/page/*.html inspector/page/*.css inspector/page/*.js
+     inspector/page/*.svg)
+add_custom_command(
+  OUTPUT inspector/files.inc
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${page}" -DOUTPUT=inspector/files.inc -P
+          ${CMAKE_CURRENT_SOURCE_DIR}/inspector/embed.cmake
+  DEPENDS ${page} inspector/embed.cmake
+  VERBATIM)
+target_sources(collide_inspector PRIVATE inspector/files.inc)
+target_include_directories(collide_inspector PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/inspector)
+
 collide_layer(service collide_image collide_proto)
 
 collide_layer(pool collide_base PkgConfig::UV)
-collide_layer(net collide_pool collide_service)
+collide_layer(net collide_inspector collide_pool collide_service)
