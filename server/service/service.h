@@ -34,6 +34,18 @@ void service_tidy(Service *service);
 // Runs a binary scene into a named world that is never dropped for idleness.
 MUST_USE bool service_preload(Service *service, const char *name, Bytes scene, Work *work);
 
+// Appends the service's part of a /metrics page: sessions, worlds, memory, commands and verdicts.
+MUST_USE bool service_print_metrics(Service *service, Buffer *page, Error *error);
+
+typedef enum Access {
+    ACCESS_NONE,
+    ACCESS_READ,
+    ACCESS_WRITE,
+} Access;
+
+// What a token allows; `token` is empty if none was shown. Quick enough for the event loop.
+Access service_access(const Service *service, Bytes token);
+
 typedef enum Encoding {
     ENCODING_FRAMED, // binary; the reply has its varint length in front, the request does not
     ENCODING_BINARY,
@@ -58,8 +70,8 @@ void session_free(Session *session);
 bool session_is_admitted(const Session *session);
 
 typedef struct Served {
-    // AwaitFrame is waiting, and nothing was appended. Call session_resume on `wake`, or after
-    // `wait_seconds`.
+    // The request waits for a frame or for its turn, and nothing was appended. Call session_resume
+    // on `wake`, or after `wait_seconds`; it may park again.
     bool parked;
     double wait_seconds;
     ErrorCode refusal; // the request as a whole was refused with this code
@@ -70,6 +82,37 @@ typedef struct Served {
 // arenas and clears its error; the caller sets the deadline.
 Served session_serve(Session *session, Bytes request, Encoding encoding, Buffer *reply, Work *work);
 Served session_resume(Session *session, Buffer *reply, Work *work);
+
+// A request that brings its own credentials and world, as one over HTTP does. The session is in
+// that world until the request has been answered, and may then make another visit.
+typedef struct Visit {
+    Access access;
+    const char *world; // NULL for a private one; checked here, and copied
+    bool read_only;
+} Visit;
+
+// As session_serve. Visits that write to one world take turns, parked meanwhile. Besides the usual
+// refusals there are DENIED, NOT_FOUND (a reader's world), CONFLICT (a session that is no visit is
+// the writer) and UNAVAILABLE (its turn did not come within --max-request-seconds).
+Served session_visit(Session *session, const Visit *visit, Bytes request, Encoding encoding,
+                     Buffer *reply, Work *work);
+
+// The next two append what they name, or with a `refusal` a Response in JSON that says why not.
+// They never park. The caller has checked that the client may read.
+
+// A Worlds message in JSON.
+Served service_list_worlds(Service *service, Buffer *reply, Work *work);
+
+typedef struct PictureOptions {
+    const char *world;
+    bool svg;
+    uint32_t width; // 0 for the default
+    bool has_time;  // otherwise the newest frame
+    double time;
+} PictureOptions;
+
+// A PNG or SVG file.
+Served service_draw(Service *service, const PictureOptions *options, Buffer *reply, Work *work);
 
 // Appends a Response that holds only `error`.
 MUST_USE bool service_refuse(const Error *error, Encoding encoding, Buffer *reply);
