@@ -1,0 +1,1 @@
+collide_c_tests(collide_image)
