@@ -1,0 +1,24 @@
+// Paths are relative to the project's root, where lint-js runs.
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["build*/", "**/node_modules/"] },
+  js.configs.recommended,
+  {
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+    rules: {
+      curly: "error",
+      eqeqeq: "error",
+      "no-var": "error",
+      "prefer-const": "error",
+      // A client's text must stay text.
+      "no-restricted-properties": [
+        "error",
+        { property: "innerHTML" },
+        { property: "outerHTML" },
+        { property: "insertAdjacentHTML" },
+      ],
+    },
+  },
+];
