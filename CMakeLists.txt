@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(collide VERSION 0.1.0 DESCRIPTION "A 2D collision query server" LANGUAGES C)
 
-option(COLLIDE_TESTS "Build the tests" ON)
+set(COLLIDE_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO for those that can be built")
 set(COLLIDE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)

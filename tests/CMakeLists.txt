@@ -1,7 +1,21 @@
-pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET GLOBAL check)
+# Leaves out the rest of the calling folder unless the variable `found` is true. With
+# COLLIDE_TESTS=ON that is an error instead, so that a run of the tests never skips any.
+macro(collide_tests_need found what)
+  if(NOT ${found})
+    if(NOT COLLIDE_TESTS STREQUAL "AUTO")
+      message(FATAL_ERROR "${CMAKE_CURRENT_SOURCE_DIR} needs ${what}")
+    endif()
+    message(STATUS "Leaving out ${CMAKE_CURRENT_SOURCE_DIR}, which needs ${what}")
+    return()
+  endif()
+endmacro()
+
+pkg_check_modules(CHECK IMPORTED_TARGET GLOBAL check)
+collide_tests_need(CHECK_FOUND check)
 
 # Debian's Python modules (protobuf, pygame) belong to its own interpreter.
-find_program(COLLIDE_PYTHON python3 HINTS /usr/bin REQUIRED)
+find_program(COLLIDE_PYTHON python3 HINTS /usr/bin)
+collide_tests_need(COLLIDE_PYTHON python3)
 
 # Makes each *_test.c of the calling folder a test program, linked with the given libraries.
 function(collide_c_tests)

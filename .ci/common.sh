@@ -1,0 +1,111 @@
+# shellcheck shell=bash
+# What the project's scripts share: mostly `setup`, which finds what is missing from the groups of
+# .ci/packages, and installs it or names it. Sourced from the project's root.
+
+# Debian keeps haproxy and debootstrap here, off a user's PATH.
+PATH=$PATH:/usr/sbin
+
+# The interpreter that the tests use: a distribution's modules belong to its own Python.
+python=$(PATH=/usr/bin:$PATH command -v python3 || echo /usr/bin/python3)
+
+say() {
+    printf '==> %s\n' "$*" >&2
+}
+
+fail() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+has_program() {
+    command -v "$1"
+}
+
+has_header() {
+    "${CC:-cc}" -E -x c - <<<"#if !__has_include(<$1>)"$'\n#error\n#endif'
+}
+
+has_module() {
+    "$python" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))' "$1"
+}
+
+has_fuzzer() {
+    "$1" -fsanitize=fuzzer,address -x c -o /dev/null - <<<'int LLVMFuzzerTestOneInput() {return 0;}'
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif has_program sudo >/dev/null; then
+        sudo "$@"
+    else
+        fail "This needs root, and there is no sudo. As root, run:" "  $*"
+    fi
+}
+
+missing_packages() {
+    local group package probe subject
+    while read -r group package probe subject; do
+        if [[ " $* " == *" $group "* ]] && ! "has_$probe" "$subject" &>/dev/null </dev/null; then
+            echo "$package"
+        fi
+    done < <(grep '^[a-z]' .ci/packages)
+}
+
+setup() {
+    local group missing
+    for group; do
+        grep -q "^$group " .ci/packages || fail "There is no group '$group' in .ci/packages."
+    done
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]} > 0)) || return 0
+
+    if ! has_program apt-get >/dev/null; then
+        fail "Install these packages first (the names are Debian's):" "  ${missing[*]}"
+    fi
+    if ((EUID != 0)) && ! has_program sudo >/dev/null; then
+        fail "Some packages are missing, and there is no sudo. As root, run:" \
+            "  apt-get update && apt-get install ${missing[*]}"
+    fi
+    say "Installing ${missing[*]}"
+    local apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    # One unreachable repository fails the update, though the others may have all that we need.
+    "${apt[@]}" update >&2 || say "Some package lists could not be updated; trying with the rest"
+    "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs the locked npm packages of each folder, unless they are newer than its lock file.
+npm_install() {
+    local folder
+    for folder; do
+        if [[ ! $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]]; then
+            say "Installing the npm packages of $folder"
+            (cd "$folder" && npm ci --no-audit --no-fund --loglevel=error >&2)
+        fi
+    done
+}
+
+# Calls KIND_NAME for each name, going on after a failure, and then sums up: run_each KIND NAME...
+run_each() {
+    local kind=$1 name start status verdict summary=()
+    for name in "${@:2}"; do
+        declare -F "${kind}_$name" >/dev/null || fail "There is no $kind '$name'."
+    done
+    for name in "${@:2}"; do
+        say "$kind: $name"
+        start=$SECONDS
+        # Not `||`, under which bash would ignore `set -e` in the whole function.
+        set +e
+        (
+            set -e
+            "${kind}_$name"
+        )
+        status=$?
+        set -e
+        verdict=passed
+        ((status == 0)) || verdict=FAILED
+        summary+=("$(printf '%-14s %s in %d s' "$name" "$verdict" $((SECONDS - start)))")
+    done
+    printf '%s\n' "${summary[@]}"
+    [[ ${summary[*]} != *FAILED* ]]
+}
