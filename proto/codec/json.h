@@ -9,7 +9,8 @@
 // Zero is the default.
 typedef struct JsonOptions {
     ProtobufCAllocator *allocator;
-    // If set, called for about each kilobyte of text. False stops the reading with TIMEOUT.
+    // If set, called for each kilobyte of text and each item of an array. False stops the reading
+    // with TIMEOUT.
     bool (*poll)(void *context);
     // If set, gives the bytes of a field written as "@name", in memory from `allocator`.
     bool (*load)(void *context, const char *name, ProtobufCBinaryData *bytes, CodecError *error);
