@@ -5,8 +5,7 @@
 #pragma once
 
 #include "shape/shape.h"
-
-#define MAX_LAYERS 64
+#include "world/rules.h"
 
 typedef struct View View;
 
@@ -22,6 +21,11 @@ typedef struct Body {
     bool continuous;
     bool removed; // in the past: it has been removed since
 } Body;
+
+// The time used, after any clamping, if it was opened at a moment or as a frame; else 0.
+double view_time(const View *view);
+
+const Rules *view_rules(const View *view);
 
 double view_tolerance(const View *view);
 
@@ -43,3 +47,30 @@ void view_search(const View *view, Box box, double limit, BodyVisitor *visit, vo
 // Bodies whose boxes `box` meets as it moves by `delta`, up to the fraction `limit` of it.
 void view_trace(const View *view, Box box, Vec2 delta, double limit, BodyVisitor *visit,
                 void *context, Work *work);
+
+// All that is known of a body. Its pointers last as long as the view.
+typedef struct BodyDetails {
+    Body body;
+    Pose pose;
+    uint32_t shape_id; // 0 if the shape is its own
+    const char *layer;
+    const char *label; // "" if it has none
+    uint64_t birth;    // the same in two views of a world only for the same body
+    uint32_t jumps;    // differs between two views of a body if it teleported in between
+} BodyDetails;
+
+MUST_USE bool view_find_details(const View *view, uint32_t id, BodyDetails *details);
+
+// An uploaded shape, or NULL.
+const Shape *view_find_shape(const View *view, uint32_t id);
+
+// Ascending, in the work's results.
+typedef struct IdList {
+    uint32_t *ids;
+    uint32_t count;
+} IdList;
+
+// With `since` NULL, every id in the view. Otherwise at least those that were put, changed or
+// removed between that view and this one, and few others; neither may be a blend.
+MUST_USE bool view_list_bodies(const View *view, const View *since, IdList *list, Work *work);
+MUST_USE bool view_list_shapes(const View *view, const View *since, IdList *list, Work *work);
