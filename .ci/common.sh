@@ -74,6 +74,17 @@ setup() {
     "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Puts on PATH a program that Debian lacks, from conda-forge if need be: conda_install PROGRAM PACKAGE
+conda_install() {
+    local prefix=$PWD/build/tools/$2
+    PATH=$PATH:$prefix/bin
+    if ! has_program "$1" >/dev/null; then
+        has_program micromamba >/dev/null || fail "Install $1, or micromamba to fetch it with."
+        say "Installing $2 from conda-forge into $prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$2" >&2
+    fi
+}
+
 # Installs the locked npm packages of each folder, unless they are newer than its lock file.
 npm_install() {
     local folder
