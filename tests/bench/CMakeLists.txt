@@ -1,0 +1,26 @@
+include(CheckLanguage)
+check_language(CXX)
+find_library(BOX2D box2d)
+find_library(CHIPMUNK chipmunk)
+collide_tests_need(CMAKE_CXX_COMPILER "a C++ compiler")
+collide_tests_need(BOX2D "Box2D 2.4")
+collide_tests_need(CHIPMUNK Chipmunk)
+enable_language(CXX)
+
+add_library(collide_bench_peers STATIC bench.c engine.c process.c race.c scene.c peers/box2d.cpp
+                                       peers/chipmunk.c peers/echo.c)
+target_include_directories(collide_bench_peers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(collide_bench_peers PRIVATE cxx_std_17)
+target_compile_definitions(
+  collide_bench_peers PUBLIC BINARY_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+                             SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" PYTHON="${COLLIDE_PYTHON}")
+target_link_libraries(collide_bench_peers PUBLIC collide_test_support ${BOX2D} ${CHIPMUNK}
+                                                 PkgConfig::UV)
+# Much of each peer is in its headers, which are built as a game's release would build them.
+set_source_files_properties(peers/box2d.cpp peers/chipmunk.c PROPERTIES COMPILE_DEFINITIONS NDEBUG)
+collide_c_tests(collide_bench_peers)
+
+file(GLOB rows CONFIGURE_DEPENDS rows/*.c)
+add_executable(bench EXCLUDE_FROM_ALL link.c main.c match.c product.c report.c ${rows})
+target_link_libraries(bench PRIVATE collide_bench_peers collide_service collide_codec
+                                    PkgConfig::JANSSON)

@@ -1,0 +1,176 @@
+// Runs the benchmarks, each in a process of its own, and prints their rows.
+#include <ftw.h>
+#include <getopt.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "rows/rows.h"
+
+#define EXIT_USAGE 2
+
+typedef struct Benchmark {
+    const char *name;
+    void (*run)(void);
+} Benchmark;
+
+static const Benchmark BENCHMARKS[] = {
+    {"swarm-1k", bench_swarm_1k},
+    {"swarm-10k", bench_swarm_10k},
+    {"swarm-100k", bench_swarm_100k},
+    {"level", bench_level},
+    {"mixed", bench_mixed},
+    {"crowd", bench_crowd},
+    {"rays", bench_rays},
+    {"sweeps", bench_sweeps},
+    {"break-even", bench_break_even},
+    {"sprites", bench_sprites},
+    {"push", bench_push},
+    {"socket", bench_socket},
+    {"workers", bench_workers},
+    {"swarm-1m", bench_swarm_1m},
+    {"history", bench_history},
+    {"memory", bench_memory},
+    {"match", bench_match},
+    {"matches-at-60hz", bench_matches},
+    {"fairness", bench_fairness},
+    {"cliffs", bench_cliffs},
+    {"clients", bench_clients},
+};
+
+typedef struct Options {
+    bool json;
+    bool chosen[COUNT_OF(BENCHMARKS)];
+    size_t chosen_count; // none means all
+} Options;
+
+__attribute__((noreturn)) static void usage(int status) {
+    FILE *out = status ? stderr : stdout;
+    fputs("usage: bench [--only NAME]... [--json] [--quick] [--cpu-time]\n\n"
+          "  --only NAME  run this benchmark, and not the rest\n"
+          "  --json       print JSON instead of the table, which goes to standard error\n"
+          "  --quick      check the answers in small scenes; the times mean nothing\n"
+          "  --cpu-time   count CPU time, not the wall's: steadier on a busy machine\n\n"
+          "The status is 1 if answers differ or a benchmark fails; a missed target is only shown.\n"
+          "\nbenchmarks:",
+          out);
+    for (size_t i = 0; i < COUNT_OF(BENCHMARKS); i++) {
+        fprintf(out, "%s%s", i % 7 ? " " : "\n  ", BENCHMARKS[i].name);
+    }
+    fputc('\n', out);
+    exit(status);
+}
+
+static void choose(Options *options, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(BENCHMARKS); i++) {
+        if (strcasecmp(BENCHMARKS[i].name, name) == 0) {
+            options->chosen_count += !options->chosen[i];
+            options->chosen[i] = true;
+            return;
+        }
+    }
+    fprintf(stderr, "bench: there is no benchmark '%s'\n", name);
+    usage(EXIT_USAGE);
+}
+
+static Options parse_options(int count, char **arguments) {
+    static const struct option FLAGS[] = {
+        {"only", required_argument, NULL, 'o'}, {"json", no_argument, NULL, 'j'},
+        {"quick", no_argument, NULL, 'q'},      {"cpu-time", no_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},       {0},
+    };
+    Options options = {0};
+    for (int flag; (flag = getopt_long(count, arguments, "h", FLAGS, NULL)) != -1;) {
+        switch (flag) {
+        case 'o':
+            choose(&options, optarg);
+            break;
+        case 'j':
+            options.json = true;
+            break;
+        case 'q':
+            settings.quick = true;
+            break;
+        case 'c':
+            settings.cpu_time = true;
+            break;
+        default:
+            usage(flag == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
+        }
+    }
+    if (optind < count) {
+        usage(EXIT_USAGE);
+    }
+    return options;
+}
+
+// Some benchmarks hold thousands of sessions.
+static void allow_all_descriptors(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+static bool run(const Benchmark *benchmark) {
+    char folder[sizeof(Path)];
+    const char *temporary = getenv("TMPDIR");
+    snprintf(folder, sizeof folder, "%s/collide-XXXXXX", temporary ? temporary : "/tmp");
+    settings.folder = mkdtemp(folder);
+    if (!settings.folder) {
+        die("cannot make %s", folder);
+    }
+    pid_t process = process_fork();
+    if (process == 0) {
+        pin_to_cores(1);
+        benchmark->run();
+        _exit(EXIT_SUCCESS);
+    }
+    int status = 0;
+    bool ok = waitpid(process, &status, 0) == process && status == 0;
+    if (WIFSIGNALED(status)) {
+        fprintf(stderr, "bench: %s\n", strsignal(WTERMSIG(status)));
+    }
+    nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+    settings.folder = NULL;
+    return ok;
+}
+
+int main(int count, char **arguments) {
+    Options options = parse_options(count, arguments);
+    signal(SIGPIPE, SIG_IGN);
+    allow_all_descriptors();
+    report_init();
+
+    size_t total = options.chosen_count ? options.chosen_count : COUNT_OF(BENCHMARKS);
+    size_t begun = 0;
+    int status = EXIT_SUCCESS;
+    for (size_t i = 0; i < COUNT_OF(BENCHMARKS); i++) {
+        if (options.chosen_count && !options.chosen[i]) {
+            continue;
+        }
+        fprintf(stderr, "[%zu/%zu] %s\n", ++begun, total, BENCHMARKS[i].name);
+        if (!run(&BENCHMARKS[i])) {
+            report_add((Row){.name = BENCHMARKS[i].name, .result = {"FAILED", NAN, UNIT_COUNT}});
+            status = EXIT_FAILURE;
+        }
+    }
+    fputc('\n', stderr);
+    report_print_table(options.json ? stderr : stdout);
+    if (options.json) {
+        report_print_json(stdout);
+    }
+    return status;
+}

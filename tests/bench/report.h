@@ -1,0 +1,51 @@
+// The rows that a run has measured, as a table and as JSON.
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#define MAX_FIGURES 12
+
+typedef enum Unit {
+    UNIT_SECONDS,
+    UNIT_RATIO,
+    UNIT_BYTES,
+    UNIT_COUNT,
+} Unit;
+
+typedef enum Bound {
+    BOUND_NONE,
+    BOUND_AT_LEAST,
+    BOUND_AT_MOST,
+} Bound;
+
+typedef struct Figure {
+    const char *label;
+    double value;
+    Unit unit;
+} Figure;
+
+static inline Figure timing(const char *label, double seconds) {
+    return (Figure){label, seconds, UNIT_SECONDS};
+}
+
+// Its texts must be literals: a row is made by one process and printed by another.
+typedef struct Row {
+    const char *name;
+    Figure result;
+    Bound bound;
+    double target;
+    Figure figures[MAX_FIGURES]; // what the result came from; the first with no label ends them
+} Row;
+
+// Call it before forking the processes that add rows.
+void report_init(void);
+
+void report_add(Row row);
+
+// Adds a row whose result is the ratio of two times, `over` to `under`.
+void report_ratio(const char *name, const char *measure, Figure over, Figure under, Bound bound,
+                  double target);
+
+void report_print_table(FILE *out);
+void report_print_json(FILE *out);

@@ -1,0 +1,115 @@
+// A tick of 1,000 bodies through each client library, beside the raw socket.
+//
+// A library is timed by a small program in clients/, which is given an address and a file. The file
+// holds frames of 1,000 x and then 1,000 y, as native doubles. The program puts circles of radius 8
+// with ids 1 to 1,000. For each line of its input, a number, it plays that many ticks, going on
+// through the frames from the first and round again: a tick sets every position and steps with
+// packed contacts. It answers with a line of their seconds, and the sum of their numbers of
+// contacts.
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "rows/rows.h"
+
+enum {
+    BODIES = 1000,
+    FRAMES = 64,
+    TICKS_A_LAP = 16,
+};
+
+typedef struct Positions {
+    double x[BODIES];
+    double y[BODIES];
+} Positions;
+
+typedef struct Library {
+    const char *row;
+    const char *interpreter; // or NULL
+    const char *program;
+    const char *needs; // a file that is there once the library has been built
+} Library;
+
+static const Library LIBRARIES[] = {
+    {"clients/c", NULL, BINARY_FOLDER "/bench-client", BINARY_FOLDER "/bench-client"},
+    {"clients/python", PYTHON, SOURCE_FOLDER "/tests/bench/clients/python.py",
+     SOURCE_FOLDER "/tests/bench/clients/python.py"},
+    {"clients/node", "node", SOURCE_FOLDER "/tests/bench/clients/node.mjs",
+     SOURCE_FOLDER "/client-examples/node/dist/index.js"},
+};
+
+typedef struct Raw {
+    Link *link;
+    Positions *frames;
+    uint32_t ids[BODIES];
+    uint32_t tick;
+    uint64_t contacts; // of the last lap
+} Raw;
+
+static double play_raw(void *context) {
+    Raw *raw = context;
+    double seconds = 0;
+    raw->contacts = 0;
+    for (int i = 0; i < TICKS_A_LAP; i++) {
+        Positions *frame = &raw->frames[raw->tick++ % FRAMES];
+        add_poses(raw->link, BODIES, raw->ids, frame->x, frame->y);
+        add_step_with_contacts(raw->link);
+        Reply reply = link_call(raw->link);
+        raw->contacts += reply.results[1]->stepped->contacts->packed->n_a;
+        seconds += reply.seconds;
+    }
+    return seconds / TICKS_A_LAP;
+}
+
+static double play_library(void *context) {
+    char question[16];
+    snprintf(question, sizeof question, "%d", TICKS_A_LAP);
+    return program_ask(context, question) / TICKS_A_LAP;
+}
+
+static void measure(const Library *library, const Server *server, Raw *raw, const Path *frames) {
+    char address[sizeof server->socket + sizeof "unix:"];
+    snprintf(address, sizeof address, "unix:%s", server->socket.text);
+    const char *arguments[] = {library->interpreter, library->program, address, frames->text, NULL};
+    Program program;
+    program_init(&program, library->interpreter ? arguments : arguments + 1);
+
+    raw->tick = 0;
+    play_raw(raw);
+    play_library(&program);
+    if (raw->contacts == 0 || program.check != raw->contacts) {
+        die("%s found other contacts than the raw socket", library->row);
+    }
+    Runner runners[] = {{play_library, &program, 0}, {play_raw, raw, 0}};
+    race(runners, 2);
+    report_ratio(library->row, "the raw socket's tick", timing("library", runners[0].seconds),
+                 timing("raw", runners[1].seconds), BOUND_NONE, 0);
+    program_fini(&program);
+}
+
+void bench_clients(void) {
+    settings.cpu_time = false; // the programs time themselves by the wall
+    Server server = server_start(1, NULL, NULL);
+    Scene scene = scene_of_one_shape(BODIES);
+    Raw raw = {.link = link_new(&server), .frames = allocate(FRAMES, sizeof(Positions))};
+    upload_actors(raw.link, &scene, 0, BODIES);
+    for (uint32_t i = 0; i < BODIES; i++) {
+        raw.ids[i] = i + 1;
+    }
+    // There and back, so that the last frame leads to the first.
+    for (uint32_t i = 0; i < FRAMES; i++) {
+        scene_place(&scene, MIN(i, FRAMES - i), BODIES, raw.frames[i].x, raw.frames[i].y);
+    }
+    Path frames = path_of_file(raw.frames, FRAMES * sizeof(Positions));
+
+    for (const Library *library = LIBRARIES; library < LIBRARIES + COUNT_OF(LIBRARIES); library++) {
+        if (access(library->needs, F_OK) == 0) {
+            measure(library, &server, &raw, &frames);
+        } else {
+            fprintf(stderr, "    %s: skipped, as there is no %s\n", library->row, library->needs);
+        }
+    }
+    free(raw.frames);
+    link_free(raw.link);
+    scene_fini(&scene);
+    process_stop(server.process);
+}
