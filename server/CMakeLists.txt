@@ -37,7 +37,9 @@ add_custom_command(
 target_sources(collide_inspector PRIVATE inspector/files.inc)
 target_include_directories(collide_inspector PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/inspector)
 
-collide_layer(service collide_image collide_proto)
+find_package(Threads REQUIRED)
+collide_layer(service collide_image collide_codec Threads::Threads)
+target_compile_definitions(collide_service PUBLIC COLLIDE_VERSION="${PROJECT_VERSION}")
 
 collide_layer(pool collide_base PkgConfig::UV)
 collide_layer(net collide_inspector collide_pool collide_service)

@@ -77,6 +77,13 @@ Collide__V1__Command *request_next(RequestReader *reader, ProtobufCAllocator *al
     return command;
 }
 
+uint32_t request_skip(RequestReader *reader) {
+    Wire command = take_command(reader);
+    WireRecord first;
+    uint32_t known = kind_of(command);
+    return known == 0 && wire_read_record(&command, &first) ? first.number : known;
+}
+
 Collide__V1__Request *request_decode(const uint8_t *data, size_t size,
                                      ProtobufCAllocator *allocator, CodecError *error) {
     const ProtobufCMessageDescriptor *descriptor = &collide__v1__request__descriptor;

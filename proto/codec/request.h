@@ -33,6 +33,10 @@ CODEC_MUST_USE Collide__V1__Command *request_next(RequestReader *reader,
                                                   Collide__V1__Command__CommandCase *kind,
                                                   CodecError *error);
 
+// Passes over the next command instead. Returns the number of its field in Command, whether or not
+// that is known, or 0 if it is empty.
+uint32_t request_skip(RequestReader *reader);
+
 // The whole request at once, refused for a fault in any command.
 CODEC_MUST_USE Collide__V1__Request *
 request_decode(const uint8_t *data, size_t size, ProtobufCAllocator *allocator, CodecError *error);

@@ -12,19 +12,33 @@ static void drop_last_character(char *text) {
     text[end > 0 ? end - 1 : 0] = '\0';
 }
 
-bool error_set(Error *error, ErrorCode code, const char *format, ...) {
+PRINTF_LIKE(4, 0)
+static void record(Error *error, ErrorCode code, const char *field, const char *format,
+                   va_list arguments) {
     if (error->code != ERROR_NONE) {
-        return false;
+        return;
     }
     error->code = code;
-    error->field[0] = '\0';
-    va_list arguments;
-    va_start(arguments, format);
+    (void)snprintf(error->field, sizeof error->field, "%s", field);
     int length = vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
     if (length >= (int)sizeof error->message) {
         drop_last_character(error->message);
     }
+}
+
+bool error_set(Error *error, ErrorCode code, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    record(error, code, "", format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool error_at(Error *error, ErrorCode code, const char *field, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    record(error, code, field, format, arguments);
+    va_end(arguments);
     return false;
 }
 

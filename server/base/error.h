@@ -31,6 +31,10 @@ typedef struct Error {
 // The first cause stands: what goes wrong afterwards is its consequence.
 PRINTF_LIKE(3, 4) bool error_set(Error *error, ErrorCode code, const char *format, ...);
 
+// The same, with the field that is at fault.
+PRINTF_LIKE(4, 5)
+bool error_at(Error *error, ErrorCode code, const char *field, const char *format, ...);
+
 // Puts a name in front of the field's path: each caller on the way out adds its own, so that no
 // path is built unless something fails. Returns false.
 PRINTF_LIKE(2, 3) bool error_within(Error *error, const char *format, ...);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#define NANOSECONDS_PER_SECOND 1e9
+#include "base/clock.h"
 
 // In nanoseconds: from one small query to the default deadline, closest around a 60 Hz tick.
 static const uint64_t bounds[HISTOGRAM_BUCKETS - 1] = {
@@ -26,12 +26,12 @@ bool histogram_print(const Histogram *histogram, const char *name, const char *l
     for (size_t bucket = 0; bucket < COUNT_OF(bounds); bucket++) {
         count += atomic_load(&histogram->counts[bucket]);
         if (!buffer_print(page, error, "%s_bucket{%s%sle=\"%g\"} %" PRIu64 "\n", name, label, comma,
-                          (double)bounds[bucket] / NANOSECONDS_PER_SECOND, count)) {
+                          clock_seconds((int64_t)bounds[bucket]), count)) {
             return false;
         }
     }
     count += atomic_load(&histogram->counts[COUNT_OF(bounds)]);
-    double seconds = (double)atomic_load(&histogram->nanoseconds) / NANOSECONDS_PER_SECOND;
+    double seconds = clock_seconds((int64_t)atomic_load(&histogram->nanoseconds));
     const char *open = label[0] ? "{" : "";
     const char *close = label[0] ? "}" : "";
     return buffer_print(page, error, "%s_bucket{%s%sle=\"+Inf\"} %" PRIu64 "\n", name, label, comma,

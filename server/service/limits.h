@@ -23,7 +23,7 @@
     X(history_frames, "max-history-frames", 4096, "frames that a world may keep")                  \
     X(world_bytes, "max-world-bytes", GIB, "a world with its history")                             \
     X(memory_bytes, "max-memory-bytes", 1024 * GIB, "all worlds and buffers together")             \
-    X(worlds, "max-worlds", 10000, "worlds at once")                                               \
+    X(worlds, "max-worlds", 10000, "named worlds at once")                                         \
     X(connections, "max-connections", 10000, "connections at once")                                \
     X(request_seconds, "max-request-seconds", 5, "work on one request")                            \
     X(stall_seconds, "max-stall-seconds", 10, "a request half sent, or replies unread")

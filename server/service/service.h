@@ -31,7 +31,8 @@ Budget *service_budget(Service *service);
 // once a second, from a worker.
 void service_tidy(Service *service);
 
-// Runs a binary scene into a named world that is never dropped for idleness.
+// Runs a scene, binary or JSON, into a new named world that is never dropped for idleness. If the
+// scene records no frame, one is recorded after it, for readers and copies to see.
 MUST_USE bool service_preload(Service *service, const char *name, Bytes scene, Work *work);
 
 // Appends the service's part of a /metrics page: sessions, worlds, memory, commands and verdicts.
@@ -58,7 +59,10 @@ typedef struct SessionOptions {
     // Called from any thread when a parked request can go on, perhaps before session_serve has
     // said that it is parked. Never called once session_free has returned.
     void (*wake)(void *context);
-    void *context;
+    // Whether the client is known to have left, so that its world need not wait for session_free
+    // to get another writer. Quick; called from any thread, and as long as `wake`.
+    bool (*has_gone)(void *context);
+    void *context; // for those two, which may be NULL and must not call the service
 } SessionOptions;
 
 MUST_USE Session *session_new(Service *service, const SessionOptions *options, Error *error);
@@ -82,6 +86,9 @@ typedef struct Served {
 // arenas and clears its error; the caller sets the deadline.
 Served session_serve(Session *session, Bytes request, Encoding encoding, Buffer *reply, Work *work);
 Served session_resume(Session *session, Buffer *reply, Work *work);
+
+// As session_resume, but it never parks: what would have to wait is UNAVAILABLE.
+Served session_interrupt(Session *session, Buffer *reply, Work *work);
 
 // A request that brings its own credentials and world, as one over HTTP does. The session is in
 // that world until the request has been answered, and may then make another visit.
