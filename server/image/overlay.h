@@ -18,7 +18,7 @@ typedef struct Overlays {
     Overlay *last;
     HeldShape *held;
     uint32_t count;
-    uint64_t left_out; // there were more than a picture can show
+    bool left_out; // there were more than a picture can show
     Error error;
 } Overlays;
 

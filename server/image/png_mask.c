@@ -250,13 +250,12 @@ static bool decode(Reader *reader) {
                                                work, png_session_take, png_session_drop);
         reader->info = png_create_info_struct(reader->png);
     }
-    bool read = reader->info && read_file(reader) && work_ok(work);
+    bool read = png_session_started(reader->info, work) && read_file(reader) && work_ok(work);
     arena_rewind(&work->scratch, mark);
-    if (!read) {
-        error_set(&work->error, ERROR_UNSUPPORTED, "libpng is not the version that was built with");
-        return work->error.field[0] == '\0' && error_within(&work->error, "data");
+    if (!read && work->error.field[0] == '\0') {
+        error_within(&work->error, "data");
     }
-    return true;
+    return read;
 }
 
 bool png_mask_read(Bytes data, const PngRule *rule, PngMask *mask, Work *work) {

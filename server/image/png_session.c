@@ -14,3 +14,9 @@ void png_session_poll(png_structp png, size_t cost) {
         png_longjmp(png, 1);
     }
 }
+
+bool png_session_started(png_const_infop info, Work *work) {
+    // Had memory run out, that cause would stand.
+    return info || error_set(&work->error, ERROR_UNSUPPORTED, "libpng %s is needed, not %s",
+                             PNG_LIBPNG_VER_STRING, png_get_libpng_ver(NULL));
+}

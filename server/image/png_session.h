@@ -13,3 +13,6 @@ void png_session_drop(png_structp png, void *block);
 
 // Jumps to png_jmpbuf if the work must stop.
 void png_session_poll(png_structp png, size_t cost);
+
+// Whether libpng made its structures, of which `info` is the last.
+MUST_USE bool png_session_started(png_const_infop info, Work *work);

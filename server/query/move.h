@@ -33,6 +33,7 @@ typedef struct Moved {
     Vec2 velocity;
     Vec2 push;
     Hits hits;
+    LIST_OF(Vec2) corners; // the positions at which its way bent, for pictures
     Ids sensors;
     uint32_t floor;
     bool hit_wall;

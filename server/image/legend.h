@@ -1,0 +1,16 @@
+// What helps to read a picture: a grid with its coordinates behind it, and a legend at its foot.
+#pragma once
+
+#include "image/picture.h"
+#include "image/sheet.h"
+
+// In points: two lines of legend. A picture of everything leaves this much free for it.
+#define LEGEND_HEIGHT 48.0
+
+// A narrower page has no legend.
+#define LEGEND_NARROWEST 240.0
+
+void legend_draw_grid(Sheet *sheet);
+
+// Comes after all that it explains, and before the labels, which keep clear of it.
+void legend_draw(Sheet *sheet, const Draw *draw);

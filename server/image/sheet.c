@@ -1,0 +1,112 @@
+#include "image/sheet.h"
+
+#include <string.h>
+
+#include "image/font.h"
+
+// In the display's nanoseconds: enough to outline some 30,000 circles, or to fill every pixel of
+// the picture a few times over.
+#define STAGE_EFFORT 1.2e8
+#define STAGE_EFFORT_PER_PIXEL 6
+
+// In points.
+#define ARROW_HEAD 8.0
+#define DOT_RADIUS 3.2
+#define LABEL_PADDING 3.0
+#define LABEL_DISTANCE 5.0
+
+#define MAX_LABEL_CHARACTERS 28
+
+void sheet_begin_stage(Sheet *sheet) {
+    const Display *display = &sheet->display;
+    double pixels = (double)display->width * display->height;
+    sheet->allowance = display->effort + STAGE_EFFORT + STAGE_EFFORT_PER_PIXEL * pixels;
+}
+
+bool sheet_is_tired(Sheet *sheet) {
+    bool tired = sheet->display.effort > sheet->allowance;
+    sheet->simplified |= tired;
+    return tired || !work_ok(sheet->work);
+}
+
+Style sheet_style(Sheet *sheet, Role role) {
+    sheet->roles_shown |= 1U << role;
+    return LOOKS[role].style;
+}
+
+void sheet_line(Sheet *sheet, Vec2 start, Vec2 end, Style style) {
+    style.fill = 0;
+    display_segment(&sheet->display, start, end);
+    display_paint(&sheet->display, style);
+}
+
+void sheet_arrow(Sheet *sheet, Vec2 start, Vec2 end, Style style) {
+    Display *display = &sheet->display;
+    double head = MIN(ARROW_HEAD, vec_length(vec_sub(end, start)));
+    Vec2 along = vec_unit(vec_sub(end, start));
+    Vec2 neck = vec_advance(end, along, -head);
+    sheet_line(sheet, start, neck, style);
+    display_move(display, end);
+    display_line(display, vec_advance(neck, vec_left(along), head / 2));
+    display_line(display, vec_advance(neck, vec_right(along), head / 2));
+    display_close(display);
+    display_paint(display, (Style){.fill = style.stroke});
+}
+
+void sheet_dot(Sheet *sheet, Vec2 centre, Colour colour) {
+    display_capsule(&sheet->display, centre, centre, DOT_RADIUS);
+    display_paint(&sheet->display, (Style){colour, COLOUR_BACKGROUND, 1, false});
+}
+
+Vec2 sheet_label_size(const char *text) {
+    return (Vec2){font_width(text) + 2 * LABEL_PADDING, FONT_HEIGHT};
+}
+
+static bool has_room(const Sheet *sheet, Box box) {
+    Box page = sheet->display.page;
+    bool clear = sheet->taken_count < MAX_LABELS && box.min.x >= 0 && box.min.y >= 0 &&
+                 box.max.x <= page.max.x && box.max.y <= page.max.y;
+    for (uint32_t i = 0; clear && i < sheet->taken_count; i++) {
+        clear = !box_meets(sheet->taken[i], box);
+    }
+    return clear;
+}
+
+bool sheet_label_at(Sheet *sheet, Vec2 centre, const char *text, Colour colour) {
+    Vec2 size = sheet_label_size(text);
+    Vec2 corner = {round(centre.x - size.x / 2), round(centre.y - size.y / 2)};
+    Box box = {corner, vec_add(corner, size)};
+    if (!has_room(sheet, box)) {
+        return false;
+    }
+    sheet->taken[sheet->taken_count++] = box;
+    display_box(&sheet->display, box);
+    display_paint(&sheet->display, (Style){.fill = colour_faded(COLOUR_PANEL, 0.7)});
+    display_text(&sheet->display, (Vec2){corner.x + LABEL_PADDING, corner.y}, text, colour);
+    return true;
+}
+
+void sheet_label_beside(Sheet *sheet, Box subject, const char *text, Colour colour) {
+    static const Vec2 SIDES[] = {{0, -1}, {0, 1},   {1, 0}, {-1, 0},
+                                 {1, -1}, {-1, -1}, {1, 1}, {-1, 1}};
+    Vec2 centre = box_centre(subject);
+    Vec2 both = vec_add(box_size(subject), sheet_label_size(text));
+    Vec2 reach = {both.x / 2 + LABEL_DISTANCE, both.y / 2 + LABEL_DISTANCE};
+    for (size_t i = 0; i < COUNT_OF(SIDES); i++) {
+        Vec2 offset = {SIDES[i].x * reach.x, SIDES[i].y * reach.y};
+        if (sheet_label_at(sheet, vec_add(centre, offset), text, colour)) {
+            return;
+        }
+    }
+}
+
+void sheet_shorten(char shortened[LABEL_SIZE], const char *text) {
+    _Static_assert(4 * MAX_LABEL_CHARACTERS + sizeof "..." <= LABEL_SIZE, "UTF-8 must fit");
+    const char *end = text;
+    for (int i = 0; i < MAX_LABEL_CHARACTERS && *end; i++) {
+        font_next_character(&end);
+    }
+    const char *ending = *end ? "..." : "";
+    memcpy(shortened, text, (size_t)(end - text));
+    memcpy(shortened + (end - text), ending, strlen(ending) + 1);
+}
