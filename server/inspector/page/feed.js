@@ -1,0 +1,259 @@
+// Follows one world as a reader: its newest frame, or while paused the one at a chosen time.
+//
+// One loop makes every request, so replies never overtake each other. The server's history of a
+// running match lasts seconds, so the frames that went by are also kept here, for scrubbing.
+
+import { figureOf } from "./figure.js";
+import { CODES } from "./schema.js";
+import { checked, Offline, Refusal, resultsOf, Session } from "./session.js";
+import { Snapshot } from "./snapshot.js";
+
+/** @import {Figure} from "./figure.js" */
+/** @import {Question} from "./question.js" */
+/** @import {WorldInfo} from "./schema.js" */
+
+/** @typedef {"connecting" | "offline" | "denied" | "missing" | "no-frame" | "watching"} State */
+/** @typedef {{time: number, response: Uint8Array, shapes: Map<number, Figure>}} Recording */
+
+const RETRY_MS = 1000;
+const TURN_MS = 100; // the longest that the loop waits before it looks at what the user wants
+const SHAPES_MS = 2000; // how stale a replaced shape may be
+
+// A watcher must cost a match little, however large the world is.
+const MAX_BYTES_PER_MS = 32 * 1024;
+
+const MAX_RECORDED_FRAMES = 3600;
+const MAX_RECORDED_BYTES = 128 * 1024 * 1024;
+
+/** @param {number} milliseconds */
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+export class Feed {
+  /** @type {State} */
+  state = "connecting";
+  /** @type {WorldInfo | null} */
+  world = null;
+  /** @type {Snapshot | null} */
+  snapshot = null;
+  /** Null while live. @type {number | null} */
+  pausedAt = null;
+  /** @type {Question | null} */
+  question = null;
+  notice = "";
+
+  #contacts = true;
+  #stale = true;
+  /** @type {Question | null} */
+  #asked = null;
+  #closed = false;
+  #wake = () => {};
+  /** @type {Session | null} */
+  #session = null;
+  /** @type {Map<number, Figure>} */
+  #shapes = new Map();
+  #shapesDue = 0;
+  /** @type {Recording[]} */
+  #recorded = [];
+  #recordedBytes = 0;
+
+  /** @param {string} name @param {string} token @param {() => void} changed */
+  constructor(name, token, changed) {
+    this.name = name;
+    this.token = token;
+    this.changed = changed;
+    void this.#stayConnected();
+  }
+
+  close() {
+    this.#closed = true;
+    this.#session?.close();
+  }
+
+  /** @param {number | null} time null to go live */
+  seek(time) {
+    this.pausedAt = time;
+    this.#stale = true;
+    this.#wake();
+  }
+
+  /** @param {boolean} wanted */
+  findContacts(wanted) {
+    this.#contacts = wanted;
+    this.seek(this.pausedAt);
+  }
+
+  /** @param {Question | null} question */
+  ask(question) {
+    this.question = question;
+    this.#wake();
+  }
+
+  /** The times that can be shown, and about how far apart frames are. */
+  get span() {
+    const { oldest_time: oldest = 0, newest_time: last = 0, frames = 0 } = this.world ?? {};
+    const step = frames > 1 ? (last - oldest) / (frames - 1) : 1;
+    const seen = this.#recorded.at(-1)?.time ?? last;
+    // Once the server has moved on past the pause, only the recording is of use.
+    const outrun = this.pausedAt !== null && oldest > seen;
+    return {
+      first: Math.min(oldest, this.#recorded[0]?.time ?? oldest),
+      last: outrun ? seen : last,
+      step,
+    };
+  }
+
+  /** The newest frame as a scene, in JSON. */
+  async save() {
+    if (!this.#session) {
+      throw new Offline("the server is out of reach");
+    }
+    return (await this.#session.runAsJson({ save: {} })).scene;
+  }
+
+  async #stayConnected() {
+    while (!this.#closed) {
+      const session = (this.#session = new Session(this.name));
+      try {
+        await session.run({ open: { world: this.name, token: this.token, read_only: true } });
+        this.#stale = true;
+        this.#shapesDue = 0;
+        for (;;) {
+          await this.#turn(session);
+        }
+      } catch (error) {
+        this.#report(error);
+      }
+      session.close();
+      await sleep(RETRY_MS);
+    }
+  }
+
+  /** @param {unknown} error */
+  #report(error) {
+    const code = error instanceof Refusal ? error.code : null;
+    if (error instanceof Offline) {
+      this.state = "offline";
+    } else if (code === CODES.DENIED || code === CODES.NOT_FOUND) {
+      this.state = code === CODES.DENIED ? "denied" : "missing";
+    } else {
+      this.notice = error instanceof Error ? error.message : String(error);
+    }
+    this.changed();
+  }
+
+  /** @param {Session} session */
+  async #turn(session) {
+    if (!this.#stale && this.#asked === this.question) {
+      await this.#idle(session);
+    }
+    const started = performance.now();
+    const before = this.world;
+    this.world = (await session.run({ describe: {} })).info.world;
+    this.state = this.world.frames > 0 ? "watching" : "no-frame";
+    const advanced = this.pausedAt === null && this.world.newest_time !== before?.newest_time;
+    let bytes = 0;
+    if (this.state === "watching" && (this.#stale || advanced)) {
+      this.#stale = false;
+      bytes = await this.#refresh(session, this.world);
+    }
+    const { question, snapshot } = this;
+    if (question && snapshot && (bytes > 0 || question !== this.#asked)) {
+      question.receive(resultsOf(await session.send(question.command(snapshot)))[0], snapshot);
+    }
+    this.#asked = question;
+    this.#stale &&= this.state === "watching";
+    this.changed();
+    if (bytes > 0 && this.pausedAt === null) {
+      // This also rests while the tab is hidden.
+      await new Promise(requestAnimationFrame);
+      await sleep(started + bytes / MAX_BYTES_PER_MS - performance.now());
+    }
+  }
+
+  /** @param {Session} session */
+  async #idle(session) {
+    if (this.pausedAt === null) {
+      // Whether a frame came or the time ran out, Describe will tell.
+      await session.send({ await_frame: { timeout_seconds: TURN_MS / 1000 } });
+    } else {
+      await new Promise((resolve) => {
+        this.#wake = () => resolve(null);
+        setTimeout(resolve, RETRY_MS);
+      });
+    }
+  }
+
+  /** Returns how many bytes it read. @param {Session} session @param {WorldInfo} world */
+  async #refresh(session, world) {
+    const time = this.pausedAt;
+    const at = time === null ? null : { time };
+    const commands = [{ describe: {} }, { get_bodies: { at } }, { find_contacts: { at } }];
+    const response = await session.send(...commands.slice(0, this.#contacts ? 3 : 2));
+    const results = resultsOf(response);
+    if (time !== null && results[1].error?.code === CODES.OUT_OF_HISTORY) {
+      return this.#replay(time);
+    }
+    const { bodies } = checked(results[1]).bodies;
+    this.notice = results[2]?.error ? `No contacts: ${results[2].error.message}` : "";
+    const lacking = bodies.some(({ shape }) => shape !== 0 && !this.#shapes.has(shape));
+    const overdue = performance.now() > this.#shapesDue;
+    if (world.shapes > 0 && time === null ? overdue || lacking : overdue && lacking) {
+      await this.#fetchShapes(session);
+    }
+    this.world = checked(results[0]).info.world;
+    const shown = time ?? this.world.newest_time;
+    this.snapshot = new Snapshot(shown, results, this.#shapes, this.snapshot);
+    if (time === null) {
+      this.#record({ time: shown, response, shapes: this.#shapes });
+    }
+    return response.length;
+  }
+
+  /** Only Save tells what an uploaded shape is. @param {Session} session */
+  async #fetchShapes(session) {
+    const response = await session.send({ save: {} });
+    const [{ error, scene }] = resultsOf(response);
+    this.#shapesDue = performance.now() + SHAPES_MS + (20 * response.length) / MAX_BYTES_PER_MS;
+    if (error) {
+      this.notice = `Uploaded shapes are drawn as dots: ${error.message}`;
+      return;
+    }
+    // Those that have been removed stay, for the frames that used them.
+    const shapes = new Map(this.#shapes);
+    for (const { id, parts } of scene.commands.flatMap((c) => c.put_shapes?.shapes ?? [])) {
+      shapes.set(id, figureOf(parts, shapes.get(id)));
+    }
+    this.#shapes = shapes;
+  }
+
+  /** @param {Recording} recording */
+  #record(recording) {
+    const recorded = this.#recorded;
+    // Time goes back when the world is cleared or made anew.
+    if (recording.time < (recorded.at(-1)?.time ?? -Infinity)) {
+      recorded.length = this.#recordedBytes = 0;
+    }
+    recorded.push(recording);
+    this.#recordedBytes += recording.response.length;
+    while (recorded.length > MAX_RECORDED_FRAMES || this.#recordedBytes > MAX_RECORDED_BYTES) {
+      this.#recordedBytes -= recorded.shift()?.response.length ?? 0;
+    }
+  }
+
+  /** Shows the last recording that is no later than `time`. @param {number} time */
+  #replay(time) {
+    const found = this.#recorded.filter((each) => each.time <= time).at(-1) ?? this.#recorded[0];
+    if (!found) {
+      return 0;
+    }
+    this.snapshot = new Snapshot(
+      found.time,
+      resultsOf(found.response),
+      found.shapes,
+      this.snapshot,
+    );
+    return found.response.length;
+  }
+}

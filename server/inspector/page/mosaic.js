@@ -1,0 +1,168 @@
+// A mask, drawn at about the screen's resolution whatever its own.
+//
+// Level n has a cell for each 2^n x 2^n of the mask's, solid if any of them is. A level is cut into
+// patches, whose paths are made when they first come into sight.
+
+/** @import {Box} from "./box.js" */
+/** @import {Bits, Mask} from "./schema.js" */
+
+/** `sides` holds the outer edges that face each of SIDES. */
+/** @typedef {{area: Path2D, rules: Path2D, outline: Path2D, sides: Path2D[]}} Patch */
+
+export const SIDES = [
+  { x: 0, y: -1 },
+  { x: -1, y: 0 },
+  { x: 0, y: 1 },
+  { x: 1, y: 0 },
+];
+
+const PATCH_CELLS = 128;
+const MAX_PATCHES = 1024;
+
+/** @param {Bits} bits @param {number} i @param {number} j */
+function isSolid({ width, height, data }, i, j) {
+  const inside = i >= 0 && j >= 0 && i < width && j < height;
+  return inside && ((data[j * ((width + 7) >> 3) + (i >> 3)] << (i & 7)) & 128) !== 0;
+}
+
+/** @param {Bits} bits @returns {Bits} */
+function halve({ width, height, data }) {
+  const half = { width: (width + 1) >> 1, height: (height + 1) >> 1 };
+  const [stride, halfStride] = [(width + 7) >> 3, (half.width + 7) >> 3];
+  const merged = new Uint8Array(halfStride * half.height);
+  for (let j = 0; j < height; j++) {
+    for (let n = 0; n < stride; n++) {
+      const pairs = data[j * stride + n] | (data[j * stride + n] >> 1);
+      const nibble = ((pairs >> 3) & 8) | ((pairs >> 2) & 4) | ((pairs >> 1) & 2) | (pairs & 1);
+      merged[(j >> 1) * halfStride + (n >> 1)] |= n & 1 ? nibble : nibble << 4;
+    }
+  }
+  return { ...half, data: merged };
+}
+
+/**
+ * Calls `found` for each longest run from `first` up to `end` that passes `test`.
+ *
+ * @param {number} first @param {number} end @param {(n: number) => boolean} test
+ * @param {(first: number, end: number) => void} found
+ */
+function eachRun(first, end, test, found) {
+  for (let n = first; n < end; n++) {
+    const start = n;
+    while (n < end && test(n)) {
+      n++;
+    }
+    if (n > start) {
+      found(start, n);
+    }
+  }
+}
+
+export class Mosaic {
+  /** @type {Map<string, Patch>} */
+  #patches = new Map();
+  #levels;
+
+  /** @param {Mask} mask */
+  constructor({ x, y, cell_width, cell_height, bits }) {
+    this.corner = { x, y };
+    this.cell = { x: cell_width || 1, y: cell_height || 1 };
+    this.bits = bits;
+    this.#levels = [bits];
+  }
+
+  /** In the shape's space. @param {number} x @param {number} y */
+  contains(x, y) {
+    const { corner, cell } = this;
+    return isSolid(
+      this.bits,
+      Math.floor((x - corner.x) / cell.x),
+      Math.floor((y - corner.y) / cell.y),
+    );
+  }
+
+  /** @param {Box} sight in the shape's space @param {number} zoom pixels to its unit */
+  *patchesIn(sight, zoom) {
+    const { corner, cell, bits } = this;
+    const merged = Math.min(
+      1 / (zoom * Math.max(cell.x, cell.y)),
+      Math.max(bits.width, bits.height),
+    );
+    const level = Math.max(0, Math.ceil(Math.log2(merged)));
+    const cells = PATCH_CELLS * 2 ** level;
+    const left = Math.max(0, (sight.left - corner.x) / cell.x) / cells;
+    const top = Math.max(0, (sight.top - corner.y) / cell.y) / cells;
+    const right = Math.min(bits.width, (sight.right - corner.x) / cell.x) / cells;
+    const bottom = Math.min(bits.height, (sight.bottom - corner.y) / cell.y) / cells;
+    if (this.#patches.size > MAX_PATCHES) {
+      this.#patches.clear();
+    }
+    for (let row = Math.floor(top); row < bottom; row++) {
+      for (let column = Math.floor(left); column < right; column++) {
+        const key = `${level} ${column} ${row}`;
+        const patch = this.#patches.get(key) ?? this.#trace(level, column, row);
+        this.#patches.set(key, patch);
+        yield patch;
+      }
+    }
+  }
+
+  /** @param {number} level @param {number} column @param {number} row @returns {Patch} */
+  #trace(level, column, row) {
+    while (this.#levels.length <= level) {
+      this.#levels.push(halve(this.#levels[this.#levels.length - 1]));
+    }
+    const bits = this.#levels[level];
+    const [left, top] = [column * PATCH_CELLS, row * PATCH_CELLS];
+    const right = Math.min(left + PATCH_CELLS, bits.width);
+    const bottom = Math.min(top + PATCH_CELLS, bits.height);
+    /** @param {number} i */
+    const x = (i) => this.corner.x + Math.min(i * 2 ** level, this.bits.width) * this.cell.x;
+    /** @param {number} j */
+    const y = (j) => this.corner.y + Math.min(j * 2 ** level, this.bits.height) * this.cell.y;
+
+    /** The edges of solid cells that face `side`. @param {typeof SIDES[0]} side @param {boolean} inner */
+    const edges = (side, inner) => {
+      const path = new Path2D();
+      /** @param {number} i @param {number} j */
+      const has = (i, j) => isSolid(bits, i, j) && isSolid(bits, i + side.x, j + side.y) === inner;
+      for (let j = top; side.y !== 0 && j < bottom; j++) {
+        eachRun(
+          left,
+          right,
+          (i) => has(i, j),
+          (first, end) => {
+            path.moveTo(x(first), y(j + Math.max(side.y, 0)));
+            path.lineTo(x(end), y(j + Math.max(side.y, 0)));
+          },
+        );
+      }
+      for (let i = left; side.x !== 0 && i < right; i++) {
+        eachRun(
+          top,
+          bottom,
+          (j) => has(i, j),
+          (first, end) => {
+            path.moveTo(x(i + Math.max(side.x, 0)), y(first));
+            path.lineTo(x(i + Math.max(side.x, 0)), y(end));
+          },
+        );
+      }
+      return path;
+    };
+
+    const [area, rules, outline] = [new Path2D(), edges(SIDES[0], true), new Path2D()];
+    for (let j = top; j < bottom; j++) {
+      eachRun(
+        left,
+        right,
+        (i) => isSolid(bits, i, j),
+        (first, end) => area.rect(x(first), y(j), x(end) - x(first), y(j + 1) - y(j)),
+      );
+    }
+    rules.addPath(edges(SIDES[1], true));
+    const sides = SIDES.map((side) => edges(side, false));
+    sides.forEach((side) => outline.addPath(side));
+    return { area, rules, outline, sides };
+  }
+}

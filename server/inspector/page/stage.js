@@ -1,0 +1,251 @@
+// Paints the stage, back to front: grid, bodies, contacts, the ray or shot, labels.
+
+import { BodyPainter, lookOf, LOOKS } from "./bodies.js";
+import { longerSide, meets } from "./box.js";
+import { COLOURS, layerColour } from "./theme.js";
+
+/** @import {Box} from "./box.js" */
+/** @import {Camera} from "./camera.js" */
+/** @import {Question} from "./question.js" */
+/** @import {Contact, Vec2} from "./schema.js" */
+/** @import {Placed, Snapshot} from "./snapshot.js" */
+
+/** What the user has chosen to see. @typedef {{hidden: Set<string>, selected: number, labels: boolean}} Choices */
+
+// In pixels.
+const GRID_SPACING = 80;
+const ARROW_HEAD = 8;
+const SHORTEST_PUSH = 16;
+const LABEL_HEIGHT = 16;
+
+// With more than these in sight, bodies lose their outlines, contacts their arrows, and so on.
+const MAX_OUTLINED = 2000;
+const MAX_ARROWS = 300;
+const MAX_LABELS = 160;
+const MAX_NUMBERED = 32;
+const MAX_NAMESAKES = 4;
+const MAX_LABEL_CHARACTERS = 28;
+
+/** @param {Vec2} start @param {Vec2} towards @param {number} length */
+function advance(start, towards, length) {
+  const share = length / (Math.hypot(towards.x, towards.y) || 1);
+  return { x: start.x + towards.x * share, y: start.y + towards.y * share };
+}
+
+export class Stage {
+  /** Where labels are. @type {Box[]} */
+  #taken = [];
+
+  /** @param {HTMLCanvasElement} canvas @param {Camera} camera */
+  constructor(canvas, camera) {
+    this.context = /** @type {CanvasRenderingContext2D} */ (
+      canvas.getContext("2d", { alpha: false })
+    );
+    this.camera = camera;
+  }
+
+  /** @param {Snapshot | null} snapshot @param {Question | null} question @param {Choices} choices */
+  paint(snapshot, question, { hidden, selected, labels }) {
+    const { context, camera } = this;
+    this.#clear();
+    if (!snapshot) {
+      return;
+    }
+    this.#paintGrid();
+    const { sight } = camera;
+    const layers = [...snapshot.layers].map(([name, bodies], index) => ({
+      colour: layerColour(index),
+      bodies: hidden.has(name) ? [] : bodies.filter((placed) => meets(placed, sight)),
+    }));
+    const painter = new BodyPainter(context, camera, devicePixelRatio);
+    for (const look of [LOOKS.scenery, LOOKS.sensor, LOOKS.mover]) {
+      const groups = layers.map(({ bodies }) => bodies.filter(({ body }) => lookOf(body) === look));
+      const crowded = groups.reduce((count, group) => count + group.length, 0) > MAX_OUTLINED;
+      const used = crowded ? { fill: 1.8 * look.fill, width: 0 } : look;
+      groups.forEach((group, index) => painter.paint(group, layers[index].colour, used));
+    }
+    const chosen = snapshot.bodies.get(selected);
+    if (chosen) {
+      painter.paint([chosen], COLOURS.bright, LOOKS.selected);
+    }
+    /** @param {number} id */
+    const shown = (id) => !hidden.has(snapshot.bodies.get(id)?.body.layer ?? "");
+    this.#paintContacts(
+      snapshot.contacts.filter(
+        ({ a, b, point: { x, y } }) =>
+          meets({ left: x, top: y, right: x, bottom: y }, sight) && shown(a) && shown(b),
+      ),
+    );
+    if (question) {
+      this.#paintQuestion(question);
+    }
+    if (labels) {
+      this.#paintLabels(layers);
+    }
+  }
+
+  #clear() {
+    const { context, camera } = this;
+    const { canvas } = context;
+    const [width, height] = [camera.width, camera.height].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height) {
+      Object.assign(canvas, { width, height });
+    }
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.fillStyle = COLOURS.background;
+    context.fillRect(0, 0, camera.width + 1, camera.height + 1);
+    context.font = '11px ui-monospace, "DejaVu Sans Mono", Menlo, Consolas, monospace';
+    context.textBaseline = "middle";
+    context.lineJoin = "round";
+    this.#taken = [];
+  }
+
+  #paintGrid() {
+    const { context, camera } = this;
+    const least = GRID_SPACING / camera.zoom;
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+    const corner = camera.toWorld({ x: 0, y: 0 });
+    for (let n = 0; n * step * camera.zoom < Math.max(camera.width, camera.height); n++) {
+      const [x, y] = [corner.x, corner.y].map((edge) => (Math.ceil(edge / step) + n) * step);
+      const pixel = camera.toScreen({ x, y });
+      context.fillStyle = COLOURS.grid;
+      context.fillRect(Math.floor(pixel.x), 0, 1, camera.height);
+      context.fillRect(0, Math.floor(pixel.y), camera.width, 1);
+      context.fillStyle = COLOURS.faint + "b0";
+      context.fillText(String(Number(x.toPrecision(12))), pixel.x + 4, 10);
+      if (pixel.y > LABEL_HEIGHT) {
+        context.fillText(String(Number(y.toPrecision(12))), 4, pixel.y + 9);
+      }
+    }
+  }
+
+  /** @param {Vec2} from @param {Vec2} to @param {string} colour @param {number} width */
+  #line(from, to, colour, width) {
+    const { context } = this;
+    context.strokeStyle = colour;
+    context.lineWidth = width;
+    context.beginPath();
+    context.moveTo(from.x, from.y);
+    context.lineTo(to.x, to.y);
+    context.stroke();
+  }
+
+  /** @param {Vec2} from @param {Vec2} to @param {string} colour @param {number} width */
+  #arrow(from, to, colour, width) {
+    const { context } = this;
+    const neck = advance(to, { x: from.x - to.x, y: from.y - to.y }, ARROW_HEAD);
+    const across = { x: (to.y - neck.y) / 2, y: (neck.x - to.x) / 2 };
+    this.#line(from, neck, colour, width);
+    context.fillStyle = colour;
+    context.beginPath();
+    context.moveTo(to.x, to.y);
+    context.lineTo(neck.x + across.x, neck.y + across.y);
+    context.lineTo(neck.x - across.x, neck.y - across.y);
+    context.fill();
+  }
+
+  /** @param {Vec2} centre @param {string} colour */
+  #dot({ x, y }, colour) {
+    this.context.fillStyle = colour;
+    this.context.beginPath();
+    this.context.arc(x, y, 3, 0, 2 * Math.PI);
+    this.context.fill();
+  }
+
+  /** @param {Contact[]} contacts */
+  #paintContacts(contacts) {
+    const { context, camera } = this;
+    context.fillStyle = COLOURS.push;
+    for (const { point, push, sensor } of contacts) {
+      const end = camera.toScreen(point);
+      if (contacts.length > MAX_ARROWS) {
+        context.fillRect(Math.round(end.x) - 1, Math.round(end.y) - 1, 2, 2);
+      } else if (sensor) {
+        this.#dot(end, COLOURS.miss);
+      } else {
+        const length = Math.hypot(push.x, push.y) * camera.zoom;
+        const start = advance(end, push, -length);
+        this.#arrow(start, advance(start, push, Math.max(length, SHORTEST_PUSH)), COLOURS.push, 2);
+        this.#dot(start, COLOURS.push);
+      }
+    }
+  }
+
+  /** @param {Question} question */
+  #paintQuestion({ start, end, claim, answer }) {
+    const { context, camera } = this;
+    const { colour = COLOURS.miss, hit = null } = answer ?? {};
+    const [from, to] = [camera.toScreen(start), camera.toScreen(end)];
+    const path = { x: to.x - from.x, y: to.y - from.y };
+    const stop = advance(from, path, Math.hypot(path.x, path.y) * (hit?.fraction ?? 1));
+    if (claim?.radius) {
+      context.lineCap = "round";
+      this.#line(from, stop, colour + "24", 2 * claim.radius * camera.zoom);
+      context.lineCap = "butt";
+    }
+    this.#dot(from, colour);
+    const spot = hit ? camera.toScreen(hit.point) : to;
+    if (hit) {
+      context.setLineDash([3, 4]);
+      this.#arrow(stop, to, COLOURS.untravelled, 1.1);
+      context.setLineDash([]);
+      this.#line(from, stop, colour, 1.8);
+      this.#line(spot, advance(spot, hit.normal ?? { x: 0, y: 0 }, 13), colour, 1.8);
+      this.#dot(spot, colour);
+    } else {
+      this.#arrow(from, to, colour, 1.8);
+    }
+    if (answer) {
+      const text = `${answer.verdict} ${hit?.feature?.name ?? ""}`.trim();
+      this.#label(text, { x: spot.x, y: spot.y - LABEL_HEIGHT - 2 }, colour);
+    }
+  }
+
+  /** Unless it would cover another. @param {string} text @param {Vec2} centre @param {string} colour */
+  #label(text, { x, y }, colour) {
+    const { context } = this;
+    const characters = [...text];
+    const shown =
+      characters.length > MAX_LABEL_CHARACTERS
+        ? `${characters.slice(0, MAX_LABEL_CHARACTERS).join("")}…`
+        : text;
+    const reach = context.measureText(shown).width / 2 + 4;
+    const box = {
+      left: x - reach,
+      top: y - LABEL_HEIGHT / 2,
+      right: x + reach,
+      bottom: y + LABEL_HEIGHT / 2,
+    };
+    if (this.#taken.length < MAX_LABELS && !this.#taken.some((other) => meets(box, other))) {
+      this.#taken.push(box);
+      context.fillStyle = COLOURS.label;
+      context.fillRect(box.left, box.top, 2 * reach, LABEL_HEIGHT);
+      context.fillStyle = colour;
+      context.fillText(shown, box.left + 4, y + 0.5);
+    }
+  }
+
+  /** @param {{colour: string, bodies: Placed[]}[]} layers */
+  #paintLabels(layers) {
+    const { camera } = this;
+    const numbered = layers.reduce((count, { bodies }) => count + bodies.length, 0) <= MAX_NUMBERED;
+    for (const { colour, bodies } of layers) {
+      const named = bodies.filter(
+        (placed) => (numbered || placed.body.label) && longerSide(placed) * camera.zoom > 5,
+      );
+      /** @type {Map<string, number>} */
+      const namesakes = new Map();
+      named.forEach(({ body }) => namesakes.set(body.label, (namesakes.get(body.label) ?? 0) + 1));
+      for (const { body, left, right, top } of namesakes.size > MAX_LABELS ? [] : named) {
+        // A label that many bodies share, such as a tile layer's, says nothing about any of them.
+        if (!body.label || (namesakes.get(body.label) ?? 0) <= MAX_NAMESAKES) {
+          const { x, y } = camera.toScreen({ x: (left + right) / 2, y: top });
+          this.#label(body.label || String(body.id), { x, y: y - 12 }, colour);
+        }
+      }
+    }
+  }
+}
