@@ -12,6 +12,7 @@ const [VARINT, FIXED64, DELIMITED] = [0, 1, 2];
 const ZEROS = { uint: 0, double: 0, bool: false, string: "", bytes: new Uint8Array() };
 
 // Stands for every repeated field that has no item.
+/** @type {readonly unknown[]} */
 const NONE = Object.freeze([]);
 
 const utf8 = { encoder: new TextEncoder(), decoder: new TextDecoder() };
