@@ -1,1 +1,2 @@
 # The client library and the command line tool.
+add_subdirectory(c)

@@ -1,0 +1,130 @@
+// A game's world: kept here, mirrored on a server, and brought up to date in one round trip.
+//
+// Changes and queries only take note, and act in the order in which they were made. A sync sends
+// the queries and what really changed. Nothing but a sync waits, and mistakes such as an unknown id
+// are reported by the next one. All arguments are copied. Not thread-safe.
+#pragma once
+
+#include <collide/client.h>
+#include <collide/parts.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct CollideWorld CollideWorld;
+
+// Connects at the first sync, and again whenever the connection has been lost. A writer owns its
+// world: it starts empty, or as `copy_of`, whatever the server had under that name. `options` may
+// be NULL. NULL only if memory ran out.
+CollideWorld *collide_world_new(const CollideOptions *options);
+
+// Accepts NULL.
+void collide_world_free(CollideWorld *world);
+
+// ---------------------------------------------------------------- changes
+
+// The fields of the protocol's Body.
+typedef struct CollideBody {
+    uint32_t id;
+    uint32_t shape;           // either an uploaded shape,
+    const CollidePart *parts; // or parts of its own
+    size_t part_count;
+    CollidePose pose;
+    const char *layer;
+    uint32_t group;
+    bool fixed;
+    bool sensor;
+    bool continuous;
+    CollideVec2 one_way;
+    const char *label;
+} CollideBody;
+
+void collide_put_shape(CollideWorld *world, uint32_t id, const CollidePart *parts, size_t count);
+void collide_remove_shape(CollideWorld *world, uint32_t id);
+
+// To respawn a body, so that its pairs end and begin anew, remove it and put it again.
+void collide_put_body(CollideWorld *world, const CollideBody *body);
+void collide_remove_body(CollideWorld *world, uint32_t id);
+
+void collide_set_position(CollideWorld *world, uint32_t id, double x, double y);
+void collide_set_pose(CollideWorld *world, uint32_t id, const CollidePose *pose);
+void collide_set_shape(CollideWorld *world, uint32_t id, uint32_t shape);
+
+// A jump: the body has no path this tick, and the past does not blend across it.
+void collide_teleport(CollideWorld *world, uint32_t id, double x, double y);
+
+void collide_set_layers(CollideWorld *world, const CollideLayers *layers);
+void collide_configure(CollideWorld *world, const CollideSettings *settings);
+void collide_clear(CollideWorld *world);
+
+// Takes note of each command of a scene file, such as one that `collide import` wrote.
+bool collide_load_scene(CollideWorld *world, const char *path, CollideError *error);
+
+// As last set, or as a Move with `apply` left it. NULL if there is no such body.
+const CollidePose *collide_get_pose(const CollideWorld *world, uint32_t id);
+
+// ---------------------------------------------------------------- queries
+
+// Claims an answer once the next sync is over.
+typedef uint64_t CollideTicket;
+
+// With no time, a step takes the last one's plus 1, from 0, even across a restart of the server.
+CollideTicket collide_step(CollideWorld *world, const CollideStep *step);
+CollideTicket collide_find_contacts(CollideWorld *world, const CollideFindContacts *query);
+CollideTicket collide_test_pair(CollideWorld *world, const CollideTestPair *query);
+CollideTicket collide_overlap(CollideWorld *world, const CollideOverlap *query);
+CollideTicket collide_nearest(CollideWorld *world, const CollideNearest *query);
+CollideTicket collide_raycast(CollideWorld *world, const CollideRaycast *query);
+CollideTicket collide_raycasts(CollideWorld *world, const CollideRaycasts *query);
+CollideTicket collide_sweep(CollideWorld *world, const CollideSweep *query);
+CollideTicket collide_move(CollideWorld *world, const CollideMove *query);
+CollideTicket collide_check_shot(CollideWorld *world, const CollideCheckShot *query);
+
+// Any command but Open and Drop. A change is noted as by the functions above, and has ticket 0.
+CollideTicket collide_command(CollideWorld *world, const CollideCommand *command);
+
+// ---------------------------------------------------------------- the round trip
+
+// Fails if a change or a step did, or if no answer came. The changes are kept for the next sync, so
+// one that the server refuses fails every sync until it is put right. Steps and queries are never
+// sent twice.
+bool collide_sync(CollideWorld *world, CollideError *error);
+
+// A step and a sync. A NULL step asks for the contacts. NULL on failure.
+const CollideStepped *collide_tick(CollideWorld *world, const CollideStep *step,
+                                   CollideError *error);
+
+// A sync for the caller's own event loop. Until it is over, changes and queries go to the next one.
+bool collide_sync_begin(CollideWorld *world, CollideError *error);
+CollideStatus collide_sync_continue(CollideWorld *world, CollideError *error);
+CollideWait collide_world_wait(const CollideWorld *world);
+
+// True after the first sync to succeed on a new connection: the world was uploaded again, so its
+// earlier frames are gone, and every contact has `began`.
+bool collide_history_lost(const CollideWorld *world);
+
+// ---------------------------------------------------------------- answers
+
+// Each lasts until the next sync begins. A query that failed gives NULL and its error, so a failure
+// can never be read as a miss.
+const CollideResult *collide_result(const CollideWorld *world, CollideTicket ticket,
+                                    CollideError *error);
+const CollideStepped *collide_stepped(const CollideWorld *world, CollideTicket ticket,
+                                      CollideError *error);
+const CollideContacts *collide_contacts(const CollideWorld *world, CollideTicket ticket,
+                                        CollideError *error);
+const CollidePairResult *collide_pair(const CollideWorld *world, CollideTicket ticket,
+                                      CollideError *error);
+const CollideHits *collide_hits(const CollideWorld *world, CollideTicket ticket,
+                                CollideError *error);
+const CollidePackedHits *collide_packed_hits(const CollideWorld *world, CollideTicket ticket,
+                                             CollideError *error);
+const CollideMoved *collide_moved(const CollideWorld *world, CollideTicket ticket,
+                                  CollideError *error);
+const CollideShot *collide_shot(const CollideWorld *world, CollideTicket ticket,
+                                CollideError *error);
+
+#ifdef __cplusplus
+}
+#endif

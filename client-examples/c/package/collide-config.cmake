@@ -1,0 +1,6 @@
+include(CMakeFindDependencyMacro)
+find_dependency(PkgConfig)
+if(NOT TARGET PkgConfig::PROTOBUF_C)
+  pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/collide-targets.cmake)

@@ -1,0 +1,209 @@
+// The calls that change a world. They write to its mirror, and keep any error for the next sync.
+#include "failure.h"
+#include "message.h"
+#include "world_internal.h"
+
+#define KIND(NAME) COLLIDE__V1__COMMAND__COMMAND_##NAME
+
+// A Part, and the one message under it that CollidePart cannot hold with its pointer set.
+typedef struct LinkedPart {
+    Collide__V1__Part part;
+    Collide__V1__Mask mask;
+} LinkedPart;
+
+// The parts as messages that borrow from them, in the world's scratch memory.
+static Collide__V1__Part **link_parts(CollideWorld *world, const CollidePart *parts, size_t count,
+                                      CollideError *error) {
+    slab_reset(&world->scratch);
+    Collide__V1__Part **pointers = slab_take(&world->scratch, count * sizeof(Collide__V1__Part *));
+    LinkedPart *linked = slab_take(&world->scratch, count * sizeof *linked);
+    if (!pointers || !linked) {
+        failure_of_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        // The members of each union share one address, and those of each oneof one pointer.
+        CollidePart *given = (CollidePart *)&parts[i];
+        linked[i].part = (Collide__V1__Part){
+            .name = (char *)given->name, .geometry_case = given->kind, .rect = &given->rect};
+        if (given->kind == COLLIDE__V1__PART__GEOMETRY_MASK) {
+            linked[i].mask = given->mask;
+            linked[i].mask.png = &given->png;
+            linked[i].part.mask = &linked[i].mask;
+        }
+        pointers[i] = &linked[i].part;
+    }
+    return pointers;
+}
+
+void collide_put_shape(CollideWorld *world, uint32_t id, const CollidePart *parts, size_t count) {
+    CollideError error;
+    Collide__V1__Shape shape = {
+        .id = id, .n_parts = count, .parts = link_parts(world, parts, count, &error)};
+    if (!shape.parts || !mirror_put_shape(&world->mirror, &shape, &error)) {
+        world_note_fault(world, &error);
+    }
+}
+
+void collide_put_body(CollideWorld *world, const CollideBody *body) {
+    CollideError error;
+    bool one_way = body->one_way.x != 0 || body->one_way.y != 0;
+    Collide__V1__Body message = {
+        .id = body->id,
+        .shape = body->shape,
+        .n_parts = body->part_count,
+        .parts = link_parts(world, body->parts, body->part_count, &error),
+        .pose = (CollidePose *)&body->pose,
+        .layer = (char *)body->layer,
+        .group = body->group,
+        .fixed = body->fixed,
+        .sensor = body->sensor,
+        .continuous = body->continuous,
+        .one_way = one_way ? (CollideVec2 *)&body->one_way : NULL,
+        .label = (char *)body->label,
+    };
+    if (!message.parts || !mirror_put_body(&world->mirror, &message, &error)) {
+        world_note_fault(world, &error);
+    }
+}
+
+void collide_remove_shape(CollideWorld *world, uint32_t id) {
+    mirror_remove(&world->mirror.shapes, id);
+}
+
+void collide_remove_body(CollideWorld *world, uint32_t id) {
+    mirror_remove(&world->mirror.bodies, id);
+}
+
+static Entry *find_body(CollideWorld *world, uint32_t id) {
+    CollideError error;
+    Entry *body = mirror_find_body(&world->mirror, id, &error);
+    if (!body) {
+        world_note_fault(world, &error);
+    }
+    return body;
+}
+
+void collide_set_position(CollideWorld *world, uint32_t id, double x, double y) {
+    Entry *body = find_body(world, id);
+    if (body) {
+        mirror_set_position(&world->mirror, body, x, y);
+    }
+}
+
+void collide_set_pose(CollideWorld *world, uint32_t id, const CollidePose *pose) {
+    Entry *body = find_body(world, id);
+    if (body) {
+        mirror_set_pose(&world->mirror, body, pose);
+    }
+}
+
+void collide_set_shape(CollideWorld *world, uint32_t id, uint32_t shape) {
+    Entry *body = find_body(world, id);
+    if (body) {
+        mirror_set_shape(&world->mirror, body, shape);
+    }
+}
+
+void collide_teleport(CollideWorld *world, uint32_t id, double x, double y) {
+    Entry *body = find_body(world, id);
+    if (body) {
+        mirror_set_position(&world->mirror, body, x, y);
+        roster_mark(&world->mirror.bodies, body, CHANGE_TELEPORT);
+    }
+}
+
+const CollidePose *collide_get_pose(const CollideWorld *world, uint32_t id) {
+    const Entry *body = roster_find(&world->mirror.bodies, id);
+    return body && body->message ? &body->pose : NULL;
+}
+
+void collide_set_layers(CollideWorld *world, const CollideLayers *layers) {
+    CollideError error;
+    if (!mirror_set_layers(&world->mirror, layers, &error)) {
+        world_note_fault(world, &error);
+    }
+}
+
+void collide_configure(CollideWorld *world, const CollideSettings *settings) {
+    CollideError error;
+    if (!mirror_configure(&world->mirror, settings, &error)) {
+        world_note_fault(world, &error);
+    }
+}
+
+void collide_clear(CollideWorld *world) {
+    mirror_clear(&world->mirror);
+    world->next_time = 0;
+}
+
+// For an adopted command, which has no NULL where a message should be.
+static bool apply_change(CollideWorld *world, const CollideCommand *command, CollideError *error) {
+    Mirror *mirror = &world->mirror;
+    bool applied = true;
+    switch (command->command_case) {
+    case KIND(PUT_SHAPES):
+        for (size_t i = 0; applied && i < command->put_shapes->n_shapes; i++) {
+            applied = mirror_put_shape(mirror, command->put_shapes->shapes[i], error);
+        }
+        return applied;
+    case KIND(PUT_BODIES):
+        for (size_t i = 0; applied && i < command->put_bodies->n_bodies; i++) {
+            applied = mirror_put_body(mirror, command->put_bodies->bodies[i], error);
+        }
+        return applied;
+    case KIND(REMOVE_SHAPES):
+        for (size_t i = 0; i < command->remove_shapes->n_ids; i++) {
+            mirror_remove(&mirror->shapes, command->remove_shapes->ids[i]);
+        }
+        return true;
+    case KIND(REMOVE_BODIES):
+        for (size_t i = 0; i < command->remove_bodies->n_ids; i++) {
+            mirror_remove(&mirror->bodies, command->remove_bodies->ids[i]);
+        }
+        return true;
+    case KIND(SET_POSES):
+        return mirror_set_poses(mirror, command->set_poses, error);
+    case KIND(SET_LAYERS):
+        return mirror_set_layers(mirror, command->set_layers, error);
+    case KIND(CONFIGURE):
+        return mirror_configure(mirror, command->configure, error);
+    case KIND(CLEAR):
+        collide_clear(world);
+        return true;
+    case KIND(OPEN):
+    case KIND(DROP):
+        return failure_set(error, COLLIDE_INVALID,
+                           "a world opens itself from its options: use a client to Open or Drop");
+    default:
+        return failure_set(error, COLLIDE_INVALID, "the command is empty");
+    }
+}
+
+CollideTicket collide_command(CollideWorld *world, const CollideCommand *command) {
+    // The protocol numbers its queries from FindContacts on.
+    if (command->command_case == KIND(STEP) || command->command_case >= KIND(FIND_CONTACTS)) {
+        return world_ask(world, command->command_case, command->step);
+    }
+    slab_reset(&world->scratch);
+    ProtobufCAllocator allocator = slab_allocator(&world->scratch);
+    CollideError error;
+    const CollideCommand *adopted =
+        message_adopt(&collide__v1__command__descriptor, command, &allocator, &error);
+    if (!adopted || !apply_change(world, adopted, &error)) {
+        world_note_fault(world, &error);
+    }
+    return 0;
+}
+
+bool collide_load_scene(CollideWorld *world, const char *path, CollideError *error) {
+    CollideRequest *scene = collide_read_scene(path, false, error);
+    if (!scene) {
+        return false;
+    }
+    for (size_t i = 0; i < scene->n_commands; i++) {
+        collide_command(world, scene->commands[i]);
+    }
+    collide_free_scene(scene);
+    return true;
+}

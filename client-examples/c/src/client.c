@@ -1,0 +1,401 @@
+// One state machine on a non-blocking socket; the blocking calls only add poll(2) around it.
+#include "client_internal.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+
+#include "codec/frame.h"
+#include "dial.h"
+#include "failure.h"
+#include "message.h"
+
+#define DEFAULT_ADDRESS "127.0.0.1:7420"
+#define DEFAULT_TIMEOUT_SECONDS 10.0
+#define READ_BYTES ((size_t)64 << 10)
+#define MAX_RESPONSE_BYTES ((size_t)INT_MAX) // protobuf's own limit
+
+typedef enum Stage {
+    STAGE_CLOSED,
+    STAGE_DIALLING,
+    STAGE_OPENING, // requests are held back: if the Open fails, they must not run in another world
+    STAGE_OPEN,
+} Stage;
+
+struct CollideClient {
+    char *address;
+    Collide__V1__Open *open;
+    double timeout_seconds;
+
+    Dial dial;
+    Stage stage;
+    CollideError closed_by;
+    double deadline; // put off by every byte that moves
+    size_t responses_due;
+
+    Vector output;
+    size_t written;
+    size_t open_size; // of the Open at the front of `output`, if one is needed
+    Vector input;
+    size_t consumed;
+    Slab request;
+    Slab response;
+};
+
+static double now_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static void renew_deadline(CollideClient *client) {
+    client->deadline = now_seconds() + client->timeout_seconds;
+}
+
+// Every later call fails with this error.
+static CollideStatus close_with(CollideClient *client, const CollideError *error) {
+    dial_hang_up(&client->dial);
+    client->stage = STAGE_CLOSED;
+    client->closed_by = *error;
+    return COLLIDE_FAILED;
+}
+
+static CollideStatus lose(CollideClient *client, const char *cause, CollideError *error) {
+    if (client->stage == STAGE_OPEN) {
+        failure_set(error, COLLIDE_LOST, "lost the connection to %s: %s", client->address, cause);
+    } else {
+        failure_set(error, COLLIDE_UNREACHABLE, "cannot connect to %s: %s", client->address, cause);
+    }
+    return close_with(client, error);
+}
+
+static size_t writable_size(const CollideClient *client) {
+    size_t end = client->stage == STAGE_OPEN ? client->output.size : client->open_size;
+    return client->stage < STAGE_OPENING ? 0 : end - client->written;
+}
+
+static void write_some(CollideClient *client) {
+    size_t size = writable_size(client);
+    if (size == 0) {
+        return;
+    }
+    const char *next = (char *)client->output.data + client->written;
+    ssize_t count = send(client->dial.descriptor, next, size, MSG_NOSIGNAL);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
+        return;
+    }
+    if (count < 0) {
+        // Reading goes on, since a server says why before it hangs up.
+        (void)shutdown(client->dial.descriptor, SHUT_WR);
+    }
+    client->written += count < 0 ? size : (size_t)count;
+    renew_deadline(client);
+    if (client->stage == STAGE_OPEN && client->written >= client->output.size / 2) {
+        vector_drop_front(&client->output, client->written);
+        client->written = 0;
+    }
+}
+
+// READY if any bytes came.
+static CollideStatus read_some(CollideClient *client, CollideError *error) {
+    Vector *input = &client->input;
+    vector_drop_front(input, client->consumed);
+    client->consumed = 0;
+    void *room = vector_reserve(input, READ_BYTES);
+    if (!room) {
+        return lose(client, "no memory for the response", error);
+    }
+    ssize_t count = recv(client->dial.descriptor, room, input->capacity - input->size, 0);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR)) {
+        return COLLIDE_PENDING;
+    }
+    if (count <= 0) {
+        return lose(client, count == 0 ? "the server closed it" : strerror(errno), error);
+    }
+    input->size += (size_t)count;
+    renew_deadline(client);
+    return COLLIDE_READY;
+}
+
+static FrameStatus find_frame(const CollideClient *client, FrameSpan *span) {
+    size_t size = client->input.size - client->consumed;
+    const uint8_t *data = size > 0 ? (uint8_t *)client->input.data + client->consumed : NULL;
+    return frame_find(data, size, MAX_RESPONSE_BYTES, span);
+}
+
+static CollideStatus read_response(CollideClient *client, const CollideResponse **response,
+                                   CollideError *error) {
+    write_some(client);
+    FrameSpan span;
+    FrameStatus frame;
+    while ((frame = find_frame(client, &span)) == FRAME_PARTIAL) {
+        CollideStatus status = read_some(client, error);
+        if (status != COLLIDE_READY) {
+            return status;
+        }
+    }
+    *response = NULL;
+    if (frame == FRAME_COMPLETE) {
+        const uint8_t *data = (uint8_t *)client->input.data + client->consumed + span.prefix_size;
+        client->consumed += span.prefix_size + span.message_size;
+        slab_reset(&client->response);
+        ProtobufCAllocator allocator = slab_allocator(&client->response);
+        *response = collide__v1__response__unpack(&allocator, span.message_size, data);
+    }
+    return *response
+               ? COLLIDE_READY
+               : lose(client, "its answer could not be decoded; is that the binary port?", error);
+}
+
+static bool check_opened(const CollideResponse *response, CollideError *error) {
+    if (response->error) {
+        return failure_from_server(error, response->error);
+    }
+    return response->n_results == 1
+               ? collide_check(response->results[0], error)
+               : failure_set(error, COLLIDE_UNREACHABLE, "the server did not answer the Open");
+}
+
+// READY once the session is open.
+static CollideStatus open_session(CollideClient *client, CollideError *error) {
+    if (client->stage == STAGE_CLOSED) {
+        *error = client->closed_by;
+        return COLLIDE_FAILED;
+    }
+    if (client->stage == STAGE_DIALLING) {
+        CollideStatus status = dial_continue(&client->dial, error);
+        if (status != COLLIDE_READY) {
+            return status == COLLIDE_FAILED ? close_with(client, error) : status;
+        }
+        client->stage = client->open_size > 0 ? STAGE_OPENING : STAGE_OPEN;
+    }
+    if (client->stage == STAGE_OPENING) {
+        const CollideResponse *response;
+        CollideStatus status = read_response(client, &response, error);
+        if (status != COLLIDE_READY) {
+            return status;
+        }
+        if (!check_opened(response, error)) {
+            return close_with(client, error);
+        }
+        client->stage = STAGE_OPEN;
+    }
+    return COLLIDE_READY;
+}
+
+static CollideStatus check_deadline(CollideClient *client, CollideStatus status,
+                                    CollideError *error) {
+    bool late = status == COLLIDE_PENDING && now_seconds() >= client->deadline;
+    return late ? lose(client, "timed out", error) : status;
+}
+
+CollideStatus collide_try_receive(CollideClient *client, const CollideResponse **response,
+                                  CollideError *error) {
+    *response = NULL;
+    if (client->responses_due == 0 && client->stage != STAGE_CLOSED) {
+        failure_set(error, COLLIDE_INVALID, "no response is due: send a request first");
+        return COLLIDE_FAILED;
+    }
+    const CollideResponse *received = NULL;
+    CollideStatus status = open_session(client, error);
+    if (status == COLLIDE_READY) {
+        status = read_response(client, &received, error);
+    }
+    if (status != COLLIDE_READY) {
+        return check_deadline(client, status, error);
+    }
+    client->responses_due--;
+    if (received->error) {
+        failure_from_server(error, received->error);
+        return COLLIDE_FAILED;
+    }
+    *response = received;
+    return COLLIDE_READY;
+}
+
+CollideWait collide_client_wait(const CollideClient *client) {
+    bool writing = client->stage == STAGE_DIALLING || writable_size(client) > 0;
+    CollideWait wait = {client->dial.descriptor, (short)(POLLIN | (writing ? POLLOUT : 0)), -1};
+    if (client->responses_due == 0 && client->stage == STAGE_OPEN) {
+        return wait;
+    }
+    FrameSpan span;
+    if (client->stage == STAGE_CLOSED || find_frame(client, &span) != FRAME_PARTIAL) {
+        wait.timeout_ms = 0;
+    } else if (isfinite(client->deadline)) {
+        double left_ms = ceil(1e3 * (client->deadline - now_seconds()));
+        wait.timeout_ms = (int)fmin(fmax(left_ms, 0), INT_MAX);
+    }
+    return wait;
+}
+
+void client_block(const CollideClient *client) {
+    CollideWait wait = collide_client_wait(client);
+    if (wait.timeout_ms != 0) {
+        // However it ends, the caller tries again.
+        (void)poll(&(struct pollfd){.fd = wait.descriptor, .events = wait.events}, 1,
+                   wait.timeout_ms);
+    }
+}
+
+const CollideResponse *collide_receive(CollideClient *client, CollideError *error) {
+    const CollideResponse *response;
+    do {
+        if (client->responses_due > 0) {
+            client_block(client);
+        }
+    } while (collide_try_receive(client, &response, error) == COLLIDE_PENDING);
+    return response;
+}
+
+// For a request that has just been added to the output, if there was the memory.
+static bool start_sending(CollideClient *client, bool added, CollideError *error) {
+    if (client->stage == STAGE_CLOSED) {
+        client->output.size = 0;
+        *error = client->closed_by;
+        return false;
+    }
+    if (!added) {
+        return failure_of_memory(error);
+    }
+    if (client->responses_due++ == 0) {
+        renew_deadline(client);
+    }
+    write_some(client);
+    return true;
+}
+
+bool client_send_packed(CollideClient *client, const void *request, size_t size,
+                        CollideError *error) {
+    uint8_t *room = vector_reserve(&client->output, FRAME_MAX_PREFIX + size);
+    if (room) {
+        client->output.size += frame_write_prefix(room, size);
+    }
+    return start_sending(client, room && vector_append(&client->output, request, size), error);
+}
+
+bool collide_send(CollideClient *client, const CollideRequest *request, CollideError *error) {
+    slab_reset(&client->request);
+    ProtobufCAllocator allocator = slab_allocator(&client->request);
+    const ProtobufCMessage *adopted =
+        message_adopt(&collide__v1__request__descriptor, request, &allocator, error);
+    return adopted && start_sending(client, message_append(&client->output, adopted), error);
+}
+
+const CollideResponse *collide_call(CollideClient *client, const CollideRequest *request,
+                                    CollideError *error) {
+    if (client->responses_due > 0 && client->stage != STAGE_CLOSED) {
+        failure_set(error, COLLIDE_INVALID, "receive the responses to earlier requests first");
+        return NULL;
+    }
+    return collide_send(client, request, error) ? collide_receive(client, error) : NULL;
+}
+
+const Collide__V1__Open *client_open_command(const CollideClient *client) {
+    return client->open;
+}
+
+bool client_is_alive(const CollideClient *client) {
+    if (client->stage != STAGE_OPEN) {
+        return client->stage != STAGE_CLOSED;
+    }
+    // An idle connection has something to read only when it is ending.
+    struct pollfd watched = {.fd = client->dial.descriptor, .events = POLLIN};
+    return client->input.size == client->consumed && poll(&watched, 1, 0) <= 0;
+}
+
+static bool queue_open(CollideClient *client, CollideError *error) {
+    CollideCommand command = COLLIDE__V1__COMMAND__INIT;
+    command.command_case = COLLIDE__V1__COMMAND__COMMAND_OPEN;
+    command.open = client->open;
+    CollideRequest request = COLLIDE__V1__REQUEST__INIT;
+    request.n_commands = 1;
+    request.commands = (CollideCommand *[]){&command};
+    bool needed = collide__v1__open__get_packed_size(client->open) > 0;
+    if (needed && !message_append(&client->output, &request.base)) {
+        return failure_of_memory(error);
+    }
+    client->open_size = client->output.size;
+    return true;
+}
+
+bool client_redial(CollideClient *client, CollideError *error) {
+    dial_hang_up(&client->dial);
+    client->stage = STAGE_DIALLING;
+    client->responses_due = 0;
+    client->output.size = client->written = 0;
+    client->input.size = client->consumed = 0;
+    if (!queue_open(client, error) || !dial_begin(&client->dial, error)) {
+        close_with(client, error);
+        return false;
+    }
+    renew_deadline(client);
+    return true;
+}
+
+CollideClient *client_new(const CollideOptions *options, CollideError *error) {
+    CollideOptions given = options ? *options : (CollideOptions){0};
+    const char *address = given.address ? given.address : getenv("COLLIDE_SERVER");
+    Collide__V1__Open open = {.world = (char *)given.world,
+                              .token = (char *)given.token,
+                              .copy_of = (char *)given.copy_of,
+                              .read_only = given.read_only,
+                              .take_over = given.take_over};
+    CollideClient *client = calloc(1, sizeof *client);
+    if (client) {
+        client->address = strdup(address ? address : DEFAULT_ADDRESS);
+        client->open = message_adopt(&collide__v1__open__descriptor, &open, NULL, error);
+        client->dial = (Dial){.address = client->address, .descriptor = -1};
+        client->timeout_seconds = given.timeout_seconds > 0   ? given.timeout_seconds
+                                  : given.timeout_seconds < 0 ? INFINITY
+                                                              : DEFAULT_TIMEOUT_SECONDS;
+    }
+    if (!client || !client->address || !client->open) {
+        collide_disconnect(client);
+        failure_of_memory(error);
+        return NULL;
+    }
+    return client;
+}
+
+CollideClient *collide_connect_begin(const CollideOptions *options, CollideError *error) {
+    CollideClient *client = client_new(options, error);
+    if (client && !client_redial(client, error)) {
+        collide_disconnect(client);
+        return NULL;
+    }
+    return client;
+}
+
+CollideClient *collide_connect(const CollideOptions *options, CollideError *error) {
+    CollideClient *client = collide_connect_begin(options, error);
+    CollideStatus status = client ? COLLIDE_PENDING : COLLIDE_FAILED;
+    while (status == COLLIDE_PENDING) {
+        client_block(client);
+        status = check_deadline(client, open_session(client, error), error);
+    }
+    if (status == COLLIDE_FAILED) {
+        collide_disconnect(client);
+        return NULL;
+    }
+    return client;
+}
+
+void collide_disconnect(CollideClient *client) {
+    if (!client) {
+        return;
+    }
+    dial_hang_up(&client->dial);
+    vector_fini(&client->output);
+    vector_fini(&client->input);
+    slab_fini(&client->request);
+    slab_fini(&client->response);
+    message_free(client->open);
+    free(client->address);
+    free(client);
+}

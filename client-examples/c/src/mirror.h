@@ -1,0 +1,46 @@
+// The world as the game wants it. This copy is the truth, and the server's can be rebuilt from it.
+//
+// Values are not judged here: that is the server's work, and its errors are the ones to read.
+#pragma once
+
+#include "roster.h"
+
+// The protocol's limit.
+#define MAX_LAYERS 64
+
+// Zero is an empty one.
+typedef struct Mirror {
+    Roster shapes;
+    Roster bodies;
+    CollideLayers *layers;     // NULL if never set
+    CollideSettings *settings; // likewise
+    unsigned changes;          // of the world as a whole
+    // Every layer that the server has accepted. A filter may name one whose bodies are all gone, so
+    // a rebuilt world must know them too.
+    char *layer_names[MAX_LAYERS];
+    size_t layer_count;
+} Mirror;
+
+void mirror_fini(Mirror *mirror);
+
+// Forgets all but the settings.
+void mirror_clear(Mirror *mirror);
+
+// The messages may have been started from zero.
+bool mirror_put_shape(Mirror *mirror, const Collide__V1__Shape *shape, CollideError *error);
+bool mirror_put_body(Mirror *mirror, const Collide__V1__Body *body, CollideError *error);
+bool mirror_set_poses(Mirror *mirror, const Collide__V1__SetPoses *poses, CollideError *error);
+bool mirror_set_layers(Mirror *mirror, const CollideLayers *layers, CollideError *error);
+bool mirror_configure(Mirror *mirror, const CollideSettings *settings, CollideError *error);
+
+// An unknown id is ignored.
+void mirror_remove(Roster *roster, uint32_t id);
+
+// NULL, with NOT_FOUND, unless the body is live.
+Entry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error);
+
+void mirror_set_position(Mirror *mirror, Entry *body, double x, double y);
+void mirror_set_pose(Mirror *mirror, Entry *body, const CollidePose *pose);
+void mirror_set_shape(Mirror *mirror, Entry *body, uint32_t shape);
+
+void mirror_remember_layer(Mirror *mirror, const char *name);

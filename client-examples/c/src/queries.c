@@ -1,0 +1,114 @@
+// Tickets out, answers in.
+#include <math.h>
+
+#include "failure.h"
+#include "message.h"
+#include "world_internal.h"
+
+static void number_step(CollideWorld *world, CollideStep *step) {
+    if (step->when_case != COLLIDE__V1__STEP__WHEN_TIME) {
+        step->when_case = COLLIDE__V1__STEP__WHEN_TIME;
+        step->time = world->next_time;
+    }
+    if (isfinite(step->time)) {
+        world->next_time = step->time + 1;
+    }
+}
+
+static uint32_t mover_of(const CollideCommand *command) {
+    bool applies = command->command_case == COLLIDE__V1__COMMAND__COMMAND_MOVE &&
+                   command->move->apply && command->move->probe;
+    return applies ? command->move->probe->body : 0;
+}
+
+CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase kind,
+                        const void *message) {
+    CollideTicket ticket = ++world->last_ticket;
+    bool viable = world_gather_changes(world);
+    slab_reset(&world->scratch);
+    ProtobufCAllocator allocator = slab_allocator(&world->scratch);
+    // Every member of the oneof is the same pointer.
+    CollideCommand given = {.command_case = kind, .step = (CollideStep *)message};
+    CollideError error;
+    CollideCommand *command =
+        message_adopt(&collide__v1__command__descriptor, &given, &allocator, &error);
+    if (!command) {
+        world_note_fault(world, &error);
+        return ticket;
+    }
+    if (kind == COLLIDE__V1__COMMAND__COMMAND_STEP) {
+        number_step(world, command->step);
+    }
+    BatchCommand record = {.ticket = ticket, .mover = mover_of(command)};
+    if (viable && !batch_add(&world->gathering, command, record, NULL)) {
+        viable = failure_of_memory(&world->fault);
+    }
+    Entry *mover = viable ? roster_find(&world->mirror.bodies, record.mover) : NULL;
+    if (mover) {
+        mover->first_move = mover->first_move != 0 ? mover->first_move : ticket;
+        mover->last_move = ticket;
+    }
+    return ticket;
+}
+
+#define DEFINE_QUERY(name, NAME, Type)                                                             \
+    CollideTicket collide_##name(CollideWorld *world, const Type *name) {                          \
+        return world_ask(world, COLLIDE__V1__COMMAND__COMMAND_##NAME, name);                       \
+    }
+
+DEFINE_QUERY(step, STEP, CollideStep)
+DEFINE_QUERY(find_contacts, FIND_CONTACTS, CollideFindContacts)
+DEFINE_QUERY(test_pair, TEST_PAIR, CollideTestPair)
+DEFINE_QUERY(overlap, OVERLAP, CollideOverlap)
+DEFINE_QUERY(nearest, NEAREST, CollideNearest)
+DEFINE_QUERY(raycast, RAYCAST, CollideRaycast)
+DEFINE_QUERY(raycasts, RAYCASTS, CollideRaycasts)
+DEFINE_QUERY(sweep, SWEEP, CollideSweep)
+DEFINE_QUERY(move, MOVE, CollideMove)
+DEFINE_QUERY(check_shot, CHECK_SHOT, CollideCheckShot)
+
+const CollideResult *collide_result(const CollideWorld *world, CollideTicket ticket,
+                                    CollideError *error) {
+    if (world->in_progress || ticket < world->first_ticket || ticket >= world->end_ticket) {
+        failure_set(error, COLLIDE_INVALID,
+                    "a ticket is good from the end of its sync to the start of the next");
+        return NULL;
+    }
+    const CollideResult *const *answers = world->answers.data;
+    size_t index = ticket - world->first_ticket;
+    if (index >= world->answers.size / sizeof(CollideResult *)) {
+        *error = world->outcome;
+        return NULL;
+    }
+    return collide_check(answers[index], error) ? answers[index] : NULL;
+}
+
+static const CollideResult *result_of_kind(const CollideWorld *world, CollideTicket ticket,
+                                           Collide__V1__Result__ResultCase kind,
+                                           CollideError *error) {
+    const CollideResult *result = collide_result(world, ticket, error);
+    if (result && result->result_case != kind) {
+        const ProtobufCMessageDescriptor *kinds = &collide__v1__result__descriptor;
+        failure_set(error, COLLIDE_INVALID, "the answer to this ticket is \"%s\", not \"%s\"",
+                    protobuf_c_message_descriptor_get_field(kinds, result->result_case)->name,
+                    protobuf_c_message_descriptor_get_field(kinds, kind)->name);
+        return NULL;
+    }
+    return result;
+}
+
+#define DEFINE_ANSWER(name, NAME, Type)                                                            \
+    const Type *collide_##name(const CollideWorld *world, CollideTicket ticket,                    \
+                               CollideError *error) {                                              \
+        const CollideResult *result =                                                              \
+            result_of_kind(world, ticket, COLLIDE__V1__RESULT__RESULT_##NAME, error);              \
+        return result ? result->name : NULL;                                                       \
+    }
+
+DEFINE_ANSWER(stepped, STEPPED, CollideStepped)
+DEFINE_ANSWER(contacts, CONTACTS, CollideContacts)
+DEFINE_ANSWER(pair, PAIR, CollidePairResult)
+DEFINE_ANSWER(hits, HITS, CollideHits)
+DEFINE_ANSWER(packed_hits, PACKED_HITS, CollidePackedHits)
+DEFINE_ANSWER(moved, MOVED, CollideMoved)
+DEFINE_ANSWER(shot, SHOT, CollideShot)

@@ -1,0 +1,228 @@
+#include "upload.h"
+
+// A command ends at either of these, so that a large world can go up in several requests.
+#define MAX_COMMAND_ENTRIES ((size_t)32768)
+#define MAX_COMMAND_BYTES ((size_t)1 << 20)
+
+#define KIND(NAME) COLLIDE__V1__COMMAND__COMMAND_##NAME
+
+typedef struct Upload {
+    Mirror *mirror;
+    Batch *batch;
+    Slab *scratch;
+    // The entries of the next command.
+    BatchCommand record;
+    Entry **entries;
+    uint32_t *ids;
+} Upload;
+
+// `body` is a message of the given kind.
+static bool add(Upload *upload, Collide__V1__Command__CommandCase kind, void *body) {
+    CollideCommand command = COLLIDE__V1__COMMAND__INIT;
+    command.command_case = kind;
+    command.clear = body; // every member of the oneof is the same pointer
+    return batch_add(upload->batch, &command, upload->record, upload->ids);
+}
+
+static void *take_array(const Upload *upload, size_t item_size) {
+    return slab_take(upload->scratch, upload->record.id_count * item_size);
+}
+
+static bool put_shapes(Upload *upload) {
+    Collide__V1__PutShapes put = COLLIDE__V1__PUT_SHAPES__INIT;
+    put.shapes = take_array(upload, sizeof(Collide__V1__Shape *));
+    for (; put.shapes && put.n_shapes < upload->record.id_count; put.n_shapes++) {
+        put.shapes[put.n_shapes] = upload->entries[put.n_shapes]->message;
+    }
+    return put.shapes && add(upload, KIND(PUT_SHAPES), &put);
+}
+
+static bool put_bodies(Upload *upload) {
+    Collide__V1__PutBodies put = COLLIDE__V1__PUT_BODIES__INIT;
+    put.n_bodies = upload->record.id_count;
+    put.bodies = take_array(upload, sizeof(Collide__V1__Body *));
+    Collide__V1__Body *placed = take_array(upload, sizeof *placed);
+    if (!put.bodies || !placed) {
+        return false;
+    }
+    for (size_t i = 0; i < put.n_bodies; i++) {
+        Entry *entry = upload->entries[i];
+        placed[i] = *(Collide__V1__Body *)entry->message;
+        // With no pose, a body stays where its Move has left it.
+        placed[i].pose = entry->first_move == 0 ? &entry->pose : NULL;
+        put.bodies[i] = &placed[i];
+    }
+    return add(upload, KIND(PUT_BODIES), &put);
+}
+
+static bool remove_shapes(Upload *upload) {
+    Collide__V1__RemoveShapes removal = COLLIDE__V1__REMOVE_SHAPES__INIT;
+    removal.n_ids = upload->record.id_count;
+    removal.ids = upload->ids;
+    return add(upload, KIND(REMOVE_SHAPES), &removal);
+}
+
+static bool remove_bodies(Upload *upload) {
+    Collide__V1__RemoveBodies removal = COLLIDE__V1__REMOVE_BODIES__INIT;
+    removal.n_ids = upload->record.id_count;
+    removal.ids = upload->ids;
+    return add(upload, KIND(REMOVE_BODIES), &removal);
+}
+
+static bool set_poses(Upload *upload) {
+    size_t count = upload->record.id_count;
+    unsigned changes = upload->record.changes;
+    Collide__V1__SetPoses poses = COLLIDE__V1__SET_POSES__INIT;
+    poses.ids = poses.teleported = upload->ids;
+    poses.x = take_array(upload, sizeof *poses.x);
+    poses.y = take_array(upload, sizeof *poses.y);
+    poses.angle = take_array(upload, sizeof *poses.angle);
+    poses.flip_x = take_array(upload, sizeof *poses.flip_x);
+    poses.shape = take_array(upload, sizeof *poses.shape);
+    if (!poses.x || !poses.y || !poses.angle || !poses.flip_x || !poses.shape) {
+        return false;
+    }
+    poses.n_teleported = changes == CHANGE_TELEPORT ? count : 0;
+    poses.n_ids = count - poses.n_teleported;
+    poses.n_x = poses.n_y = changes & CHANGE_POSITION ? count : 0;
+    poses.n_angle = changes & CHANGE_ANGLE ? count : 0;
+    poses.n_flip_x = changes & CHANGE_FLIP ? count : 0;
+    poses.n_shape = changes & CHANGE_SHAPE ? count : 0;
+    for (size_t i = 0; i < poses.n_ids; i++) {
+        const Entry *entry = upload->entries[i];
+        poses.x[i] = entry->pose.x;
+        poses.y[i] = entry->pose.y;
+        poses.angle[i] = entry->pose.angle;
+        poses.flip_x[i] = entry->pose.flip_x;
+    }
+    for (size_t i = 0; i < poses.n_shape; i++) {
+        poses.shape[i] = ((Collide__V1__Body *)upload->entries[i]->message)->shape;
+    }
+    return add(upload, KIND(SET_POSES), &poses);
+}
+
+typedef enum Presence {
+    LIVE = 1,
+    REMOVED = 2,
+} Presence;
+
+// One kind of command, and the entries that need it.
+typedef struct Phase {
+    bool of_shapes;
+    unsigned presence;
+    unsigned needed_by; // any of these changes,
+    unsigned unless;    // and none of these
+    unsigned carries;   // which of an entry's changes it can make
+    bool (*add)(Upload *upload);
+} Phase;
+
+#define BEARING (CHANGE_ANGLE | CHANGE_FLIP)
+
+// In an order in which no body lacks its shape. A position is sent only for a body whose position
+// changed, since another's may be in the hands of a Move.
+static const Phase phases[] = {
+    {true, LIVE, CHANGE_PUT, 0, CHANGE_PUT, put_shapes},
+    {false, LIVE | REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_bodies},
+    {false, LIVE, CHANGE_PUT, 0, CHANGE_PUT, put_bodies},
+    {false, LIVE, CHANGE_POSITION, CHANGE_PUT, CHANGE_POSITION | BEARING, set_poses},
+    {false, LIVE, BEARING, CHANGE_POSITION, BEARING, set_poses},
+    {false, LIVE, CHANGE_SHAPE, CHANGE_PUT, CHANGE_SHAPE, set_poses},
+    {false, LIVE, CHANGE_TELEPORT, 0, CHANGE_TELEPORT, set_poses},
+    {true, REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_shapes},
+};
+
+// Fills the next command from `entry` on, and returns the entry at which it stopped.
+static Entry *gather(Upload *upload, const Phase *phase, Entry *entry) {
+    BatchCommand *record = &upload->record;
+    size_t bytes = 0;
+    for (; entry && record->id_count < MAX_COMMAND_ENTRIES && bytes < MAX_COMMAND_BYTES;
+         entry = entry->next_changed) {
+        if ((entry->changes & phase->needed_by) && !(entry->changes & phase->unless) &&
+            (phase->presence & (entry->message ? LIVE : REMOVED))) {
+            upload->entries[record->id_count] = entry;
+            upload->ids[record->id_count++] = entry->id;
+            record->changes |= entry->changes & phase->carries;
+            if (phase->carries == CHANGE_PUT) {
+                bytes += protobuf_c_message_get_packed_size(entry->message);
+            }
+        }
+    }
+    return entry;
+}
+
+static bool run_phase(Upload *upload, const Phase *phase) {
+    Roster *roster = phase->of_shapes ? &upload->mirror->shapes : &upload->mirror->bodies;
+    size_t room = roster->count < MAX_COMMAND_ENTRIES ? roster->count : MAX_COMMAND_ENTRIES;
+    for (Entry *next = roster->changes & phase->needed_by ? roster->first_changed : NULL; next;) {
+        slab_reset(upload->scratch);
+        upload->record = (BatchCommand){.roster = roster};
+        upload->entries = slab_take(upload->scratch, room * sizeof(Entry *));
+        upload->ids = slab_take(upload->scratch, room * sizeof *upload->ids);
+        if (!upload->entries || !upload->ids) {
+            return false;
+        }
+        next = gather(upload, phase, next);
+        if (upload->record.id_count > 0 && !phase->add(upload)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Clear would also take away what was copied; only a new world is a copy again.
+static bool reset(Upload *upload, const Collide__V1__Open *open) {
+    upload->record = (BatchCommand){.changes = CHANGE_RESET};
+    if (open->copy_of[0] == '\0') {
+        return add(upload, KIND(CLEAR), &(Collide__V1__Clear)COLLIDE__V1__CLEAR__INIT);
+    }
+    Collide__V1__Open reopen = *open;
+    return add(upload, KIND(DROP), &(Collide__V1__Drop)COLLIDE__V1__DROP__INIT) &&
+           add(upload, KIND(OPEN), &reopen);
+}
+
+static bool set_layers(Upload *upload, const Collide__V1__Open *open) {
+    const Mirror *mirror = upload->mirror;
+    upload->record = (BatchCommand){.changes = CHANGE_LAYERS};
+    CollideLayers known = COLLIDE__V1__SET_LAYERS__INIT;
+    known.n_names = mirror->layer_count;
+    known.names = (char **)mirror->layer_names;
+    // Naming layers replaces the matrix, which must not be done to one that was copied.
+    bool naming = (mirror->changes & CHANGE_RESET) && known.n_names > 0 &&
+                  (mirror->layers || open->copy_of[0] == '\0');
+    return (!naming || add(upload, KIND(SET_LAYERS), &known)) &&
+           (!mirror->layers || add(upload, KIND(SET_LAYERS), mirror->layers));
+}
+
+static bool upload_world(Upload *upload, const Collide__V1__Open *open) {
+    Mirror *mirror = upload->mirror;
+    if (mirror->changes & CHANGE_RESET) {
+        mirror->changes |= CHANGE_SETTINGS | CHANGE_LAYERS;
+        roster_mark_all(&mirror->shapes, CHANGE_PUT);
+        roster_mark_all(&mirror->bodies, CHANGE_PUT);
+        if (!open->read_only && !reset(upload, open)) {
+            return false;
+        }
+    }
+    upload->record = (BatchCommand){.changes = CHANGE_SETTINGS};
+    if ((mirror->changes & CHANGE_SETTINGS) && mirror->settings &&
+        !add(upload, KIND(CONFIGURE), mirror->settings)) {
+        return false;
+    }
+    return !(mirror->changes & CHANGE_LAYERS) || set_layers(upload, open);
+}
+
+bool upload_changes(Mirror *mirror, const Collide__V1__Open *open, Batch *batch, Slab *scratch) {
+    Upload upload = {.mirror = mirror, .batch = batch, .scratch = scratch};
+    if (!upload_world(&upload, open)) {
+        return false;
+    }
+    for (size_t i = 0; i < sizeof phases / sizeof phases[0]; i++) {
+        if (!run_phase(&upload, &phases[i])) {
+            return false;
+        }
+    }
+    mirror->changes = 0;
+    roster_settle(&mirror->shapes);
+    roster_settle(&mirror->bodies);
+    return true;
+}
