@@ -1,0 +1,137 @@
+#include "arguments.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "codec/spelling.h"
+
+// Every number that a flag takes is far below this.
+#define MAX_NUMBER 1e6
+
+// getopt returns this plus a flag's index, which no letter can be mistaken for.
+#define FIRST_FLAG_CODE 256
+
+typedef enum FlagKind {
+    FLAG_SWITCH,
+    FLAG_TEXT,
+    FLAG_COUNT,
+    FLAG_AMOUNT,
+} FlagKind;
+
+typedef struct Flag {
+    const char *name;
+    const char *value;
+    FlagKind kind;
+    unsigned uses;
+    size_t offset;
+    const char *help;
+} Flag;
+
+#define AT(field) offsetof(Arguments, field)
+#define USE_ADMIN (USE_HEALTH | USE_WORLDS | USE_SAVE)
+#define USE_ALL (USE_RUN | USE_ADMIN | USE_BENCH)
+
+static const Flag flags[] = {
+    {"server", "ADDRESS", FLAG_TEXT, USE_RUN | USE_BENCH, AT(server),
+     "HOST:PORT or unix:PATH (default: start a private server)"},
+    {"server", "ADDRESS", FLAG_TEXT, USE_ADMIN, AT(server),
+     "HOST:PORT or unix:PATH (default: $COLLIDE_SERVER, or 127.0.0.1:7420)"},
+    {"token-file", "FILE", FLAG_TEXT, USE_ALL, AT(token_file),
+     "holds the server's token (default: $COLLIDE_TOKEN_FILE)"},
+    {"world", "NAME", FLAG_TEXT, USE_RUN, AT(world), "use this named world, not a private one"},
+    {"world", "NAME", FLAG_TEXT, USE_SAVE, AT(world), "another way to give WORLD"},
+    {"read-only", "", FLAG_SWITCH, USE_RUN, AT(read_only), "join the world as a reader"},
+    {"take-over", "", FLAG_SWITCH, USE_RUN, AT(take_over), "cut off the world's present writer"},
+    {"draw", "FILE", FLAG_TEXT, USE_RUN, AT(draw),
+     "draw the world and the last file's queries, as .png or .svg"},
+    {"width", "PIXELS", FLAG_COUNT, USE_RUN, AT(width), "of the picture (default: 1024)"},
+    {"history", "", FLAG_SWITCH, USE_SAVE, AT(history), "every frame, not only the newest"},
+    {"binary", "", FLAG_SWITCH, USE_SAVE, AT(binary), "write protobuf, not JSON"},
+    {"matches", "N", FLAG_COUNT, USE_BENCH, AT(matches), "played at once (default: 10)"},
+    {"players", "N", FLAG_COUNT, USE_BENCH, AT(players), "in each match (default: 64)"},
+    {"rate", "HERTZ", FLAG_AMOUNT, USE_BENCH, AT(rate), "ticks a second (default: 60)"},
+    {"seconds", "N", FLAG_AMOUNT, USE_BENCH, AT(seconds), "how long to play (default: 10)"},
+    {"timeout", "SECONDS", FLAG_AMOUNT, USE_ALL & ~USE_HEALTH, AT(timeout),
+     "give up on a silent server (default: 10)"},
+    {"timeout", "SECONDS", FLAG_AMOUNT, USE_HEALTH, AT(timeout),
+     "give up on a silent server (default: 2)"},
+    {"json", "", FLAG_SWITCH, USE_RUN, AT(json), "print a Response a line, not a table"},
+    {"json", "", FLAG_SWITCH, USE_HEALTH | USE_WORLDS | USE_BENCH, AT(json), "print JSON"},
+    {"help", "", FLAG_SWITCH, USE_ALL, AT(help), "print this"},
+};
+
+static Status store(const Flag *flag, const char *text, Arguments *arguments) {
+    void *slot = (char *)arguments + flag->offset;
+    if (flag->kind == FLAG_SWITCH) {
+        *(bool *)slot = true;
+        return STATUS_DONE;
+    }
+    if (flag->kind == FLAG_TEXT) {
+        *(const char **)slot = text;
+        return *text ? STATUS_DONE : complain(STATUS_MISUSE, "--%s is empty", flag->name);
+    }
+    char *end;
+    double number = strtod(text, &end);
+    bool whole = flag->kind == FLAG_COUNT;
+    if (*end != '\0' || !(number > 0 && number <= MAX_NUMBER) ||
+        (whole && number != floor(number))) {
+        return complain(STATUS_MISUSE, "--%s needs a %snumber above 0 and at most %.0f, not \"%s\"",
+                        flag->name, whole ? "whole " : "", MAX_NUMBER, text);
+    }
+    if (whole) {
+        *(unsigned *)slot = (unsigned)number;
+    } else {
+        *(double *)slot = number;
+    }
+    return STATUS_DONE;
+}
+
+static Status refuse_flag(const struct option *options, const char *command, const char *given) {
+    if (optopt >= FIRST_FLAG_CODE) {
+        const Flag *flag = &flags[optopt - FIRST_FLAG_CODE];
+        return complain(STATUS_MISUSE, "--%s %s%s", flag->name,
+                        *flag->value ? "needs its " : "takes no value", flag->value);
+    }
+    Spelling spelling = {.given = optopt == 0 ? given + 2 : ""};
+    for (; options->name; options++) {
+        spelling_consider(&spelling, options->name);
+    }
+    return complain(STATUS_MISUSE, "%s has no flag %s; %s", command,
+                    optopt == 0 ? given : phrase("-%c", optopt).text, spelling_advice(&spelling));
+}
+
+Status arguments_parse(Arguments *arguments, Use use, int argc, char **argv) {
+    struct option options[COUNT_OF(flags) + 1] = {0};
+    size_t count = 0;
+    for (int i = 0; i < (int)COUNT_OF(flags); i++) {
+        if (flags[i].uses & use) {
+            int needs = flags[i].kind == FLAG_SWITCH ? no_argument : required_argument;
+            options[count++] = (struct option){flags[i].name, needs, NULL, FIRST_FLAG_CODE + i};
+        }
+    }
+    *arguments = (Arguments){0};
+    opterr = 0;
+    Status status = STATUS_DONE;
+    for (int code; !status && (code = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (code == 'h') {
+            arguments->help = true;
+        } else if (code == '?') {
+            status = refuse_flag(options, argv[0], argv[optind - 1]);
+        } else {
+            status = store(&flags[code - FIRST_FLAG_CODE], optarg, arguments);
+        }
+    }
+    arguments->operands = argv + optind;
+    arguments->operand_count = (size_t)(argc - optind);
+    return status;
+}
+
+void arguments_print_help(Use use) {
+    for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        if (flag->uses & use) {
+            printf("  %-18s  %s\n", phrase("--%s %s", flag->name, flag->value).text, flag->help);
+        }
+    }
+}

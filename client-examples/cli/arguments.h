@@ -1,0 +1,41 @@
+// The subcommands' flags. One table drives their parsing and their --help.
+#pragma once
+
+#include "output.h"
+
+// Which subcommands take a flag.
+typedef enum Use {
+    USE_RUN = 1 << 0,
+    USE_HEALTH = 1 << 1,
+    USE_WORLDS = 1 << 2,
+    USE_SAVE = 1 << 3,
+    USE_BENCH = 1 << 4,
+} Use;
+
+// Zero where a flag was not given.
+typedef struct Arguments {
+    const char *server;
+    const char *token_file;
+    const char *world;
+    const char *draw;
+    bool read_only;
+    bool take_over;
+    bool json;
+    bool history;
+    bool binary;
+    bool help;
+    double timeout;
+    double rate;
+    double seconds;
+    unsigned width;
+    unsigned matches;
+    unsigned players;
+
+    char **operands;
+    size_t operand_count;
+} Arguments;
+
+// `argv[0]` is the subcommand. Says what is wrong, if anything.
+Status arguments_parse(Arguments *arguments, Use use, int argc, char **argv);
+
+void arguments_print_help(Use use);

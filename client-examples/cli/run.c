@@ -1,0 +1,199 @@
+// collide run: each file is one request, and all go through one session.
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "commands.h"
+#include "import/import.h"
+#include "report.h"
+#include "target.h"
+
+typedef struct Input {
+    const char *name;
+    CollideRequest *scene;
+    Import import; // holds the scene, if it was imported
+} Input;
+
+static Status input_init(Input *input, const char *name) {
+    const char *path = strcmp(name, "-") == 0 ? "/dev/stdin" : name;
+    input->name = path == name ? name : "standard input";
+    // A pipe can be read only once, so it must hold a scene.
+    struct stat file;
+    bool is_regular = stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    switch (is_regular ? import_file(&input->import, path, &(ImportOptions){0}) : IMPORT_OTHER) {
+    case IMPORT_DONE:
+        for (size_t i = 0; i < input->import.warning_count; i++) {
+            complain(STATUS_DONE, "warning: %s", input->import.warnings[i]);
+        }
+        input->scene = input->import.scene;
+        return STATUS_DONE;
+    case IMPORT_REFUSED:
+        return complain(STATUS_MISUSE, "%s", input->import.error);
+    case IMPORT_OTHER:
+        break;
+    }
+    CollideError error;
+    input->scene = collide_read_scene(path, true, &error);
+    return input->scene ? STATUS_DONE
+                        : complain(STATUS_MISUSE, "%s: %s%s%s", input->name, error.field,
+                                   *error.field ? ": " : "", error.message);
+}
+
+static void input_fini(Input *input) {
+    if (input->scene != input->import.scene) {
+        collide_free_scene(input->scene);
+    }
+    import_fini(&input->import);
+}
+
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static Status write_picture(const CollideResult *result, const char *path) {
+    CollideError error;
+    if (!collide_check(result, &error)) {
+        return complain(STATUS_FAILED, "%s was not drawn: %s", path, phrase_error(&error).text);
+    }
+    const ProtobufCBinaryData *bytes = &result->picture->data;
+    FILE *file = fopen(path, "wbe");
+    bool written = file && fwrite(bytes->data, 1, bytes->len, file) == bytes->len;
+    if (!file || fclose(file) != 0 || !written) {
+        return complain(STATUS_MISUSE, "cannot write %s: %s", path, strerror(errno));
+    }
+    return STATUS_DONE;
+}
+
+// A Draw shows the queries of its own request, so it goes at the end of the scene's. If the scene
+// ends with one, that says what to show.
+static const CollideResponse *call_and_draw(CollideClient *client, const CollideRequest *scene,
+                                            const Arguments *arguments, CollideError *error) {
+    size_t count = scene->n_commands;
+    Collide__V1__Draw draw = {0};
+    if (count > 0 &&
+        scene->commands[count - 1]->command_case == COLLIDE__V1__COMMAND__COMMAND_DRAW) {
+        draw = *scene->commands[--count]->draw;
+    }
+    draw.svg = has_extension(arguments->draw, ".svg");
+    draw.width = arguments->width > 0 ? arguments->width : draw.width;
+
+    CollideCommand last = {.command_case = COLLIDE__V1__COMMAND__COMMAND_DRAW, .draw = &draw};
+    CollideRequest request = {.id = scene->id,
+                              .n_commands = count + 1,
+                              .commands = require(calloc(count + 1, sizeof(CollideCommand *)))};
+    for (size_t i = 0; i <= count; i++) {
+        request.commands[i] = i < count ? scene->commands[i] : &last;
+    }
+    const CollideResponse *response = collide_call(client, &request, error);
+    free(request.commands);
+    return response;
+}
+
+static void print_refusal(const CollideRequest *scene, CollideError *cause) {
+    Collide__V1__Error error = COLLIDE__V1__ERROR__INIT;
+    error.code = (Collide__V1__Code)cause->code;
+    error.message = cause->message;
+    error.field = cause->field;
+    CollideResponse response = COLLIDE__V1__RESPONSE__INIT;
+    response.id = scene->id;
+    response.error = &error;
+    print_json(&response.base, false);
+}
+
+static Status play(CollideClient *client, const Input *input, bool draws, Report *report,
+                   const Arguments *arguments) {
+    const CollideRequest *scene = input->scene;
+    CollideError error;
+    const CollideResponse *response = draws ? call_and_draw(client, scene, arguments, &error)
+                                            : collide_call(client, scene, &error);
+    if (!response) {
+        if (arguments->json && error.code < COLLIDE_UNREACHABLE) {
+            print_refusal(scene, &error);
+        }
+        return complain(STATUS_FAILED, "%s: %s", input->name, phrase_error(&error).text);
+    }
+    if (response->n_results < MAX(scene->n_commands, draws)) {
+        return complain(STATUS_FAILED, "%s: the server left commands unanswered", input->name);
+    }
+
+    CollideResponse shown = *response;
+    shown.n_results = scene->n_commands;
+    if (arguments->json) {
+        print_json(&shown.base, false);
+    } else {
+        report_response(report, input->name, scene, &shown);
+    }
+    Status status = STATUS_DONE;
+    for (size_t i = 0; i < shown.n_results; i++) {
+        status = collide_check(shown.results[i], &error) ? status : STATUS_FAILED;
+    }
+    Status drawn = draws
+                       ? write_picture(response->results[response->n_results - 1], arguments->draw)
+                       : STATUS_DONE;
+    return MAX(status, drawn);
+}
+
+static Status play_all(Target *target, const Input *inputs, const Arguments *arguments) {
+    target->options.world = arguments->world;
+    target->options.read_only = arguments->read_only;
+    target->options.take_over = arguments->take_over;
+    CollideError error;
+    CollideClient *client = collide_connect(&target->options, &error);
+    if (!client) {
+        return complain_of(&error);
+    }
+    target_seal(target);
+    Report report = {0};
+    Status worst = STATUS_DONE;
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        bool draws = arguments->draw && i + 1 == arguments->operand_count;
+        Status status = play(client, &inputs[i], draws, &report, arguments);
+        worst = MAX(worst, status);
+    }
+    report_fini(&report);
+    collide_disconnect(client);
+    return worst;
+}
+
+static Status check_call(const Arguments *arguments) {
+    if (arguments->operand_count == 0) {
+        return complain(STATUS_MISUSE, "run needs a file: a scene, a map, a sheet or a PNG");
+    }
+    if (arguments->draw && !has_extension(arguments->draw, ".png") &&
+        !has_extension(arguments->draw, ".svg")) {
+        // Likely the scene, with the picture's name forgotten: it must not be overwritten.
+        return complain(STATUS_MISUSE, "--draw needs a name that ends in .png or .svg, not \"%s\"",
+                        arguments->draw);
+    }
+    if ((arguments->read_only || arguments->take_over) &&
+        !(arguments->server && arguments->world)) {
+        return complain(STATUS_MISUSE, "--read-only and --take-over need --server and --world");
+    }
+    return STATUS_DONE;
+}
+
+Status command_run(const Arguments *arguments) {
+    Status status = check_call(arguments);
+    if (status != STATUS_DONE) {
+        return status;
+    }
+    // Every file is read before any is sent, so that a typo leaves a live world alone.
+    Input *inputs = require(calloc(arguments->operand_count, sizeof *inputs));
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        Status read = input_init(&inputs[i], arguments->operands[i]);
+        status = MAX(status, read);
+    }
+    if (status == STATUS_DONE) {
+        Target target;
+        status = target_init(&target, arguments, true);
+        status = target_fini(&target, status ? status : play_all(&target, inputs, arguments));
+    }
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        input_fini(&inputs[i]);
+    }
+    free(inputs);
+    return status;
+}

@@ -1,0 +1,158 @@
+#include "target.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "codec/text.h"
+
+#define SERVER_NAME "collided"
+#define START_POLL_NANOSECONDS 1000000
+#define START_POLLS 30000
+#define BLANKS " \t\n"
+
+static Status read_token(Target *target, const char *path) {
+    uint8_t bytes[sizeof target->token / 2];
+    FILE *file = fopen(path, "rbe");
+    size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
+    int cause = !file || ferror(file) ? errno : size == sizeof bytes ? EFBIG : 0;
+    if (file) {
+        (void)fclose(file);
+    }
+    if (cause != 0) {
+        return complain(STATUS_MISUSE, "cannot read the token in %s: %s", path, strerror(cause));
+    }
+    CodecError error;
+    char *text = text_decode(bytes, size, NULL, &size, &error);
+    if (!text) {
+        return complain(STATUS_MISUSE, "%s: %s", path, error.message);
+    }
+    while (size > 0 && strchr(BLANKS, text[size - 1])) {
+        text[--size] = '\0';
+    }
+    (void)snprintf(target->token, sizeof target->token, "%s", text + strspn(text, BLANKS));
+    free(text);
+    target->options.token = target->token;
+    return size > 0 ? STATUS_DONE : complain(STATUS_MISUSE, "%s holds no token", path);
+}
+
+// The user's limits apply to a private server, but not their listeners, tokens or preloads.
+static void drop_server_settings(void) {
+    char **kept = environ;
+    for (char **variable = environ; *variable; variable++) {
+        if (strncmp(*variable, "COLLIDE_", strlen("COLLIDE_")) != 0 ||
+            strncmp(*variable, "COLLIDE_MAX_", strlen("COLLIDE_MAX_")) == 0) {
+            *kept++ = *variable;
+        }
+    }
+    *kept = NULL;
+}
+
+// Prefers the server that was built or installed with this program to one on the PATH.
+static _Noreturn void become_server(Target *target, pid_t parent) {
+    if (prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || getppid() != parent ||
+        dup2(fileno(target->log), STDOUT_FILENO) < 0 || dup2(STDOUT_FILENO, STDERR_FILENO) < 0) {
+        _exit(STATUS_FAILED);
+    }
+    drop_server_settings();
+    char *command[] = {SERVER_NAME, "--listen", target->address, "--http", "off", NULL};
+    char path[PATH_MAX + sizeof SERVER_NAME] = "";
+    char *slash = readlink("/proc/self/exe", path, PATH_MAX) > 0 ? strrchr(path, '/') : NULL;
+    if (slash) {
+        memcpy(slash + 1, SERVER_NAME, sizeof SERVER_NAME);
+        execv(path, command);
+    }
+    execvp(SERVER_NAME, command);
+    complain(STATUS_FAILED,
+             "cannot start " SERVER_NAME ": %s; put it on the PATH, or give --server",
+             strerror(errno));
+    _exit(STATUS_FAILED);
+}
+
+static bool has_ended(pid_t process) {
+    siginfo_t ending = {0};
+    return waitid(P_PID, (id_t)process, &ending, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           ending.si_pid != 0;
+}
+
+static Status await_server(const Target *target) {
+    for (int i = 0; i < START_POLLS && !has_ended(target->process); i++) {
+        CollideError error;
+        CollideClient *probe = collide_connect(&target->options, &error);
+        if (probe) {
+            collide_disconnect(probe);
+            return STATUS_DONE;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = START_POLL_NANOSECONDS}, NULL);
+    }
+    return complain(STATUS_FAILED, "the private server did not start");
+}
+
+static Status start_server(Target *target) {
+    // A socket's path must be short, which $TMPDIR need not be.
+    const char *temporary = getenv("TMPDIR");
+    bool usable = temporary &&
+                  strlen(temporary) < sizeof target->folder - sizeof "/collide-XXXXXX" &&
+                  access(temporary, W_OK) == 0;
+    (void)snprintf(target->folder, sizeof target->folder, "%s/collide-XXXXXX",
+                   usable ? temporary : "/tmp");
+    target->log = tmpfile();
+    if (!target->log || !mkdtemp(target->folder)) {
+        return complain(STATUS_FAILED, "cannot make %s: %s", target->folder, strerror(errno));
+    }
+    (void)snprintf(target->address, sizeof target->address, "unix:%s/socket", target->folder);
+    target->options.address = target->address;
+
+    pid_t parent = getpid();
+    target->process = fork();
+    if (target->process == 0) {
+        become_server(target, parent);
+    }
+    return target->process > 0 ? await_server(target)
+                               : complain(STATUS_FAILED, "cannot fork: %s", strerror(errno));
+}
+
+Status target_init(Target *target, const Arguments *arguments, bool may_start) {
+    *target =
+        (Target){.options = {.address = arguments->server, .timeout_seconds = arguments->timeout}};
+    if (may_start && !arguments->server) {
+        return start_server(target);
+    }
+    const char *token_file =
+        arguments->token_file ? arguments->token_file : getenv("COLLIDE_TOKEN_FILE");
+    return token_file && *token_file ? read_token(target, token_file) : STATUS_DONE;
+}
+
+void target_seal(Target *target) {
+    if (*target->address) {
+        unlink(target->address + strlen("unix:"));
+        rmdir(target->folder);
+    }
+}
+
+Status target_fini(Target *target, Status status) {
+    int ending = 0;
+    if (target->process > 0) {
+        kill(target->process, SIGTERM);
+        waitpid(target->process, &ending, 0);
+    }
+    target_seal(target);
+    if (ending != 0) {
+        status = complain(STATUS_FAILED, "the private server failed, and said:");
+        char line[sizeof(Phrase)];
+        bool rewound = fseek(target->log, 0, SEEK_SET) == 0;
+        while (rewound && fgets(line, sizeof line, target->log)) {
+            (void)fprintf(stderr, "  %s\n", phrase("%.*s", (int)strcspn(line, "\n"), line).text);
+        }
+    }
+    if (target->log) {
+        (void)fclose(target->log);
+    }
+    return status;
+}

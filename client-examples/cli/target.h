@@ -1,0 +1,27 @@
+// The server that a subcommand talks to: the user's, or one of its own for the length of the call.
+#pragma once
+
+#include <sys/types.h>
+
+#include "arguments.h"
+
+typedef struct Target {
+    CollideOptions options; // points into the Target, which must not move
+    char token[4096];
+    // Of a private server.
+    pid_t process;
+    FILE *log;
+    char folder[96];
+    char address[128];
+} Target;
+
+// With `may_start`, starts a private server unless --server was given. Call target_fini afterwards,
+// whatever the status.
+Status target_init(Target *target, const Arguments *arguments, bool may_start);
+
+// Once every connection is made, removes a private server's socket: then even a kill leaves
+// nothing.
+void target_seal(Target *target);
+
+// Stops a private server. Returns `status`, or a failure if that server did not end well.
+Status target_fini(Target *target, Status status);
