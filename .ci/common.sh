@@ -96,6 +96,11 @@ npm_install() {
     done
 }
 
+build_node_examples() {
+    npm_install client-examples/node client-examples/arena
+    npm run --silent --prefix client-examples/node build >&2
+}
+
 # Calls KIND_NAME for each name, going on after a failure, and then sums up: run_each KIND NAME...
 run_each() {
     local kind=$1 name start status verdict summary=()

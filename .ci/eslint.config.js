@@ -1,10 +1,12 @@
 // Paths are relative to the project's root, where lint-js runs.
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["build*/", "**/node_modules/"] },
+  { ignores: ["build*/", "**/node_modules/", "**/dist/", "**/generated/"] },
   js.configs.recommended,
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
   {
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
     rules: {

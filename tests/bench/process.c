@@ -149,6 +149,7 @@ void program_init(Program *program, const char *const *arguments) {
     if (process == 0) {
         check_call(dup2(input[0], STDIN_FILENO) >= 0 && dup2(output[1], STDOUT_FILENO) >= 0,
                    "dup2");
+        check_call(setenv("COLLIDE_BUILD", BINARY_FOLDER "/..", true) == 0, "setenv");
         become(arguments);
     }
     close(input[0]);

@@ -50,7 +50,7 @@ typedef struct Program {
     uint64_t check; // of the last answer
 } Program;
 
-// `arguments` ends with NULL.
+// `arguments` ends with NULL. The program finds the build's folder in $COLLIDE_BUILD.
 void program_init(Program *program, const char *const *arguments);
 void program_fini(Program *program);
 

@@ -1,0 +1,202 @@
+import { isDeepStrictEqual } from "node:util";
+
+import { check } from "./codec.js";
+import { CollideError } from "./error.js";
+import type * as input from "./generated/input.js";
+import type * as output from "./generated/output.js";
+import { type Shape, shapeFields } from "./shapes.js";
+
+export interface BodyFields
+  extends input.Pose, Omit<input.Body, "id" | "shape" | "parts" | "pose"> {
+  shape?: Shape;
+}
+
+/** @internal What the server has yet to hear about a body, a bit each. */
+export const Stale = {
+  POSITION: 1,
+  ANGLE: 2,
+  SHAPE: 4, // from one uploaded shape to another
+  FLIP_X: 8,
+  JUMP: 16,
+  FIELDS: 32, // those outside the pose
+  POSE: 64, // the parts of it that SetPoses cannot carry
+} as const;
+
+/** @internal */
+export type Owner = (body: Body) => void;
+
+const LARGEST = 1e9;
+
+function checkNumber(field: string, value: number): number {
+  if (typeof value !== "number" || !(Math.abs(value) <= LARGEST)) {
+    throw new CollideError("INVALID", `expected a number within ±1e9, not ${value}`, field);
+  }
+  return value;
+}
+
+/** A body of a world. Changing it costs nothing: the changes go with the world's next call. */
+export class Body {
+  readonly id: number;
+  readonly #pose = { x: 0, y: 0, angle: 0, scale: 1, flipX: false, flipY: false };
+  #fields: input.Body = {};
+  #owner?: Owner;
+  #placings = 0; // how many positions it has been given
+  #movesInFlight = 0;
+
+  /** @internal */
+  stale = 0;
+
+  /** @internal `owner` hears of the first change since `stale` was last cleared. */
+  constructor(id: number, owner: Owner) {
+    this.id = id;
+    this.#owner = owner;
+  }
+
+  get x(): number {
+    return this.#pose.x;
+  }
+
+  set x(x: number) {
+    this.moveTo(x, this.y);
+  }
+
+  get y(): number {
+    return this.#pose.y;
+  }
+
+  set y(y: number) {
+    this.moveTo(this.x, y);
+  }
+
+  /** In radians, from +x towards +y. */
+  get angle(): number {
+    return this.#pose.angle;
+  }
+
+  set angle(angle: number) {
+    if (checkNumber("angle", angle) !== this.#pose.angle) {
+      this.spoil(Stale.ANGLE);
+      this.#pose.angle = angle;
+    }
+  }
+
+  get shape(): Shape {
+    return this.#fields.shape || (this.#fields.parts ?? []);
+  }
+
+  /** To animate a body, give it the id of one uploaded shape after another. */
+  set shape(shape: Shape) {
+    this.set({ shape });
+  }
+
+  /** A copy of all that it has been given. */
+  get fields(): BodyFields {
+    const fields = { ...this.#fields, ...this.#pose, shape: this.shape };
+    delete fields.parts;
+    return structuredClone(fields);
+  }
+
+  /** Gives it a new position, to which it is taken to have travelled in a straight line. */
+  moveTo(x: number, y: number): this {
+    checkNumber("x", x);
+    checkNumber("y", y);
+    if (x !== this.#pose.x || y !== this.#pose.y || this.#movesInFlight > 0) {
+      this.spoil(Stale.POSITION);
+      this.#placings++;
+      this.#pose.x = x;
+      this.#pose.y = y;
+    }
+    return this;
+  }
+
+  /** Gives it a new position with no path: the past has it nowhere in between. */
+  teleport(x = this.x, y = this.y): this {
+    this.moveTo(x, y).spoil(Stale.JUMP);
+    return this;
+  }
+
+  /** Changes the fields that are named. If one is wrong, it throws and changes none. */
+  set(changes: BodyFields): this {
+    return this.assign(changes, this.#fields);
+  }
+
+  /** @internal The fields outside the pose that `changes` does not name become those of `base`. */
+  assign(changes: BodyFields, base: input.Body): this {
+    const { x, y, angle, scale, flipX, flipY, shape, ...rest } = changes;
+    const { pose, ...given } = check<input.Body>("Body", {
+      ...rest,
+      ...shapeFields(shape),
+      pose: { x, y, angle, scale, flipX, flipY },
+    });
+    if (given.id !== undefined && given.id !== this.id) {
+      throw new CollideError("INVALID", "a body keeps its id", "id");
+    }
+    const wanted = { ...this.#pose, ...pose };
+    for (const field of ["x", "y", "angle", "scale"] as const) {
+      checkNumber(field, wanted[field]);
+    }
+
+    const newShape = shape === undefined ? {} : { shape: undefined, parts: undefined };
+    this.#setFields({ ...base, ...newShape, ...given });
+    // Only a whole pose can carry these two, and it brings the position with it.
+    const isWhole = wanted.flipY !== this.#pose.flipY || wanted.scale !== this.#pose.scale;
+    if (isWhole || x !== undefined || y !== undefined) {
+      this.moveTo(wanted.x, wanted.y);
+    }
+    this.angle = wanted.angle;
+    this.spoil(wanted.flipX === this.#pose.flipX ? 0 : Stale.FLIP_X);
+    this.spoil(isWhole ? Stale.POSE : 0);
+    Object.assign(this.#pose, wanted);
+    return this;
+  }
+
+  #setFields(fields: input.Body): void {
+    const old = this.#fields;
+    const names = Object.keys({ ...old, ...fields }) as (keyof input.Body)[];
+    for (const name of names.filter((name) => !isDeepStrictEqual(old[name], fields[name]))) {
+      this.spoil(name === "shape" && old.shape && fields.shape ? Stale.SHAPE : Stale.FIELDS);
+    }
+    this.#fields = fields;
+  }
+
+  /** @internal */
+  spoil(bits: number): void {
+    if (!this.#owner) {
+      throw new CollideError("NOT_FOUND", `body ${this.id} has been removed`);
+    }
+    if (this.stale === 0 && bits !== 0) {
+      this.#owner(this);
+    }
+    this.stale |= bits;
+  }
+
+  /** @internal Ends up where the server moves it, unless it is given a later position meanwhile. */
+  async follow(move: Promise<output.Result>): Promise<output.Result> {
+    const placings = this.#placings;
+    this.#movesInFlight++;
+    try {
+      const result = await move;
+      if (this.#placings === placings) {
+        Object.assign(this.#pose, result.moved!.position);
+      }
+      return result;
+    } finally {
+      this.#movesInFlight--;
+    }
+  }
+
+  /** @internal */
+  disown(): void {
+    this.#owner = undefined;
+  }
+
+  /** @internal */
+  get flipX(): boolean {
+    return this.#pose.flipX;
+  }
+
+  /** @internal With no pose, the server leaves it where it is. */
+  message(withPose: boolean): input.Body {
+    return { ...this.#fields, id: this.id, pose: withPose ? this.#pose : undefined };
+  }
+}

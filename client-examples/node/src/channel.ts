@@ -1,0 +1,209 @@
+// Takes a world's commands to the server: gathers them into requests, and reconnects.
+//
+// One request is in flight at a time. A second could not be called back if a change in the first
+// were refused, and its queries would be answered in a world that lacks that change.
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { encodeCommand } from "./codec.js";
+import { CollideError, type ErrorCode } from "./error.js";
+import type * as input from "./generated/input.js";
+import type * as output from "./generated/output.js";
+import type { Change, Mirror } from "./mirror.js";
+import { Session, type SessionOptions, waitOf } from "./session.js";
+
+export interface ConnectOptions extends SessionOptions, Omit<input.Open, "world"> {
+  /** How long a call keeps trying to reconnect, in milliseconds. At first 10,000. */
+  patience?: number;
+  /** Has that patience for the first connection too, which otherwise fails at once. */
+  wait?: boolean;
+}
+
+interface Entry {
+  bytes: Uint8Array;
+  wait: number;
+  change?: Change;
+  resolve(result: output.Result): void;
+  reject(error: unknown): void;
+}
+
+const DEFAULT_PATIENCE_MS = 10_000;
+const FIRST_PAUSE_MS = 20;
+const LONGEST_PAUSE_MS = 500;
+
+// A reader's world, or the source of a copy, is missing until its writer has uploaded it again.
+const PASSING: ErrorCode[] = ["DISCONNECTED", "UNAVAILABLE", "TIMEOUT", "NOT_FOUND"];
+
+export class Channel {
+  readonly #address: string;
+  readonly #options: ConnectOptions;
+  readonly #mirror: Mirror;
+  readonly #onReset: () => void;
+  readonly #queue: Entry[] = [];
+  #session?: Session;
+  #limits = { bytes: Infinity, commands: Infinity };
+  #pump?: Promise<void>;
+  #closed = false;
+
+  constructor(address: string, options: ConnectOptions, mirror: Mirror, onReset: () => void) {
+    this.#address = address;
+    this.#options = options;
+    this.#mirror = mirror;
+    this.#onReset = onReset;
+  }
+
+  async connect(): Promise<void> {
+    await (this.#options.wait ? this.#openPatiently(false) : this.#open(false));
+    this.#spoilMirror();
+  }
+
+  /** Queues a command behind what has changed so far. It leaves when the caller next awaits. */
+  call(command: input.Command): Promise<output.Result> {
+    return new Promise((resolve, reject) => {
+      if (this.#closed) {
+        throw new CollideError("DISCONNECTED", "the world has been closed");
+      }
+      const bytes = encodeCommand(command);
+      for (const change of this.#mirror.takeChanges()) {
+        this.#queue.push({
+          bytes: encodeCommand(change.command),
+          wait: 0,
+          change,
+          resolve: () => change.taken?.(),
+          reject: change.notTaken,
+        });
+      }
+      this.#queue.push({ bytes, wait: waitOf(command), resolve, reject });
+      this.#pump ??= Promise.resolve().then(() => this.#drain());
+    });
+  }
+
+  /** The next call connects anew. */
+  hangUp(): void {
+    this.#session?.close();
+  }
+
+  /** Waits for the calls that have been made. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#pump;
+    this.hangUp();
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#queue.length > 0) {
+      let batch: Entry[] = [];
+      try {
+        if (!this.#session) {
+          await this.#openPatiently(true);
+          this.#onReset();
+          continue;
+        }
+        batch = this.#takeBatch();
+        const wait = batch.reduce((sum, entry) => sum + entry.wait, 0);
+        const commands = batch.map((entry) => entry.bytes);
+        this.#settle(batch, await this.#session.exchange(commands, wait));
+      } catch (error) {
+        this.#abandon(error, batch);
+      }
+    }
+    this.#pump = undefined;
+  }
+
+  #takeBatch(): Entry[] {
+    let count = 0;
+    let room = this.#limits.bytes;
+    for (const entry of this.#queue) {
+      room -= entry.bytes.length;
+      if (room < 0 || count === this.#limits.commands) {
+        break;
+      }
+      count++;
+    }
+    if (count === 0) {
+      const { bytes, change } = this.#queue[0]!;
+      const message = `a command of ${bytes.length} bytes is past the server's --max-request-bytes`;
+      throw Object.assign(new CollideError("LIMIT", message), change?.about);
+    }
+    return this.#queue.splice(0, count);
+  }
+
+  #settle(batch: Entry[], results: output.Result[]): void {
+    for (const [i, entry] of batch.entries()) {
+      const result = results[i]!;
+      if (!result.error) {
+        entry.resolve(result);
+      } else if (entry.change) {
+        const error = Object.assign(CollideError.from(result.error), entry.change.about);
+        return this.#abandon(error, batch.slice(i));
+      } else {
+        entry.reject(CollideError.from(result.error));
+      }
+    }
+  }
+
+  /** Fails `entries`, and all that were queued on top of them. None is sent again. */
+  #abandon(error: unknown, entries: Entry[]): void {
+    for (const entry of [...entries, ...this.#queue.splice(0)]) {
+      entry.reject(error);
+    }
+  }
+
+  #spoilMirror(): void {
+    if (!this.#options.readOnly) {
+      this.#mirror.spoilAll();
+    }
+  }
+
+  async #openPatiently(again: boolean): Promise<void> {
+    const deadline = performance.now() + (this.#options.patience ?? DEFAULT_PATIENCE_MS);
+    for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+      try {
+        return await this.#open(again);
+      } catch (error) {
+        const passing = error instanceof CollideError && PASSING.includes(error.code);
+        if (!passing || this.#closed || performance.now() >= deadline) {
+          throw error;
+        }
+      }
+      // At random, so that a server that comes back is not met by all its clients at once.
+      await sleep(pause * (0.5 + Math.random() / 2));
+    }
+  }
+
+  async #open(again: boolean): Promise<void> {
+    const session = new Session(this.#address, this.#options);
+    try {
+      const { limits } = await this.#enterWorld(session, again);
+      const limit = (name: string) => limits.find((each) => each.name === name)?.value ?? Infinity;
+      this.#limits = { bytes: limit("max-request-bytes"), commands: limit("max-commands") };
+    } catch (error) {
+      session.close();
+      throw error;
+    }
+    session.onClose((failure) => {
+      this.#session = undefined;
+      this.#abandon(failure, []);
+      this.#spoilMirror();
+    });
+    this.#session = session;
+  }
+
+  async #enterWorld(session: Session, again: boolean): Promise<output.Info> {
+    const { name, token, readOnly, copyOf } = this.#options;
+    // The server may not have noticed yet that this writer's last connection is dead.
+    const takeOver = this.#options.takeOver || (again && !readOnly);
+    const open = { world: name, token, readOnly, takeOver, copyOf };
+    const infoAfter = async (...commands: input.Command[]) => {
+      const results = await session.run(...commands);
+      const error = results.find((result) => result.error)?.error;
+      return error ? Promise.reject(CollideError.from(error)) : results.at(-1)!.info!;
+    };
+
+    const info = await infoAfter({ open });
+    if (readOnly && again && info.world.frames === 0) {
+      // Until then the world is empty, and every query would miss.
+      throw new CollideError("UNAVAILABLE", `the writer of "${name}" has yet to record a frame`);
+    }
+    return copyOf && name && !readOnly && !info.created ? infoAfter({ drop: {} }, { open }) : info;
+  }
+}

@@ -1,0 +1,26 @@
+import type { ConnectOptions } from "./channel.js";
+import { World } from "./world.js";
+
+export { Body, type BodyFields } from "./body.js";
+export type { ConnectOptions } from "./channel.js";
+export { CollideError, type ErrorCode } from "./error.js";
+export type * as input from "./generated/input.js";
+export type * as output from "./generated/output.js";
+export type { Contact, Hit, Moved, PackedContacts, Shot, Verdict } from "./generated/output.js";
+export type { Scene } from "./scene.js";
+export { Session, type SessionOptions } from "./session.js";
+export { capsule, circle, mask, png, polygon, polyline, rect, segment } from "./shapes.js";
+export type { Point, Shape } from "./shapes.js";
+export { World } from "./world.js";
+export type { BodyRef, Placement, Probe, StepOptions, Stepped, Timed } from "./world.js";
+
+/**
+ * Connects to `HOST:PORT`, `unix:PATH`, `ws://HOST:PORT` or `wss://HOST:PORT`. The world is private
+ * unless it has a `name`. A writer's starts empty, or as `copyOf` another, whatever it held before.
+ */
+export function connect(
+  address = process.env.COLLIDE_SERVER || "127.0.0.1:7420",
+  options: ConnectOptions = {},
+): Promise<World> {
+  return World.connect(address, options);
+}

@@ -1,0 +1,233 @@
+// The world as its caller has described it, and the commands that bring the server up to date.
+//
+// What is here is the truth. A change that the server did not take, for whatever reason, is stale
+// again, and goes out before the next query: no query is answered in a world that lacks it.
+import { Body, type BodyFields, Stale } from "./body.js";
+import { check } from "./codec.js";
+import { CollideError } from "./error.js";
+import type * as input from "./generated/input.js";
+
+export interface Change {
+  command: input.Command;
+  about?: { body: number } | { shape: number };
+  taken?(): void;
+  notTaken(): void;
+}
+
+const WHOLE = Stale.FIELDS | Stale.POSE;
+
+/** Empties a set, and returns what it held. */
+function drain<T>(set: Set<T>): T[] {
+  const items = [...set];
+  set.clear();
+  return items;
+}
+
+function setPoses(bodies: Body[], stale: number): input.SetPoses {
+  const column = <T>(bit: number, read: (body: Body) => T) =>
+    stale & bit ? bodies.map(read) : undefined;
+  return {
+    ids: bodies.map((body) => body.id),
+    x: column(Stale.POSITION, (body) => body.x),
+    y: column(Stale.POSITION, (body) => body.y),
+    angle: column(Stale.ANGLE, (body) => body.angle),
+    shape: column(Stale.SHAPE, (body) => body.shape as number),
+    flipX: column(Stale.FLIP_X, (body) => body.flipX),
+    teleported: column(Stale.JUMP, (body) => body.id),
+  };
+}
+
+export class Mirror {
+  readonly bodies = new Map<number, Body>();
+  readonly #shapes = new Map<number, input.Shape>();
+  #settings: input.Configure = {};
+  #matrix?: input.SetLayers;
+  // A layer outlives its bodies, and a filter may still name it.
+  readonly #layers = new Set<string>();
+  // Only while the world starts as a copy: what has been taken out of that.
+  #removedFromCopy?: { bodies: Set<number>; shapes: Set<number> };
+
+  readonly #stale = {
+    whole: new Set<"clear" | "settings" | "matrix">(),
+    bodies: [] as Body[],
+    removedBodies: new Set<number>(),
+    shapes: new Set<number>(),
+  };
+
+  constructor(startsAsCopy: boolean) {
+    this.#removedFromCopy = startsAsCopy ? { bodies: new Set(), shapes: new Set() } : undefined;
+  }
+
+  put(id: number, fields: BodyFields): Body {
+    if (fields.shape === undefined) {
+      throw new CollideError("INVALID", "a body needs one", "shape");
+    }
+    const live = this.bodies.get(id);
+    if (live) {
+      return live.assign(fields, {});
+    }
+    const body = new Body(checkId(id), (changed) => this.#stale.bodies.push(changed));
+    body.assign(fields, {}).spoil(WHOLE);
+    this.bodies.set(id, body);
+    return body;
+  }
+
+  remove(id: number): void {
+    this.#stale.removedBodies.add(checkId(id));
+    this.#removedFromCopy?.bodies.add(id);
+    this.bodies.get(id)?.disown();
+    this.bodies.delete(id);
+  }
+
+  putShape(shape: input.Shape): void {
+    const id = checkId(shape.id);
+    this.#shapes.set(id, check("Shape", shape));
+    this.#stale.shapes.add(id);
+  }
+
+  removeShape(id: number): void {
+    for (const body of this.bodies.values()) {
+      if (body.shape === id) {
+        throw new CollideError("CONFLICT", `body ${body.id} still has shape ${id}`);
+      }
+    }
+    this.#stale.shapes.add(checkId(id));
+    this.#removedFromCopy?.shapes.add(id);
+    this.#shapes.delete(id);
+  }
+
+  configure(settings: input.Configure): void {
+    const given = Object.entries(check("Configure", settings)).filter(([, value]) => value !== 0);
+    this.#settings = { ...this.#settings, ...Object.fromEntries(given) };
+    this.#stale.whole.add("settings");
+  }
+
+  setLayers(matrix: input.SetLayers): void {
+    this.#matrix = check("SetLayers", matrix);
+    this.#stale.whole.add("matrix");
+  }
+
+  clear(): void {
+    this.bodies.forEach((body) => body.disown());
+    this.bodies.clear();
+    this.#shapes.clear();
+    this.#layers.clear();
+    this.#matrix = this.#removedFromCopy = undefined;
+    this.spoilAll();
+  }
+
+  /** For a server that may hold anything, or nothing. A copy must have been made afresh. */
+  spoilAll(): void {
+    const stale = this.#stale;
+    const removed = this.#removedFromCopy;
+    stale.whole.add("settings");
+    if (!removed) {
+      stale.whole.add("clear");
+    }
+    // With no matrix of its own, a copy keeps its source's.
+    if (!removed || this.#matrix) {
+      stale.whole.add("matrix");
+    }
+    stale.removedBodies = new Set(removed?.bodies);
+    stale.shapes = new Set([...this.#shapes.keys(), ...(removed?.shapes ?? [])]);
+    this.bodies.forEach((body) => body.spoil(WHOLE));
+  }
+
+  /** In an order that the server can follow. They must be encoded at once. */
+  takeChanges(): Change[] {
+    const shapes = drain(this.#stale.shapes);
+    const putShapes = shapes.filter((id) => this.#shapes.has(id));
+    const removedShapes = shapes.filter((id) => !this.#shapes.has(id));
+    return [
+      ...this.#wholeChanges(),
+      ...this.#removals(),
+      ...putShapes.map((id) => this.#shapeChange(id)),
+      ...this.#bodyChanges(),
+      ...removedShapes.map((id) => this.#shapeChange(id)),
+    ];
+  }
+
+  *#wholeChanges(): Iterable<Change> {
+    const { whole } = this.#stale;
+    if (whole.delete("clear")) {
+      yield { command: { clear: {} }, notTaken: () => this.spoilAll() };
+    }
+    if (whole.delete("settings")) {
+      yield { command: { configure: this.#settings }, notTaken: () => whole.add("settings") };
+    }
+    if (whole.delete("matrix")) {
+      const { names = [], only = [], never = [] } = this.#matrix ?? {};
+      const named = [...names, ...[...only, ...never].flatMap(({ a, b }) => [a, b])];
+      yield {
+        command: { setLayers: { names: [...new Set([...this.#layers, ...names])], only, never } },
+        taken: () => named.forEach((name) => name && this.#layers.add(name)),
+        notTaken: () => whole.add("matrix"),
+      };
+    }
+  }
+
+  *#removals(): Iterable<Change> {
+    const ids = drain(this.#stale.removedBodies);
+    if (ids.length > 0) {
+      const notTaken = () => ids.forEach((id) => this.#stale.removedBodies.add(id));
+      yield { command: { removeBodies: { ids } }, notTaken };
+    }
+  }
+
+  #shapeChange(id: number): Change {
+    const shape = this.#shapes.get(id);
+    return {
+      command: shape ? { putShapes: { shapes: [shape] } } : { removeShapes: { ids: [id] } },
+      about: { shape: id },
+      notTaken: () => this.#stale.shapes.add(id),
+    };
+  }
+
+  /** A command for each body that is put, so that a refusal names it; poses go together. */
+  *#bodyChanges(): Iterable<Change> {
+    const posed = new Map<number, Body[]>();
+    for (const body of this.#stale.bodies.splice(0)) {
+      let stale = this.#holds(body) ? body.stale : 0;
+      body.stale = 0;
+      if (stale & WHOLE) {
+        yield this.#putChange(body, stale);
+        stale &= stale & Stale.POSE ? Stale.JUMP : ~(WHOLE | Stale.SHAPE);
+      }
+      if (stale !== 0) {
+        const group = posed.get(stale) ?? [];
+        if (group.push(body) === 1) {
+          posed.set(stale, group);
+        }
+      }
+    }
+    for (const [stale, bodies] of posed) {
+      const notTaken = () => bodies.forEach((body) => this.#holds(body) && body.spoil(stale));
+      yield { command: { setPoses: setPoses(bodies, stale) }, notTaken };
+    }
+  }
+
+  #putChange(body: Body, stale: number): Change {
+    const message = body.message((stale & Stale.POSE) !== 0);
+    return {
+      command: { putBodies: { bodies: [message] } },
+      about: { body: body.id },
+      taken: () => message.layer && this.#layers.add(message.layer),
+      notTaken: () => this.#holds(body) && body.spoil(stale),
+    };
+  }
+
+  #holds(body: Body): boolean {
+    return this.bodies.get(body.id) === body;
+  }
+}
+
+function checkId(id: unknown): number {
+  if (typeof id !== "number" || id >>> 0 !== id || id === 0) {
+    throw new CollideError(
+      "INVALID",
+      `expected a whole number from 1 to 4294967295, not ${id}`,
+      "id",
+    );
+  }
+  return id;
+}

@@ -1,0 +1,119 @@
+// Scene files: a Request in the protobuf JSON mapping, or in binary.
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { check, decodeScene } from "./codec.js";
+import { CollideError } from "./error.js";
+import type * as input from "./generated/input.js";
+import type { Mirror } from "./mirror.js";
+
+/** A file's path, its bytes, or what it holds. */
+export type Scene = string | URL | Uint8Array | input.Request;
+
+/** Undefined unless the bytes look like JSON, in UTF-8 or UTF-16. */
+function jsonText(bytes: Uint8Array): string | undefined {
+  return ["utf-8", "utf-16le", "utf-16be"]
+    .map((encoding) => new TextDecoder(encoding).decode(bytes))
+    .find((text) => /^\s*\{\s*["}]/.test(text));
+}
+
+function parse(bytes: Uint8Array, name: string): input.Request {
+  const text = jsonText(bytes);
+  try {
+    return text === undefined ? decodeScene(bytes) : JSON.parse(text);
+  } catch (cause) {
+    throw new CollideError("INVALID", `${name} is no scene: ${Object(cause).message}`, "", {
+      cause,
+    });
+  }
+}
+
+function bytesOfText(text: string, folder: string): Uint8Array {
+  if (text.startsWith("@")) {
+    return readFileSync(resolve(folder, text.slice(1)));
+  }
+  if (!/^[\w+/-]*={0,2}$/.test(text)) {
+    throw new CollideError("INVALID", `bytes are base64 or "@FILE", not "${text.slice(0, 40)}"`);
+  }
+  return Buffer.from(text, "base64");
+}
+
+/** In JSON, bytes may be `"@sprite.png"`: a path from the scene's folder. */
+export function readScene(scene: Scene): readonly input.Command[] {
+  const source = scene instanceof URL ? fileURLToPath(scene) : scene;
+  let request: input.Request;
+  let folder = ".";
+  if (typeof source === "string") {
+    request = parse(readFileSync(source), source);
+    folder = dirname(source);
+  } else {
+    request = source instanceof Uint8Array ? parse(source, "this") : source;
+  }
+  const { commands = [] } = check("Request", request, (text) => bytesOfText(text, folder));
+  commands.forEach(checkCommand);
+  return commands;
+}
+
+function checkCommand({ open, drop, setPoses }: input.Command, index: number): void {
+  if (open || drop) {
+    const message = "a scene cannot choose its world; give `connect` the name";
+    throw new CollideError("INVALID", message, `commands[${index}]`);
+  }
+  for (const column of ["x", "y", "angle", "shape", "flipX"] as const) {
+    if (![0, setPoses?.ids?.length].includes(setPoses?.[column]?.length ?? 0)) {
+      const message = `${column} must be as long as ids, or empty`;
+      throw new CollideError("INVALID", message, `commands[${index}].set_poses`);
+    }
+  }
+}
+
+const AT_REST = { x: 0, y: 0, angle: 0, scale: 1, flipX: false, flipY: false };
+
+function applyBody(mirror: Mirror, { id = 0, shape, parts, pose, ...fields }: input.Body): void {
+  if (shape && parts?.length) {
+    throw new CollideError("INVALID", `body ${id} has both a shape and parts`);
+  }
+  mirror.put(id, {
+    ...fields,
+    ...(pose && { ...AT_REST, ...pose }),
+    shape: shape || (parts ?? []),
+  });
+}
+
+function applyPoses(mirror: Mirror, poses: input.SetPoses): void {
+  const bodyOf = (id: number) => {
+    const body = mirror.bodies.get(id);
+    if (!body) {
+      throw new CollideError("NOT_FOUND", `there is no body ${id}`, "set_poses.ids");
+    }
+    return body;
+  };
+  const { ids = [], x, y, angle, shape, flipX, teleported = [] } = poses;
+  Array.from(ids, bodyOf).forEach((body, i) =>
+    body.set({ x: x?.[i], y: y?.[i], angle: angle?.[i], shape: shape?.[i], flipX: flipX?.[i] }),
+  );
+  Array.from(teleported, bodyOf).forEach((body) => body.teleport());
+}
+
+/** Makes a scene's change where it will be remembered. False if the command is of another kind. */
+export function applyChange(mirror: Mirror, command: input.Command): boolean {
+  if (command.putShapes) {
+    command.putShapes.shapes?.forEach((shape) => mirror.putShape(shape));
+  } else if (command.removeShapes) {
+    Array.from(command.removeShapes.ids ?? [], (id) => mirror.removeShape(id));
+  } else if (command.putBodies) {
+    command.putBodies.bodies?.forEach((body) => applyBody(mirror, body));
+  } else if (command.removeBodies) {
+    Array.from(command.removeBodies.ids ?? [], (id) => mirror.remove(id));
+  } else if (command.setPoses) {
+    applyPoses(mirror, command.setPoses);
+  } else if (command.setLayers) {
+    mirror.setLayers(command.setLayers);
+  } else if (command.configure) {
+    mirror.configure(command.configure);
+  } else {
+    return false;
+  }
+  return true;
+}
