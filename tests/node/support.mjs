@@ -1,0 +1,99 @@
+// Real servers for the tests, and a tap on the wire to them.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import net from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
+export const BIN = join(process.env.COLLIDE_BUILD ?? join(ROOT, "build"), "bin");
+
+export function temporaryFolder(t) {
+  const folder = mkdtempSync(join(tmpdir(), "collide-"));
+  t.after(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** The first truthy value that `probe` gives. */
+export async function eventually(probe, what) {
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(10)) {
+    const value = await probe();
+    if (value) {
+      return value;
+    }
+  }
+  throw new Error(`gave up waiting for ${what}`);
+}
+
+export async function freePort() {
+  const probe = net.createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await new Promise((resolve) => probe.close(resolve));
+  return port;
+}
+
+async function accepts(path) {
+  const socket = net.connect(path);
+  const accepted = await once(socket, "connect").catch(() => false);
+  socket.destroy();
+  return accepted;
+}
+
+/** collided on a private Unix socket, until the test ends. */
+export async function startServer(t, ...flags) {
+  const path = join(temporaryFolder(t), "socket");
+  const quiet = ["--log-level", "error", ...(flags.includes("--http") ? [] : ["--http", "off"])];
+  let child;
+  const server = {
+    path,
+    address: `unix:${path}`,
+    async start() {
+      const options = { stdio: ["ignore", "ignore", "inherit"] };
+      child = spawn(
+        join(BIN, "collided"),
+        ["--listen", server.address, ...quiet, ...flags],
+        options,
+      );
+      await eventually(() => accepts(path), "the server to listen");
+    },
+    async kill() {
+      if (child.kill("SIGKILL")) {
+        await once(child, "exit");
+      }
+    },
+  };
+  t.after(server.kill);
+  await server.start();
+  return server;
+}
+
+/** Stands between a client and a server. It keeps what the client writes, and can lose replies. */
+export async function startTap(t, server) {
+  const path = join(temporaryFolder(t), "tap");
+  const tap = { address: `unix:${path}`, sent: [], replies: "pass" };
+  const sockets = [];
+  const listener = net.createServer((client) => {
+    const upstream = net.connect(server.path);
+    sockets.push(client, upstream);
+    client.on("data", (bytes) => tap.sent.push(bytes) && upstream.write(bytes));
+    upstream.on("data", (bytes) => {
+      if (tap.replies === "pass") {
+        client.write(bytes);
+      } else if (tap.replies === "cut") {
+        client.destroy(); // and the server is not told
+      }
+    });
+    upstream.on("close", () => client.destroy());
+    [client, upstream].forEach((socket) => socket.on("error", () => {}));
+  });
+  await once(listener.listen(path), "listening");
+  t.after(() => {
+    listener.close();
+    sockets.forEach((socket) => socket.destroy());
+  });
+  return tap;
+}
