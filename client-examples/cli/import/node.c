@@ -1,0 +1,163 @@
+#include "import/node.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static char *copy_text(Importer *importer, const char *text, size_t length) {
+    char *copy = importer_take(importer, length + 1, 1);
+    return copy && length > 0 ? memcpy(copy, text, length) : copy;
+}
+
+Node *node_add(Importer *importer, Node *parent, const char *name) {
+    Node *node = importer_take(importer, 1, sizeof *node);
+    const char *copy = copy_text(importer, name, strlen(name));
+    if (!node || !copy) {
+        return NULL;
+    }
+    *node = (Node){.file = parent->file, .name = copy, .parent = parent};
+    *(parent->last ? &parent->last->next : &parent->first) = node;
+    parent->last = node;
+    return node;
+}
+
+bool node_set_text(Importer *importer, Node *node, const char *text, size_t length) {
+    node->text = copy_text(importer, text, length);
+    return node->text != NULL;
+}
+
+static void append_path(const Node *node, char *out, size_t size) {
+    if (!node->parent) {
+        return;
+    }
+    append_path(node->parent, out, size);
+    size_t used = strlen(out);
+    if (node->name[0] != '\0') {
+        (void)snprintf(out + used, size - used, "%s%s", node->parent->parent ? "." : ": ",
+                       node->name);
+        return;
+    }
+    size_t index = 0;
+    for (const Node *sibling = node->parent->first; sibling != node; sibling = sibling->next) {
+        index++;
+    }
+    (void)snprintf(out + used, size - used, "[%zu]", index);
+}
+
+void node_locate(const Node *node, char *out, size_t size) {
+    if (node->line > 0) {
+        (void)snprintf(out, size, "%s:%u:%u", node->file, node->line, node->column);
+        return;
+    }
+    (void)snprintf(out, size, "%s", node->file);
+    append_path(node, out, size);
+}
+
+static const Node *find_from(const Node *node, const char *name) {
+    while (node && strcmp(node->name, name) != 0) {
+        node = node->next;
+    }
+    return node;
+}
+
+const Node *node_child(const Node *node, const char *name) {
+    return node ? find_from(node->first, name) : NULL;
+}
+
+const Node *node_first_item(const Node *node, const char *plural, const char *singular) {
+    if (node && node_is_xml(node)) {
+        return node_child(node, singular);
+    }
+    const Node *list = node_child(node, plural);
+    return list ? list->first : NULL;
+}
+
+const Node *node_next_item(const Node *item) {
+    return node_is_xml(item) ? find_from(item->next, item->name) : item->next;
+}
+
+const char *node_text(Importer *importer, const Node *node, const char *name, const char *absent) {
+    const Node *child = node_child(node, name);
+    if (child && !child->text) {
+        importer_fail(importer, child, "%s must be a single value", name);
+    }
+    return child && child->text ? child->text : absent;
+}
+
+const char *skip_space(const char *text) {
+    return text + strspn(text, " \t\r\n");
+}
+
+static bool scan_number(const char **text, double *value) {
+    char *end;
+    *value = strtod(*text, &end);
+    bool found = end != *text;
+    *text = skip_space(end);
+    return found;
+}
+
+bool scan_coordinate(const char **text, double *value) {
+    return scan_number(text, value) && fabs(*value) <= MAX_COORDINATE;
+}
+
+typedef struct Range {
+    double least;
+    double most;
+    bool whole;
+} Range;
+
+static double read_number(Importer *importer, const Node *node, const char *name, Range range,
+                          double absent) {
+    const char *text = node_text(importer, node, name, NULL);
+    if (!text) {
+        return absent;
+    }
+    const char *rest = text;
+    double value;
+    if (scan_number(&rest, &value) && *rest == '\0' && value >= range.least &&
+        value <= range.most && (!range.whole || value == floor(value))) {
+        return value;
+    }
+    importer_fail(importer, node_child(node, name), "%s is \"%.40s\", not a %s from %.0f to %.0f",
+                  name, text, range.whole ? "whole number" : "number", range.least, range.most);
+    return absent;
+}
+
+double node_number(Importer *importer, const Node *node, const char *name, double absent) {
+    return read_number(importer, node, name, (Range){-MAX_COORDINATE, MAX_COORDINATE, false},
+                       absent);
+}
+
+uint32_t node_count(Importer *importer, const Node *node, const char *name, uint32_t absent) {
+    return (uint32_t)read_number(importer, node, name, (Range){0, UINT32_MAX, true}, absent);
+}
+
+int32_t node_integer(Importer *importer, const Node *node, const char *name, int32_t absent) {
+    return (int32_t)read_number(importer, node, name,
+                                (Range){-MAX_COORDINATE, MAX_COORDINATE, true}, absent);
+}
+
+uint32_t node_size(Importer *importer, const Node *node, const char *name) {
+    if (!node_child(node, name)) {
+        importer_fail(importer, node, "%s is missing", name);
+    }
+    return (uint32_t)read_number(importer, node, name, (Range){1, MAX_COORDINATE, true}, 1);
+}
+
+Vec2 node_point(Importer *importer, const Node *node) {
+    double x = node_number(importer, node, "x", 0);
+    return (Vec2){x, node_number(importer, node, "y", 0)};
+}
+
+bool node_flag(Importer *importer, const Node *node, const char *name) {
+    const char *text = skip_space(node_text(importer, node, name, "false"));
+    if (strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0 || text[0] == '\0') {
+        return true;
+    }
+    if (strcasecmp(text, "false") != 0 && strcmp(text, "0") != 0) {
+        importer_fail(importer, node_child(node, name), "%s is \"%.40s\", not true or false", name,
+                      text);
+    }
+    return false;
+}

@@ -1,0 +1,40 @@
+// A Tiled object, of a layer or of a tile, with its template applied.
+#pragma once
+
+#include "import/node.h"
+#include "import/properties.h"
+
+typedef enum Figure {
+    FIGURE_RECTANGLE,
+    FIGURE_ELLIPSE,
+    FIGURE_CAPSULE,
+    FIGURE_POLYGON,
+    FIGURE_POLYLINE,
+    FIGURE_POINT,
+    FIGURE_TEXT,
+} Figure;
+
+typedef struct Object {
+    const Node *node;
+    uint32_t id;
+    const char *name;
+    const char *class;
+    Vec2 position;
+    Vec2 size;
+    double degrees;
+    Figure figure;
+    LIST_OF(Vec2) points;
+    uint32_t gid;        // not 0 for a tile object
+    Document *gid_owner; // the template whose tileset `gid` counts in; NULL means the map's
+    Properties properties;
+} Object;
+
+MUST_USE bool object_read(Importer *importer, const Node *node, Object *object);
+
+// The class of an object or a tile, or `absent`.
+const char *class_read(Importer *importer, const Node *node, const char *absent);
+
+// Its name, else its class.
+static inline const char *object_title(const Object *object) {
+    return object->name[0] != '\0' ? object->name : object->class;
+}

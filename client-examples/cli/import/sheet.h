@@ -1,0 +1,6 @@
+// Aseprite's and TexturePacker's JSON. The nth frame becomes shape n.
+#pragma once
+
+#include "import/builder.h"
+
+MUST_USE bool sheet_import(Builder *builder, const Node *node);
