@@ -79,10 +79,11 @@ void roster_mark(Roster *roster, Entry *entry, unsigned changes) {
     roster->changes |= changes;
 }
 
-void roster_mark_all(Roster *roster, unsigned changes) {
+void roster_start_over(Roster *roster) {
+    roster_settle(roster);
     for (size_t i = 0; i < bucket_count(roster); i++) {
         for (Entry *entry = roster->buckets[i]; entry; entry = entry->next_in_bucket) {
-            roster_mark(roster, entry, changes);
+            roster_mark(roster, entry, CHANGE_PUT);
         }
     }
 }

@@ -52,7 +52,9 @@ Entry *roster_find(const Roster *roster, uint32_t id);
 Entry *roster_find_or_add(Roster *roster, uint32_t id);
 
 void roster_mark(Roster *roster, Entry *entry, unsigned changes);
-void roster_mark_all(Roster *roster, unsigned changes);
+
+// For a server that has nothing: each live entry is to be put, and no other change matters.
+void roster_start_over(Roster *roster);
 
 // Forgets the changes, and the entries that were removed.
 void roster_settle(Roster *roster);

@@ -197,8 +197,8 @@ static bool upload_world(Upload *upload, const Collide__V1__Open *open) {
     Mirror *mirror = upload->mirror;
     if (mirror->changes & CHANGE_RESET) {
         mirror->changes |= CHANGE_SETTINGS | CHANGE_LAYERS;
-        roster_mark_all(&mirror->shapes, CHANGE_PUT);
-        roster_mark_all(&mirror->bodies, CHANGE_PUT);
+        roster_start_over(&mirror->shapes);
+        roster_start_over(&mirror->bodies);
         if (!open->read_only && !reset(upload, open)) {
             return false;
         }
