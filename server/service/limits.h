@@ -36,3 +36,8 @@ typedef struct Limits {
 
 #define LIMIT_DEFAULT(field, flag, value, meaning) .field = (value),
 #define DEFAULT_LIMITS ((Limits){EACH_LIMIT(LIMIT_DEFAULT)})
+
+// For the engine, which counts in 32 bits.
+static inline uint32_t limit_narrow(uint64_t limit) {
+    return limit < UINT32_MAX ? (uint32_t)limit : UINT32_MAX;
+}

@@ -1,0 +1,27 @@
+// How a session comes into a world, and leaves it.
+#pragma once
+
+#include "service/state.h"
+
+// As the protocol's Open. Empty names mean a private world, and no copy.
+typedef struct Entry {
+    const char *world;
+    const char *copy_of;
+    bool read_only;
+    bool take_over;
+} Entry;
+
+// With `reply`, the result in hand becomes the Info that says so. If it fails, or returns false
+// with no error to wait for its turn, the session stays where it was.
+MUST_USE bool session_enter(Session *session, const Entry *entry, Reply *reply, Work *work);
+
+// Its next command will find it in a new private world.
+void session_leave(Session *session);
+
+// Gives up the turn, the frame or the quiet that it may have waited for.
+void session_stop_waiting(Session *session);
+
+// Fails with DENIED unless that access allows such a session.
+MUST_USE bool check_access(Access access, bool read_only, Error *error);
+
+MUST_USE bool check_world_name(const char *name, const char *field, Error *error);
