@@ -50,6 +50,19 @@ MUST_USE static inline bool work_poll(Work *work, uint32_t cost) {
     return LIKELY(work->fuel > 0) ? work_ok(work) : work_refuel(work);
 }
 
+// The same for a step that is done, and whose failure the caller's next poll will see.
+static inline void work_spend(Work *work, uint32_t cost) {
+    bool ok = work_poll(work, cost);
+    (void)ok;
+}
+
+// For a change that is being committed: it gives way to other sessions, but nothing can stop it.
+static inline void work_give_way(Work *work, uint32_t cost) {
+    if (!work_poll(work, cost)) {
+        error_clear(&work->error);
+    }
+}
+
 // Calls `function` for each chunk in [0, chunks). How a job is cut must depend on its input alone.
 MUST_USE bool work_split(Work *work, uint32_t chunks, ChunkFunction *function, void *context);
 

@@ -3,7 +3,17 @@
 
 #include "query/filter.h"
 #include "query/result.h"
+#include "world/candidates.h"
 
 // FindContacts, by (a, b).
 MUST_USE bool query_contacts(const View *view, const Filter *filter, const ContactOptions *options,
                              Contacts *contacts, Work *work);
+
+// How far apart the boxes of a candidate may be.
+double contacts_margin(const View *view, const ContactOptions *options);
+
+// The candidates that are in contact, by (a, b). A pair with a body whose birth is at least
+// `newborn` is marked as having begun. `filter` may be NULL.
+MUST_USE bool contacts_among(const Candidates *candidates, const Filter *filter,
+                             const ContactOptions *options, uint64_t newborn, Contacts *contacts,
+                             Work *work);

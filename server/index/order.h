@@ -1,0 +1,7 @@
+// An order of boxes in which neighbours in the row are neighbours in the plane.
+#pragma once
+
+#include "index/tree.h"
+
+// The entries' indices, in scratch memory, or NULL on failure. No entry may be empty.
+MUST_USE uint32_t *order_entries(const TreeEntry *entries, uint32_t count, Work *work);

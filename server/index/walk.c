@@ -1,0 +1,93 @@
+#include "index/walk.h"
+
+#include "index/kernel_avx2.h"
+
+typedef void RankKernel(const Walk *walk, const Node *node, Ranks *ranks);
+typedef uint32_t TakeKernel(Ranks *ranks);
+
+// Always takes the nearest lane that is left in the node in hand, and climbs when that is too
+// far. A node's parent follows from its number, so the ranks are all the stack there is.
+KERNEL_LOOP uint32_t next_with(Walk *walk, double limit, RankKernel *rank, TakeKernel *take) {
+    const Tree *tree = walk->tree;
+    uint32_t furthest = rank_of(float_above(limit), RANK_LANE);
+    uint32_t level = walk->level;
+    uint32_t node = walk->node;
+    if (level == tree->height) {
+        level--;
+        rank(walk, tree->levels[level], &walk->ranks[level]);
+    }
+    for (;;) {
+        uint32_t nearest = take(&walk->ranks[level]);
+        if (nearest > furthest) {
+            if (++level == tree->height) {
+                return NO_ITEM;
+            }
+            node /= LANES;
+            continue;
+        }
+        uint32_t child = node * LANES + (nearest & RANK_LANE);
+        if (level == 0) {
+            walk->level = 0;
+            walk->node = node;
+            return tree->items[child];
+        }
+        node = child;
+        level--;
+        rank(walk, &tree->levels[level][node], &walk->ranks[level]);
+        walk->entered++;
+    }
+}
+
+static void rank_near(const Walk *walk, const Node *node, Ranks *ranks) {
+    node_rank_near(node, &walk->box, ranks);
+}
+
+static void rank_along(const Walk *walk, const Node *node, Ranks *ranks) {
+    node_rank_along(node, &walk->course, ranks);
+}
+
+AVX2_CODE static inline void rank_near_avx2(const Walk *walk, const Node *node, Ranks *ranks) {
+    node_rank_near_avx2(node, &walk->box, ranks);
+}
+
+AVX2_CODE static inline void rank_along_avx2(const Walk *walk, const Node *node, Ranks *ranks) {
+    node_rank_along_avx2(node, &walk->course, ranks);
+}
+
+static uint32_t next_near(Walk *walk, double limit) {
+    return next_with(walk, limit * limit, rank_near, ranks_take_least);
+}
+
+static uint32_t next_along(Walk *walk, double limit) {
+    return next_with(walk, limit, rank_along, ranks_take_least);
+}
+
+AVX2_CODE static uint32_t next_near_avx2(Walk *walk, double limit) {
+    return next_with(walk, limit * limit, rank_near_avx2, ranks_take_least_avx2);
+}
+
+AVX2_CODE static uint32_t next_along_avx2(Walk *walk, double limit) {
+    return next_with(walk, limit, rank_along_avx2, ranks_take_least_avx2);
+}
+
+void walk_init_near(Walk *walk, Box box, const Work *work) {
+    walk->next = work->simd ? next_near_avx2 : next_near;
+    walk->box = box_is_empty(box) ? BOUNDS_EMPTY : bounds_around(box);
+    walk->entered = 0;
+}
+
+static Slab slab_of(float min, float max, double delta) {
+    float sides[2] = {min, max};
+    bool backwards = signbit(delta);
+    float rate = 1 / (float)delta;
+    return (Slab){sides[!backwards], sides[backwards], rate * (1 - 2 * FLOAT_SLACK),
+                  rate * (1 + 2 * FLOAT_SLACK), backwards};
+}
+
+void walk_init_along(Walk *walk, Box box, Vec2 delta, const Work *work) {
+    Bounds bounds = box_is_empty(box) ? BOUNDS_EMPTY : bounds_around(box);
+    walk->next = work->simd ? next_along_avx2 : next_along;
+    walk->course.x = slab_of(bounds.min_x, bounds.max_x, delta.x);
+    walk->course.y = slab_of(bounds.min_y, bounds.max_y, delta.y);
+    walk->entered = 0;
+}

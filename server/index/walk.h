@@ -1,0 +1,39 @@
+// A walk through a tree, to the items near a box or along its course, nearer branches first.
+#pragma once
+
+#include "index/kernel.h"
+#include "index/tree.h"
+
+typedef struct Walk Walk;
+
+struct Walk {
+    uint32_t (*next)(Walk *walk, double limit);
+    union {
+        Bounds box;
+        Course course;
+    };
+    const Tree *tree;
+    uint32_t level; // of the node in hand; the tree's height before the root is entered
+    uint32_t node;
+    uint32_t entered;             // nodes so far, for the caller to charge
+    Ranks ranks[TREE_MAX_HEIGHT]; // the lanes not yet taken, of each node on the way down
+};
+
+// The limit will be a distance from `box`.
+void walk_init_near(Walk *walk, Box box, const Work *work);
+
+// The limit will be a fraction of `delta`.
+void walk_init_along(Walk *walk, Box box, Vec2 delta, const Work *work);
+
+// May be called again, for another tree.
+static inline void walk_start(Walk *walk, const Tree *tree) {
+    walk->tree = tree;
+    walk->level = tree->height;
+    walk->node = 0;
+}
+
+// An item that may be within `limit`, or NO_ITEM if none is left. The limit is not negative, and
+// never grows during a walk.
+static inline uint32_t walk_next(Walk *walk, double limit) {
+    return walk->tree->count > 0 ? walk->next(walk, limit) : NO_ITEM;
+}

@@ -1,0 +1,261 @@
+// Chunks test their candidates side by side, each into blocks of its own; one sort then puts what
+// they found in order. So the answer does not depend on the trees, nor on who ran which chunk.
+#include "query/contacts.h"
+
+#include "base/radix.h"
+
+#define BLOCK_SIZE 128
+
+typedef struct Found {
+    Vec2 push;
+    uint32_t a;
+    uint32_t b;
+    uint8_t flags;
+} Found;
+
+typedef struct Block Block;
+
+struct Block {
+    Block *next;
+    uint32_t count;
+    Found found[BLOCK_SIZE];
+    ContactGeometry geometry[]; // as many, with DETAIL_FULL
+};
+
+typedef struct Job {
+    const Candidates *candidates;
+    const Filter *filter;
+    const ContactOptions *options;
+    double tolerance;
+    uint64_t newborn;
+    Block **blocks;       // a list for each chunk
+    atomic_size_t filled; // contacts in the blocks that are full, so that a flood stops early
+} Job;
+
+typedef struct Chunk {
+    Job *job;
+    Block *blocks; // the one being filled is first
+} Chunk;
+
+static bool admits(const Filter *filter, const Body *a, const Body *b) {
+    uint64_t layers = UINT64_C(1) << a->layer | UINT64_C(1) << b->layer;
+    return (filter->layers == 0 || (filter->layers & layers)) && !filter_ignores(filter, a) &&
+           !filter_ignores(filter, b);
+}
+
+// `geometry` is NULL unless it is wanted, here and below.
+static bool test_standing(const Job *job, const Candidate *pair, Found *found,
+                          ContactGeometry *geometry, Work *work) {
+    const Placed *a = &pair->a.placed;
+    const Placed *b = &pair->b.placed;
+    if (job->options->detail == DETAIL_PAIRS) {
+        return pair_meets(a, b, job->options->within, job->tolerance, work);
+    }
+    Separation separation;
+    if (!pair_separation(a, b, job->options->within, job->tolerance, &separation,
+                         geometry ? &geometry->site : NULL, work)) {
+        return false;
+    }
+    found->push = vec_scale(separation.normal, separation.depth);
+    found->flags |= separation.approximate ? CONTACT_APPROXIMATE : 0;
+    if (geometry) {
+        geometry->normal = separation.normal;
+        geometry->depth = separation.depth;
+        geometry->distance = separation.distance;
+        geometry->fraction = 0;
+    }
+    return true;
+}
+
+// Whether they were apart at the start of the tick, and met during it.
+static bool test_paths(const Job *job, const Candidate *pair, Found *found,
+                       ContactGeometry *geometry, Work *work) {
+    Placed a = pair->a.placed;
+    Placed b = pair->b.placed;
+    Vec2 travel_b = vec_sub(b.transform.position, pair->start_b);
+    Vec2 closing = vec_sub(vec_sub(a.transform.position, pair->start_a), travel_b);
+    a.transform.position = pair->start_a;
+    b.transform.position = pair->start_b;
+    Impact impact;
+    if (vec_is_zero(closing) ||
+        !pair_cast(&a, closing, &b, job->tolerance, &impact, geometry ? &geometry->site : NULL,
+                   work) ||
+        impact.inside) {
+        return false;
+    }
+    if (job->options->detail == DETAIL_PAIRS) {
+        return true;
+    }
+    found->flags |= CONTACT_SWEPT;
+    found->push = vec_scale(closing, impact.fraction - 1);
+    if (pair_meets(&a, &b, 0, job->tolerance, work)) {
+        found->push = vec_scale(impact.normal, vec_dot(found->push, impact.normal));
+    }
+    if (geometry) {
+        geometry->normal = impact.normal;
+        geometry->depth = vec_length(found->push);
+        geometry->distance = 0;
+        geometry->fraction = impact.fraction;
+        geometry->site.point = vec_advance(geometry->site.point, travel_b, impact.fraction);
+    }
+    return true;
+}
+
+static Block *block_with_room(Chunk *chunk, Work *work) {
+    Job *job = chunk->job;
+    if (LIKELY(chunk->blocks && chunk->blocks->count < BLOCK_SIZE)) {
+        return chunk->blocks;
+    }
+    if (chunk->blocks && !results_fit(atomic_fetch_add(&job->filled, BLOCK_SIZE) + BLOCK_SIZE,
+                                      job->options->max_results, work)) {
+        return NULL;
+    }
+    size_t geometry =
+        job->options->detail == DETAIL_FULL ? BLOCK_SIZE * sizeof(ContactGeometry) : 0;
+    Block *block = work_keep(work, 1, sizeof *block + geometry);
+    if (block) {
+        block->next = chunk->blocks;
+        block->count = 0;
+        chunk->blocks = block;
+    }
+    return block;
+}
+
+static uint8_t flags_of(const Job *job, const Body *a, const Body *b) {
+    return (a->sensor | b->sensor ? CONTACT_SENSOR : 0) |
+           (a->removed | b->removed ? CONTACT_REMOVED : 0) |
+           (MAX(a->birth, b->birth) >= job->newborn ? CONTACT_BEGAN : 0);
+}
+
+static void test_candidates(void *context, const Candidate *candidates, uint32_t count,
+                            Work *work) {
+    Chunk *chunk = context;
+    const Job *job = chunk->job;
+    for (const Candidate *pair = candidates; pair < candidates + count; pair++) {
+        if (job->filter && !admits(job->filter, &pair->a, &pair->b)) {
+            continue;
+        }
+        Block *block = block_with_room(chunk, work);
+        if (!block || !work_poll(work, 4)) {
+            return;
+        }
+        Found *found = &block->found[block->count];
+        ContactGeometry *geometry =
+            job->options->detail == DETAIL_FULL ? &block->geometry[block->count] : NULL;
+        found->a = pair->a.id;
+        found->b = pair->b.id;
+        found->flags = flags_of(job, &pair->a, &pair->b);
+        block->count += (pair->has_paths && test_paths(job, pair, found, geometry, work)) ||
+                        test_standing(job, pair, found, geometry, work);
+    }
+}
+
+static void run_chunk(void *context, uint32_t index, Work *work) {
+    Chunk chunk = {.job = context};
+    candidates_visit(chunk.job->candidates, index, test_candidates, &chunk, work);
+    chunk.job->blocks[index] = chunk.blocks;
+}
+
+// Contact n is entry n % BLOCK_SIZE of block n / BLOCK_SIZE.
+typedef struct Harvest {
+    const Block **blocks;
+    Keyed *order; // the contacts' numbers
+    uint32_t count;
+} Harvest;
+
+static const Found *found_at(const Harvest *harvest, uint32_t number) {
+    return &harvest->blocks[number / BLOCK_SIZE]->found[number % BLOCK_SIZE];
+}
+
+// Keys the contacts by b.
+static bool harvest_init(Harvest *harvest, const Job *job, Work *work) {
+    size_t blocks = 0;
+    size_t count = 0;
+    for (uint32_t chunk = 0; chunk < job->candidates->chunks; chunk++) {
+        for (const Block *block = job->blocks[chunk]; block; block = block->next) {
+            blocks++;
+            count += block->count;
+        }
+    }
+    if (!results_fit(count, job->options->max_results, work)) {
+        return false;
+    }
+    *harvest = (Harvest){.blocks = work_take(work, blocks, sizeof(Block *)),
+                         .order = work_take(work, count, sizeof *harvest->order)};
+    uint32_t index = 0;
+    for (uint32_t chunk = 0; chunk < job->candidates->chunks && work_ok(work); chunk++) {
+        for (const Block *block = job->blocks[chunk]; block; block = block->next, index++) {
+            harvest->blocks[index] = block;
+            for (uint32_t i = 0; i < block->count; i++) {
+                harvest->order[harvest->count++] = keyed(block->found[i].b, index * BLOCK_SIZE + i);
+            }
+            work_spend(work, BLOCK_SIZE / 4);
+        }
+    }
+    return work_ok(work);
+}
+
+static bool harvest_sort(Harvest *harvest, Work *work) {
+    if (!radix_sort(harvest->order, harvest->count, work)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < harvest->count; i++) {
+        uint32_t number = keyed_value(harvest->order[i]);
+        harvest->order[i] = keyed(found_at(harvest, number)->a, number);
+    }
+    return radix_sort(harvest->order, harvest->count, work);
+}
+
+static bool harvest_copy(const Harvest *harvest, Detail detail, Contacts *contacts, Work *work) {
+    if (!contacts_init(contacts, harvest->count, detail, work)) {
+        return false;
+    }
+    Contacts out = *contacts;
+    for (uint32_t i = 0; i < harvest->count; i++) {
+        uint32_t number = keyed_value(harvest->order[i]);
+        const Found *found = found_at(harvest, number);
+        out.a[i] = found->a;
+        out.b[i] = found->b;
+        out.flags[i] = found->flags;
+        if (detail != DETAIL_PAIRS) {
+            out.push_x[i] = found->push.x;
+            out.push_y[i] = found->push.y;
+        }
+        if (detail == DETAIL_FULL) {
+            out.geometry[i] = harvest->blocks[number / BLOCK_SIZE]->geometry[number % BLOCK_SIZE];
+        }
+        if (i % 1024 == 1023 && !work_poll(work, 1024)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+double contacts_margin(const View *view, const ContactOptions *options) {
+    return options->within >= 0 ? options->within + view_tolerance(view) : 0;
+}
+
+bool contacts_among(const Candidates *candidates, const Filter *filter,
+                    const ContactOptions *options, uint64_t newborn, Contacts *contacts,
+                    Work *work) {
+    ArenaMark mark = arena_mark(&work->scratch);
+    Job job = {.candidates = candidates,
+               .filter = filter,
+               .options = options,
+               .tolerance = view_tolerance(candidates->view),
+               .newborn = newborn,
+               .blocks = work_take(work, candidates->chunks, sizeof(Block *))};
+    Harvest harvest;
+    bool found = work_split(work, candidates->chunks, run_chunk, &job) &&
+                 harvest_init(&harvest, &job, work) && harvest_sort(&harvest, work) &&
+                 harvest_copy(&harvest, options->detail, contacts, work);
+    arena_rewind(&work->scratch, mark);
+    return found;
+}
+
+bool query_contacts(const View *view, const Filter *filter, const ContactOptions *options,
+                    Contacts *contacts, Work *work) {
+    Candidates candidates;
+    candidates_init(&candidates, view, contacts_margin(view, options));
+    return contacts_among(&candidates, filter, options, UINT64_MAX, contacts, work);
+}

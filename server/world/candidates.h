@@ -1,0 +1,43 @@
+// The pairs of a view's bodies that may be in contact: their boxes meet, and the matrix, their
+// groups and `fixed` allow it.
+#pragma once
+
+#include "world/view.h"
+#include "world/world.h"
+
+typedef struct State State;
+typedef struct Tree Tree;
+
+typedef struct Candidate {
+    Body a; // the one that is not fixed, else the one with the lower id
+    Body b;
+    bool has_paths; // one is continuous, and they are to be tested over the tick from these:
+    Vec2 start_a;
+    Vec2 start_b;
+} Candidate;
+
+// Takes a batch. It stops the search by failing the work.
+typedef void CandidateVisitor(void *context, const Candidate *candidates, uint32_t count,
+                              Work *work);
+
+typedef struct Candidates {
+    const View *view;
+    double margin;
+    uint32_t chunks;
+
+    const State *last; // where paths start; NULL if there are none
+    const Tree *paths;
+    const uint32_t *continuous; // slots
+    uint32_t continuous_count;
+} Candidates;
+
+// Boxes that are `margin` apart still meet. The view must have been opened for searching.
+void candidates_init(Candidates *candidates, const View *view, double margin);
+
+// For a Step, where the view is the present of `world`: a pair with a continuous body is a
+// candidate if they may have met at any time since the last frame.
+MUST_USE bool candidates_add_paths(Candidates *candidates, World *world, Work *work);
+
+// Each pair is in one chunk. Chunks may run side by side.
+void candidates_visit(const Candidates *candidates, uint32_t chunk, CandidateVisitor *visit,
+                      void *context, Work *work);

@@ -1,0 +1,110 @@
+#include "world/column.h"
+
+#include <string.h>
+
+static size_t page_size(const ColumnKind *kind) {
+    return sizeof(Page) + (size_t)PAGE_ITEMS * kind->item_size;
+}
+
+static size_t directory_size(uint32_t page_capacity) {
+    return sizeof(Column) + page_capacity * sizeof(Page *);
+}
+
+static void for_each_item(const Page *page, const ColumnKind *kind, void (*act)(const void *)) {
+    for (size_t i = 0; act && i < PAGE_ITEMS; i++) {
+        act(page->items + i * kind->item_size);
+    }
+}
+
+static void page_release(Page *page, const ColumnKind *kind, Recycler *recycler) {
+    if (references_drop(&page->references)) {
+        for_each_item(page, kind, kind->release);
+        recycler_give(recycler, page, page_size(kind));
+    }
+}
+
+Column *column_retain(Column *column) {
+    if (column) {
+        references_add(&column->references);
+    }
+    return column;
+}
+
+void column_release(Column *column, Recycler *recycler) {
+    if (column && references_drop(&column->references)) {
+        for (uint32_t page = 0; page < column->page_count; page++) {
+            page_release(column->pages[page], column->kind, recycler);
+        }
+        recycler_give(recycler, column, directory_size(column->page_capacity));
+    }
+}
+
+// Makes the list of pages fit to be changed, with room for `page_count` of them.
+static bool own_directory(Column **column, const ColumnKind *kind, uint32_t page_count,
+                          Recycler *recycler, Error *error) {
+    Column *old = *column;
+    uint32_t capacity = old ? old->page_capacity : 1;
+    if (old && page_count <= capacity && references_are_one(&old->references)) {
+        return true;
+    }
+    while (capacity < page_count) {
+        capacity *= 2;
+    }
+    Column *copy = recycler_take(recycler, directory_size(capacity), error);
+    if (!copy) {
+        return false;
+    }
+    atomic_init(&copy->references, 1);
+    copy->page_count = old ? old->page_count : 0;
+    copy->page_capacity = capacity;
+    copy->kind = kind;
+    for (uint32_t page = 0; page < copy->page_count; page++) {
+        copy->pages[page] = old->pages[page];
+        references_add(&copy->pages[page]->references);
+    }
+    column_release(old, NULL);
+    *column = copy;
+    return true;
+}
+
+bool column_grow(Column **column, const ColumnKind *kind, uint32_t length, Recycler *recycler,
+                 Error *error) {
+    if (length <= column_length(*column)) {
+        return true;
+    }
+    uint32_t page_count = (length + PAGE_ITEMS - 1) / PAGE_ITEMS;
+    if (!own_directory(column, kind, page_count, recycler, error)) {
+        return false;
+    }
+    while ((*column)->page_count < page_count) {
+        Page *page = recycler_take(recycler, page_size(kind), error);
+        if (!page) {
+            return false;
+        }
+        memset(page, 0, page_size(kind));
+        atomic_init(&page->references, 1);
+        (*column)->pages[(*column)->page_count++] = page;
+    }
+    return true;
+}
+
+bool column_copy_page(Column **column, uint32_t page, Recycler *recycler, Error *error) {
+    const ColumnKind *kind = (*column)->kind;
+    if (!own_directory(column, kind, 0, recycler, error)) {
+        return false;
+    }
+    Page *old = (*column)->pages[page];
+    if (references_are_one(&old->references)) {
+        return true;
+    }
+    Page *copy = recycler_take(recycler, page_size(kind), error);
+    if (!copy) {
+        return false;
+    }
+    atomic_init(&copy->references, 1);
+    memcpy(copy->items, old->items, page_size(kind) - sizeof(Page));
+    for_each_item(copy, kind, kind->retain);
+    page_release(old, kind, NULL);
+    (*column)->pages[page] = copy;
+    return true;
+}

@@ -1,0 +1,67 @@
+// An array in pages that are copied on write. Retaining it takes a snapshot, in one step.
+//
+// A change first owns the pages that it will write to, which may fail but alters no item, and then
+// writes, which cannot fail. NULL is an empty column.
+#pragma once
+
+#include <stdalign.h>
+
+#include "base/references.h"
+#include "world/recycler.h"
+
+#define PAGE_ITEMS 64
+
+typedef struct ColumnKind {
+    uint32_t item_size;
+    // For items that hold references; else NULL. They also meet items that are all zeros.
+    void (*retain)(const void *item);
+    void (*release)(const void *item);
+} ColumnKind;
+
+typedef struct Page {
+    atomic_uint references;
+    alignas(16) char items[];
+} Page;
+
+typedef struct Column {
+    atomic_uint references;
+    uint32_t page_count;
+    uint32_t page_capacity;
+    const ColumnKind *kind;
+    Page *pages[];
+} Column;
+
+Column *column_retain(Column *column);
+
+// `recycler` may be NULL.
+void column_release(Column *column, Recycler *recycler);
+
+static inline uint32_t column_length(const Column *column) {
+    return column ? column->page_count * PAGE_ITEMS : 0;
+}
+
+// Makes it at least `length` long, with items that are all zeros.
+MUST_USE bool column_grow(Column **column, const ColumnKind *kind, uint32_t length,
+                          Recycler *recycler, Error *error);
+
+MUST_USE bool column_copy_page(Column **column, uint32_t page, Recycler *recycler, Error *error);
+
+// Makes the page with this item fit to be written to, until the column is next retained.
+MUST_USE static inline bool column_own(Column **column, uint32_t index, Recycler *recycler,
+                                       Error *error) {
+    uint32_t page = index / PAGE_ITEMS;
+    return (references_are_one(&(*column)->references) &&
+            references_are_one(&(*column)->pages[page]->references)) ||
+           column_copy_page(column, page, recycler, error);
+}
+
+// The rest of the page follows it. `item_size` is the kind's, given so that it can be a constant.
+static inline void *column_at(const Column *column, uint32_t index, size_t item_size) {
+    return column->pages[index / PAGE_ITEMS]->items + index % PAGE_ITEMS * item_size;
+}
+
+// If so, the items of that page are the same in both.
+static inline bool column_shares_page(const Column *a, const Column *b, uint32_t index) {
+    return index < column_length(a) && index < column_length(b) &&
+           a->pages[index / PAGE_ITEMS] == b->pages[index / PAGE_ITEMS];
+}

@@ -1,0 +1,212 @@
+// SetPoses: the change that every tick makes, to every body that moves.
+//
+// Clients tend to list bodies in the order that they put them, which is the order of their slots.
+// So the ids are first matched to runs of neighbouring slots, at one look-up in the map for each
+// run, and the rest is done a run at a time.
+#include "world/world_private.h"
+
+// Consecutive entries of the command, for consecutive slots of one page.
+typedef struct Run {
+    uint32_t first; // entry
+    Slot slot;
+    uint8_t count;
+    bool is_loose; // all of them: none can be left settled by skipping a write
+} Run;
+
+typedef struct Runs {
+    Run *items;
+    uint32_t count;
+} Runs;
+
+static uint32_t matching_ids(const State *state, Slot slot, const uint32_t *ids, uint32_t count) {
+    const Traits *traits = state_traits(state, slot);
+    uint32_t most = MIN(count, PAGE_ITEMS - slot % PAGE_ITEMS);
+    uint32_t matched = 1;
+    while (matched < most && traits[matched].id == ids[matched] && ids[matched] != 0) {
+        matched++;
+    }
+    return matched;
+}
+
+static bool all_loose(const State *state, Slot slot, uint32_t count) {
+    uint64_t bits = UINT64_MAX >> (PAGE_ITEMS - count) << slot % PAGE_ITEMS;
+    return (*state_loose_word(state, slot) & bits) == bits;
+}
+
+static bool find_runs(const State *state, const Poses *poses, Runs *runs, Work *work) {
+    *runs = (Runs){.items = work_take(work, poses->count, sizeof *runs->items)};
+    for (uint32_t i = 0; i < poses->count && work_poll(work, 4);) {
+        Slot slot = state_find(state, poses->ids[i]);
+        if (slot == NO_SLOT) {
+            no_such_body(poses->ids[i], &work->error);
+            return error_within(&work->error, "ids[%u]", i);
+        }
+        uint32_t count = matching_ids(state, slot, poses->ids + i, poses->count - i);
+        runs->items[runs->count++] = (Run){i, slot, (uint8_t)count, all_loose(state, slot, count)};
+        i += count;
+    }
+    return work_ok(work);
+}
+
+static Vec2 position_given(const Poses *poses, uint32_t entry, Vec2 old) {
+    return (Vec2){poses->x ? poses->x[entry] : old.x, poses->y ? poses->y[entry] : old.y};
+}
+
+static bool moves(const State *state, Slot slot, const Poses *poses, uint32_t entry) {
+    Vec2 old = *state_position(state, slot);
+    return !vec_equal(old, position_given(poses, entry, old));
+}
+
+static bool changes_shape(const Stance *stance, const Poses *poses, uint32_t entry) {
+    return poses->shape && (poses->shape[entry] != stance->shape_id || stance->shape_id == 0);
+}
+
+static bool changes_stance(const Stance *stance, const Poses *poses, uint32_t entry) {
+    return (poses->angle && poses->angle[entry] != stance->angle) ||
+           (poses->flip_x && (poses->flip_x[entry] != 0) != stance->flip_x) ||
+           changes_shape(stance, poses, entry);
+}
+
+static bool has_stances(const Poses *poses) {
+    return poses->angle || poses->shape || poses->flip_x;
+}
+
+static bool prepare_positions(World *world, const Poses *poses, const Run *run, Work *work) {
+    if (run->is_loose) {
+        return world_own(world, run->slot, COLUMN_POSITIONS, work);
+    }
+    for (uint32_t i = 0; i < run->count; i++) {
+        if (moves(&world->state, run->slot + i, poses, run->first + i)) {
+            return world_own(world, run->slot, COLUMN_POSITIONS, work) &&
+                   world_own(world, run->slot, COLUMN_LOOSE, work);
+        }
+    }
+    return true;
+}
+
+static bool prepare_stance(World *world, Slot slot, const Poses *poses, uint32_t entry,
+                           Work *work) {
+    const Stance *stance = state_stance(&world->state, slot);
+    if (!changes_stance(stance, poses, entry)) {
+        return true;
+    }
+    if (changes_shape(stance, poses, entry)) {
+        if (!state_find_shape(&world->state, poses->shape[entry])) {
+            no_such_shape(poses->shape[entry], &work->error);
+            return error_within(&work->error, "shape[%u]", entry);
+        }
+        if (stance->shape_id == 0 && !world_own(world, slot, COLUMN_EXTRAS, work)) {
+            return false;
+        }
+    }
+    return world_own(world, slot, COLUMN_STANCES, work) && world_own_loose(world, slot, work);
+}
+
+static bool prepare_runs(World *world, const Poses *poses, const Runs *runs, Work *work) {
+    for (uint32_t r = 0; r < runs->count && work_poll(work, runs->items[r].count); r++) {
+        const Run *run = &runs->items[r];
+        if ((poses->x || poses->y) && !prepare_positions(world, poses, run, work)) {
+            return false;
+        }
+        for (uint32_t i = 0; has_stances(poses) && i < run->count; i++) {
+            if (!prepare_stance(world, run->slot + i, poses, run->first + i, work)) {
+                return false;
+            }
+        }
+    }
+    return work_ok(work);
+}
+
+static Slot *prepare_teleports(World *world, const Poses *poses, Work *work) {
+    Slot *slots = work_take(work, poses->teleported_count, sizeof *slots);
+    for (uint32_t i = 0; i < poses->teleported_count && work_poll(work, 2); i++) {
+        slots[i] = state_find(&world->state, poses->teleported[i]);
+        if (slots[i] == NO_SLOT) {
+            no_such_body(poses->teleported[i], &work->error);
+            error_within(&work->error, "teleported[%u]", i);
+            return NULL;
+        }
+        if (!world_own(world, slots[i], COLUMN_STANCES, work)) {
+            return NULL;
+        }
+    }
+    return work_ok(work) ? slots : NULL;
+}
+
+static void commit_positions(World *world, const Poses *poses, const Run *run, bool in_bulk) {
+    Vec2 *positions = state_position(&world->state, run->slot);
+    if (run->is_loose && in_bulk) {
+        for (uint32_t i = 0; i < run->count; i++) {
+            positions[i] = position_given(poses, run->first + i, positions[i]);
+        }
+        return;
+    }
+    for (uint32_t i = 0; i < run->count; i++) {
+        if (run->is_loose || moves(&world->state, run->slot + i, poses, run->first + i)) {
+            positions[i] = position_given(poses, run->first + i, positions[i]);
+            world_disturb(world, run->slot + i);
+        }
+    }
+}
+
+static void commit_stance(World *world, Slot slot, const Poses *poses, uint32_t entry) {
+    State *state = &world->state;
+    Stance *stance = state_stance(state, slot);
+    if (!changes_stance(stance, poses, entry)) {
+        return;
+    }
+    if (changes_shape(stance, poses, entry)) {
+        if (stance->shape_id == 0) {
+            shape_release(stance->shape);
+            state_extras(state, slot)->own_shape = NULL;
+        }
+        stance->shape_id = poses->shape[entry];
+        stance->shape = state_find_shape(state, stance->shape_id);
+    }
+    if (poses->angle && poses->angle[entry] != stance->angle) {
+        stance->angle = poses->angle[entry];
+        stance->rotation = trig_rotation(stance->angle);
+    }
+    if (poses->flip_x) {
+        stance->flip_x = poses->flip_x[entry] != 0;
+    }
+    world_disturb(world, slot);
+}
+
+static void commit_runs(World *world, const Poses *poses, const Runs *runs, Work *work) {
+    bool has_positions = poses->x || poses->y;
+    bool in_bulk = has_positions && tracker_prefers_bulk(&world->tracker, poses->count);
+    world->tracker.all_moved |= in_bulk;
+    for (uint32_t r = 0; r < runs->count; r++) {
+        const Run *run = &runs->items[r];
+        if (has_positions) {
+            commit_positions(world, poses, run, in_bulk);
+        }
+        for (uint32_t i = 0; has_stances(poses) && i < run->count; i++) {
+            commit_stance(world, run->slot + i, poses, run->first + i);
+        }
+        work_give_way(work, run->count);
+    }
+}
+
+bool world_set_poses(World *world, const Poses *poses, Work *work) {
+    ArenaMark mark = arena_mark(&work->scratch);
+    Runs runs;
+    const Slot *teleported = NULL;
+    if (find_runs(&world->state, poses, &runs, work) && prepare_runs(world, poses, &runs, work)) {
+        teleported = prepare_teleports(world, poses, work);
+    }
+    if (teleported) {
+        commit_runs(world, poses, &runs, work);
+        for (uint32_t i = 0; i < poses->teleported_count; i++) {
+            state_stance(&world->state, teleported[i])->jumps++;
+        }
+    }
+    arena_rewind(&work->scratch, mark);
+    return teleported != NULL;
+}
+
+bool world_set_position(World *world, uint32_t id, Vec2 position, Work *work) {
+    Poses poses = {.count = 1, .ids = &id, .x = &position.x, .y = &position.y};
+    return world_set_poses(world, &poses, work);
+}

@@ -1,0 +1,92 @@
+#include "world/state.h"
+
+#include "world/text.h"
+
+static void extras_retain(const void *item) {
+    const Extras *extras = item;
+    if (extras->own_shape) {
+        shape_retain(extras->own_shape);
+    }
+    text_retain(extras->label);
+}
+
+static void extras_release(const void *item) {
+    const Extras *extras = item;
+    if (extras->own_shape) {
+        shape_release(extras->own_shape);
+    }
+    text_release(extras->label);
+}
+
+static void shape_entry_retain(const void *item) {
+    const ShapeEntry *entry = item;
+    if (entry->shape) {
+        shape_retain(entry->shape);
+    }
+}
+
+static void shape_entry_release(const void *item) {
+    const ShapeEntry *entry = item;
+    if (entry->shape) {
+        shape_release(entry->shape);
+    }
+}
+
+const ColumnKind COLUMN_KINDS[COLUMN_COUNT] = {
+    [COLUMN_POSITIONS] = {.item_size = sizeof(Vec2)},
+    [COLUMN_STANCES] = {.item_size = sizeof(Stance)},
+    [COLUMN_TRAITS] = {.item_size = sizeof(Traits)},
+    [COLUMN_EXTRAS] = {sizeof(Extras), extras_retain, extras_release},
+    [COLUMN_LOOSE] = {.item_size = sizeof(uint64_t)},
+};
+
+const ColumnKind SLOT_ENTRIES = {.item_size = sizeof(SlotEntry)};
+const ColumnKind SHAPE_ENTRIES = {sizeof(ShapeEntry), shape_entry_retain, shape_entry_release};
+
+State state_retain(const State *state) {
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        for (uint32_t name = 0; name < COLUMN_COUNT; name++) {
+            column_retain(state->banks[bank].columns[name]);
+        }
+        column_retain(state->banks[bank].slots.entries);
+    }
+    column_retain(state->shapes.entries);
+    if (state->scenery) {
+        references_add(&state->scenery->references);
+    }
+    return *state;
+}
+
+void state_release(State *state, Recycler *recycler) {
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        for (uint32_t name = 0; name < COLUMN_COUNT; name++) {
+            column_release(state->banks[bank].columns[name], recycler);
+        }
+        column_release(state->banks[bank].slots.entries, recycler);
+    }
+    column_release(state->shapes.entries, recycler);
+    scenery_release(state->scenery);
+    *state = (State){0};
+}
+
+void scenery_release(Scenery *scenery) {
+    if (scenery && references_drop(&scenery->references)) {
+        tree_fini(&scenery->tree);
+        memory_free(scenery);
+    }
+}
+
+Slot state_find(const State *state, uint32_t id) {
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        const SlotEntry *entry = idmap_find(&state->banks[bank].slots, id);
+        if (entry) {
+            return entry->slot;
+        }
+    }
+    return NO_SLOT;
+}
+
+const Shape *state_find_shape(const State *state, uint32_t id) {
+    const ShapeEntry *entry = idmap_find(&state->shapes, id);
+    return entry ? entry->shape : NULL;
+}

@@ -1,0 +1,189 @@
+// The shapes and bodies of a world at one time: its present, or a frame.
+//
+// A body keeps one slot for life, and is an item of several columns, which are divided by how often
+// they change. A frame shares every page that did not: a body that only moves costs it 16 bytes.
+// Bodies that were fixed when they were put have a bank of columns to themselves, so that a tick
+// does not so much as copy the list of their pages.
+//
+// A body is either settled, and held by the scenery's tree that frames share, or loose. Only fixed
+// bodies settle (scenery.h), and any change makes one loose again.
+#pragma once
+
+#include "index/tree.h"
+#include "world/idmap.h"
+#include "world/world.h"
+
+// A bank in the highest bit, and below it an index into that bank's columns.
+typedef uint32_t Slot;
+
+#define NO_SLOT UINT32_MAX
+#define BANK_SHIFT 31
+
+enum {
+    BANK_MOVERS,
+    BANK_FIXED,
+    BANK_COUNT
+};
+
+// What animation and turning change.
+typedef struct Stance {
+    const Shape *shape; // kept alive by the state's shapes, or by the body's extras
+    Vec2 rotation;
+    double angle;
+    uint32_t shape_id;   // 0 if the shape is its own
+    uint32_t jumps : 30; // counts its teleports
+    bool flip_x : 1;
+    bool flip_y : 1;
+} Stance;
+
+// What only PutBodies changes, and queries read.
+typedef struct Traits {
+    double scale;
+    uint32_t id; // 0 in a vacant slot
+    union {
+        uint32_t group;
+        uint32_t next_vacant; // as Bank.first_vacant
+    };
+    __extension__ uint64_t birth : 54; // how many bodies the world had had before it
+    uint32_t layer : 6;
+    bool fixed : 1;
+    bool sensor : 1;
+    bool continuous : 1;
+    bool one_way : 1;
+} Traits;
+
+// What is seldom there, and seldom read.
+typedef struct Extras {
+    Vec2 one_way;
+    const Shape *own_shape;
+    const char *label; // a text
+} Extras;
+
+typedef enum ColumnName {
+    COLUMN_POSITIONS,
+    COLUMN_STANCES,
+    COLUMN_TRAITS,
+    COLUMN_EXTRAS,
+    COLUMN_LOOSE, // a bit for each slot, in a word for each page of the others
+    COLUMN_COUNT,
+} ColumnName;
+
+typedef struct Bank {
+    Column *columns[COLUMN_COUNT];
+    IdMap slots;           // of SlotEntry
+    uint32_t length;       // slots that have ever been used
+    uint32_t first_vacant; // its index plus 1, or 0
+} Bank;
+
+typedef struct SlotEntry {
+    uint32_t id;
+    Slot slot;
+} SlotEntry;
+
+// It may still list bodies that have since been removed or loosened.
+typedef struct Scenery {
+    atomic_uint references;
+    Tree tree; // of slots
+} Scenery;
+
+// Zero is an empty one.
+typedef struct State {
+    Bank banks[BANK_COUNT];
+    IdMap shapes;     // of ShapeEntry
+    Scenery *scenery; // or NULL
+    uint64_t births;
+    uint32_t loose_count;
+    uint32_t fixed_count;
+    uint32_t continuous_count;
+} State;
+
+extern const ColumnKind COLUMN_KINDS[COLUMN_COUNT];
+extern const ColumnKind SLOT_ENTRIES;
+extern const ColumnKind SHAPE_ENTRIES;
+
+// A snapshot, which must be released.
+State state_retain(const State *state);
+
+// Leaves it empty. `recycler` may be NULL.
+void state_release(State *state, Recycler *recycler);
+
+void scenery_release(Scenery *scenery);
+
+// NO_SLOT if there is no such body.
+Slot state_find(const State *state, uint32_t id);
+
+// NULL if there is no such shape.
+const Shape *state_find_shape(const State *state, uint32_t id);
+
+static inline uint32_t state_body_count(const State *state) {
+    return state->banks[BANK_MOVERS].slots.count + state->banks[BANK_FIXED].slots.count;
+}
+
+static inline Slot slot_of(uint32_t bank, uint32_t index) {
+    return bank << BANK_SHIFT | index;
+}
+
+static inline uint32_t slot_bank(Slot slot) {
+    return slot >> BANK_SHIFT;
+}
+
+static inline uint32_t slot_index(Slot slot) {
+    return slot & ~(UINT32_C(1) << BANK_SHIFT);
+}
+
+// Its bit in its word of COLUMN_LOOSE.
+static inline uint64_t slot_bit(Slot slot) {
+    return UINT64_C(1) << slot % PAGE_ITEMS;
+}
+
+static inline const Column *state_column(const State *state, Slot slot, ColumnName name) {
+    return state->banks[slot_bank(slot)].columns[name];
+}
+
+// Prepares to write to the slot's item of a column. The items below are otherwise read-only.
+MUST_USE static inline bool state_own(State *state, Slot slot, ColumnName name, Recycler *recycler,
+                                      Error *error) {
+    uint32_t index = name == COLUMN_LOOSE ? slot_index(slot) / PAGE_ITEMS : slot_index(slot);
+    return column_own(&state->banks[slot_bank(slot)].columns[name], index, recycler, error);
+}
+
+static inline Vec2 *state_position(const State *state, Slot slot) {
+    return column_at(state_column(state, slot, COLUMN_POSITIONS), slot_index(slot), sizeof(Vec2));
+}
+
+static inline Stance *state_stance(const State *state, Slot slot) {
+    return column_at(state_column(state, slot, COLUMN_STANCES), slot_index(slot), sizeof(Stance));
+}
+
+static inline Traits *state_traits(const State *state, Slot slot) {
+    return column_at(state_column(state, slot, COLUMN_TRAITS), slot_index(slot), sizeof(Traits));
+}
+
+static inline Extras *state_extras(const State *state, Slot slot) {
+    return column_at(state_column(state, slot, COLUMN_EXTRAS), slot_index(slot), sizeof(Extras));
+}
+
+static inline uint64_t *state_loose_word(const State *state, Slot slot) {
+    return column_at(state_column(state, slot, COLUMN_LOOSE), slot_index(slot) / PAGE_ITEMS,
+                     sizeof(uint64_t));
+}
+
+// False for a vacant slot.
+static inline bool state_is_loose(const State *state, Slot slot) {
+    return *state_loose_word(state, slot) & slot_bit(slot);
+}
+
+// Whether the body in `slot` of `state` is also in `other`, an earlier or a later state.
+static inline bool state_shares_body(const State *state, const State *other, Slot slot) {
+    if (slot_index(slot) >= other->banks[slot_bank(slot)].length) {
+        return false;
+    }
+    const Traits *there = state_traits(other, slot);
+    return there->id != 0 && there->birth == state_traits(state, slot)->birth;
+}
+
+// Whether it is, and got from one place to the other without teleporting.
+static inline bool state_shares_path(const State *state, const State *other, Slot slot) {
+    return state_shares_body(state, other, slot) &&
+           state_stance(state, slot)->jumps == state_stance(other, slot)->jumps;
+}

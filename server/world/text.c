@@ -1,0 +1,37 @@
+#include "world/text.h"
+
+#include <string.h>
+
+#include "base/references.h"
+
+typedef struct Text {
+    atomic_uint references;
+    char characters[];
+} Text;
+
+static Text *text_of(const char *characters) {
+    return (Text *)(characters - offsetof(Text, characters));
+}
+
+const char *text_new(const char *string, Budget *budget, Error *error) {
+    size_t size = strlen(string) + 1;
+    Text *text = memory_new(budget, sizeof *text + size, error);
+    if (!text) {
+        return NULL;
+    }
+    atomic_init(&text->references, 1);
+    return memcpy(text->characters, string, size);
+}
+
+const char *text_retain(const char *text) {
+    if (text) {
+        references_add(&text_of(text)->references);
+    }
+    return text;
+}
+
+void text_release(const char *text) {
+    if (text && references_drop(&text_of(text)->references)) {
+        memory_free(text_of(text));
+    }
+}

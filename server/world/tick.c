@@ -1,0 +1,91 @@
+#include "world/tick.h"
+
+#include <string.h>
+
+#include "world/world_private.h"
+
+// Spare blocks that this many ticks have not needed are freed.
+#define TICKS_PER_TRIM 256
+
+const View *world_present(World *world, uint32_t searches, Work *work) {
+    if (searches > 0 && !world_settle(world, work)) {
+        return NULL;
+    }
+    View plain = world_plain_view(world);
+    if (searches > 0 && !tracker_update(&world->tracker, &plain, searches, world->budget, work)) {
+        return NULL;
+    }
+    // A view that was opened earlier in this command is this one, and may still be searched.
+    const Tracker *tracker = &world->tracker;
+    bool is_current = tracker->is_valid && !tracker->all_moved && tracker->note_count == 0;
+    world->present = plain;
+    world->present.loose = is_current ? &tracker->tree : NULL;
+    return &world->present;
+}
+
+const Report *world_report(const World *world) {
+    return &world->report;
+}
+
+bool world_newest_time(const World *world, double *time) {
+    const Frame *newest = history_newest(&world->shared.history);
+    *time = newest ? newest->time : 0;
+    return newest != NULL;
+}
+
+bool world_prepare_frame(World *world, Work *work) {
+    if (!world->next_frame) {
+        world->next_frame = recycler_take(&world->recycler, sizeof(Frame), &work->error);
+    }
+    return world->next_frame && world_settle(world, work);
+}
+
+bool world_prepare_report(World *world, uint32_t count, Work *work) {
+    Report *report = &world->report;
+    if (count <= report->capacity) {
+        return true;
+    }
+    uint32_t capacity = count + MIN(count / 2 + PAGE_ITEMS, UINT32_MAX - count);
+    uint64_t *pairs = memory_new(world->budget, capacity * sizeof *pairs, &work->error);
+    if (!pairs) {
+        return false;
+    }
+    if (report->count > 0) {
+        memcpy(pairs, report->pairs, report->count * sizeof *pairs);
+    }
+    memory_free(report->pairs);
+    report->pairs = pairs;
+    report->capacity = capacity;
+    return true;
+}
+
+void world_record_frame(World *world, double time) {
+    const State *state = &world->state;
+    Frame *frame = world->next_frame;
+    world->next_frame = NULL;
+    frame->state = state_retain(state);
+    frame->time = time;
+    frame->serial = ++world->frames_recorded;
+    atomic_init(&frame->references, 1);
+
+    pthread_mutex_lock(&world->shared.lock);
+    Frame *dropped = history_push(&world->shared.history, frame);
+    pthread_mutex_unlock(&world->shared.lock);
+
+    if (frame->serial % TICKS_PER_TRIM == 0) {
+        recycler_trim(&world->recycler);
+    }
+    frame_release(dropped, &world->recycler);
+    uint32_t settled = state_body_count(state) - state->loose_count;
+    world->scenery_rent += state->fixed_count - settled;
+}
+
+void world_record_report(World *world, const uint32_t *a, const uint32_t *b, uint32_t count) {
+    Report *report = &world->report;
+    for (uint32_t i = 0; i < count; i++) {
+        report->pairs[i] = (uint64_t)a[i] << 32 | b[i];
+    }
+    report->count = count;
+    report->births = world->state.births;
+    report->may_swap = false;
+}

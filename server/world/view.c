@@ -1,0 +1,134 @@
+#include "world/view_private.h"
+
+#include <assert.h>
+
+#include "index/walk.h"
+
+View view_of_state(const State *state, const Rules *rules) {
+    static const Tree NO_SCENERY;
+    const Tree *settled = state->scenery ? &state->scenery->tree : &NO_SCENERY;
+    return (View){.state = state, .rules = rules, .settled = settled};
+}
+
+double view_time(const View *view) {
+    return view->time;
+}
+
+const Rules *view_rules(const View *view) {
+    return view->rules;
+}
+
+double view_tolerance(const View *view) {
+    return view->rules->tolerance;
+}
+
+uint64_t view_layers_met(const View *view, uint8_t layer) {
+    return view->rules->met[layer];
+}
+
+static double mix(double from, double to, double share) {
+    return from == to ? from : from + (to - from) * share;
+}
+
+Blended view_blend(const View *view, Slot slot) {
+    const State *state = view->state;
+    Blended pose = {*state_position(state, slot), state_stance(state, slot)->angle,
+                    state_traits(state, slot)->scale};
+    if (!view->later || !state_shares_path(state, view->later, slot)) {
+        return pose;
+    }
+    Vec2 end = *state_position(view->later, slot);
+    pose.position.x = mix(pose.position.x, end.x, view->blend);
+    pose.position.y = mix(pose.position.y, end.y, view->blend);
+    pose.scale = mix(pose.scale, state_traits(view->later, slot)->scale, view->blend);
+    double end_angle = state_stance(view->later, slot)->angle;
+    if (end_angle != pose.angle) {
+        pose.angle += trig_shorter_arc(pose.angle, end_angle) * view->blend;
+    }
+    return pose;
+}
+
+void view_place_blended(const View *view, Slot slot, Placed *placed) {
+    const Stance *stance = state_stance(view->state, slot);
+    Blended pose = view_blend(view, slot);
+    *placed = placed_of(pose.position, stance, pose.scale);
+    if (pose.angle != stance->angle) {
+        placed->transform.rotation = trig_rotation(pose.angle);
+    }
+}
+
+bool view_find(const View *view, uint32_t id, Body *body) {
+    Slot slot = state_find(view->state, id);
+    if (slot == NO_SLOT) {
+        return false;
+    }
+    view_read(view, slot, body);
+    return true;
+}
+
+bool view_find_details(const View *view, uint32_t id, BodyDetails *details) {
+    Slot slot = state_find(view->state, id);
+    if (slot == NO_SLOT) {
+        return false;
+    }
+    const Stance *stance = state_stance(view->state, slot);
+    const char *label = state_extras(view->state, slot)->label;
+    Blended pose = view_blend(view, slot);
+    view_read(view, slot, &details->body);
+    details->pose = (Pose){pose.position, pose.angle, pose.scale, stance->flip_x, stance->flip_y};
+    details->shape_id = stance->shape_id;
+    details->layer = view->rules->names[details->body.layer];
+    details->label = label ? label : "";
+    details->birth = details->body.birth;
+    details->jumps = stance->jumps;
+    return true;
+}
+
+const Shape *view_find_shape(const View *view, uint32_t id) {
+    return state_find_shape(view->state, id);
+}
+
+// Returns the limit that is left, which is negative if the search is over.
+static double visit_tree(const View *view, const Tree *tree, Walk *walk, double limit,
+                         BodyVisitor *visit, void *context, Work *work) {
+    walk_start(walk, tree);
+    while (limit >= 0) {
+        Slot slot = walk_next(walk, limit);
+        if (!work_poll(work, walk->entered + 1)) {
+            return -1;
+        }
+        walk->entered = 0;
+        if (slot == NO_ITEM) {
+            break;
+        }
+        if (tree == view->loose || view_is_settled(view, slot)) {
+            Body body;
+            view_read(view, slot, &body);
+            limit = visit(context, &body);
+        }
+    }
+    return limit;
+}
+
+static void visit_trees(const View *view, Walk *walk, double limit, BodyVisitor *visit,
+                        void *context, Work *work) {
+    assert(view->loose && "the view was opened for no searches");
+    if (view->settled && view->settled->count > 0) {
+        limit = visit_tree(view, view->settled, walk, limit, visit, context, work);
+    }
+    visit_tree(view, view->loose, walk, limit, visit, context, work);
+}
+
+void view_search(const View *view, Box box, double limit, BodyVisitor *visit, void *context,
+                 Work *work) {
+    Walk walk;
+    walk_init_near(&walk, box, work);
+    visit_trees(view, &walk, limit, visit, context, work);
+}
+
+void view_trace(const View *view, Box box, Vec2 delta, double limit, BodyVisitor *visit,
+                void *context, Work *work) {
+    Walk walk;
+    walk_init_along(&walk, box, delta, work);
+    visit_trees(view, &walk, limit, visit, context, work);
+}

@@ -1,0 +1,80 @@
+// Trees over a view's bodies.
+#include "index/order.h"
+#include "world/view_private.h"
+
+typedef Bounds Measure(const View *view, Slot slot);
+
+static uint32_t loose_at_most(const View *view) {
+    uint32_t all = state_body_count(view->state);
+    uint32_t loose = view->state->loose_count + (view->later ? view->later->loose_count : 0);
+    return view->settled ? MIN(loose, all) : all;
+}
+
+Slot *view_list_loose(const View *view, uint32_t *count, Work *work) {
+    uint32_t most = loose_at_most(view);
+    Slot *slots = work_take(work, most, sizeof *slots);
+    uint32_t found = 0;
+    for (uint32_t bank = 0; slots && bank < BANK_COUNT; bank++) {
+        uint32_t length = view->state->banks[bank].length;
+        for (uint32_t index = 0; index < length && found < most; index += PAGE_ITEMS) {
+            Slot first = slot_of(bank, index);
+            for (uint64_t word = view_loose_word(view, first); word; word &= word - 1) {
+                Slot slot = first + (uint32_t)__builtin_ctzll(word);
+                if (state_traits(view->state, slot)->id != 0) {
+                    slots[found++] = slot;
+                }
+            }
+        }
+    }
+    *count = found;
+    return slots && work_poll(work, found / 4) ? slots : NULL;
+}
+
+Bounds extent_of(const Placed *placed) {
+    Placed centred = *placed;
+    centred.transform.position = (Vec2){0, 0};
+    Box box = placed_box(&centred);
+    return box_is_empty(box) ? BOUNDS_EMPTY : bounds_around(box);
+}
+
+static Bounds measure_tightly(const View *view, Slot slot) {
+    Placed placed;
+    view_place(view, slot, &placed);
+    return bounds_at(extent_of(&placed), placed.transform.position);
+}
+
+// Wide enough for the shape at any angle, so it takes no sine and no look at the shape's points.
+static Bounds measure_roughly(const View *view, Slot slot) {
+    const Shape *shape = state_stance(view->state, slot)->shape;
+    if (box_is_empty(shape->box)) {
+        return BOUNDS_EMPTY;
+    }
+    Blended pose = view_blend(view, slot);
+    float reach = float_above(shape->reach * pose.scale);
+    return bounds_at((Bounds){-reach, -reach, reach, reach}, pose.position);
+}
+
+static inline bool build(const View *view, const Slot *slots, uint32_t count, Measure *measure,
+                         bool ordered, Tree *tree, Budget *budget, Work *work) {
+    ArenaMark mark = arena_mark(&work->scratch);
+    TreeEntry *entries = work_take(work, count, sizeof *entries);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count && work_poll(work, 2); i++) {
+        entries[kept] = (TreeEntry){measure(view, slots[i]), slots[i]};
+        kept += !bounds_are_empty(entries[kept].bounds);
+    }
+    const uint32_t *order = ordered && work_ok(work) ? order_entries(entries, kept, work) : NULL;
+    bool built = work_ok(work) && tree_build(tree, entries, order, kept, 0, budget, work);
+    arena_rewind(&work->scratch, mark);
+    return built;
+}
+
+bool view_build_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
+                     Budget *budget, Work *work) {
+    return build(view, slots, count, measure_tightly, true, tree, budget, work);
+}
+
+bool view_build_rough_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
+                           Budget *budget, Work *work) {
+    return build(view, slots, count, measure_roughly, false, tree, budget, work);
+}
