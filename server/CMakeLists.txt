@@ -1,6 +1,7 @@
 # Makes the folder `name` the library collide_<name>, which may use the libraries that follow.
 function(collide_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   if(NOT sources)
     add_library(collide_${name} INTERFACE)
     target_link_libraries(collide_${name} INTERFACE ${ARGN})
@@ -42,4 +43,13 @@ collide_layer(service collide_image collide_codec Threads::Threads)
 target_compile_definitions(collide_service PUBLIC COLLIDE_VERSION="${PROJECT_VERSION}")
 
 collide_layer(pool collide_base PkgConfig::UV)
-collide_layer(net collide_inspector collide_pool collide_service)
+
+find_library(HTTP_PARSER http_parser REQUIRED)
+find_library(WSLAY wslay REQUIRED)
+pkg_check_modules(MD REQUIRED IMPORTED_TARGET GLOBAL libmd)
+collide_layer(net collide_inspector collide_pool collide_service ${HTTP_PARSER} ${WSLAY}
+              PkgConfig::MD)
+
+collide_layer(app collide_net)
+add_executable(collided EXCLUDE_FROM_ALL app/main.c)
+target_link_libraries(collided PRIVATE collide_app)

@@ -9,9 +9,15 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-// These evaluate an argument twice.
+// The struct of that type which has `pointer` as that member.
+#define CONTAINER_OF(pointer, Type, member)                                                        \
+    ((Type *)((char *)(pointer) - __builtin_offsetof(Type, member)))
+
+// These evaluate an argument twice. <sys/param.h>, which libuv includes, has the same two.
+#ifndef MIN
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#endif
 
 // Negative, zero or positive, as a sort's comparison must be.
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -1,0 +1,108 @@
+// Who gets a permit: the job that has used the least time, as in fair queueing.
+#include "pool/internal.h"
+
+// How far below its share a job is remembered to be. A match that rests between ticks earns this,
+// and so runs a whole tick ahead of sessions that never rest; an hour's rest earns no more.
+#define MAX_CREDIT (50 * MILLISECOND)
+
+static void follow_real_time(Pool *pool, int64_t now) {
+    if (now > pool->fair_share_at) {
+        pool->fair_share += pool->free_permits > 0 ? now - pool->fair_share_at : 0;
+        pool->fair_share_at = now;
+    }
+}
+
+static int64_t used_with_credit_capped(const Pool *pool, const Job *job) {
+    return MAX(job->used, pool->fair_share - MAX_CREDIT);
+}
+
+static void join(Pool *pool, Line *line, Place *place, int64_t used) {
+    line_join(line, place, used);
+    pool->waiting++;
+}
+
+static Place *take(Pool *pool, Line *line) {
+    Place *place = line_take(line);
+    pool->waiting--;
+    pool->fair_share = MAX(pool->fair_share, place->used);
+    return place;
+}
+
+void permit_charge(Runner *runner, int64_t now) {
+    Job *job = runner->job;
+    job->used = used_with_credit_capped(runner->pool, job) + (now - runner->slice_start);
+}
+
+void permit_request(Pool *pool, Job *job, int64_t now) {
+    follow_real_time(pool, now);
+    // A newcomer starts a slice in debt, or a flood of new sessions would starve the old ones.
+    job->used = job->used == 0 ? pool->fair_share + SLICE : used_with_credit_capped(pool, job);
+    job->submitted_at = now;
+    join(pool, &pool->fresh, &job->place, job->used);
+}
+
+void permit_release(Pool *pool, int64_t now) {
+    follow_real_time(pool, now);
+    pool->free_permits++;
+}
+
+static Runner *choose(Pool *pool) {
+    const Place *fresh = pool->fresh.first;
+    const Place *paused = pool->paused.first;
+    if (fresh && (!paused || fresh->used <= paused->used)) {
+        Runner *runner = runner_take(pool);
+        if (runner) {
+            runner->job = CONTAINER_OF(take(pool, &pool->fresh), Job, place);
+            return runner;
+        }
+    }
+    if (paused) {
+        return CONTAINER_OF(take(pool, &pool->paused), Runner, place);
+    }
+    return split_recruit(pool);
+}
+
+Runner *permit_grant(Pool *pool) {
+    Runner *runner = pool->free_permits > 0 ? choose(pool) : NULL;
+    if (runner) {
+        pool->free_permits--;
+    }
+    return runner;
+}
+
+int64_t pool_give_way(Work *work) {
+    Runner *runner = work->task;
+    Pool *pool = runner->pool;
+    Job *job = runner->job;
+    int64_t now = clock_now();
+    if (now - runner->slice_start < SLICE) {
+        return now;
+    }
+    if (job->meanwhile && !runner->helping) {
+        job->meanwhile(job);
+    }
+    // If it is still the most deserving it wakes itself, which takes no system call.
+    uv_mutex_lock(&pool->lock);
+    permit_charge(runner, now);
+    join(pool, &pool->paused, &runner->place, job->used);
+    permit_release(pool, now);
+    Runner *next = permit_grant(pool);
+    uv_mutex_unlock(&pool->lock);
+    runner_wake(next);
+    runner_sleep(runner);
+    return runner->slice_start;
+}
+
+void permit_poll(Work *work) {
+    const Job *job = ((Runner *)work->task)->job;
+    int64_t now = pool_give_way(work);
+    const Error *stop = job->stop;
+    if (!stop && job->deadline != 0 && now >= job->deadline) {
+        stop = job->timeout;
+    }
+    if (stop) {
+        work->error = *stop;
+        // Whoever clears the error and goes on is stopped again by its first poll.
+        work->fuel = 0;
+    }
+}
