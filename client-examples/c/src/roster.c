@@ -80,10 +80,10 @@ void roster_mark(Roster *roster, Entry *entry, unsigned changes) {
 }
 
 void roster_start_over(Roster *roster) {
-    roster_settle(roster);
     for (size_t i = 0; i < bucket_count(roster); i++) {
         for (Entry *entry = roster->buckets[i]; entry; entry = entry->next_in_bucket) {
             roster_mark(roster, entry, CHANGE_PUT);
+            entry->changes = CHANGE_PUT;
         }
     }
 }
