@@ -17,3 +17,92 @@ typedef struct Piece {
     double radius;
     uint32_t count;
 } Piece;
+
+// What rounding may do to a length, as a share of the greatest coordinate that went into it.
+#define ROUNDING 0x1p-47
+
+// Unit vectors whose cross product is smaller are parallel.
+#define PARALLEL 1e-9
+
+static inline uint32_t piece_next(const Piece *piece, uint32_t index) {
+    return index + 1 == piece->count ? 0 : index + 1;
+}
+
+static inline uint32_t piece_previous(const Piece *piece, uint32_t index) {
+    return (index == 0 ? piece->count : index) - 1;
+}
+
+// A point or a segment: it has no inside.
+static inline bool piece_is_thin(const Piece *piece) {
+    return piece->count <= 2 && piece->radius == 0;
+}
+
+// `room` holds 2 * count vectors.
+Piece piece_place(const Piece *piece, const Transform *transform, Vec2 *room);
+
+// The offsets of `a` at which it meets `b`. `room` holds twice their counts together.
+Piece piece_difference(const Piece *b, const Piece *a, Vec2 *room);
+
+Box piece_box(const Piece *piece);
+
+typedef struct Range {
+    double low;
+    double high;
+} Range;
+
+// Its shadow on a unit axis.
+static inline Range piece_extent(const Piece *piece, Vec2 axis) {
+    Range extent = {INFINITY, -INFINITY};
+    for (uint32_t i = 0; i < piece->count; i++) {
+        double along = vec_dot(piece->points[i], axis);
+        extent.low = MIN(extent.low, along);
+        extent.high = MAX(extent.high, along);
+    }
+    return (Range){extent.low - piece->radius, extent.high + piece->radius};
+}
+
+static inline double piece_width(const Piece *piece, Vec2 axis) {
+    Range extent = piece_extent(piece, axis);
+    return extent.high - extent.low;
+}
+
+// From the nearest point of a piece's boundary to a point.
+typedef struct Gap {
+    double distance; // negative inside
+    Vec2 normal;     // outward
+    uint32_t edge;   // the nearest point is on this edge, or at an end of it
+    bool at_vertex;
+} Gap;
+
+// `rounding` is the length below which a direction means nothing.
+Gap piece_gap(const Piece *piece, Vec2 point, double rounding);
+
+// A straight path, measured in lengths from its start.
+typedef struct Path {
+    Vec2 start;
+    Vec2 direction; // unit length, even if the path has none
+    double length;
+} Path;
+
+static inline Path path_along(Vec2 start, Vec2 delta) {
+    double length = vec_length(delta);
+    if (length < 0x1p-400) {
+        return (Path){start, {1, 0}, 0};
+    }
+    return (Path){start, {delta.x / length, delta.y / length}, length};
+}
+
+static inline Vec2 path_point(const Path *path, double distance) {
+    return vec_advance(path->start, path->direction, distance);
+}
+
+// Where the whole line of a path is in a piece.
+typedef struct Chord {
+    double entry;
+    double exit;
+    Vec2 normal;   // at the entry
+    uint32_t edge; // the entry is on this edge, or on the arc at an end of it
+} Chord;
+
+// Clips the line to the piece grown by `margin`, which may be negative. False if it misses.
+bool piece_clip(const Piece *piece, const Path *path, double margin, Chord *chord);

@@ -56,6 +56,11 @@ static inline Vec2 transform_direction(const Transform *transform, Vec2 local) {
     return vec_rotate(flipped, transform->rotation);
 }
 
+// Whether local coordinates of far points can be squared without overflow.
+static inline bool transform_is_invertible(const Transform *transform) {
+    return transform_scale(transform) > 0x1p-400;
+}
+
 // The inverse of transform_offset.
 static inline Vec2 transform_local_offset(const Transform *transform, Vec2 offset) {
     Vec2 turned = vec_rotate(offset, (Vec2){transform->rotation.x, -transform->rotation.y});

@@ -4,14 +4,7 @@
 // then means nothing. Each function leaves the scratch arena as it found it.
 #pragma once
 
-#include "shape/shape.h"
-
-// Where on a shape; see the protocol's Feature.
-typedef struct Feature {
-    const char *name; // the part's, which lives as long as the shape; NULL or "" if it has none
-    uint32_t part;
-    uint32_t element;
-} Feature;
+#include "shape/region.h"
 
 // Where two shapes meet, or come closest.
 typedef struct Site {
@@ -41,13 +34,39 @@ bool pair_separation(const Placed *a, const Placed *b, double within, double tol
 // The first touch of a moving shape.
 typedef struct Impact {
     double fraction;
-    Vec2 normal; // unit length, out of b; zero if `inside`
-    bool inside; // they overlap at the start
+    Vec2 normal;   // unit length, out of b; zero if `inside`
+    uint32_t part; // of b
+    bool inside;   // they overlap at the start
+    // For those who cast against several bodies:
+    bool corner;  // `normal` may be that of a seam with another body
+    bool pinched; // it stopped in a seam of b
+    bool flat;    // what it met has no thickness
+    bool grazed;  // a ray touched b in passing; set for a miss too
 } Impact;
 
 // Whether `a` would overlap `b` anywhere on its way along `delta`. `site` may be NULL.
 bool pair_cast(const Placed *a, Vec2 delta, const Placed *b, double tolerance, Impact *impact,
                Site *site, Work *work);
+
+// The same for a shape that turns about its position on the way. The fraction is never late.
+bool pair_turn(const Placed *a, Vec2 delta, double turn, const Placed *b, double tolerance,
+               Impact *impact, Site *site, Work *work);
+
+// Where a straight path first comes nearest to a shape that it does not enter.
+typedef struct Approach {
+    double distance;
+    double fraction;
+    Vec2 normal; // out of b
+    Site site;
+} Approach;
+
+// False if `b` is empty.
+bool pair_approach(Vec2 start, Vec2 delta, const Placed *b, double tolerance, Approach *approach,
+                   Work *work);
+
+// The shortest move that takes `a` out of several shapes at once.
+Vec2 pair_push_from_all(const Placed *a, const Placed *others, uint32_t count, double tolerance,
+                        Work *work);
 
 // The area that two unrotated one-part masks with equal cells share. False for any other shapes.
 bool pair_area(const Placed *a, const Placed *b, double *area, Work *work);

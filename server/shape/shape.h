@@ -6,15 +6,32 @@
 #include <stdatomic.h>
 
 #include "geom/piece.h"
-#include "shape/part.h"
+#include "shape/box_tree.h"
+#include "shape/cut.h"
+#include "shape/pyramid.h"
 
+// A leaf of a shape's tree: a piece, or a mask with a solid cell.
+typedef struct Member {
+    Piece piece;
+    const Pyramid *pyramid; // a mask's
+    const EdgeRange *edges; // a polygon's, one for each point of the piece
+    uint32_t part;
+    uint32_t element; // a polyline's edge
+} Member;
+
+// One block of memory. What a tick reads comes first, and the pieces' points follow at once.
 typedef struct Shape {
-    Box box;      // empty if it is made of masks with no solid cell
-    Piece convex; // the whole shape if it is one piece and no mask; else its count is 0
-    double reach; // from its origin to its furthest point
+    Box box;                // empty if it is made of masks with no solid cell
+    Piece convex;           // the whole shape if it is one piece and no mask; else its count is 0
+    bool is_box;            // it is one upright rectangle
+    bool is_thin;           // it has a piece with no inside
+    uint32_t largest_piece; // in points
+    double reach;           // from its origin to its furthest point
+    const Member *members;
+    const BoxNode *tree;
     const Part *parts;
     uint32_t part_count;
-    atomic_uint references;
+    atomic_uint references; // 0 for a shape that is not counted
 } Shape;
 
 // A shape at a pose.
@@ -34,8 +51,18 @@ MUST_USE const Shape *shape_for_command(const Part *parts, uint32_t count, Work 
 // The single point (0, 0), which has no parts. Not retained or released.
 const Shape *shape_point(void);
 
+// A circle about the origin for one command's use, or with radius 0 the point.
+MUST_USE const Shape *shape_round(double radius, Work *work);
+
+static inline bool shape_is_point(const Shape *shape) {
+    return shape->convex.count == 1 && shape->convex.radius == 0;
+}
+
 const Shape *shape_retain(const Shape *shape);
 void shape_release(const Shape *shape);
 
-// Empty for an empty shape. Tight for a convex one, and exact but for rounding.
+// Empty for an empty shape. Tight for a small convex one, and exact but for rounding.
 Box placed_box(const Placed *placed);
+
+// The same, but as tight for every shape but a turned mask. It visits each piece.
+Box placed_tight_box(const Placed *placed);

@@ -1,0 +1,125 @@
+#include "pair/convex.h"
+
+#include "pair/couple.h"
+
+// Separating axes cost the product of the counts, and the general way only their sum.
+#define MOST_POINTS 12
+
+// From b's position to the centre of circle a.
+static inline Vec2 centre_from(const Placed *a, const Placed *b) {
+    Vec2 apart = vec_sub(a->transform.position, b->transform.position);
+    return vec_add(apart, transform_offset(&a->transform, a->shape->convex.points[0]));
+}
+
+static inline double radius_of(const Placed *placed) {
+    return placed->shape->convex.radius * transform_scale(&placed->transform);
+}
+
+static Gap circle_to_circle(const Placed *a, const Placed *b) {
+    Vec2 centre = transform_offset(&b->transform, b->shape->convex.points[0]);
+    Path away = path_along(centre, vec_sub(centre_from(a, b), centre));
+    return (Gap){.distance = away.length - (radius_of(a) + radius_of(b)), .normal = away.direction};
+}
+
+// Brings the centre to the piece, which is cheaper than placing the piece.
+static Gap circle_to_piece(const Placed *a, const Placed *b) {
+    double scale = transform_scale(&b->transform);
+    Vec2 centre = transform_local_offset(&b->transform, centre_from(a, b));
+    double rounding = ROUNDING * (fabs(centre.x) + fabs(centre.y) + b->shape->reach);
+    Gap gap = piece_gap(&b->shape->convex, centre, rounding);
+    gap.distance = gap.distance * scale - radius_of(a);
+    gap.normal = transform_direction(&b->transform, gap.normal);
+    return gap;
+}
+
+static inline bool is_upright_box(const Placed *placed) {
+    Vec2 rotation = placed->transform.rotation;
+    return placed->shape->is_box && (rotation.y == 0 || rotation.x == 0);
+}
+
+static inline Box turned_box(const Placed *placed) {
+    Box box = placed->shape->box;
+    return box_union(box_of_point(transform_offset(&placed->transform, box.min)),
+                     box_of_point(transform_offset(&placed->transform, box.max)));
+}
+
+static Gap box_to_box(const Placed *a, const Placed *b) {
+    Vec2 apart = vec_sub(b->transform.position, a->transform.position);
+    Box offsets = box_difference(box_move(turned_box(b), apart), turned_box(a));
+    Vec2 gaps = {MAX(offsets.min.x, -offsets.max.x), MAX(offsets.min.y, -offsets.max.y)};
+    Vec2 signs = {offsets.min.x > -offsets.max.x ? -1 : 1, offsets.min.y > -offsets.max.y ? -1 : 1};
+    if (gaps.x > 0 && gaps.y > 0) {
+        Path away = path_along(apart, (Vec2){gaps.x * signs.x, gaps.y * signs.y});
+        return (Gap){.distance = away.length, .normal = away.direction};
+    }
+    return gaps.x > gaps.y ? (Gap){.distance = gaps.x, .normal = {signs.x, 0}}
+                           : (Gap){.distance = gaps.y, .normal = {0, signs.y}};
+}
+
+// The side of `b` that `a` is furthest out of, or the first that it is beyond `limit` of.
+static Gap furthest_side(const Placed *a, const Placed *b, double limit) {
+    const Piece *corners = &a->shape->convex;
+    const Piece *sides = &b->shape->convex;
+    const Transform *frame = &b->transform;
+    Vec2 origin = transform_local_offset(frame, vec_sub(a->transform.position, frame->position));
+    Vec2 x = transform_local_offset(frame, transform_offset(&a->transform, (Vec2){1, 0}));
+    Vec2 y = transform_local_offset(frame, transform_offset(&a->transform, (Vec2){0, 1}));
+    double scale = transform_scale(frame);
+    double furthest = -INFINITY;
+    uint32_t side = 0;
+    for (uint32_t i = 0; i < sides->count && furthest <= limit; i++) {
+        Vec2 normal = sides->normals[i];
+        Vec2 axis = {vec_dot(x, normal), vec_dot(y, normal)};
+        double lowest = INFINITY;
+        for (uint32_t k = 0; k < corners->count; k++) {
+            double height = vec_dot(corners->points[k], axis);
+            lowest = MIN(height, lowest);
+        }
+        double distance = (lowest + vec_dot(vec_sub(origin, sides->points[i]), normal)) * scale;
+        side = distance > furthest ? i : side;
+        furthest = MAX(distance, furthest);
+    }
+    return (Gap){.distance = furthest, .normal = transform_direction(frame, sides->normals[side])};
+}
+
+static inline Gap reversed(Gap gap) {
+    gap.normal = vec_negate(gap.normal);
+    return gap;
+}
+
+// Sides give a depth exactly, but only a lower bound on a distance.
+static bool polygon_to_polygon(const Placed *a, const Placed *b, double limit, Gap *gap) {
+    *gap = furthest_side(a, b, limit);
+    if (gap->distance <= limit) {
+        Gap other = furthest_side(b, a, limit);
+        *gap = other.distance > gap->distance ? reversed(other) : *gap;
+    }
+    return gap->distance > limit || gap->distance < -rounding_between(a, b);
+}
+
+static inline bool is_small_polygon(const Piece *piece) {
+    return piece->count >= 3 && piece->count <= MOST_POINTS;
+}
+
+bool convex_gap(const Placed *a, const Placed *b, double limit, Gap *gap) {
+    const Piece *piece_a = &a->shape->convex;
+    const Piece *piece_b = &b->shape->convex;
+    if (piece_a->count - 1 >= MOST_POINTS || piece_b->count - 1 >= MOST_POINTS ||
+        !transform_is_invertible(&a->transform) || !transform_is_invertible(&b->transform)) {
+        return false;
+    }
+    if (piece_a->count == 1) {
+        *gap = piece_b->count == 1 ? circle_to_circle(a, b) : circle_to_piece(a, b);
+        return true;
+    }
+    if (piece_b->count == 1) {
+        *gap = reversed(circle_to_piece(b, a));
+        return true;
+    }
+    if (is_upright_box(a) && is_upright_box(b)) {
+        *gap = box_to_box(a, b);
+        return true;
+    }
+    return is_small_polygon(piece_a) && is_small_polygon(piece_b) &&
+           polygon_to_polygon(a, b, limit, gap);
+}

@@ -1,0 +1,19 @@
+// The shortest push between whole shapes: the nearest offset that is free.
+//
+// The forbidden offsets are a union of pieces, too many to list. The search holds only those that
+// have been in its way, the obstacles. The nearest point outside them is a foot on a border or a
+// crossing of two, so it tries such points from near to far. Each is free, or shows a new obstacle.
+#pragma once
+
+#include "pair/survey.h"
+
+typedef struct Escape {
+    Vec2 push;
+    bool approximate; // it separates them, but the search for the shortest was cut short
+} Escape;
+
+// `survey` has found offset zero not free. Gives up, with an infinite push, beyond `limit`.
+Escape escape_find(Survey *survey, const Couple *couples, uint32_t count, double limit);
+
+// Whether they overlap with a at `offset`. Leaves the scratch arena as it found it.
+bool couple_overlaps(const Couple *couple, Vec2 offset);

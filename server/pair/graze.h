@@ -1,0 +1,36 @@
+// Watertight walls: a path that is touched from both sides at one place stops there, though it
+// enters nothing.
+#pragma once
+
+#include "base/list.h"
+#include "pair/pair.h"
+#include "pair/passage.h"
+
+typedef enum Flank {
+    FLANK_LEFT,
+    FLANK_RIGHT,
+    FLANK_NEITHER, // the piece lies along the path
+} Flank;
+
+// A piece that a path touches in passing. Intervals are distances along the path.
+typedef struct Graze {
+    Range near;  // within the tolerance
+    Range touch; // where the piece itself is nearest, not blurred by the tolerance
+    Flank flank;
+    uint32_t owner; // the caller's name for the shape
+} Graze;
+
+typedef LIST_OF(Graze) Grazes;
+typedef LIST_OF(Range) Pinches;
+
+// For a piece whose passage is NEAR. False if the path does not touch it after all.
+bool graze_of(const Piece *piece, const Path *path, const Margins *margins, Graze *graze);
+
+// Adds every graze of a ray on `b`, in scratch memory.
+void grazes_gather(Grazes *grazes, Vec2 start, Vec2 delta, const Placed *b, double tolerance,
+                   uint32_t owner, Work *work);
+
+// Sorts the grazes, and finds the pinches in order, in scratch memory. One at the very start or end
+// of the path does not count.
+MUST_USE bool grazes_pinch(Grazes *grazes, double length, double tolerance, Pinches *pinches,
+                           Work *work);

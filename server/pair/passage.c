@@ -1,0 +1,67 @@
+#include "pair/passage.h"
+
+Entry passage_entry(const Piece *piece, const Path *path, const Chord *chord,
+                    const Margins *margins) {
+    Entry entry = {.distance = MAX(chord->entry, 0), .normal = chord->normal};
+    uint32_t edge = chord->edge;
+    if (chord->entry <= 0) {
+        // The line came in somewhere behind the start. What counts is the surface that is here.
+        Gap gap = piece_gap(piece, path->start, margins->rounding);
+        entry.gap = gap.distance;
+        if (vec_dot(gap.normal, path->direction) < 0) {
+            entry.normal = gap.normal;
+            edge = gap.edge;
+        }
+    }
+    if (piece->radius == 0 && piece->count > 2) {
+        Vec2 along = vec_left(piece->normals[edge]);
+        Vec2 point = path_point(path, entry.distance);
+        double from_start = vec_dot(vec_sub(point, piece->points[edge]), along);
+        double from_end = vec_dot(vec_sub(piece->points[piece_next(piece, edge)], point), along);
+        entry.corner = MIN(from_start, from_end) <= margins->tolerance;
+    }
+    return entry;
+}
+
+// Whether the path goes in at one side and out at the other of something too thin to be deep in.
+static bool crosses(const Piece *piece, const Path *path, const Chord *chord,
+                    const Margins *margins) {
+    double slope = -vec_dot(chord->normal, path->direction);
+    double clear = MAX(on_line_margin(margins->tolerance), margins->rounding);
+    return chord->entry * slope > clear && (path->length - chord->exit) * slope > clear &&
+           (margins->is_ray || piece_width(piece, chord->normal) <= 2 * margins->tolerance);
+}
+
+Passage passage_through(const Piece *piece, const Path *path, const Margins *margins,
+                        Entry *entry) {
+    double tolerance = margins->tolerance;
+    Range aside = passage_aside(piece, path);
+    if (aside.low > tolerance || aside.high < -tolerance) {
+        return PASSAGE_CLEAR;
+    }
+    double needed = margins->is_ray && piece_is_thin(piece)
+                        ? MAX(on_line_margin(tolerance), margins->rounding)
+                        : tolerance;
+    Chord chord;
+    if (aside.low >= -needed || aside.high <= needed || !piece_clip(piece, path, 0, &chord)) {
+        return PASSAGE_NEAR;
+    }
+    Chord core;
+    bool deep =
+        piece_clip(piece, path, -tolerance, &core) && core.entry < path->length && core.exit > 0;
+    if (!deep && !crosses(piece, path, &chord, margins)) {
+        return PASSAGE_NEAR;
+    }
+    *entry = passage_entry(piece, path, &chord, margins);
+    entry->flat = !deep;
+    return deep && core.entry < 0 ? PASSAGE_INSIDE : PASSAGE_HIT;
+}
+
+bool passage_stretch(const Piece *piece, const Path *path, double margin, Range *stretch) {
+    Chord chord;
+    if (!piece_clip(piece, path, margin, &chord)) {
+        return false;
+    }
+    *stretch = (Range){MAX(chord.entry, 0), MIN(chord.exit, path->length)};
+    return stretch->low <= stretch->high;
+}

@@ -1,0 +1,33 @@
+// Two unrotated masks with equal cells, which never become pieces: they meet as rows of bits.
+#pragma once
+
+#include "pair/escape.h"
+
+typedef struct Grid {
+    Bitmap bits;
+    Cells bounds; // of the solid cells
+} Grid;
+
+// Both masks on one grid, whose axes are the larger one's.
+typedef struct Rows {
+    Grid a;
+    Grid b;
+    Vec2 offset; // of a's cell (0, 0) from b's, in cells
+    Vec2 cell;   // in the world; negative along a flipped axis
+    Work *work;
+} Rows;
+
+// False for any other shapes. If one has to be flipped, that takes scratch memory.
+bool rows_init(Rows *rows, const Placed *a, const Placed *b, Work *work);
+
+// A tolerance as large as a cell makes slots where rows see none.
+static inline bool rows_can_judge(const Rows *rows, double tolerance) {
+    return 8 * tolerance < MIN(fabs(rows->cell.x), fabs(rows->cell.y));
+}
+
+bool rows_overlap(const Rows *rows, double tolerance);
+
+// Gives up, with an infinite push, beyond `limit`.
+Escape rows_escape(const Rows *rows, double limit);
+
+double rows_area(const Rows *rows);

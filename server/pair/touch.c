@@ -1,0 +1,149 @@
+#include "pair/touch.h"
+
+#include "pair/walk.h"
+
+Touch touch_of(const Meeting *meeting, Vec2 offset, Gap gap, double slack) {
+    const Piece *piece = &meeting->offsets;
+    Touch touch = {
+        .couple = meeting->couple,
+        .a = *meeting->region_a,
+        .b = *meeting->region_b,
+        .gap = gap,
+        .sides = {gap.normal, gap.normal},
+        .span = meeting_span(meeting, offset, gap.normal),
+        .thin = meeting_is_thin(meeting),
+        .flat = piece_is_thin(piece),
+        .curved = piece->radius > 0 && gap.at_vertex,
+    };
+    if (piece->radius > 0 || touch.flat) {
+        return touch;
+    }
+    Vec2 along = vec_left(piece->normals[gap.edge]);
+    uint32_t next = piece_next(piece, gap.edge);
+    double from_start = vec_dot(vec_sub(offset, piece->points[gap.edge]), along);
+    double from_end = vec_dot(vec_sub(piece->points[next], offset), along);
+    if (MIN(from_start, from_end) <= slack) {
+        uint32_t corner = from_start < from_end ? gap.edge : next;
+        touch.sides[0] = piece->normals[piece_previous(piece, corner)];
+        touch.sides[1] = piece->normals[corner];
+    }
+    return touch;
+}
+
+typedef struct Gathering {
+    Touches *touches;
+    Vec2 offset;
+    uint32_t owner;
+} Gathering;
+
+static void gather(Walk *walk, const Meeting *meeting) {
+    const Gathering *gathering = walk->context;
+    const Couple *couple = meeting->couple;
+    Gap gap = piece_gap(&meeting->offsets, gathering->offset, couple->rounding);
+    if (fabs(gap.distance) <= couple->tolerance) {
+        Touch touch = touch_of(meeting, gathering->offset, gap, couple->tolerance);
+        touch.owner = gathering->owner;
+        if (!LIST_ADD_SCRATCH(gathering->touches, couple->work, touch)) {
+            walk_stop(walk);
+        }
+    }
+}
+
+void touches_gather(Touches *touches, const Couple *couple, Vec2 offset, uint32_t owner) {
+    Gathering gathering = {touches, offset, owner};
+    walk_around(&(Walk){gather, &gathering, couple->tolerance, 0, 0}, couple, offset);
+}
+
+// Whether a cone holds the directions just outside a side, which runs `along` and faces `outward`.
+static bool covers(const Touch *cone, Vec2 along, Vec2 outward, bool curved) {
+    for (int i = 0; i < 2; i++) {
+        double lean = vec_dot(along, cone->sides[i]);
+        // An arc leaves a sliver of room beside whatever it is tangent to.
+        bool lies_against = !curved && !cone->curved && vec_dot(outward, cone->sides[i]) < 0;
+        if (lean > PARALLEL || (lean >= -PARALLEL && !lies_against)) {
+            return false;
+        }
+    }
+    return !cone->flat;
+}
+
+bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *work) {
+    Vec2 outward = touch->sides[side];
+    Vec2 along = side == 0 ? vec_right(outward) : vec_left(outward);
+    for (uint32_t i = 0; i < touches->count; i++) {
+        if (!work_poll(work, 1) || covers(&touches->items[i], along, outward, touch->curved)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void touches_choose_normal(const Touches *touches, uint32_t owner, Vec2 motion, Vec2 wanted,
+                           Vec2 *normal, Work *work) {
+    double best = -INFINITY;
+    Vec2 chosen = *normal;
+    for (uint32_t i = 0; i < 2 * touches->count; i++) {
+        const Touch *touch = &touches->items[i / 2];
+        int side = (int)(i % 2);
+        Vec2 outward = touch->sides[side];
+        if (!vec_is_zero(motion) && vec_dot(outward, motion) > -PARALLEL) {
+            continue;
+        }
+        // Cosines differ by at most 2, so the owner's sides all rank above the others'.
+        double rank = vec_dot(outward, wanted) + (touch->owner == owner ? 4 : 0);
+        bool wins_tie = outward.y != chosen.y ? outward.y < chosen.y : outward.x < chosen.x;
+        if ((rank > best || (rank == best && wins_tie)) &&
+            touches_expose(touches, touch, side, work)) {
+            best = rank;
+            chosen = outward;
+        }
+    }
+    *normal = chosen;
+}
+
+static double distance_to(Span span, Vec2 point) {
+    return vec_length(vec_sub(point, vec_nearest_between(span.first, span.last, point)));
+}
+
+static bool spans_meet(Span a, Span b, double tolerance) {
+    return distance_to(a, b.first) <= tolerance || distance_to(a, b.last) <= tolerance ||
+           distance_to(b, a.first) <= tolerance;
+}
+
+static bool is_closed_at(const Touches *touches, Span place, Touches *there, Work *work) {
+    there->count = 0;
+    for (uint32_t i = 0; i < touches->count && work_poll(work, 2); i++) {
+        const Touch *touch = &touches->items[i];
+        if (touch->thin && !touch->flat &&
+            spans_meet(place, touch->span, touch->couple->tolerance) &&
+            !LIST_ADD_SCRATCH(there, work, *touch)) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < 2 * there->count; i++) {
+        if (touches_expose(there, &there->items[i / 2], (int)(i % 2), work)) {
+            return false;
+        }
+    }
+    return there->count > 0;
+}
+
+bool touches_pinch(const Touches *touches, Touches *culprits, Work *work) {
+    for (uint32_t i = 0; i < touches->count && touches->count > 1 && work_ok(work); i++) {
+        const Touch *touch = &touches->items[i];
+        Span span = touch->span;
+        // Two lines that lie along each other are one place from end to end: a polyline that
+        // comes from one side and leaves by the other has crossed.
+        bool closed =
+            touch->flat
+                ? is_closed_at(touches, span, culprits, work)
+                : touch->thin &&
+                      (is_closed_at(touches, (Span){span.first, span.first}, culprits, work) ||
+                       is_closed_at(touches, (Span){span.last, span.last}, culprits, work));
+        if (closed) {
+            return true;
+        }
+    }
+    culprits->count = 0;
+    return false;
+}

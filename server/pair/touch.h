@@ -1,0 +1,45 @@
+// The pieces that touch at one offset, and which of their sides are real surfaces.
+//
+// Seen from that offset, each touch forbids a cone of directions: a half plane on a face, less at
+// a corner. A side of a cone that lies against another cone is a seam.
+#pragma once
+
+#include "base/list.h"
+#include "pair/couple.h"
+
+typedef struct Touch {
+    const Couple *couple;
+    Region a;
+    Region b;
+    Gap gap;
+    Vec2 sides[2]; // the cone's outward normals, turning left; equal unless at a corner
+    Span span;
+    uint32_t owner; // the caller's name for shape b
+    bool thin;      // one of the pieces has no inside
+    bool flat;      // neither has, and they lie along one line: the cone is empty
+    bool curved;
+} Touch;
+
+typedef LIST_OF(Touch) Touches;
+
+// A corner counts as one from up to `slack` away.
+Touch touch_of(const Meeting *meeting, Vec2 offset, Gap gap, double slack);
+
+static inline bool touch_is_corner(const Touch *touch) {
+    return !touch->flat && !vec_equal(touch->sides[0], touch->sides[1]);
+}
+
+// Adds, in scratch memory, the pieces that are within the tolerance of touching at `offset`.
+void touches_gather(Touches *touches, const Couple *couple, Vec2 offset, uint32_t owner);
+
+// Whether one side of a touch is a real surface among `touches`.
+bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *work);
+
+// Makes `normal` that of a real surface which faces `motion` (any, if that is zero): the owner's
+// if it has one, and the nearest to `wanted`. Leaves it alone if there is none.
+void touches_choose_normal(const Touches *touches, uint32_t owner, Vec2 motion, Vec2 wanted,
+                           Vec2 *normal, Work *work);
+
+// Whether something thin lies in a seam: the touches at one place leave it no direction. If so,
+// `culprits` are those touches, in scratch memory.
+bool touches_pinch(const Touches *touches, Touches *culprits, Work *work);

@@ -1,0 +1,28 @@
+// Descends both shapes' trees together, to the pairs of pieces that may matter.
+#pragma once
+
+#include "pair/couple.h"
+
+typedef struct Walk Walk;
+
+// May lower the walk's limit or its last step.
+typedef void MeetingVisitor(Walk *walk, const Meeting *meeting);
+
+// Each pair of regions has a box of offsets, and that box a score. Lower scores go first.
+struct Walk {
+    MeetingVisitor *visit;
+    void *context;
+    double limit;       // higher scores are left out
+    uint64_t steps;     // a count of the work done, which depends on the input alone
+    uint64_t last_step; // if not 0, the walk ends there
+};
+
+// The score is the distance from `offset`, negative inside. No piece in the box has a lower one.
+void walk_around(Walk *walk, const Couple *couple, Vec2 offset);
+
+// The score is how far along `path` the box, grown by `margin`, begins.
+void walk_along(Walk *walk, const Couple *couple, const Path *path, double margin);
+
+static inline void walk_stop(Walk *walk) {
+    walk->limit = -INFINITY;
+}

@@ -1,0 +1,332 @@
+#include "query/move.h"
+
+#include "base/sort.h"
+#include "query/mover.h"
+
+#define MOST_HITS 16
+
+// How far past a ledge's edge its top is looked for, as a share of the step height.
+#define LEDGE_PROBE (1.0 / 1024)
+
+// What the surfaces have left of a move.
+typedef struct Motion {
+    Vec2 left;
+    Vec2 velocity;
+    bool climbing; // `left` rises only because a floor does
+} Motion;
+
+typedef struct Journey {
+    Mover mover;
+    const Move *move;
+    Moved *moved;
+    Motion motion;
+} Journey;
+
+// Every straight stretch ends with this, so that the corners tell the whole way.
+static void mark_corner(Journey *journey) {
+    Vec2 position = mover_position(&journey->mover);
+    Moved *moved = journey->moved;
+    if (moved->corners.count == 0 ||
+        !vec_equal(moved->corners.items[moved->corners.count - 1], position)) {
+        (void)LIST_ADD(&moved->corners, journey->mover.work, position);
+    }
+}
+
+static bool travel(Journey *journey, Hit *hit) {
+    Mover *mover = &journey->mover;
+    bool met = mover_travel(mover, &mover->blockers, journey->motion.left, hit);
+    journey->motion.left = vec_scale(journey->motion.left, met ? 1 - hit->fraction : 0);
+    mark_corner(journey);
+    return met;
+}
+
+static bool record(Journey *journey, const Hit *hit) {
+    Moved *moved = journey->moved;
+    Surface surface = mover_surface(&journey->mover, hit->normal);
+    moved->hit_wall |= surface == SURFACE_WALL;
+    moved->hit_ceiling |= surface == SURFACE_CEILING;
+    return LIST_ADD(&moved->hits, journey->mover.work, *hit) && moved->hits.count < MOST_HITS;
+}
+
+// Takes from `v` its part into the surface, if it has one.
+static Vec2 clip(Vec2 v, Vec2 normal) {
+    double into = vec_dot(v, normal);
+    return into < 0 ? vec_advance(v, normal, -into) : v;
+}
+
+static Vec2 across(Vec2 v, Vec2 up) {
+    return vec_advance(v, up, -vec_dot(v, up));
+}
+
+static void stop(Journey *journey, Vec2 delta) {
+    journey->motion.left = delta;
+    Hit hit;
+    if (travel(journey, &hit)) {
+        record(journey, &hit);
+        journey->motion.velocity = clip(journey->motion.velocity, hit.normal);
+    }
+}
+
+static Vec2 mirror(const Move *move, Vec2 v, Vec2 normal) {
+    double into = vec_dot(v, normal);
+    if (into >= 0) {
+        return v;
+    }
+    return vec_advance(vec_scale(clip(v, normal), 1 - move->friction), normal,
+                       -into * move->restitution);
+}
+
+static void bounce(Journey *journey) {
+    Motion *motion = &journey->motion;
+    Hit hit;
+    for (bool going = true; going && travel(journey, &hit);) {
+        going = record(journey, &hit);
+        motion->left = mirror(journey->move, motion->left, hit.normal);
+        motion->velocity = mirror(journey->move, motion->velocity, hit.normal);
+    }
+}
+
+// Slides along a wall, but rises no more than `rise`.
+static Vec2 along_wall(Vec2 v, Vec2 normal, Vec2 up, double rise) {
+    Vec2 slid = clip(v, normal);
+    double lift = vec_dot(slid, up);
+    return lift > MAX(rise, 0) ? vec_scale(slid, MAX(rise, 0) / lift) : slid;
+}
+
+static Motion deflect(const Mover *mover, Motion motion, Vec2 normal) {
+    Vec2 up = mover->up;
+    Surface surface = mover_surface(mover, normal);
+    if (surface == SURFACE_FLOOR) {
+        Vec2 level = across(motion.left, up);
+        double rise = -vec_dot(level, normal) / vec_dot(up, normal);
+        return (Motion){vec_advance(level, up, MAX(rise, 0)), clip(motion.velocity, up), rise > 0};
+    }
+    double rise = motion.climbing ? 0 : vec_dot(motion.left, up);
+    double speed = vec_dot(motion.velocity, up);
+    Vec2 velocity = along_wall(motion.velocity, normal, up, speed);
+    // One that presses against a steep slope keeps its fall, or it would hang there for ever.
+    if (speed < 0 && vec_is_zero(velocity)) {
+        velocity = vec_scale(up, speed);
+    }
+    return (Motion){along_wall(motion.left, normal, up, rise), velocity, false};
+}
+
+// Whether the surface just past a hit's point is a floor. A round shape meets the edge of a ledge
+// at a slant, and would never get onto it in small steps.
+static bool is_ledge(const Journey *journey, const Hit *hit, Vec2 ahead) {
+    Mover feeler = journey->mover;
+    double reach = journey->move->step_height * LEDGE_PROBE;
+    Vec2 start = vec_advance(vec_advance(hit->point, vec_unit(ahead), reach), feeler.up, 2 * reach);
+    feeler.placed = (Placed){shape_point(), transform_at(start)};
+    Hit top;
+    return vec_dot(hit->normal, feeler.up) > PARALLEL &&
+           mover_travel(&feeler, &feeler.blockers, vec_scale(feeler.up, -4 * reach), &top) &&
+           mover_surface(&feeler, top.normal) == SURFACE_FLOOR;
+}
+
+// Tries the way up, over and down. `motion` is what was left when it met the wall.
+static bool step_up(Journey *journey, const Hit *wall) {
+    Mover trial = journey->mover;
+    Vec2 up = trial.up;
+    double tolerance = trial.blockers.tolerance;
+    double height = journey->move->step_height;
+    Vec2 ahead = across(journey->motion.left, up);
+    if (height <= 0 || vec_is_zero(up) || vec_dot(ahead, wall->normal) >= 0) {
+        return false;
+    }
+    Footing footing = mover_footing(&trial);
+    if (footing.body == 0) {
+        // Half way up a ledge, a round shape stands on its edge alone.
+        Box box = placed_tight_box(&trial.placed);
+        footing.height =
+            MIN(box.min.x * up.x, box.max.x * up.x) + MIN(box.min.y * up.y, box.max.y * up.y);
+        if (vec_dot(journey->move->delta, up) > 0 || !is_ledge(journey, wall, ahead)) {
+            return false;
+        }
+    }
+    Hit hit;
+    height *= mover_travel(&trial, &trial.blockers, vec_scale(up, height), &hit) ? hit.fraction : 1;
+    Mover raised = trial;
+    double share = mover_travel(&trial, &trial.blockers, ahead, &hit) ? hit.fraction : 1;
+    Mover over = trial;
+    if (share * vec_length(ahead) <= tolerance) {
+        return false;
+    }
+    if (mover_travel(&trial, &trial.blockers, vec_scale(up, -height), &hit) &&
+        (vec_dot(hit.point, up) - footing.height > journey->move->step_height + tolerance ||
+         (mover_surface(&trial, hit.normal) != SURFACE_FLOOR && !is_ledge(journey, &hit, ahead)))) {
+        return false;
+    }
+    const Mover way[] = {raised, over, trial};
+    for (unsigned i = 0; i < COUNT_OF(way); i++) {
+        journey->mover = way[i];
+        mark_corner(journey);
+    }
+    journey->motion =
+        (Motion){vec_scale(ahead, 1 - share), clip(journey->motion.velocity, up), false};
+    return true;
+}
+
+// Whether it has met this surface before, among the hits from `first` on.
+static bool was_met(const Hits *hits, uint32_t first, Vec2 normal) {
+    for (uint32_t i = first; i < hits->count; i++) {
+        if (vec_dot(hits->items[i].normal, normal) > 1 - PARALLEL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void slide(Journey *journey) {
+    Mover *mover = &journey->mover;
+    Motion *motion = &journey->motion;
+    const Hits *hits = &journey->moved->hits;
+    double tolerance = mover->blockers.tolerance;
+    Vec2 heading = vec_unit(journey->move->delta);
+    uint32_t touched = 0;     // the hits from this one on are surfaces that it still touches
+    Motion arrival = *motion; // as it came to where it is
+    int steps = 0;
+    Hit hit;
+    for (Vec2 from = mover_position(mover); travel(journey, &hit); from = mover_position(mover)) {
+        Surface surface = mover_surface(mover, hit.normal);
+        if (vec_length(vec_sub(mover_position(mover), from)) > tolerance) {
+            touched = hits->count;
+            arrival = *motion;
+        } else if (was_met(hits, touched, hit.normal)) {
+            motion->velocity = (Vec2){0, 0};
+            return;
+        }
+        if (surface == SURFACE_WALL && steps++ < MOST_HITS && step_up(journey, &hit)) {
+            touched = hits->count;
+            arrival = *motion;
+            continue;
+        }
+        // A floor takes the motion as it was, or a wall that it also touches would send it off.
+        *motion = deflect(mover, surface == SURFACE_FLOOR ? arrival : *motion, hit.normal);
+        if (!record(journey, &hit)) {
+            return;
+        }
+        double speed = vec_length(motion->left);
+        if (speed > tolerance && vec_dot(motion->left, heading) < -PARALLEL * speed &&
+            surface != SURFACE_FLOOR) {
+            motion->velocity = (Vec2){0, 0};
+            return;
+        }
+    }
+}
+
+static void snap(Journey *journey) {
+    Mover trial = journey->mover;
+    double snap = journey->move->snap;
+    double tolerance = trial.blockers.tolerance;
+    if (snap <= 0 || vec_dot(journey->move->delta, trial.up) > 0) {
+        return;
+    }
+    // A cast that would only just touch the floor is no hit, so it goes further.
+    double reach = 2 * snap + 16 * tolerance;
+    Hit hit;
+    if (mover_travel(&trial, &trial.blockers, vec_scale(trial.up, -reach), &hit) &&
+        hit.fraction * reach <= snap + tolerance &&
+        mover_surface(&trial, hit.normal) == SURFACE_FLOOR) {
+        journey->mover = trial;
+        mark_corner(journey);
+    }
+}
+
+// False if it is stuck.
+static bool get_out(Journey *journey) {
+    Mover *mover = &journey->mover;
+    Moved *moved = journey->moved;
+    moved->push = mover_way_out(mover);
+    if (!vec_is_zero(moved->push)) {
+        Vec2 size = box_size(placed_tight_box(&mover->placed));
+        double most =
+            journey->move->max_push > 0 ? journey->move->max_push : MIN(size.x, size.y) / 2;
+        moved->stuck = vec_length(moved->push) > most + mover->solids.tolerance;
+        mover_shift(mover, moved->stuck ? (Vec2){0, 0} : moved->push);
+    }
+    mark_corner(journey);
+    if (moved->stuck) {
+        return false;
+    }
+    Vec2 lift = mover_lift(mover, journey->move->one_way_margin);
+    Hit hit;
+    double share = mover_travel(mover, &mover->solids, lift, &hit) ? hit.fraction : 1;
+    moved->push = vec_advance(moved->push, lift, share);
+    mark_corner(journey);
+    return true;
+}
+
+static void go(Journey *journey) {
+    Vec2 delta = journey->move->delta;
+    switch (journey->move->mode) {
+    case MOVE_SLIDE:
+        slide(journey);
+        snap(journey);
+        break;
+    case MOVE_STOP:
+        stop(journey, delta);
+        break;
+    case MOVE_BOUNCE:
+        bounce(journey);
+        break;
+    case MOVE_AXES:
+        stop(journey, (Vec2){delta.x, 0});
+        stop(journey, (Vec2){0, delta.y});
+        break;
+    }
+    // Each stretch may end within the tolerance of a surface, and rounding may tip that over.
+    mover_shift(&journey->mover, mover_way_out(&journey->mover));
+    mark_corner(journey);
+}
+
+static int compare_ids(const void *left, const void *right) {
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static bool list_sensors(const Journey *journey, const Probe *probe) {
+    Moved *moved = journey->moved;
+    Work *work = journey->mover.work;
+    Selection sensors = journey->mover.solids;
+    sensors.layers = probe->is_body ? view_layers_met(sensors.view, probe->layer) : UINT64_MAX;
+    sensors.solids = false;
+    sensors.sensors = sensors.one_way = true;
+    Ids *ids = &moved->sensors;
+    const Vec2 *corners = moved->corners.items;
+    uint32_t last = moved->corners.count - 1;
+    for (uint32_t i = 0; i < MAX(last, 1); i++) {
+        Trace trace = {&sensors, probe->placed, vec_sub(corners[MIN(i + 1, last)], corners[i]),
+                       .brief = true};
+        trace.placed.transform.position = corners[i];
+        if (!trace_each(&trace, ids, work)) {
+            return false;
+        }
+    }
+    if (!sort(ids->items, ids->count, sizeof *ids->items, compare_ids, work)) {
+        return false;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < ids->count; i++) {
+        if (kept == 0 || ids->items[i] != ids->items[kept - 1]) {
+            ids->items[kept++] = ids->items[i];
+        }
+    }
+    ids->count = kept;
+    return results_fit(kept, journey->move->max_results, work);
+}
+
+bool query_move(const View *view, const Probe *probe, const Filter *filter, const Move *move,
+                Moved *moved, Work *work) {
+    *moved = (Moved){0};
+    Journey journey = {mover_of(view, probe, filter, move, work),
+                       move,
+                       moved,
+                       {move->delta, move->velocity, false}};
+    if (get_out(&journey)) {
+        go(&journey);
+    }
+    moved->position = mover_position(&journey.mover);
+    moved->velocity = journey.motion.velocity;
+    moved->floor = mover_footing(&journey.mover).body;
+    return work_ok(work) && list_sensors(&journey, probe);
+}

@@ -1,0 +1,27 @@
+// A cast through the world. Rays, sweeps, moves and shots are all made of this, so the rules that
+// span several bodies are here: watertight walls, normals at seams, and one-way sides.
+#pragma once
+
+#include "query/result.h"
+#include "query/selection.h"
+
+typedef struct Trace {
+    const Selection *selection;
+    Placed placed;
+    Vec2 delta;
+    double turn;
+    bool skip_inside;
+    bool brief; // of a hit's point and feature, only the part is wanted
+} Trace;
+
+// The hit with the least (fraction, body). False for a miss, or if the work has failed.
+bool trace_first(const Trace *trace, Hit *hit, Work *work);
+
+// One hit for each body, in that order.
+MUST_USE bool trace_all(const Trace *trace, Hits *hits, Work *work);
+
+// The hit on one body, as if it were alone and solid.
+bool trace_body(const Trace *trace, const Body *body, Hit *hit, Work *work);
+
+// Adds the id of each body that would be hit in that way, in no order.
+MUST_USE bool trace_each(const Trace *trace, Ids *ids, Work *work);

@@ -1,0 +1,158 @@
+#include "shape/pyramid.h"
+
+#include <string.h>
+
+// Widening looks at single cells, so it takes steps of bounded size, and few of them.
+#define WIDEST_STEP 64
+#define STEPS_OF_A_SIZE 4
+#define LARGEST_TO_WIDEN 256
+
+static Bitmap halved(Bitmap bits) {
+    uint32_t width = bits.width - bits.width / 2;
+    return (Bitmap){NULL, width, bits.height - bits.height / 2, (width + 63) / 64};
+}
+
+static size_t word_count(const Bitmap *bits) {
+    return (size_t)bits->stride * bits->height;
+}
+
+static uint32_t top_level(Bitmap bits) {
+    uint32_t top = 0;
+    for (; bits.width > 1 || bits.height > 1; bits = halved(bits)) {
+        top++;
+    }
+    return top;
+}
+
+size_t pyramid_size(const Bitmap *bits) {
+    uint32_t top = top_level(*bits);
+    size_t words = word_count(bits);
+    Bitmap level = *bits;
+    for (uint32_t i = 0; i < top; i++) {
+        level = halved(level);
+        words += 2 * word_count(&level);
+    }
+    return sizeof(Pyramid) + (top + 1) * sizeof(Level) + words * sizeof(uint64_t);
+}
+
+// The OR of each two neighbouring bits, in the low half.
+static uint64_t squeeze(uint64_t word) {
+    word = (word | word >> 1) & 0x5555555555555555U;
+    word = (word | word >> 1) & 0x3333333333333333U;
+    word = (word | word >> 2) & 0x0f0f0f0f0f0f0f0fU;
+    word = (word | word >> 4) & 0x00ff00ff00ff00ffU;
+    word = (word | word >> 8) & 0x0000ffff0000ffffU;
+    return (word | word >> 16) & 0xffffffffU;
+}
+
+// The bits of word `index` that stand for the cells from `first` up to `end`.
+static uint64_t span_bits(uint32_t index, uint32_t first, uint32_t end) {
+    uint64_t bits = index == first / 64 ? UINT64_MAX << (first % 64) : UINT64_MAX;
+    return index == end / 64 ? bits & ~(UINT64_MAX << (end % 64)) : bits;
+}
+
+// Sets each bit of `coarse` that covers a set bit of `fine`, or with `invert` a clear one.
+static bool coarsen(Bitmap *coarse, const Bitmap *fine, bool invert, Work *work) {
+    memset(coarse->words, 0, word_count(coarse) * sizeof(uint64_t));
+    for (uint32_t j = 0; j < fine->height && work_poll(work, 1 + fine->stride / 4); j++) {
+        const uint64_t *row = bitmap_row(fine, j);
+        for (uint32_t k = 0; k < fine->stride; k++) {
+            uint64_t word = invert ? ~row[k] & span_bits(k, 0, fine->width) : row[k];
+            bitmap_row(coarse, j / 2)[k / 2] |= squeeze(word) << (k % 2 * 32);
+        }
+    }
+    return work_ok(work);
+}
+
+static Cells solid_bounds(const Bitmap *bits) {
+    Cells bounds = {UINT32_MAX, UINT32_MAX, 0, 0};
+    for (uint32_t j = 0; j < bits->height; j++) {
+        for (uint32_t k = 0; k < bits->stride; k++) {
+            uint64_t word = bitmap_row(bits, j)[k];
+            if (word) {
+                bounds.x0 = MIN(bounds.x0, 64 * k + (uint32_t)__builtin_ctzll(word));
+                bounds.x1 = MAX(bounds.x1, 64 * k + 64 - (uint32_t)__builtin_clzll(word));
+                bounds.y0 = MIN(bounds.y0, j);
+                bounds.y1 = j + 1;
+            }
+        }
+    }
+    return bounds.y1 > 0 ? bounds : (Cells){0};
+}
+
+bool pyramid_init(Pyramid *pyramid, const Bitmap *bits, Work *work) {
+    pyramid->bounds = solid_bounds(bits);
+    pyramid->top = top_level(*bits);
+    Level *levels = pyramid->levels;
+    uint64_t *words = (uint64_t *)(levels + pyramid->top + 1);
+    levels[0] = (Level){.solid = *bits};
+    levels[0].solid.words = words;
+    if (word_count(bits) > 0) {
+        memcpy(words, bits->words, word_count(bits) * sizeof *words);
+    }
+    words += word_count(bits);
+    for (uint32_t i = 1; i <= pyramid->top; i++) {
+        const Level *fine = &levels[i - 1];
+        Level *level = &levels[i];
+        level->solid = level->gaps = halved(fine->solid);
+        level->solid.words = words;
+        level->gaps.words = words + word_count(&level->solid);
+        words += 2 * word_count(&level->solid);
+        if (!coarsen(&level->solid, &fine->solid, false, work) ||
+            !coarsen(&level->gaps, i == 1 ? &fine->solid : &fine->gaps, i == 1, work)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_solid(const Bitmap *bits, Cells cells) {
+    for (uint32_t k = cells.x0 / 64; k <= (cells.x1 - 1) / 64; k++) {
+        uint64_t wanted = span_bits(k, cells.x0, cells.x1);
+        for (uint32_t j = cells.y0; j < cells.y1; j++) {
+            if ((bitmap_row(bits, j)[k] & wanted) != wanted) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// Moves out each side that has `step` more solid rows or columns beyond it.
+static bool widen_once(const Bitmap *bits, Cells *cells, uint32_t step) {
+    Cells c = *cells;
+    if (c.x0 >= step && is_solid(bits, (Cells){c.x0 - step, c.y0, c.x0, c.y1})) {
+        c.x0 -= step;
+    }
+    if (c.y0 >= step && is_solid(bits, (Cells){c.x0, c.y0 - step, c.x1, c.y0})) {
+        c.y0 -= step;
+    }
+    if (bits->width - c.x1 >= step && is_solid(bits, (Cells){c.x1, c.y0, c.x1 + step, c.y1})) {
+        c.x1 += step;
+    }
+    if (bits->height - c.y1 >= step && is_solid(bits, (Cells){c.x0, c.y1, c.x1, c.y1 + step})) {
+        c.y1 += step;
+    }
+    bool grew = memcmp(&c, cells, sizeof c) != 0;
+    *cells = c;
+    return grew;
+}
+
+Cells pyramid_widen(const Pyramid *pyramid, Cells cells) {
+    if (MAX(cells.x1 - cells.x0, cells.y1 - cells.y0) > LARGEST_TO_WIDEN) {
+        return cells;
+    }
+    // Small steps first keep it square, which makes it deep. Then large ones make it long.
+    const Bitmap *bits = &pyramid->levels[0].solid;
+    uint32_t step = 1;
+    while (step < WIDEST_STEP && widen_once(bits, &cells, step)) {
+        step *= 2;
+    }
+    for (; step > 0; step /= 2) {
+        int steps = 0;
+        while (steps < STEPS_OF_A_SIZE && widen_once(bits, &cells, step)) {
+            steps++;
+        }
+    }
+    return cells;
+}

@@ -1,0 +1,40 @@
+// A shape as one tree: its own nodes, then its masks' blocks, down to convex pieces.
+#pragma once
+
+#include "shape/shape.h"
+
+#define MOST_CHILDREN 4
+
+typedef struct Region {
+    Box box;              // in the shape's own coordinates
+    const Member *member; // NULL above the shape's leaves
+    Cells cells;          // of a mask
+    uint32_t children;    // a node's, in the shape's tree
+    uint8_t level;        // a block's
+    bool is_piece;
+} Region;
+
+// The shape must not be empty.
+Region region_of_shape(const Shape *shape);
+Region region_of_member(const Shape *shape, const Member *member);
+
+// The regions within one that is not a piece. Returns how many.
+uint32_t region_open(const Shape *shape, const Region *region, Region children[MOST_CHILDREN]);
+
+// A block is a rectangle, whose points go in `room`.
+Piece region_piece(const Region *region, Vec2 room[4]);
+
+// A full block takes in solid cells around it. Any other piece stays as it is.
+Region region_widen(const Shape *shape, const Region *region);
+
+bool region_equal(const Region *a, const Region *b);
+
+// Where on a shape; see the protocol's Feature.
+typedef struct Feature {
+    const char *name; // the part's, which lives as long as the shape; NULL or "" if it has none
+    uint32_t part;
+    uint32_t element;
+} Feature;
+
+// For a point on a piece and the outward direction there, in the shape's own coordinates.
+Feature region_feature(const Shape *shape, const Region *region, Vec2 point, Vec2 outward);
