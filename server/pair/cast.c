@@ -183,19 +183,24 @@ static Vec2 surface_normal(const Cast *cast) {
 static void back_up_to_first_touch(Cast *cast) {
     const Margins *margins = &cast->margins;
     Vec2 normal = surface_normal(cast);
+    double deep = cast->first.entry.distance;
+    double touching = deep; // the path is in some piece from here on
     for (bool moved = true; moved && work_poll(cast->couple->work, cast->brushes.count);) {
         moved = false;
         for (uint32_t i = cast->brushes.count; i-- > 0;) {
             const Brush *brush = &cast->brushes.items[i];
             const Entry *entry = &brush->strike.entry;
-            const Entry *first = &cast->first.entry;
-            double earlier = first->distance - entry->distance;
-            bool same_surface =
-                vec_dot(entry->normal, normal) > 1 - PARALLEL || earlier <= 2 * margins->tolerance;
-            if (earlier > margins->rounding && brush->exit >= first->distance - margins->rounding &&
-                same_surface && faces_path(cast, brush)) {
+            if (entry->distance >= touching - margins->rounding ||
+                brush->exit < touching - margins->rounding) {
+                continue;
+            }
+            touching = entry->distance;
+            moved = true;
+            // A floor that it slid along is no way into a wall, nor is the side of a floor's cell.
+            bool same_surface = !entry->corner && vec_dot(entry->normal, normal) > 1 - PARALLEL;
+            if ((same_surface || deep - touching <= 2 * margins->tolerance) &&
+                faces_path(cast, brush)) {
                 cast->first = brush->strike;
-                moved = true;
             }
         }
     }
