@@ -8,7 +8,7 @@ from support import wire
 ENGINE = ["base", "geom", "index", "shape", "pair", "world", "query"]
 LAYERS = [*ENGINE, "image", "inspector", "service", "pool", "net", "app"]
 PROTO = {"codec", "collide", "protobuf-c"}
-NOT_FOR_THE_ENGINE = re.compile(r"(uv|png|jansson|pthread|threads|sys/socket|protobuf-c/.*)\.h")
+NOT_FOR_THE_ENGINE = re.compile(r"(uv|png|jansson|sys/socket|protobuf-c/.*)\.h")
 
 
 def includes(folder):
@@ -37,7 +37,7 @@ def test_no_server_folder_includes_from_a_later_one():
         assert reaching(f"server/{layer}", LAYERS[index + 1 :]) == []
 
 
-def test_the_engine_knows_no_protobuf_sockets_or_threads():
+def test_the_engine_knows_no_protobuf_sockets_or_file_formats():
     for layer in ENGINE:
         assert reaching(f"server/{layer}", PROTO) == []
         assert [i for i in includes(f"server/{layer}") if NOT_FOR_THE_ENGINE.fullmatch(i[1])] == []

@@ -1,0 +1,36 @@
+// A private socket, and on it either a real server or one that the test plays itself.
+#pragma once
+
+#include <collide/world.h>
+
+#include "support/test.h"
+
+// Fails the test with the message of the `error` in scope.
+#define ASSERT_OK(call) ck_assert_msg(call, "%s: %s (%s)", #call, error.message, error.field)
+
+#define ASSERT_FAILS(call, expected)                                                               \
+    do {                                                                                           \
+        ck_assert_msg(!(call), "%s succeeded", #call);                                             \
+        ck_assert_msg(error.code == (expected), "%s: %s", collide_code_name(error.code),           \
+                      error.message);                                                              \
+    } while (0)
+
+// Makes the socket's folder before each test, and afterwards ends whatever listens there.
+void fixture_add(TCase *tests);
+
+const char *fixture_address(void);
+
+// `token` may be NULL.
+void server_start(const char *token);
+void server_kill(void);
+
+void puppet_listen(void);
+
+// Waits for the next request, on a new connection if need be, while it lets the world's sync go on.
+// Returns its commands as JSON, with no zeros, quotes or white space.
+const char *puppet_take(CollideWorld *world);
+
+// Answers each command of that request with Done.
+void puppet_answer(void);
+void puppet_write(const char *bytes);
+void puppet_hang_up(void);

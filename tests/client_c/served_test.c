@@ -1,0 +1,332 @@
+// The library against a real server.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fixture.h"
+#include "support/random.h"
+
+static CollideError error;
+
+static CollideWorld *new_world(CollideOptions options) {
+    options.address = fixture_address();
+    return collide_world_new(&options);
+}
+
+static CollideWorld *two_balls(CollideOptions options) {
+    CollideWorld *world = new_world(options);
+    collide_put_shape(world, 1, (CollidePart[]){collide_circle(0, 0, 10)}, 1);
+    collide_put_body(world, &(CollideBody){.id = 1, .shape = 1});
+    collide_put_body(world, &(CollideBody){.id = 2, .shape = 1, .pose.x = 15});
+    return world;
+}
+
+static const Collide__V1__Bodies *fetch_bodies(CollideWorld *world) {
+    CollideTicket ticket = collide_command(
+        world, &(CollideCommand){.command_case = COLLIDE__V1__COMMAND__COMMAND_GET_BODIES});
+    ASSERT_OK(collide_sync(world, &error));
+    ASSERT_OK(collide_result(world, ticket, &error));
+    return collide_result(world, ticket, &error)->bodies;
+}
+
+START_TEST(every_kind_of_part_arrives) {
+    server_start(NULL);
+    CollideWorld *world = new_world((CollideOptions){0});
+    CollideRequest *sprites = collide_read_scene(SCENES "/sprites.json", true, &error);
+    ASSERT_OK(sprites);
+    ProtobufCBinaryData star =
+        sprites->commands[0]->put_shapes->shapes[1]->parts[0]->mask->png->data;
+    CollidePart tiles = collide_text_mask((const char *[]){"..", ".#"}, 2);
+    tiles.mask.cell_width = tiles.mask.cell_height = 8;
+    const CollidePart parts[] = {collide_rect(10, 1, 4, 4),
+                                 collide_circle(12.5, 5, 3),
+                                 collide_capsule(0, 4, 20, 4, 1),
+                                 collide_segment(0, 4, 20, 4),
+                                 collide_polygon((double[]){0, 5, 20, 5, 10, 9}, 3),
+                                 collide_polyline((double[]){0, 0, 0, 6, 20, 6}, 3),
+                                 collide_bits_mask((uint8_t[16]){[15] = 0x08}, 16, 8),
+                                 tiles,
+                                 collide_png_mask(star.data, star.len)};
+    // Where a ray down x = 12.5 meets each.
+    const double tops[] = {1, 2, 3, 4, 5, 6, 7, 8, 1};
+    CollideTicket rays[sizeof tops / sizeof *tops];
+    for (size_t i = 0; i < sizeof tops / sizeof *tops; i++) {
+        CollidePart part = collide_named("it", parts[i]);
+        collide_put_body(world, &(CollideBody){.id = 1, .parts = &part, .part_count = 1});
+        rays[i] =
+            collide_raycast(world, &(CollideRaycast){.start = &(CollideVec2){.x = 12.5, .y = -9},
+                                                     .end = &(CollideVec2){.x = 12.5, .y = 99}});
+    }
+    collide_free_scene(sprites);
+    ASSERT_OK(collide_sync(world, &error));
+    for (size_t i = 0; i < sizeof tops / sizeof *tops; i++) {
+        const CollideHits *hits = collide_hits(world, rays[i], &error);
+        ASSERT_OK(hits && hits->n_hits == 1);
+        ck_assert_double_eq_tol(hits->hits[0]->point->y, tops[i], 1e-9);
+        ck_assert_str_eq(hits->hits[0]->feature->name, "it");
+    }
+    collide_world_free(world);
+}
+END_TEST
+
+START_TEST(a_failed_query_is_an_error_and_no_miss) {
+    server_start(NULL);
+    CollideWorld *world = two_balls((CollideOptions){0});
+    CollideFilter typo = {.n_layers = 1, .layers = (char *[]){"wals"}};
+    CollideTicket failed = collide_raycast(world, &(CollideRaycast){.filter = &typo});
+    CollideTicket found = collide_find_contacts(world, NULL);
+    ASSERT_FAILS(collide_contacts(world, found, &error), COLLIDE_INVALID);
+    ASSERT_OK(collide_sync(world, &error));
+    ASSERT_FAILS(collide_hits(world, failed, &error), COLLIDE_NOT_FOUND);
+    ck_assert_str_eq(error.field, "raycast.filter.layers[0]");
+    ASSERT_FAILS(collide_hits(world, found, &error), COLLIDE_INVALID);
+    ck_assert_uint_eq(collide_contacts(world, found, &error)->n_contacts, 1);
+    ASSERT_OK(collide_sync(world, &error));
+    ASSERT_FAILS(collide_contacts(world, found, &error), COLLIDE_INVALID);
+    collide_world_free(world);
+}
+END_TEST
+
+START_TEST(a_refused_change_fails_each_sync_until_it_is_put_right) {
+    server_start(NULL);
+    CollideWorld *world = two_balls((CollideOptions){0});
+    ASSERT_OK(collide_tick(world, NULL, &error));
+    collide_set_position(world, 1, 2, 0);
+    collide_set_position(world, 2, NAN, 0);
+    for (int i = 0; i < 2; i++) {
+        ASSERT_FAILS(collide_tick(world, NULL, &error), COLLIDE_INVALID);
+        ck_assert_uint_eq(error.id, 2);
+        ck_assert_str_eq(error.field, "set_poses.x[1]");
+    }
+    collide_set_position(world, 2, 15, 0);
+    const CollideStepped *tick = collide_tick(world, NULL, &error);
+    ASSERT_OK(tick);
+    ck_assert_double_eq(tick->contacts->contacts[0]->push->x, -7);
+    ck_assert(!tick->contacts->contacts[0]->began && !collide_history_lost(world));
+    collide_world_free(world);
+}
+END_TEST
+
+START_TEST(a_match_goes_on_after_its_server_is_killed) {
+    server_start("secret");
+    CollideWorld *world = two_balls((CollideOptions){.world = "match", .token = "secret"});
+    collide_configure(world, &(CollideSettings){.tolerance = 0.5});
+    collide_put_body(world, &(CollideBody){.id = 3, .shape = 1, .layer = "bullets", .pose.y = 99});
+    collide_move(world, &(CollideMove){
+                            .probe = &(CollideProbe){.body = 1},
+                            .delta = &(CollideVec2){.x = -9},
+                            .apply = true,
+                            .filter = &(CollideFilter){.n_ignore = 1, .ignore = (uint32_t[]){2}}});
+    ASSERT_OK(collide_tick(world, NULL, &error));
+    ck_assert_double_eq(collide_get_pose(world, 1)->x, -9);
+    collide_remove_body(world, 3);
+
+    server_kill();
+    collide_set_position(world, 2, 10.75, 0); // an overlap of less than the tolerance
+    ASSERT_FAILS(collide_tick(world, NULL, &error), COLLIDE_UNREACHABLE);
+    server_start("secret");
+
+    CollideFilter bullets = {.n_layers = 1, .layers = (char *[]){"bullets"}};
+    CollideTicket none = collide_overlap(world, &(CollideOverlap){.filter = &bullets});
+    const CollideStepped *tick = collide_tick(world, NULL, &error);
+    ASSERT_OK(tick);
+    ck_assert(collide_history_lost(world));
+    ck_assert_double_eq(tick->time, 2);
+    ck_assert_uint_eq(tick->contacts->n_contacts, 0);
+    ASSERT_OK(collide_contacts(world, none, &error));
+
+    collide_set_position(world, 2, 10, 0);
+    CollideTicket past =
+        collide_raycast(world, &(CollideRaycast){.at = &(CollideMoment){.time = 0}});
+    ASSERT_OK(tick = collide_tick(world, NULL, &error));
+    ck_assert_double_eq(tick->contacts->contacts[0]->push->x, -1);
+    ASSERT_FAILS(collide_hits(world, past, &error), COLLIDE_OUT_OF_HISTORY);
+    collide_world_free(world);
+}
+END_TEST
+
+enum {
+    MODEL_BODIES = 12
+};
+
+static void change_at_random(CollideWorld *world, CollideBody *body, uint32_t id, Random *random) {
+    double x = random_int(random, 0, 2);
+    switch (body->id == 0 ? 0 : random_int(random, 0, 6)) {
+    case 0:
+        *body = (CollideBody){.id = id, .shape = 1, .group = random_int(random, 0, 1), .pose.x = x};
+        collide_put_body(world, body);
+        break;
+    case 1:
+        body->id = 0;
+        collide_remove_body(world, id);
+        break;
+    case 2:
+        body->pose = (CollidePose){.x = x,
+                                   .angle = random_int(random, 0, 1),
+                                   .flip_x = random_chance(random, 0.5),
+                                   .flip_y = random_chance(random, 0.125)};
+        collide_set_pose(world, id, &body->pose);
+        break;
+    case 3:
+        collide_set_shape(world, id, body->shape = random_int(random, 1, 2));
+        break;
+    case 4:
+        collide_teleport(world, id, body->pose.x = x, 0);
+        break;
+    case 5:
+        // The layer is empty, so that the model can follow the move.
+        body->pose.x += x;
+        collide_move(world, &(CollideMove){.probe = &(CollideProbe){.body = id},
+                                           .delta = &(CollideVec2){.x = x},
+                                           .filter = &(CollideFilter){.n_layers = 1,
+                                                                      .layers = (char *[]){"none"}},
+                                           .apply = true});
+        break;
+    default:
+        collide_step(world, NULL);
+    }
+}
+
+static void expect_model(CollideWorld *world, const CollideBody *model) {
+    const Collide__V1__Bodies *served = fetch_bodies(world);
+    size_t count = 0;
+    for (const CollideBody *body = model; body < model + MODEL_BODIES; body++) {
+        if (body->id == 0) {
+            continue;
+        }
+        ck_assert_uint_lt(count, served->n_bodies);
+        const Collide__V1__Body *got = served->bodies[count++];
+        ck_assert(got->id == body->id && got->shape == body->shape && got->group == body->group);
+        ck_assert_double_eq(got->pose->x, body->pose.x);
+        ck_assert_double_eq(got->pose->angle, body->pose.angle);
+        ck_assert(got->pose->flip_x == body->pose.flip_x && got->pose->flip_y == body->pose.flip_y);
+        ck_assert_double_eq(collide_get_pose(world, body->id)->x, body->pose.x);
+    }
+    ck_assert_uint_eq(served->n_bodies, count);
+}
+
+START_TEST(the_server_holds_what_the_game_asked_for_whatever_happens) {
+    server_start(NULL);
+    CollideWorld *world = new_world((CollideOptions){0});
+    const CollidePart ball = collide_circle(0, 0, 1);
+    collide_put_shape(world, 1, &ball, 1);
+    collide_put_shape(world, 2, &ball, 1);
+    collide_set_layers(world, &(CollideLayers){.n_names = 1, .names = (char *[]){"none"}});
+    CollideBody model[MODEL_BODIES] = {0};
+    Random random = {1};
+    for (int round = 0; round < 600; round++) {
+        for (int left = random_int(&random, 0, 11); left > 0; left--) {
+            uint32_t index = random_int(&random, 0, MODEL_BODIES - 1);
+            change_at_random(world, &model[index], (index + 1) << 16, &random);
+        }
+        if (round % 5 == 0) {
+            // It makes the server skip whichever changes follow the last query.
+            collide_put_shape(world, 3, (CollidePart[]){collide_circle(0, 0, -1)}, 1);
+            ASSERT_FAILS(collide_sync(world, &error), COLLIDE_INVALID);
+            collide_remove_shape(world, 3);
+        }
+        expect_model(world, model);
+        if (round % 200 == 100) {
+            server_kill();
+            server_start(NULL);
+        }
+    }
+    collide_world_free(world);
+}
+END_TEST
+
+START_TEST(a_world_may_be_larger_than_a_request) {
+    server_start(NULL);
+    CollideWorld *world = two_balls((CollideOptions){0});
+    enum {
+        SIDE = 4096,
+        MASKS = 9
+    }; // 2 MiB each, and a request holds 16
+    uint8_t *bits = calloc(SIDE, SIDE / 8);
+    CollidePart mask = collide_bits_mask(bits, SIDE, SIDE);
+    for (uint32_t id = 10; id < 10 + MASKS; id++) {
+        collide_put_body(world, &(CollideBody){.id = id, .parts = &mask, .part_count = 1});
+    }
+    free(bits);
+    CollideTicket described = collide_command(
+        world, &(CollideCommand){.command_case = COLLIDE__V1__COMMAND__COMMAND_DESCRIBE});
+    ASSERT_OK(collide_sync(world, &error));
+    ck_assert_uint_eq(collide_result(world, described, &error)->info->world->bodies, 2 + MASKS);
+    collide_world_free(world);
+}
+END_TEST
+
+START_TEST(worlds_share_a_level_and_readers_watch) {
+    server_start(NULL);
+    CollideWorld *level = new_world((CollideOptions){.world = "level"});
+    ASSERT_OK(collide_load_scene(level, SCENES "/first.json", &error));
+    ASSERT_OK(collide_sync(level, &error));
+
+    CollideWorld *first = new_world((CollideOptions){.world = "match", .copy_of = "level"});
+    collide_put_shape(first, 9, (CollidePart[]){collide_circle(0, 0, 1)}, 1);
+    collide_put_body(first, &(CollideBody){.id = 9, .shape = 9});
+    ASSERT_OK(collide_tick(first, NULL, &error));
+    CollideWorld *reader = new_world((CollideOptions){.world = "match", .read_only = true});
+    ck_assert_uint_eq(fetch_bodies(reader)->n_bodies, 3);
+
+    CollideWorld *rival = new_world((CollideOptions){.world = "match"});
+    ASSERT_FAILS(collide_sync(rival, &error), COLLIDE_CONFLICT);
+    CollideWorld *heir =
+        new_world((CollideOptions){.world = "match", .copy_of = "level", .take_over = true});
+    ck_assert_uint_eq(fetch_bodies(heir)->n_bodies, 2);
+    ck_assert_ptr_null(collide_tick(first, NULL, &error));
+
+    CollideWorld *worlds[] = {level, first, reader, rival, heir};
+    for (size_t i = 0; i < 5; i++) {
+        collide_world_free(worlds[i]);
+    }
+}
+END_TEST
+
+// More than the sockets and the server will hold, both ways, before the first is received.
+START_TEST(pipelined_requests_are_answered_in_order) {
+    server_start("secret");
+    ASSERT_FAILS(
+        collide_connect(&(CollideOptions){.address = fixture_address(), .token = "no"}, &error),
+        COLLIDE_DENIED);
+    CollideClient *client = collide_connect_begin(
+        &(CollideOptions){.address = fixture_address(), .token = "secret"}, &error);
+    enum {
+        RAYS = 200,
+        REQUESTS = 1000
+    };
+    static double zeros[RAYS];
+    CollideRaycasts rays = {.start_x = zeros, .start_y = zeros, .end_x = zeros, .end_y = zeros};
+    rays.n_start_x = rays.n_start_y = rays.n_end_x = rays.n_end_y = RAYS;
+    CollideCommand command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_RAYCASTS,
+                              .raycasts = &rays};
+    CollideRequest request = {.n_commands = 1, .commands = (CollideCommand *[]){&command}};
+    for (request.id = 1; request.id <= REQUESTS; request.id++) {
+        ASSERT_OK(collide_send(client, &request, &error));
+    }
+    ASSERT_FAILS(collide_call(client, &request, &error), COLLIDE_INVALID);
+    for (uint32_t id = 1; id <= REQUESTS; id++) {
+        const CollideResponse *response = collide_receive(client, &error);
+        ASSERT_OK(response && collide_check(response->results[0], &error));
+        ck_assert_uint_eq(response->id, id);
+        ck_assert_uint_eq(response->results[0]->packed_hits->n_body, RAYS);
+    }
+    ASSERT_FAILS(collide_receive(client, &error), COLLIDE_INVALID);
+    server_kill();
+    ASSERT_FAILS(collide_call(client, &request, &error), COLLIDE_LOST);
+    ASSERT_FAILS(collide_send(client, &request, &error), COLLIDE_LOST);
+    collide_disconnect(client);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    fixture_add(tests);
+    tcase_add_test(tests, every_kind_of_part_arrives);
+    tcase_add_test(tests, a_failed_query_is_an_error_and_no_miss);
+    tcase_add_test(tests, a_refused_change_fails_each_sync_until_it_is_put_right);
+    tcase_add_test(tests, a_match_goes_on_after_its_server_is_killed);
+    tcase_add_test(tests, the_server_holds_what_the_game_asked_for_whatever_happens);
+    tcase_add_test(tests, a_world_may_be_larger_than_a_request);
+    tcase_add_test(tests, worlds_share_a_level_and_readers_watch);
+    tcase_add_test(tests, pipelined_requests_are_answered_in_order);
+}
