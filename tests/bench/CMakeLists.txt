@@ -21,10 +21,11 @@ set_source_files_properties(peers/box2d.cpp peers/chipmunk.c PROPERTIES COMPILE_
 collide_c_tests(collide_bench_peers)
 
 file(GLOB rows CONFIGURE_DEPENDS rows/*.c)
-add_executable(bench EXCLUDE_FROM_ALL link.c main.c match.c product.c report.c ${rows})
+add_executable(bench link.c main.c match.c product.c report.c ${rows})
 target_link_libraries(bench PRIVATE collide_bench_peers collide_service collide_codec
                                     PkgConfig::JANSSON)
 
 add_executable(bench-client EXCLUDE_FROM_ALL clients/c.c)
 target_link_libraries(bench-client PRIVATE collide_client)
-add_dependencies(bench bench-client)
+add_dependencies(bench bench-client collided)
+collide_python_tests()

@@ -125,7 +125,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 static bool run(const Benchmark *benchmark) {
-    char folder[sizeof(Path)];
+    char folder[sizeof(FilePath)];
     const char *temporary = getenv("TMPDIR");
     snprintf(folder, sizeof folder, "%s/collide-XXXXXX", temporary ? temporary : "/tmp");
     settings.folder = mkdtemp(folder);

@@ -77,9 +77,9 @@ double process_resident_bytes(pid_t process) {
     return strtod(second_field, NULL) * (double)sysconf(_SC_PAGESIZE);
 }
 
-Path path_new(void) {
+FilePath path_new(void) {
     static int made;
-    Path path;
+    FilePath path;
     int size = snprintf(path.text, sizeof path.text, "%s/%d-%d", settings.folder, getpid(), made++);
     if (size >= (int)sizeof path.text) {
         die("%s is too long a path for sockets; set TMPDIR", settings.folder);
@@ -87,8 +87,8 @@ Path path_new(void) {
     return path;
 }
 
-Path path_of_file(const void *data, size_t size) {
-    Path path = path_new();
+FilePath path_of_file(const void *data, size_t size) {
+    FilePath path = path_new();
     FILE *file = fopen(path.text, "wb");
     check_call(file && fwrite(data, 1, size, file) == size && fclose(file) == 0, path.text);
     return path;

@@ -16,18 +16,18 @@ void process_stop(pid_t process);
 
 double process_resident_bytes(pid_t process);
 
-typedef struct Path {
+typedef struct FilePath {
     char text[108]; // what a Unix socket's address can hold
-} Path;
+} FilePath;
 
 // One that has not been used yet, in the run's folder.
-Path path_new(void);
-Path path_of_file(const void *data, size_t size);
+FilePath path_new(void);
+FilePath path_of_file(const void *data, size_t size);
 
 // A process that listens on a Unix socket.
 typedef struct Server {
     pid_t process;
-    Path socket;
+    FilePath socket;
 } Server;
 
 // Starts collided. `flag` may be NULL, or one more flag with its `value`.

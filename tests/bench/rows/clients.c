@@ -66,7 +66,8 @@ static double play_library(void *context) {
     return program_ask(context, question) / TICKS_A_LAP;
 }
 
-static void measure(const Library *library, const Server *server, Raw *raw, const Path *frames) {
+static void measure(const Library *library, const Server *server, Raw *raw,
+                    const FilePath *frames) {
     char address[sizeof server->socket + sizeof "unix:"];
     snprintf(address, sizeof address, "unix:%s", server->socket.text);
     const char *arguments[] = {library->interpreter, library->program, address, frames->text, NULL};
@@ -99,7 +100,7 @@ void bench_clients(void) {
     for (uint32_t i = 0; i < FRAMES; i++) {
         scene_place(&scene, MIN(i, FRAMES - i), BODIES, raw.frames[i].x, raw.frames[i].y);
     }
-    Path frames = path_of_file(raw.frames, FRAMES * sizeof(Positions));
+    FilePath frames = path_of_file(raw.frames, FRAMES * sizeof(Positions));
 
     for (const Library *library = LIBRARIES; library < LIBRARIES + COUNT_OF(LIBRARIES); library++) {
         if (access(library->needs, F_OK) == 0) {

@@ -165,8 +165,8 @@ static void race_pygame(const char *name, Trial ours, PygameTrial theirs, double
 static void measure_sprites(int side, const char *overlap_name, const char *area_name) {
     Gallery gallery;
     gallery_init(&gallery, PART_MASK, side, scaled(10000));
-    Path cells = path_of_file(gallery.cells, (size_t)SHAPE_COUNT * side * side);
-    Path meetings = path_of_file(gallery.meetings, gallery.count * sizeof(Meeting));
+    FilePath cells = path_of_file(gallery.cells, (size_t)SHAPE_COUNT * side * side);
+    FilePath meetings = path_of_file(gallery.meetings, gallery.count * sizeof(Meeting));
     char side_text[16];
     snprintf(side_text, sizeof side_text, "%d", side);
     const char *script = SOURCE_FOLDER "/tests/bench/peers/pygame_masks.py";
