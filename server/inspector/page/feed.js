@@ -21,6 +21,7 @@ const SHAPES_MS = 2000; // how stale a replaced shape may be
 
 // A watcher must cost a match little, however large the world is.
 const MAX_BYTES_PER_MS = 32 * 1024;
+const SHAPES_THRIFT = 20; // shapes get that much less
 
 const MAX_RECORDED_FRAMES = 3600;
 const MAX_RECORDED_BYTES = 128 * 1024 * 1024;
@@ -53,7 +54,9 @@ export class Feed {
   #session = null;
   /** @type {Map<number, Figure>} */
   #shapes = new Map();
-  #shapesDue = 0;
+  #shapesAreOld = false;
+  #shapesAllowed = 0; // when they may be fetched again, if one is lacking
+  #shapesDue = 0; // and if none is
   /** @type {Recording[]} */
   #recorded = [];
   #recordedBytes = 0;
@@ -118,7 +121,7 @@ export class Feed {
       try {
         await session.run({ open: { world: this.name, token: this.token, read_only: true } });
         this.#stale = true;
-        this.#shapesDue = 0;
+        this.#shapesAllowed = this.#shapesDue = 0;
         for (;;) {
           await this.#turn(session);
         }
@@ -154,7 +157,8 @@ export class Feed {
     this.state = this.world.frames > 0 ? "watching" : "no-frame";
     const advanced = this.pausedAt === null && this.world.newest_time !== before?.newest_time;
     let bytes = 0;
-    if (this.state === "watching" && (this.#stale || advanced)) {
+    const owed = this.#shapesAreOld && performance.now() > this.#shapesDue;
+    if (this.state === "watching" && (this.#stale || advanced || owed)) {
       this.#stale = false;
       bytes = await this.#refresh(session, this.world);
     }
@@ -198,8 +202,12 @@ export class Feed {
     const { bodies } = checked(results[1]).bodies;
     this.notice = results[2]?.error ? `No contacts: ${results[2].error.message}` : "";
     const lacking = bodies.some(({ shape }) => shape !== 0 && !this.#shapes.has(shape));
-    const overdue = performance.now() > this.#shapesDue;
-    if (world.shapes > 0 && time === null ? overdue || lacking : overdue && lacking) {
+    // Any new frame may have replaced a shape.
+    this.#shapesAreOld ||= lacking || (time === null && world.shapes > 0);
+    if (
+      this.#shapesAreOld &&
+      performance.now() > (lacking ? this.#shapesAllowed : this.#shapesDue)
+    ) {
       await this.#fetchShapes(session);
     }
     this.world = checked(results[0]).info.world;
@@ -215,7 +223,10 @@ export class Feed {
   async #fetchShapes(session) {
     const response = await session.send({ save: {} });
     const [{ error, scene }] = resultsOf(response);
-    this.#shapesDue = performance.now() + SHAPES_MS + (20 * response.length) / MAX_BYTES_PER_MS;
+    const cost = error ? SHAPES_MS : (SHAPES_THRIFT * response.length) / MAX_BYTES_PER_MS;
+    this.#shapesAllowed = performance.now() + cost;
+    this.#shapesDue = this.#shapesAllowed + SHAPES_MS;
+    this.#shapesAreOld = false;
     if (error) {
       this.notice = `Uploaded shapes are drawn as dots: ${error.message}`;
       return;

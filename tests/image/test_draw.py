@@ -1,0 +1,236 @@
+"""Draw, through a real server. SDL decodes the PNGs, and Python's XML parser the SVGs."""
+
+import base64
+import io
+import math
+from xml.etree import ElementTree
+
+import numpy
+import pygame
+import pytest
+from support import wire
+
+BACKGROUND = (0x12, 0x16, 0x1F)
+PUSH, RAY, HIT, REWOUND = (255, 84, 104), (255, 216, 77), (92, 240, 140), (240, 140, 255)
+VIEW = {"x": 0, "y": 0, "width": 200, "height": 200}
+
+
+def body(id, part, x=0, y=0, **fields):
+    return {"id": id, "parts": [part], "pose": {"x": x, "y": y}, **fields}
+
+
+def put(*bodies):
+    return {"put_bodies": {"bodies": list(bodies)}}
+
+
+def rect(width, height):
+    return {"rect": {"width": width, "height": height}}
+
+
+def circle(radius):
+    return {"circle": {"radius": radius}}
+
+
+def mask(cells, **fields):
+    data = base64.b64encode(numpy.packbits(cells, axis=1).tobytes()).decode()
+    height, width = cells.shape
+    return {"mask": {"bits": {"width": width, "height": height, "data": data}, **fields}}
+
+
+def point(x, y):
+    return {"x": x, "y": y}
+
+
+def pixels(session, *commands, **draw):
+    """Indexed by x, then y. By default a unit is a pixel, and too narrow a page for a legend."""
+    picture = session.run(*commands, {"draw": {"view": VIEW, "width": 200, **draw}})[-1].picture
+    assert picture.media_type == "image/png"
+    return pygame.surfarray.array3d(pygame.image.load(io.BytesIO(picture.data))).astype(int)
+
+
+def painted(image):
+    """Where there is more than the background and its faint grid."""
+    return numpy.abs(image - BACKGROUND).max(axis=2) > 28
+
+
+def has(image, colour):
+    return (numpy.abs(image - colour).max(axis=-1) < 40).any()
+
+
+def texts(session, *commands, **draw):
+    picture = session.run(*commands, {"draw": {"svg": True, **draw}})[-1].picture
+    assert picture.media_type == "image/svg+xml"
+    root = ElementTree.fromstring(picture.data)
+    assert {node.tag.split("}")[1] for node in root.iter()} <= {"svg", "rect", "path", "text"}
+    return [node.text for node in root.iter() if node.text and node.text.strip()]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        rect(60, 25),
+        {"circle": {"x": 20, "radius": 30}},
+        {"capsule": {"x1": -30, "x2": 20, "y2": 30, "radius": 15}},
+        {"polygon": {"points": [0, 0, 60, 0, 60, 20, 20, 20, 20, 60, 0, 60]}},
+        {"mask": {"x": -9, "cell_width": 20, "cell_height": 14, "text": {"rows": ["##.", "#.#"]}}},
+    ],
+    ids=lambda part: next(iter(part)),
+)
+def test_a_body_is_painted_where_queries_find_it(session, part):
+    pose = {"x": 100, "y": 100, "angle": 0.6, "flip_x": True, "scale": 1.3}
+    # Bodies that share a label do not show it.
+    specks = [body(id, rect(6, 6), 194, 194, label="a") for id in range(2, 7)]
+    image = painted(pixels(session, put({**body(1, part, label="a"), "pose": pose}, *specks)))
+    spots = [(x, y) for x in range(3, 180, 7) for y in range(3, 180, 7)]
+    results = session.run(
+        *({"nearest": {"probe": {"pose": point(x + 0.5, y + 0.5)}}} for x, y in spots)
+    )
+    found = [result.contacts.contacts[0] for result in results]
+    inside = [image[spot] for spot, contact in zip(spots, found, strict=True) if contact.depth > 0]
+    outside = [
+        image[spot] for spot, contact in zip(spots, found, strict=True) if contact.distance > 2
+    ]
+    assert len(inside) > 20 and all(inside)
+    assert not any(outside)
+
+
+def test_the_height_follows_from_the_view(session):
+    view = {"x": -5, "y": 7, "width": 40, "height": 10}
+    assert pixels(session, view=view, width=0).shape == (1024, 256, 3)
+    shown = session.run({"draw": {"view": view}})[0].picture.view
+    assert (shown.x, shown.y, shown.width, shown.height) == (-5, 7, 40, 10)
+
+
+@pytest.mark.parametrize("size", [1e-5, 1, 1e8])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 1e-3), (1e-3, 1)])
+def test_with_no_view_everything_is_shown_and_fills_the_picture(session, size, shape):
+    width, height = size * shape[0], size * shape[1]
+    view = session.run(put(body(1, rect(width, height), size, -size)), {"draw": {}})[1].picture.view
+    assert view.x < size and size + width < view.x + view.width
+    assert view.y < -size and height - size < view.y + view.height
+    assert max(width / view.width, height / view.height) > 0.8
+
+
+def test_a_push_points_the_way_out(session):
+    image = pixels(
+        session, put(body(1, rect(200, 50), 0, 100, fixed=True), body(2, circle(30), 100, 100))
+    )
+    assert has(image[100, 112], PUSH)
+    assert has(image[97, 107], PUSH) and not has(image[95, 120], PUSH)  # the head is at the top
+
+
+def test_layers_that_do_not_collide_get_no_arrow_and_differ_in_colour(session):
+    never = {"set_layers": {"never": [{"a": "red", "b": "blue"}]}}
+    bodies = put(
+        body(1, circle(40), 70, 100, layer="red"), body(2, circle(40), 130, 100, layer="blue")
+    )
+    image = pixels(session, never, bodies)
+    assert not has(image, PUSH)
+    assert numpy.abs(image[60, 104] - image[140, 104]).max() > 20
+
+
+def test_only_the_solid_side_of_a_platform_is_bright(session):
+    image = pixels(session, put(body(1, rect(100, 40), 50, 80, fixed=True, one_way=point(0, -1))))
+    assert image[70, 80].min() > 230 and image[70, 119:121].min() < 150
+
+
+def test_a_ray_is_drawn_up_to_its_hit(session):
+    ray = {"raycast": {"start": point(10, 30.5), "end": point(190, 30.5)}}
+    image = pixels(session, put(body(1, rect(20, 200), 100, 0, fixed=True)), ray)
+    assert has(image[50, 30], RAY) and not has(image[130:, 30], RAY)
+    assert not has(pixels(session), RAY)
+
+
+def test_a_probe_outlasts_its_command_and_its_shape(session):
+    cells = numpy.ones((8, 8), bool)
+    own = {
+        "overlap": {
+            "probe": {"parts": [mask(cells, cell_width=5, cell_height=5)], "pose": point(20, 20)}
+        }
+    }
+    uploaded = {"overlap": {"probe": {"shape": 1, "pose": point(120, 120)}}}
+    shapes = {"put_shapes": {"shapes": [{"id": 1, "parts": [rect(40, 40)]}]}}
+    image = painted(pixels(session, shapes, own, uploaded, {"clear": {}}))
+    assert image[19:21, 40].any() and image[119:121, 140].any() and not image[90, 90]
+
+
+def test_a_move_is_drawn_round_its_corners(session):
+    floor = put(body(1, rect(200, 20), 0, 150, fixed=True))
+    probe = {"parts": [circle(10)], "pose": point(20, 60)}
+    move = {"move": {"probe": probe, "delta": point(160, 160), "mode": "MOVE_MODE_BOUNCE"}}
+    image = pixels(session, floor, move)
+    assert has(image[60, 100], (98, 230, 255)) and has(image[140, 99], (98, 230, 255))
+    assert not painted(image)[100, 59:61].any()
+
+
+def test_a_rewound_shot_shows_its_target_then_and_now(session):
+    target = body(1, {"name": "head", **circle(20)}, 100, 50)
+    session.run(put(target), {"step": {}}, {"set_poses": {"ids": [1], "y": [150]}}, {"step": {}})
+    shot = {
+        "check_shot": {
+            "target": 1,
+            "start": point(10, 50.5),
+            "end": point(190, 50.5),
+            "at": {"time": 0},
+        }
+    }
+    image = pixels(session, shot)
+    assert (
+        has(image[40, 50], HIT) and has(image[118:121, 40:60], REWOUND) and painted(image)[110, 150]
+    )
+    assert {"HIT head", "rewound", "at time 0"} <= set(texts(session, shot))
+
+
+def test_the_past_shows_the_present_pose_beside_it(session):
+    session.run(put(body(1, circle(20), 100, 50)), {"step": {}})
+    session.run({"set_poses": {"ids": [1], "y": [150]}}, {"step": {}})
+    image = painted(pixels(session, at={"time": 0.25}))
+    assert image[110, 75] and not image[110, 150] and image[118:121, 145:155].any()
+    assert {"now", "at time 0.25"} <= set(texts(session, at={"time": 0.25}))
+
+
+def test_a_clients_text_stays_text(session):
+    hostile = body(1, circle(5), label="<script>alert(1)</script>", layer='"]]>&amp;\x01\ufffeé')
+    long = body(2, circle(5), 40, label="日本語" * 20)
+    found = texts(session, put(hostile, long))
+    assert {hostile["label"], '"]]>&amp;\ufffd\ufffdé', long["label"][:28] + "..."} <= set(found)
+
+
+def test_one_cell_of_a_huge_mask_is_still_seen(session):
+    cells = numpy.zeros((8000, 8000), bool)
+    cells[:40, :] = cells[6020, 4020] = True
+    image = painted(pixels(session, put(body(1, mask(cells, cell_width=0.025, cell_height=0.025)))))
+    assert image[100, 150] and image[:, 0].all() and not image[:, 160:].any()
+
+
+def test_a_noisy_mask_is_simplified_and_says_so(session):
+    cells = numpy.random.default_rng(1).random((1000, 1000)) < 0.5
+    assert "simplified: too much to draw" in texts(session, put(body(1, mask(cells))))
+
+
+def test_a_heap_of_large_bodies_is_drawn_without_its_contacts(session):
+    shapes = {"put_shapes": {"shapes": [{"id": 1, "parts": [circle(90)]}]}}
+    heap = [
+        {"id": id, "shape": 1, "pose": point(math.sin(id), math.cos(id))} for id in range(1, 5000)
+    ]
+    found = texts(session, shapes, put(*heap))
+    assert {"simplified: too much to draw", "too many contacts to draw"} <= set(found)
+
+
+def test_bodies_smaller_than_a_pixel_are_dots(session):
+    image = painted(pixels(session, put(body(1, circle(1e-3), 51, 151))))
+    assert image[51, 151] and image.sum() <= 4
+
+
+@pytest.mark.parametrize(
+    ("draw", "code", "field"),
+    [
+        ({"view": {"width": 10}}, "CODE_INVALID", "draw.view"),
+        ({"width": 2**32 - 1}, "CODE_LIMIT", "draw.width"),
+        ({"view": {"width": 1e-3, "height": 1e9}}, "CODE_LIMIT", "draw.width"),
+    ],
+)
+def test_an_impossible_picture_is_refused(session, draw, code, field):
+    error = session.call({"draw": draw}).results[0].error
+    assert error.code == wire.schema().Code.Value(code)
+    assert error.field.startswith(field)
