@@ -6,7 +6,6 @@
 
 typedef struct Draw {
     Sight sight;              // of the past, the present poses are drawn faintly beside it
-    double time;              // of `sight.seen`, if that is the past
     const Overlays *overlays; // or NULL
     const Box *window;        // the part of the world to show; NULL means everything
     uint32_t width;           // in pixels; 0 means 1024

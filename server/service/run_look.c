@@ -99,7 +99,6 @@ bool draw_world(Call *call, const PbDraw *message, Picture *picture) {
     if (!read_sight(call, message->at, SEARCH_EVERYWHERE, SEARCH_EVERYWHERE, &draw.sight)) {
         return false;
     }
-    draw.time = view_time(draw.sight.seen);
     return picture_draw(&draw, picture, call->work);
 }
 
