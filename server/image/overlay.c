@@ -229,14 +229,12 @@ void overlays_add_move(Overlays *overlays, const Probe *probe, const Move *move,
     if (!vec_is_zero(moved->push)) {
         add_track(overlays, OVERLAY_ARROW, ROLE_PUSH, centre, vec_add(centre, moved->push));
     }
-    Vec2 last = centre;
+    const Vec2 *corners = moved->corners.items;
     Vec2 offset = vec_sub(centre, origin);
-    for (uint32_t i = 0; i < moved->corners.count; i++) {
-        Vec2 corner = vec_add(moved->corners.items[i], offset);
-        add_track(overlays, OVERLAY_TRACK, ROLE_MOVE, last, corner);
-        last = corner;
+    for (uint32_t i = 1; i < moved->corners.count; i++) {
+        add_track(overlays, i + 1 < moved->corners.count ? OVERLAY_TRACK : OVERLAY_ARROW, ROLE_MOVE,
+                  vec_add(corners[i - 1], offset), vec_add(corners[i], offset));
     }
-    add_track(overlays, OVERLAY_ARROW, ROLE_MOVE, last, vec_add(moved->position, offset));
     add_figure(overlays, ROLE_MOVE, moved_by(figure, vec_sub(moved->position, origin), 0), NULL);
     for (uint32_t i = 0; i < moved->hits.count; i++) {
         add_hit(overlays, ROLE_MOVE, &moved->hits.items[i], NULL);
