@@ -132,6 +132,9 @@ static double draw_body(void *context, const Body *body) {
         if (painter->sight.seen != painter->sight.present) {
             draw_present(painter, body);
         }
+        if (!body->fixed) {
+            spaces_add(&sheet->figures, box);
+        }
         join_cast(painter, body);
     }
     return 0;

@@ -12,40 +12,68 @@
 // A label that more bodies share, such as a tile layer's, says nothing about any of them.
 #define MAX_NAMESAKES 4
 
-// Of a point of the page.
-static bool is_within(const Sheet *sheet, const Body *body, Vec2 point) {
-    Placed probe = {shape_point(),
-                    transform_at(vec_advance(sheet->window.min, point, 1 / sheet->zoom))};
-    return pair_meets(&probe, &body->placed, 0, 0, sheet->work);
+// Places for a label are sought in so many columns and rows on each side of a body's centre.
+#define COLUMNS_EACH_WAY 2
+#define ROWS_EACH_WAY 24
+
+static Placed probe_at(const Sheet *sheet, Vec2 page_point) {
+    Vec2 position = vec_advance(sheet->window.min, page_point, 1 / sheet->zoom);
+    return (Placed){shape_point(), transform_at(position)};
 }
 
-// The body's point that is nearest to a point of the page.
-static Vec2 nearest_point(const Sheet *sheet, const Body *body, Vec2 point) {
-    Placed probe = {shape_point(),
-                    transform_at(vec_advance(sheet->window.min, point, 1 / sheet->zoom))};
-    Separation separation;
-    Site site;
-    bool found =
-        pair_separation(&probe, &body->placed, INFINITY, 0, &separation, &site, sheet->work);
-    return found ? sheet_point(sheet, site.point) : point;
+// Whether the body lies under the corners and the centre of a box of the page.
+static bool lies_under(const Sheet *sheet, const Body *body, Vec2 centre, Vec2 half) {
+    static const Vec2 SPOTS[] = {{0, 0}, {-1, -1}, {1, 1}, {1, -1}, {-1, 1}};
+    bool under = true;
+    for (size_t i = 0; under && i < COUNT_OF(SPOTS); i++) {
+        Vec2 offset = {SPOTS[i].x * half.x, SPOTS[i].y * half.y};
+        Placed probe = probe_at(sheet, vec_add(centre, offset));
+        under = pair_meets(&probe, &body->placed, 0, 0, sheet->work);
+    }
+    return under;
 }
 
-// Inside the body if it fits there, and otherwise beside it.
+// 0, 1, -1, 2, -2 and so on.
+static int outwards(int index) {
+    return index % 2 ? (index + 1) / 2 : -index / 2;
+}
+
+// `box` is the part of the body's that is on the page.
+static bool label_inside(Sheet *sheet, const Body *body, Box box, const char *text) {
+    Vec2 half = vec_scale(sheet_label_size(text), 0.55);
+    Vec2 play = vec_sub(vec_scale(box_size(box), 0.5), half);
+    for (int column = 0; play.x > 0 && play.y > 0 && column <= 2 * COLUMNS_EACH_WAY; column++) {
+        for (int row = 0; row <= 2 * ROWS_EACH_WAY; row++) {
+            Vec2 offset = {play.x * outwards(column) / (COLUMNS_EACH_WAY + 0.5),
+                           play.y * outwards(row) / (ROWS_EACH_WAY + 0.5)};
+            Vec2 place = vec_add(box_centre(box), offset);
+            if (lies_under(sheet, body, place, half) &&
+                sheet_label_at(sheet, place, text, theme_layer_colour(body->layer))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void draw_label(Sheet *sheet, const Body *body, const char *text) {
-    Colour colour = theme_layer_colour(body->layer);
     Box box = sheet_box(sheet, placed_box(&body->placed));
-    Vec2 centre = box_centre(box);
-    Vec2 half = vec_scale(sheet_label_size(text), 0.6);
-    bool fits = body->fixed && is_within(sheet, body, vec_sub(centre, half)) &&
-                is_within(sheet, body, centre) && is_within(sheet, body, vec_add(centre, half));
-    if (fits && sheet_label_at(sheet, centre, text, colour)) {
+    Vec2 page = sheet->display.page.max;
+    box = (Box){{MAX(box.min.x, 0), MAX(box.min.y, 0)},
+                {MIN(box.max.x, page.x), MIN(box.max.y, page.y)}};
+    if (body->fixed && label_inside(sheet, body, box, text)) {
         return;
     }
-    // The box of a slope or of a level's terrain is mostly empty.
-    if (box_size(box).y > 8 * half.y) {
-        box = box_of_point(nearest_point(sheet, body, (Vec2){centre.x, box.min.y - 1}));
+    // The box of a slope, or of a level's terrain, is mostly empty: go to the body itself.
+    Placed above = probe_at(sheet, (Vec2){box_centre(box).x, box.min.y});
+    Separation gap;
+    Site site;
+    if (body->fixed &&
+        pair_separation(&above, &body->placed, INFINITY, 0, &gap, &site, sheet->work) &&
+        gap.distance * sheet->zoom > sheet_label_size(text).y) {
+        box = box_of_point(sheet_point(sheet, site.point));
     }
-    sheet_label_beside(sheet, box, text, colour);
+    sheet_label_beside(sheet, box, text, theme_layer_colour(body->layer));
 }
 
 static int compare_labels(const void *a, const void *b) {
@@ -61,13 +89,14 @@ static void draw_labels(Sheet *sheet, const Roll *roll, bool numbered) {
     if (!sort(bodies, count, sizeof *bodies, compare_labels, sheet->work)) {
         return;
     }
+    uint32_t tries = 0;
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         const char *label = bodies[first].label;
         while (end < count && strcmp(bodies[end].label, label) == 0) {
             end++;
         }
         bool shown = *label ? end - first <= MAX_NAMESAKES : numbered;
-        for (uint32_t i = first; shown && i < end && sheet->taken_count < MAX_LABELS; i++) {
+        for (uint32_t i = first; shown && i < end && tries < MAX_LABELS; i++, tries++) {
             char text[LABEL_SIZE];
             if (*label) {
                 sheet_shorten(text, label);

@@ -146,7 +146,7 @@ void legend_draw(Sheet *sheet, const Draw *draw) {
     Box panel = {{0, page.y - height}, page};
     display_box(&sheet->display, panel);
     display_paint(&sheet->display, (Style){.fill = COLOUR_PANEL});
-    sheet->taken[sheet->taken_count++] = panel;
+    spaces_add(&sheet->labels, panel);
     for (uint32_t i = 0; i < legend.count; i++) {
         draw_entry(sheet, &legend.entries[i], vec_add(panel.min, legend.entries[i].place));
     }

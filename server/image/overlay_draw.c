@@ -29,15 +29,25 @@ Box overlay_box(const Overlay *overlay) {
     if (overlay->kind != OVERLAY_FIGURE) {
         return box_grow(box_of_point(overlay->start), overlay->radius);
     }
-    return overlay->role == ROLE_UNTRAVELLED ? BOX_EMPTY : figure_box(&overlay->figure);
+    return figure_box(&overlay->figure);
 }
 
 Box overlay_outer_box(const Overlay *overlay) {
     if (overlay->kind == OVERLAY_FIGURE) {
         return figure_box(&overlay->figure);
     }
-    Vec2 end = overlay->kind == OVERLAY_SPOT ? overlay->start : overlay->end;
+    bool ends = overlay->kind != OVERLAY_SPOT && overlay->role != ROLE_UNTRAVELLED;
+    Vec2 end = ends ? overlay->end : overlay->start;
     return box_grow(box_of_point(end), overlay->radius);
+}
+
+int overlay_depth(const Overlay *overlay) {
+    static const int DEPTHS[] = {[OVERLAY_FIGURE] = 1,
+                                 [OVERLAY_TRACK] = 2,
+                                 [OVERLAY_ARROW] = 2,
+                                 [OVERLAY_SPOT] = 3,
+                                 [OVERLAY_PUSH] = 3};
+    return overlay->role == ROLE_UNTRAVELLED ? 0 : DEPTHS[overlay->kind];
 }
 
 void overlay_draw(Sheet *sheet, const Overlay *overlay) {
@@ -52,6 +62,7 @@ void overlay_draw(Sheet *sheet, const Overlay *overlay) {
     switch (overlay->kind) {
     case OVERLAY_FIGURE:
         figure_draw(sheet, &overlay->figure, style);
+        spaces_add(&sheet->figures, sheet_box(sheet, figure_box(&overlay->figure)));
         break;
     case OVERLAY_TRACK:
         sheet_line(sheet, start, end, style);

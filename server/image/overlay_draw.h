@@ -4,14 +4,12 @@
 #include "image/figure.h"
 #include "image/overlay.h"
 
-// Back to front.
 typedef enum OverlayKind {
     OVERLAY_FIGURE,
     OVERLAY_TRACK, // from `start` to `end`, as wide as `radius`
     OVERLAY_ARROW, // the same, with a head
     OVERLAY_SPOT,  // a hit at `start`, with its `normal` if that is not zero
     OVERLAY_PUSH,  // from `start` to `end` along `normal`, but never too short to see
-    OVERLAY_KIND_COUNT,
 } OverlayKind;
 
 // In the world.
@@ -33,6 +31,10 @@ Overlay overlay_of_contact(const Contacts *contacts, uint32_t index);
 // What must be in a picture of everything, and what may be cut off if it is far away.
 Box overlay_box(const Overlay *overlay);
 Box overlay_outer_box(const Overlay *overlay);
+
+// Overlays are drawn by depth, from 0, and then in the order of their queries.
+#define OVERLAY_DEPTHS 4
+int overlay_depth(const Overlay *overlay);
 
 void overlay_draw(Sheet *sheet, const Overlay *overlay);
 void overlay_draw_note(Sheet *sheet, const Overlay *overlay);

@@ -120,10 +120,10 @@ static bool sheet_init(Sheet *sheet, const Draw *draw, Work *work) {
 }
 
 static void draw_overlays(Sheet *sheet, const Overlay *first) {
-    for (OverlayKind kind = 0; kind < OVERLAY_KIND_COUNT; kind++) {
+    for (int depth = 0; depth < OVERLAY_DEPTHS; depth++) {
         sheet_begin_stage(sheet);
         for (const Overlay *overlay = first; overlay; overlay = overlay->next) {
-            if (overlay->kind == kind && !sheet_is_tired(sheet)) {
+            if (overlay_depth(overlay) == depth && !sheet_is_tired(sheet)) {
                 overlay_draw(sheet, overlay);
             }
         }

@@ -62,28 +62,40 @@ Vec2 sheet_label_size(const char *text) {
     return (Vec2){font_width(text) + 2 * LABEL_PADDING, FONT_HEIGHT};
 }
 
-static bool has_room(const Sheet *sheet, Box box) {
-    Box page = sheet->display.page;
-    bool clear = sheet->taken_count < MAX_LABELS && box.min.x >= 0 && box.min.y >= 0 &&
-                 box.max.x <= page.max.x && box.max.y <= page.max.y;
-    for (uint32_t i = 0; clear && i < sheet->taken_count; i++) {
-        clear = !box_meets(sheet->taken[i], box);
+void spaces_add(Spaces *spaces, Box box) {
+    if (spaces->count < MAX_LABELS) {
+        spaces->boxes[spaces->count++] = box;
     }
-    return clear;
 }
 
-bool sheet_label_at(Sheet *sheet, Vec2 centre, const char *text, Colour colour) {
+static bool spaces_meet(const Spaces *spaces, Box box) {
+    for (uint32_t i = 0; i < spaces->count; i++) {
+        if (box_meets(spaces->boxes[i], box)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool try_label(Sheet *sheet, Vec2 centre, const char *text, Colour colour, bool choosy) {
     Vec2 size = sheet_label_size(text);
     Vec2 corner = {round(centre.x - size.x / 2), round(centre.y - size.y / 2)};
     Box box = {corner, vec_add(corner, size)};
-    if (!has_room(sheet, box)) {
+    Vec2 page = sheet->display.page.max;
+    bool on_page = box.min.x >= 0 && box.min.y >= 0 && box.max.x <= page.x && box.max.y <= page.y;
+    if (!on_page || sheet->labels.count == MAX_LABELS || !work_poll(sheet->work, 20) ||
+        spaces_meet(&sheet->labels, box) || (choosy && spaces_meet(&sheet->figures, box))) {
         return false;
     }
-    sheet->taken[sheet->taken_count++] = box;
+    spaces_add(&sheet->labels, box);
     display_box(&sheet->display, box);
     display_paint(&sheet->display, (Style){.fill = colour_faded(COLOUR_PANEL, 0.7)});
     display_text(&sheet->display, (Vec2){corner.x + LABEL_PADDING, corner.y}, text, colour);
     return true;
+}
+
+bool sheet_label_at(Sheet *sheet, Vec2 centre, const char *text, Colour colour) {
+    return try_label(sheet, centre, text, colour, true);
 }
 
 void sheet_label_beside(Sheet *sheet, Box subject, const char *text, Colour colour) {
@@ -92,9 +104,11 @@ void sheet_label_beside(Sheet *sheet, Box subject, const char *text, Colour colo
     Vec2 centre = box_centre(subject);
     Vec2 both = vec_add(box_size(subject), sheet_label_size(text));
     Vec2 reach = {both.x / 2 + LABEL_DISTANCE, both.y / 2 + LABEL_DISTANCE};
-    for (size_t i = 0; i < COUNT_OF(SIDES); i++) {
-        Vec2 offset = {SIDES[i].x * reach.x, SIDES[i].y * reach.y};
-        if (sheet_label_at(sheet, vec_add(centre, offset), text, colour)) {
+    // Twice round: the second time a figure may be covered.
+    for (size_t i = 0; i < 2 * COUNT_OF(SIDES); i++) {
+        Vec2 side = SIDES[i % COUNT_OF(SIDES)];
+        Vec2 place = vec_add(centre, (Vec2){side.x * reach.x, side.y * reach.y});
+        if (try_label(sheet, place, text, colour, i < COUNT_OF(SIDES))) {
             return;
         }
     }

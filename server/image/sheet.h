@@ -8,6 +8,15 @@
 #define MAX_LABELS 160
 #define LABEL_SIZE 128
 
+// Boxes of the page that are in use.
+typedef struct Spaces {
+    Box boxes[MAX_LABELS];
+    uint32_t count;
+} Spaces;
+
+// Does nothing once it is full.
+void spaces_add(Spaces *spaces, Box box);
+
 typedef struct Sheet {
     Display display;
     Work *work;
@@ -22,9 +31,8 @@ typedef struct Sheet {
     bool simplified;
     bool contacts_left_out;
 
-    // Labels keep clear of these.
-    Box taken[MAX_LABELS];
-    uint32_t taken_count;
+    Spaces labels;  // no label covers another
+    Spaces figures; // nor one of these, if it has a choice
 } Sheet;
 
 static inline Vec2 sheet_point(const Sheet *sheet, Vec2 world) {
@@ -53,7 +61,7 @@ void sheet_dot(Sheet *sheet, Vec2 centre, Colour colour);
 // The room that a label takes.
 Vec2 sheet_label_size(const char *text);
 
-// Does nothing, and returns false, if it would cover another label or leave the page.
+// Does nothing, and returns false, if it would cover a label or a figure, or leave the page.
 bool sheet_label_at(Sheet *sheet, Vec2 centre, const char *text, Colour colour);
 
 // On whichever side of `subject` has room, if any has.
