@@ -1,0 +1,283 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/radix.h"
+#include "index/join.h"
+#include "index/kernel_avx2.h"
+#include "index/order.h"
+#include "index/walk.h"
+#include "support/random.h"
+#include "support/test.h"
+
+#define MOST 4700
+
+typedef enum Layout {
+    SCATTERED,
+    ON_A_LINE,
+    ON_ONE_SPOT,
+    TILED,
+    WITH_GIANTS,
+    WITH_OUTLIERS,
+    TINY,
+    DISTANT,
+    LAYOUT_COUNT,
+} Layout;
+
+typedef struct Forest {
+    Box boxes[MOST];
+    uint32_t count;
+    Tree tree;
+} Forest;
+
+static bool has_avx2(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
+}
+
+static Box random_box(Layout layout, Random *random) {
+    Vec2 at;
+    at.x = random_real(random, -500, 500);
+    at.y = random_real(random, -500, 500);
+    double size = random_real(random, 0, 10);
+    bool is_odd = random_chance(random, 0.01);
+    switch (layout) {
+    case ON_A_LINE:
+        return box_grow(box_of_point((Vec2){0, at.y * 20}), size);
+    case ON_ONE_SPOT:
+        return box_grow(box_of_point(at.x > 400 ? (Vec2){3, 3} : at), 1);
+    case TILED:
+        return box_grow(box_of_point((Vec2){round(at.x / 16) * 0.2, round(at.y / 16) * 0.2}), 0.1);
+    case WITH_GIANTS:
+        return box_grow(box_of_point(at), is_odd ? 1e18 : size);
+    case WITH_OUTLIERS:
+        return box_grow(box_of_point(vec_scale(at, is_odd ? 2e6 : 1)), size);
+    case TINY:
+        return box_grow(box_of_point(vec_scale(at, 1e-30)), size * 1e-30);
+    case DISTANT:
+        return box_grow(box_of_point(vec_add(vec_scale(at, 50), (Vec2){9e8, -9e8})), size * 50);
+    default:
+        return box_grow(box_of_point(at), size);
+    }
+}
+
+static Forest *forest_new(Layout layout, uint32_t count, Random *random, Work *work) {
+    static TreeEntry entries[MOST];
+    Forest *forest = calloc(1, sizeof *forest);
+    forest->count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        forest->boxes[i] = random_box(layout, random);
+        entries[i] = (TreeEntry){bounds_around(forest->boxes[i]), i};
+    }
+    const uint32_t *order = order_entries(entries, count, work);
+    ck_assert(order && tree_build(&forest->tree, entries, order, count, count / 8, NULL, work));
+    return forest;
+}
+
+static void forest_free(Forest *forest) {
+    tree_fini(&forest->tree);
+    free(forest);
+}
+
+static void move_place(Forest *forest, uint32_t place, Box box) {
+    uint32_t item = forest->tree.items[place];
+    forest->boxes[item] = box;
+    tree_put(&forest->tree, place, (TreeEntry){bounds_around(box), item});
+}
+
+typedef struct Tally {
+    uint8_t *counts;
+    bool is_self;
+} Tally;
+
+static void tally_pairs(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
+    (void)work;
+    Tally *tally = context;
+    for (uint32_t i = 0; i < count; i++) {
+        ItemPair pair = pairs[i];
+        bool swap = tally->is_self && pair.a > pair.b;
+        tally->counts[swap ? pair.b * MOST + pair.a : pair.a * MOST + pair.b]++;
+    }
+}
+
+static void judge_join(const Forest *a, const Forest *b, double margin, Work *work) {
+    Tally tally = {calloc(MOST, MOST), a == b};
+    Join join = {&a->tree, &b->tree, margin, tally_pairs, &tally};
+    for (uint32_t chunk = 0; chunk < join_chunks(&a->tree); chunk++) {
+        join_run(&join, chunk, work);
+    }
+    for (uint32_t i = 0; i < a->count; i++) {
+        Box box = box_grow(a->boxes[i], margin);
+        for (uint32_t j = a == b ? i : 0; j < b->count; j++) {
+            bool is_one = a == b && i == j;
+            uint8_t count = tally.counts[i * MOST + j];
+            if (count > !is_one || (count == 0 && !is_one && box_meets(box, b->boxes[j]))) {
+                ck_abort_msg("(%u, %u) was given %u times", i, j, count);
+            }
+        }
+    }
+    free(tally.counts);
+}
+
+static void judge_walk(const Forest *forest, Walk *walk, double limit, uint32_t target) {
+    uint8_t counts[MOST] = {0};
+    walk_start(walk, &forest->tree);
+    for (uint32_t item; (item = walk_next(walk, limit)) != NO_ITEM;) {
+        if (item >= forest->count || counts[item]++ > 0) {
+            ck_abort_msg("%u was given again", item);
+        }
+    }
+    ck_assert_uint_eq(counts[target], 1);
+}
+
+// Each walk only just reaches a corner of its target.
+static void judge_walks(const Forest *forest, Layout layout, Random *random, Work *work) {
+    for (int round = 0; forest->count > 0 && round < 30; round++) {
+        uint32_t target = (uint32_t)random_int(random, 0, (int)forest->count - 1);
+        Vec2 corner = round % 2 ? forest->boxes[target].min : forest->boxes[target].max;
+        Vec2 start = box_centre(random_box(layout, random));
+        start.x = round % 3 == 0 ? corner.x : start.x;
+        start = round % 10 == 0 ? corner : start;
+        Vec2 delta = vec_sub(corner, start);
+        Walk walk;
+        walk_init_near(&walk, box_of_point(start), work);
+        judge_walk(forest, &walk, vec_length(delta), target);
+        walk_init_along(&walk, box_of_point(start), vec_scale(delta, 4), work);
+        judge_walk(forest, &walk, 0.25, target);
+    }
+}
+
+START_TEST(a_tree_misses_nothing_that_trying_everything_finds) {
+    static const uint32_t COUNTS[] = {0, 1, 7, 9, 64, 70, 600, MOST};
+    Layout layout = (Layout)_i;
+    Random random = {layout};
+    for (size_t i = 0; i < COUNT_OF(COUNTS); i++) {
+        Work work = {.simd = has_avx2() && (i + layout) % 2};
+        Forest *forest = forest_new(layout, COUNTS[i], &random, &work);
+        Forest *other = forest_new(layout, COUNTS[random_int(&random, 0, 6)], &random, &work);
+        for (uint32_t place = 0; place < forest->count; place += 50) {
+            move_place(forest, place, random_box(layout, &random));
+            tree_refit_place(&forest->tree, place);
+        }
+        double margin = layout == SCATTERED ? 5 : 0;
+        judge_join(forest, forest, margin, &work);
+        judge_join(forest, other, margin, &work);
+        judge_join(other, forest, margin, &work);
+        judge_walks(forest, layout, &random, &work);
+        forest_free(forest);
+        forest_free(other);
+        work_fini(&work);
+    }
+}
+
+static uint32_t nodes_entered(const Forest *forest, const Work *work) {
+    uint32_t entered = 0;
+    for (uint32_t i = 0; i < 100; i++) {
+        Walk walk;
+        walk_init_near(&walk, box_of_point(box_centre(forest->boxes[i])), work);
+        walk_start(&walk, &forest->tree);
+        while (walk_next(&walk, 0) != NO_ITEM) {
+        }
+        entered += walk.entered;
+    }
+    return entered / 100;
+}
+
+START_TEST(a_search_enters_few_nodes_until_the_tree_is_worn) {
+    static const Layout LAYOUTS[] = {SCATTERED, ON_A_LINE, WITH_OUTLIERS};
+    Random random = {1};
+    Work work = {0};
+    Forest *forest = forest_new(LAYOUTS[_i], MOST, &random, &work);
+    ck_assert_uint_lt(nodes_entered(forest, &work), 20);
+    tree_refit(&forest->tree, &work);
+    ck_assert_double_eq(forest->tree.wear, 0);
+    for (uint32_t place = 0; place < MOST; place++) {
+        move_place(forest, place, random_box(LAYOUTS[_i], &random));
+    }
+    tree_refit(&forest->tree, &work);
+    ck_assert_uint_gt(nodes_entered(forest, &work), 200);
+    ck_assert_double_gt(forest->tree.wear, 200);
+    forest_free(forest);
+    work_fini(&work);
+}
+
+static Node random_node(Layout layout, Random *random) {
+    Node node;
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        Bounds bounds = bounds_around(box_grow(random_box(layout, random), layout ? 0 : 200));
+        node_put(&node, lane, random_chance(random, 0.1) ? BOUNDS_EMPTY : bounds);
+    }
+    return node;
+}
+
+static bool same_bits(const void *a, const void *b, size_t size) {
+    return memcmp(a, b, size) == 0;
+}
+
+AVX2_CODE static bool twins_agree(const Node *a, const Node *b, Bounds box, const Course *course) {
+    Bounds bounds[] = {node_bounds(a), node_bounds_avx2(a)};
+    Ranks near[2];
+    Ranks along[2];
+    node_rank_near(a, &box, &near[0]);
+    node_rank_near_avx2(a, &box, &near[1]);
+    node_rank_along(a, course, &along[0]);
+    node_rank_along_avx2(a, course, &along[1]);
+    return same_bits(&bounds[0], &bounds[1], sizeof(Bounds)) &&
+           node_cross(a, b, 0.5F) == node_cross_avx2(a, b, 0.5F) &&
+           same_bits(&near[0], &near[1], sizeof(Ranks)) &&
+           ranks_take_least(&along[0]) == ranks_take_least_avx2(&along[1]) &&
+           same_bits(&along[0], &along[1], sizeof(Ranks));
+}
+
+START_TEST(each_vector_kernel_gives_the_bits_of_its_twin) {
+    Random random = {2};
+    for (int round = 0; round < 20000; round++) {
+        Layout layout = (Layout)(round % LAYOUT_COUNT);
+        Node a = random_node(layout, &random);
+        Node b = random_node(layout, &random);
+        Box box = random_box(layout, &random);
+        Vec2 delta = vec_sub(random_box(layout, &random).min, box.min);
+        Walk walk;
+        walk_init_along(&walk, box, (Vec2){delta.x, round % 5 ? delta.y : 0}, &(Work){0});
+        if (round % 35 == 0) {
+            a.min_y[0] = walk.course.y.front;
+        }
+        if (!twins_agree(&a, &b, bounds_around(box), &walk.course)) {
+            ck_abort_msg("they differ in round %d", round);
+        }
+    }
+}
+
+static int compare_keyed(const void *a, const void *b) {
+    return COMPARE(*(const Keyed *)a, *(const Keyed *)b);
+}
+
+START_TEST(radix_sort_orders_by_key_and_keeps_ties_in_place) {
+    static const uint32_t MASKS[] = {0, 1, 0xff, 0xffff0000, 0x80000001, UINT32_MAX};
+    static Keyed items[MOST];
+    static Keyed expected[MOST];
+    Random random = {3};
+    Work work = {0};
+    for (uint32_t count = 0; count < MOST; count += 1 + count / 2) {
+        for (size_t m = 0; m < COUNT_OF(MASKS); m++) {
+            for (uint32_t i = 0; i < count; i++) {
+                items[i] = expected[i] = keyed((uint32_t)random_bits(&random) & MASKS[m], i);
+            }
+            qsort(expected, count, sizeof(Keyed), compare_keyed);
+            ck_assert(radix_sort(items, count, &work));
+            ck_assert(same_bits(items, expected, count * sizeof(Keyed)));
+        }
+    }
+    work_fini(&work);
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_tree_misses_nothing_that_trying_everything_finds, 0, LAYOUT_COUNT);
+    tcase_add_loop_test(tests, a_search_enters_few_nodes_until_the_tree_is_worn, 0, 3);
+    if (has_avx2()) {
+        tcase_add_test(tests, each_vector_kernel_gives_the_bits_of_its_twin);
+    }
+    tcase_add_test(tests, radix_sort_orders_by_key_and_keeps_ties_in_place);
+}

@@ -1,0 +1,477 @@
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "judge.h"
+#include "query/contacts.h"
+#include "support/test.h"
+
+#define OK(call) ck_assert_msg((call), "%s: %s", work.error.field, work.error.message)
+
+static _Thread_local uint64_t allocations;
+static _Thread_local uint64_t doomed_allocation; // its number, or 0
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
+void *__real_malloc(size_t size);
+void *__wrap_malloc(size_t size);
+
+void *__wrap_malloc(size_t size) {
+    return ++allocations == doomed_allocation ? NULL : __real_malloc(size);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static const WorldLimits LIMITS = {.bodies = 1000000, .history_frames = 4096};
+static const ContactOptions PUSHES = {WITHIN_OVERLAP, DETAIL_PUSH, 1000000};
+
+static Work work;
+static Budget *budget;
+static World *world;
+static Viewer *viewer;
+
+static bool has_avx2(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
+}
+
+static void open_world(size_t bytes) {
+    work = (Work){.simd = has_avx2()};
+    OK(budget = budget_new(NULL, bytes, "--max-world-bytes", &work.error));
+    OK(world = world_new(&LIMITS, budget, &work.error));
+    OK(viewer = viewer_new(world, false, NULL, &work.error));
+}
+
+static void set_up(void) {
+    open_world(SIZE_MAX);
+}
+
+static void tear_down(void) {
+    viewer_free(viewer);
+    world_free(world);
+    ck_assert_uint_eq(budget_used(budget), 0);
+    budget_release(budget);
+    work_fini(&work);
+}
+
+static void end_command(void) {
+    viewer_close(viewer);
+    arena_reset(&work.scratch, SIZE_MAX);
+    arena_reset(&work.results, SIZE_MAX);
+    error_clear(&work.error);
+}
+
+static void judge_view(const Moment *moment, const ModelState *state, const Model *model,
+                       Random *random) {
+    static const uint32_t SEARCHES[] = {1, 1, 20, SEARCH_EVERYWHERE};
+    const View *view = viewer_open(viewer, moment, SEARCHES[random_int(random, 0, 3)], &work);
+    OK(view);
+    judge_bodies(view, state, model, &work);
+    judge_searches(view, state, model, random, &work);
+    if (random_chance(random, 0.15)) {
+        judge_contacts(view, state, model, &work);
+    }
+}
+
+static void judge_some_moment(const Model *model, Random *random) {
+    int first = random_int(random, 0, (int)model->frame_count - 1);
+    int last = random_int(random, first, (int)model->frame_count - 1);
+    const ModelState *earlier = &model->frames[first];
+    const ModelState *later = &model->frames[last];
+    double time = earlier->time + (later->time - earlier->time) * random_int(random, 0, 5) / 5;
+    Moment moment = {time, earlier->time, later->time, last > first + 1, false};
+    ModelState state = model_blend(earlier, later, time);
+    judge_view(&moment, &state, model, random);
+}
+
+static void judge_world(const Model *model, Random *random) {
+    ck_assert_uint_eq(world_summary(world).frames, model->frame_count);
+    if (random_chance(random, 0.6)) {
+        judge_view(NULL, &model->now, model, random);
+    }
+    if (model->frame_count > 0 && random_chance(random, 0.5)) {
+        judge_some_moment(model, random);
+    }
+    end_command();
+}
+
+// Fails each allocation of the change in turn, until it makes no more than those.
+static bool change_despite_faults(Change *change, const Model *model, Random *random) {
+    for (uint64_t spared = 0;; spared++) {
+        work_fini(&work);
+        doomed_allocation = allocations + spared + 1;
+        bool changed = change_world(change, world, &work);
+        bool struck = allocations >= doomed_allocation;
+        doomed_allocation = 0;
+        if (!struck) {
+            return changed;
+        }
+        ck_assert(!changed && work.error.code == ERROR_LIMIT);
+        end_command();
+        judge_bodies(viewer_open(viewer, NULL, 0, &work), &model->now, model, &work);
+        if (random_chance(random, 0.2)) {
+            judge_world(model, random);
+        }
+    }
+}
+
+static void play(uint64_t seed, int changes, bool with_faults) {
+    Random random = {seed};
+    Model *model = model_new(&random);
+    Change *change = calloc(1, sizeof *change);
+    work.simd &= seed % 4 != 0;
+    OK(world_configure(world, MODEL_FRAMES, 0, &work));
+    for (int i = 0; i < changes; i++) {
+        change_init(change, model, &random);
+        bool changed = with_faults ? change_despite_faults(change, model, &random)
+                                   : change_world(change, world, &work);
+        ck_assert_msg(work.error.code == change->refusal, "change %d: %s", i, work.error.message);
+        ck_assert(changed == work_ok(&work));
+        if (changed && change->kind == CHANGE_STEP) {
+            judge_step(change, model, &work);
+        }
+        if (changed) {
+            change_model(change, model);
+        }
+        end_command();
+        judge_world(model, &random);
+    }
+    free(change);
+    model_free(model);
+}
+
+START_TEST(a_world_answers_as_its_model_does_at_every_moment) {
+    play((uint64_t)_i, 400, false);
+}
+
+START_TEST(a_failed_allocation_changes_nothing) {
+    play(100 + (uint64_t)_i, 150, true);
+}
+
+static void put_circle(void) {
+    Part part = {PART_CIRCLE, .circle.radius = 4};
+    ShapeEntry entry = {1, shape_new(&part, 1, budget, &work)};
+    OK(entry.shape && world_put_shapes(world, &entry, 1, &work));
+    shape_release(entry.shape);
+}
+
+// Circles in rows of 100, `pitch` apart.
+static bool put_grid(uint32_t first_id, uint32_t count, double pitch, bool fixed) {
+    BodySpec *specs = calloc(count, sizeof *specs);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row = i / 100;
+        Pose pose = {{i % 100 * pitch, row * pitch}, .scale = 1};
+        specs[i] = (BodySpec){first_id + i, 1, .pose = pose, .has_pose = true, .fixed = fixed};
+    }
+    bool put = world_put_bodies(world, specs, count, &work);
+    free(specs);
+    return put;
+}
+
+#define MOVERS 3000
+
+// Every body of the first MOVERS goes to a place that the tick decides, and stays on the x axis.
+static Stepped tick(uint32_t number, const ContactOptions *options) {
+    static uint32_t ids[MOVERS];
+    static double x[MOVERS];
+    for (uint32_t i = 0; i < MOVERS; i++) {
+        ids[i] = i + 1;
+        x[i] = (i * 7 + number % 16 * (i % 5)) % 1000;
+    }
+    end_command();
+    Stepped stepped;
+    if (!world_set_poses(world, &(Poses){MOVERS, ids, .x = x}, &work) ||
+        !step_prepare(world, &(Step){.contacts = options}, &stepped, &work)) {
+        ck_abort_msg("%s", work.error.message);
+    }
+    step_commit(world, &stepped);
+    return stepped;
+}
+
+START_TEST(a_steady_tick_allocates_nothing) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false) && put_grid(10000, 2000, 11, true));
+    uint32_t number = 0;
+    while (number < 100) {
+        tick(number++, &PUSHES);
+    }
+    uint64_t before = allocations;
+    while (number < 600) {
+        tick(number++, &PUSHES);
+    }
+    ck_assert_uint_eq(allocations - before, 0);
+}
+
+static size_t bytes_of_a_frame(void) {
+    tick(0, NULL);
+    tick(1, NULL);
+    size_t before = budget_used(budget);
+    tick(2, NULL);
+    return budget_used(budget) - before;
+}
+
+START_TEST(a_frame_holds_the_movers_positions_and_nothing_of_the_scenery) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false));
+    size_t alone = bytes_of_a_frame();
+    ck_assert_uint_lt(alone, MOVERS * (sizeof(Vec2) + 2));
+    OK(put_grid(10000, 20000, 11, true));
+    ck_assert_uint_eq(bytes_of_a_frame(), alone);
+}
+
+START_TEST(a_copy_shares_its_source_and_outlives_it) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false) && put_grid(10000, 20000, 11, true));
+    uint32_t contacts = tick(0, &PUSHES).contacts.count;
+    OK(put_grid(5000, 100, 1, false));
+
+    Budget *own = budget_new(NULL, SIZE_MAX, "", &work.error);
+    World *copy = world_new_copy(world, own, &work.error);
+    OK(copy);
+    ck_assert_uint_lt(budget_used(own), 4096);
+    OK(world_clear(world, &work));
+    ck_assert_uint_eq(world_summary(copy).bodies, MOVERS + 20000);
+    ck_assert_uint_eq(world_summary(copy).frames, 0);
+    Stepped stepped;
+    OK(step_prepare(copy, &(Step){.contacts = &PUSHES}, &stepped, &work));
+    ck_assert_uint_eq(stepped.contacts.count, contacts);
+    world_free(copy);
+    budget_release(own);
+}
+
+START_TEST(a_refused_upload_gives_its_memory_back) {
+    tear_down();
+    open_world(1 << 20);
+    put_circle();
+    OK(put_grid(1, 10, 10, false));
+    size_t before = budget_used(budget);
+    ck_assert(!put_grid(100, 50000, 10, false));
+    ck_assert_ptr_nonnull(strstr(work.error.message, "--max-world-bytes"));
+    ck_assert_uint_eq(budget_used(budget), before);
+}
+
+START_TEST(a_heap_of_bodies_stops_soon_after_the_limit_on_results) {
+    put_circle();
+    OK(put_grid(1, 10000, 0, false));
+    work_fini(&work);
+    work.results.budget = budget_new(NULL, 1 << 20, "--max-scratch-bytes", &work.error);
+    Stepped stepped;
+    ContactOptions options = {WITHIN_OVERLAP, DETAIL_PUSH, 5000};
+    ck_assert(!step_prepare(world, &(Step){.contacts = &options}, &stepped, &work));
+    ck_assert_ptr_nonnull(strstr(work.error.message, "--max-results"));
+    ck_assert_uint_eq(world_summary(world).frames, 0);
+    budget_release(work.results.budget);
+}
+
+static void poll_nothing(Work *polled) {
+    (void)polled;
+}
+
+static void split_backwards(Work *parent, uint32_t chunks, ChunkFunction *function, void *context) {
+    Work child = {.parent = parent, .simd = parent->simd};
+    while (chunks-- > 0) {
+        function(context, chunks, &child);
+    }
+    parent->error = child.error;
+    work_fini(&child);
+}
+
+START_TEST(contacts_are_the_same_bytes_however_they_are_found) {
+    static const Scheduler BACKWARDS = {poll_nothing, split_backwards};
+    put_circle();
+    OK(put_grid(1, 9000, 7, false) && put_grid(10000, 3000, 11, true));
+    Contacts found[2];
+    for (int i = 0; i < 2; i++) {
+        const View *view = viewer_open(viewer, NULL, SEARCH_EVERYWHERE, &work);
+        OK(view && query_contacts(view, &(Filter){0}, &PUSHES, &found[i], &work));
+        work.scheduler = &BACKWARDS;
+        work.simd = false;
+    }
+    size_t count = found[0].count;
+    ck_assert(count > 9000 && found[1].count == count);
+    ck_assert_mem_eq(found[0].a, found[1].a, count * sizeof(uint32_t));
+    ck_assert_mem_eq(found[0].b, found[1].b, count * sizeof(uint32_t));
+    ck_assert_mem_eq(found[0].push_x, found[1].push_x, count * sizeof(double));
+    ck_assert_mem_eq(found[0].push_y, found[1].push_y, count * sizeof(double));
+}
+
+START_TEST(the_list_of_changes_has_the_changed_and_not_the_scenery) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false) && put_grid(10000, 2000, 11, true));
+    tick(0, NULL);
+    OK(world_set_position(world, 10007, (Vec2){1, 2}, &work));
+    OK(world_remove_bodies(world, (uint32_t[]){5}, 1, &work) && put_grid(7000, 1, 0, false));
+    const View *before = viewer_open(viewer, &(Moment){0}, 0, &work);
+    IdList list;
+    OK(view_list_bodies(viewer_open(viewer, NULL, 0, &work), before, &list, &work));
+    ck_assert_uint_eq(list.count, 3);
+    ck_assert_mem_eq(list.ids, ((uint32_t[]){5, 7000, 10007}), sizeof(uint32_t[3]));
+}
+
+static ErrorCode outcome(Viewer *asker, Moment moment, double *time) {
+    error_clear(&work.error);
+    const View *view = viewer_open(asker, &moment, 0, &work);
+    *time = view ? view_time(view) : NAN;
+    viewer_close(asker);
+    return work.error.code;
+}
+
+static void step_to(double time) {
+    Stepped stepped;
+    OK(step_prepare(world, &(Step){.has_time = true, .time = time}, &stepped, &work));
+    step_commit(world, &stepped);
+}
+
+START_TEST(a_moment_outside_the_history_is_refused_or_clamped) {
+    double time;
+    ck_assert(outcome(viewer, (Moment){.clamp = true}, &time) == ERROR_OUT_OF_HISTORY);
+    end_command();
+    step_to(10);
+    step_to(20);
+    step_to(30);
+    static const struct {
+        Moment moment;
+        ErrorCode code;
+        double time;
+    } CASES[] = {
+        {{.time = 9}, ERROR_OUT_OF_HISTORY, 0},
+        {{.time = 31}, ERROR_OUT_OF_HISTORY, 0},
+        {{.time = 9, .clamp = true}, ERROR_NONE, 10},
+        {{.time = 31, .clamp = true}, ERROR_NONE, 30},
+        {{20, 20, 20, true, false}, ERROR_NONE, 20},
+        {{15, 0, 20, true, false}, ERROR_OUT_OF_HISTORY, 0},
+        {{15, 0, 20, true, true}, ERROR_NONE, 15},
+        {{15, 11, 20, true, false}, ERROR_INVALID, 0},
+        {{25, 10, 20, true, true}, ERROR_INVALID, 0},
+        {{15, 20, 10, true, false}, ERROR_INVALID, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        ck_assert_int_eq(outcome(viewer, CASES[i].moment, &time), CASES[i].code);
+        ck_assert(CASES[i].code != ERROR_NONE || time == CASES[i].time);
+    }
+}
+
+START_TEST(times_may_be_as_far_apart_as_doubles_go) {
+    put_circle();
+    OK(put_grid(1, 1, 0, false));
+    step_to(-1.5e308);
+    OK(world_set_position(world, 1, (Vec2){8, 0}, &work));
+    step_to(1.5e308);
+    Body body;
+    OK(view_find(viewer_open(viewer, &(Moment){.time = 0}, 0, &work), 1, &body));
+    ck_assert_double_eq(body.placed.transform.position.x, 4);
+    Stepped stepped;
+    ck_assert(!step_prepare(world, &(Step){0}, &stepped, &work));
+    ck_assert_int_eq(work.error.code, ERROR_CONFLICT);
+}
+
+START_TEST(a_reader_keeps_its_present_through_a_request) {
+    Viewer *reader = viewer_new(world, true, NULL, &work.error);
+    put_circle();
+    OK(put_grid(1, 5, 10, false));
+    viewer_begin(reader);
+    ck_assert_uint_eq(viewer_summary(reader).bodies, 0);
+    step_to(1);
+    viewer_begin(reader);
+    step_to(2);
+    double time;
+    ck_assert(outcome(reader, (Moment){.time = 2, .clamp = true}, &time) == ERROR_NONE &&
+              time == 1);
+    OK(world_clear(world, &work));
+    step_to(7);
+    ck_assert(outcome(reader, (Moment){.time = 7, .clamp = true}, &time) == ERROR_NONE &&
+              time == 1);
+    ck_assert_uint_eq(viewer_summary(reader).bodies, 5);
+    viewer_free(reader);
+}
+
+START_TEST(the_last_layer_is_refused_with_the_rest_of_its_command) {
+    char names[MAX_LAYERS][8];
+    BodySpec specs[MAX_LAYERS];
+    for (uint32_t i = 0; i < MAX_LAYERS; i++) {
+        (void)snprintf(names[i], sizeof names[i], "l%u", i);
+        specs[i] = (BodySpec){.id = i + 1, .shape_id = 1, .layer = names[i]};
+    }
+    put_circle();
+    ck_assert(!world_put_bodies(world, specs, MAX_LAYERS, &work));
+    ck_assert_int_eq(work.error.code, ERROR_LIMIT);
+    ck_assert_str_eq(work.error.field, "bodies[63].layer");
+    ck_assert_uint_eq(viewer_rules(viewer)->layer_count, 1);
+    end_command();
+    OK(world_put_bodies(world, specs, MAX_LAYERS - 1, &work));
+    ck_assert_uint_eq(viewer_rules(viewer)->layer_count, MAX_LAYERS);
+}
+
+typedef struct Reader {
+    pthread_t thread;
+    atomic_bool stop;
+    atomic_uint frames_read;
+    bool saw_torn_frame;
+} Reader;
+
+static void *read_frames(void *context) {
+    Reader *reader = context;
+    Work own = {0};
+    Viewer *looker = viewer_new(world, true, NULL, &own.error);
+    while (!reader->stop) {
+        viewer_begin(looker);
+        Moment moment = {.time = viewer_summary(looker).newest_time - 1, .clamp = true};
+        const View *view = viewer_open(looker, &moment, 1, &own);
+        uint32_t number = view ? (uint32_t)view_time(view) : 0;
+        for (uint32_t i = 0; i < MOVERS; i += 37) {
+            Body body;
+            reader->saw_torn_frame |=
+                !view || !view_find(view, i + 1, &body) ||
+                body.placed.transform.position.x != (i * 7 + number % 16 * (i % 5)) % 1000;
+        }
+        world_free(world_new_copy(world, NULL, &own.error));
+        viewer_end(looker);
+        arena_reset(&own.results, SIZE_MAX);
+        reader->frames_read++;
+    }
+    viewer_free(looker);
+    work_fini(&own);
+    return NULL;
+}
+
+START_TEST(readers_see_whole_frames_while_the_writer_ticks) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false) && world_configure(world, 2, 0, &work));
+    tick(0, NULL);
+    Reader readers[2] = {0};
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        ck_assert_int_eq(pthread_create(&readers[i].thread, NULL, read_frames, &readers[i]), 0);
+    }
+    for (uint32_t n = 1; n < 300 || MIN(readers[0].frames_read, readers[1].frames_read) < 100;
+         n++) {
+        tick(n, NULL);
+        OK(put_grid(5000 + n % 50, 1, 0, n % 2) &&
+           world_remove_bodies(world, (uint32_t[]){5000 + n % 47}, 1, &work) &&
+           world_configure(world, 2 + n % 2, 0, &work));
+    }
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        readers[i].stop = true;
+        pthread_join(readers[i].thread, NULL);
+        ck_assert(!readers[i].saw_torn_frame);
+    }
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_loop_test(tests, a_world_answers_as_its_model_does_at_every_moment, 0, 16);
+    tcase_add_loop_test(tests, a_failed_allocation_changes_nothing, 0, 6);
+    tcase_add_test(tests, a_steady_tick_allocates_nothing);
+    tcase_add_test(tests, a_frame_holds_the_movers_positions_and_nothing_of_the_scenery);
+    tcase_add_test(tests, a_copy_shares_its_source_and_outlives_it);
+    tcase_add_test(tests, a_refused_upload_gives_its_memory_back);
+    tcase_add_test(tests, a_heap_of_bodies_stops_soon_after_the_limit_on_results);
+    tcase_add_test(tests, contacts_are_the_same_bytes_however_they_are_found);
+    tcase_add_test(tests, the_list_of_changes_has_the_changed_and_not_the_scenery);
+    tcase_add_test(tests, a_moment_outside_the_history_is_refused_or_clamped);
+    tcase_add_test(tests, times_may_be_as_far_apart_as_doubles_go);
+    tcase_add_test(tests, a_reader_keeps_its_present_through_a_request);
+    tcase_add_test(tests, the_last_layer_is_refused_with_the_rest_of_its_command);
+    tcase_add_test(tests, readers_see_whole_frames_while_the_writer_ticks);
+}
