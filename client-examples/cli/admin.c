@@ -11,6 +11,7 @@
 
 typedef struct Question {
     CollideCommand command;
+    Collide__V1__Result__ResultCase answer;
     const char *world;
     void (*print)(const CollideResult *result, const Arguments *arguments);
     bool refusal_will_do; // without a token, being asked for one is an answer
@@ -29,10 +30,12 @@ static Status ask(Question *question, const Arguments *arguments) {
     CollideRequest request = {.n_commands = 1,
                               .commands = (CollideCommand *[]){&question->command}};
     const CollideResponse *response = client ? collide_call(client, &request, &error) : NULL;
-    if (response && response->n_results != 1) {
+    const CollideResult *result =
+        response && response->n_results == 1 ? response->results[0] : NULL;
+    if (result && result->result_case == question->answer) {
+        question->print(result, arguments);
+    } else if (response && (!result || collide_check(result, &error))) {
         status = complain(STATUS_FAILED, "the server did not answer the command");
-    } else if (response && collide_check(response->results[0], &error)) {
-        question->print(response->results[0], arguments);
     } else if (question->refusal_will_do && error.code == COLLIDE_DENIED && !target.options.token) {
         puts(arguments->json ? "{}" : "ok: the server answers, and wants a token");
     } else {
@@ -57,6 +60,7 @@ Status command_health(const Arguments *arguments) {
     Collide__V1__Describe describe = {0};
     Question question = {
         .command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_DESCRIBE, .describe = &describe},
+        .answer = COLLIDE__V1__RESULT__RESULT_INFO,
         .print = print_health,
         .refusal_will_do = true};
     return ask(&question, &impatient);
@@ -76,6 +80,7 @@ Status command_worlds(const Arguments *arguments) {
     Collide__V1__ListWorlds list = {0};
     Question question = {.command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_LIST_WORLDS,
                                      .list_worlds = &list},
+                         .answer = COLLIDE__V1__RESULT__RESULT_WORLDS,
                          .print = print_worlds};
     return ask(&question, arguments);
 }
@@ -101,6 +106,7 @@ Status command_save(const Arguments *arguments) {
     Collide__V1__Save save = {.history = arguments->history};
     Question question = {
         .command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_SAVE, .save = &save},
+        .answer = COLLIDE__V1__RESULT__RESULT_SCENE,
         .world = arguments->world ? arguments->world : arguments->operands[0],
         .print = print_scene};
     return ask(&question, arguments);

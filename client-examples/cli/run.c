@@ -58,6 +58,9 @@ static Status write_picture(const CollideResult *result, const char *path) {
     if (!collide_check(result, &error)) {
         return complain(STATUS_FAILED, "%s was not drawn: %s", path, phrase_error(&error).text);
     }
+    if (result->result_case != COLLIDE__V1__RESULT__RESULT_PICTURE) {
+        return complain(STATUS_FAILED, "%s was not drawn: the server sent no picture", path);
+    }
     const ProtobufCBinaryData *bytes = &result->picture->data;
     FILE *file = fopen(path, "wbe");
     bool written = file && fwrite(bytes->data, 1, bytes->len, file) == bytes->len;

@@ -44,6 +44,10 @@ static size_t feed_parser(void *buffer, size_t room, void *context) {
     return count;
 }
 
+static bool ends_with(const char *text, size_t end, const char *word) {
+    return end >= strlen(word) && strncmp(text + end - strlen(word), word, strlen(word)) == 0;
+}
+
 // The habits of other languages. `end` is just past the token that jansson could not take.
 static const char *explain_syntax(const char *text, size_t end) {
     char token = text[end > 0 ? end - 1 : 0];
@@ -52,6 +56,9 @@ static const char *explain_syntax(const char *text, size_t end) {
     }
     if (token == '\'') {
         return "; JSON needs double quotes";
+    }
+    if (ends_with(text, end, "NaN") || ends_with(text, end, "Infinity")) {
+        return "; JSON has no such number";
     }
     size_t before = end > 0 ? end - 1 : 0;
     while (before > 0 && strchr(" \t\n", text[before - 1])) {

@@ -126,6 +126,12 @@ def test_a_scene_reads_alike_however_it_was_saved(tmp_path):
     assert results(folder / "SPRITES.JSON") == results(SCENES / "sprites.json")
 
 
+def test_a_piped_scene_finds_its_files_in_the_working_folder():
+    text = (SCENES / "sprites.json").read_bytes()
+    table = subprocess.check_output([wire.COLLIDE, "run", "-"], input=text, cwd=SCENES)
+    assert b"no overlap" in table
+
+
 def test_files_share_a_session_and_a_png_is_a_body(scene):
     ray = scene({"raycast": {"start": {"x": -9, "y": 24.5}, "end": {"x": 9, "y": 24.5}}})
     assert results(SCENES / "moon.png", ray)[-1]["hits"]["hits"][0]["body"] == 1

@@ -3,4 +3,6 @@ add_compile_definitions(COLLIDED="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/collided"
 add_library(collide_client_fixture STATIC fixture.c)
 target_link_libraries(collide_client_fixture PUBLIC collide_client collide_codec collide_test_main)
 collide_c_tests(collide_client_fixture)
+target_link_options(client_c_served_test PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
 collide_python_tests()

@@ -283,6 +283,55 @@ START_TEST(worlds_share_a_level_and_readers_watch) {
 }
 END_TEST
 
+// The linker sends the library's allocations here. The one numbered `failing` is refused.
+static long allocations;
+static long failing = -1;
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+#define WRAP(Type, name, parameters, arguments)                                                    \
+    Type __real_##name parameters;                                                                 \
+    Type __wrap_##name parameters;                                                                 \
+    Type __wrap_##name parameters {                                                                \
+        return allocations++ == failing ? NULL : __real_##name arguments;                          \
+    }
+WRAP(void *, malloc, (size_t size), (size))
+WRAP(void *, calloc, (size_t count, size_t size), (count, size))
+WRAP(void *, realloc, (void *block, size_t size), (block, size))
+WRAP(char *, strdup, (const char *text), (text))
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+
+// The push on body 1; 0 if there was no contact, and NaN if the tick failed.
+static double play_a_tick(CollideWorld *world, double x) {
+    CollidePart ball = collide_named("ball", collide_circle(0, 0, 10));
+    collide_configure(world, &(CollideSettings){.history_frames = 4});
+    collide_put_shape(world, 1, &ball, 1);
+    collide_put_body(world, &(CollideBody){.id = 1, .shape = 1, .layer = "balls"});
+    collide_put_body(world, &(CollideBody){.id = 2, .parts = &ball, .part_count = 1, .pose.x = x});
+    const CollideStepped *tick = collide_tick(world, NULL, &error);
+    return !tick ? NAN : tick->contacts->n_contacts == 1 ? tick->contacts->contacts[0]->push->x : 0;
+}
+
+START_TEST(a_lack_of_memory_fails_one_tick_and_spoils_none) {
+    server_start("secret");
+    int failures = 0;
+    for (long turn = 0, needed = 0; turn <= needed; turn++) {
+        allocations = 0;
+        failing = turn;
+        CollideWorld *world = new_world((CollideOptions){.token = "secret"});
+        double first = world ? play_a_tick(world, 15) : -5;
+        double second = world ? play_a_tick(world, 16) : -4;
+        needed = allocations;
+        failing = -1; // check allocates too
+        ck_assert((first == -5 || isnan(first)) &&
+                  (second == -4 || (isnan(second) && first == -5)));
+        ck_assert(!world || play_a_tick(world, 17) == -3);
+        failures += isnan(first + second);
+        collide_world_free(world);
+    }
+    ck_assert_int_gt(failures, 30);
+}
+END_TEST
+
 // More than the sockets and the server will hold, both ways, before the first is received.
 START_TEST(pipelined_requests_are_answered_in_order) {
     server_start("secret");
@@ -328,5 +377,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_server_holds_what_the_game_asked_for_whatever_happens);
     tcase_add_test(tests, a_world_may_be_larger_than_a_request);
     tcase_add_test(tests, worlds_share_a_level_and_readers_watch);
+    tcase_add_test(tests, a_lack_of_memory_fails_one_tick_and_spoils_none);
     tcase_add_test(tests, pipelined_requests_are_answered_in_order);
 }

@@ -198,6 +198,7 @@ def test_wrong_json_is_refused_with_its_path(command, code, field, words):
         ('{\r// note\r"id": 1}', "line 2, column 1", "no comments"),
         ("{'id': 1}", "line 1, column 2", "double quotes"),
         ('{"id": 1, "id": 2}', "line 1, column 14", "duplicate"),
+        ('{"id": NaN}', "line 1, column 10", "no such number"),
         ('{"id": 1e999}', "line 1, column 12", "overflow"),
         ('{"id": 1} {}', "line 1, column 11", "end of file"),
         (b'{"\xe9": 1}', "line 1, column 2", "UTF-8"),
@@ -205,7 +206,7 @@ def test_wrong_json_is_refused_with_its_path(command, code, field, words):
         (" \n", "", "empty"),
         (b"\xff\xfe{\0\x00\xd8}\0", "", "UTF-16"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_syntax_is_refused_with_its_place(text, place, words):
     error = decode("full", text)["error"]

@@ -46,3 +46,8 @@ def test_the_engine_knows_no_protobuf_sockets_or_file_formats():
 def test_the_codec_and_the_client_library_use_nothing_of_the_server():
     assert reaching("proto", LAYERS) == []
     assert reaching("client-examples/c", LAYERS) == []
+
+
+def test_the_command_line_tool_borrows_only_shapes_images_and_the_table_of_limits():
+    found = reaching("client-examples/cli", set(LAYERS) - {"base", "geom", "shape", "image"})
+    assert [item for item in found if item[1] != "service/limits.h"] == []

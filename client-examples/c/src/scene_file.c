@@ -32,7 +32,9 @@ static int read_file(const char *path, Vector *contents) {
 static bool read_beside(void *scene_path, const char *name, ProtobufCBinaryData *bytes,
                         CodecError *error) {
     const char *scene = scene_path;
-    const char *slash = strrchr(scene, '/');
+    // A scene that was piped in has no folder, so its names are relative to the working one.
+    bool piped = strcmp(scene, "/dev/stdin") == 0 || strncmp(scene, "/dev/fd/", 8) == 0;
+    const char *slash = piped ? NULL : strrchr(scene, '/');
     int folder_length = slash && name[0] != '/' ? (int)(slash + 1 - scene) : 0;
     char *path;
     if (asprintf(&path, "%.*s%s", folder_length, scene, name) < 0) {
