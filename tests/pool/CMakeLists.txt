@@ -1,0 +1,2 @@
+collide_c_tests(collide_pool)
+set_tests_properties(pool/pool_test PROPERTIES LABELS threads)

@@ -1,0 +1,106 @@
+"""Requests that strain a server, and ways to watch it from outside."""
+
+import http.client
+import re
+import socket
+import time
+from pathlib import Path
+
+from support import wire
+
+CODE = wire.schema().Code
+BALL = {"put_shapes": {"shapes": [{"id": 1, "parts": [{"circle": {"radius": 10}}]}]}}
+DESCRIBE = {"describe": {}}
+
+
+def framed(*commands, id=0):
+    request = wire.request(*commands)
+    request.id = id
+    return wire.frame(request.SerializeToString())
+
+
+def pile(count):
+    """A framed request that puts `count` balls on one spot."""
+    request = wire.request(BALL)
+    bodies = request.commands.add().put_bodies.bodies
+    for id in range(1, count + 1):
+        bodies.add(id=id, shape=1)
+    return wire.frame(request.SerializeToString())
+
+
+def near_misses(count):
+    """A framed request of rays that cross the box of each ball in a pile, and hit none."""
+    request = wire.request()
+    rays = request.commands.add().raycasts
+    for field, value in (rays.start_x, 5), (rays.start_y, 12), (rays.end_x, 12), (rays.end_y, 5):
+        field.extend([value] * count)
+    return wire.frame(request.SerializeToString())
+
+
+def start_endless_work(session):
+    """Sends a request of billions of exact tests, whose reply is left unread."""
+    session.socket.sendall(pile(20_000))
+    assert session.receive().results[1].HasField("done")
+    session.socket.sendall(near_misses(100_000))
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+def is_closed(session):
+    """Waits for the next byte, and says whether the end came instead."""
+    try:
+        return session.stream.read(1) == b""
+    except ConnectionResetError:
+        return True
+
+
+def host_and_port(address):
+    host, port = address.rsplit(":", 1)
+    return host, int(port)
+
+
+def logged_address(server, protocol):
+    """The TCP address of a server that was given port 0."""
+    pattern = rf"listening protocol={protocol} address=(127\S+)"
+    wait_until(lambda: re.search(pattern, server.log()))
+    return host_and_port(re.search(pattern, server.log())[1])
+
+
+def connect_http(server):
+    return socket.create_connection(host_and_port(server.http), timeout=60)
+
+
+def get(server, path, **headers):
+    """(status, body)"""
+    connection = http.client.HTTPConnection(server.http, timeout=60)
+    try:
+        connection.request("GET", path, headers=headers)
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+    finally:
+        connection.close()
+
+
+def metric(server, name):
+    status, page = get(server, "/metrics")
+    assert status == 200, page
+    return float(re.search(rf"^{re.escape(name)} (\S+)$", page, re.M)[1])
+
+
+def is_busy(server):
+    """Whether anything but the request for the metrics runs or waits."""
+    return metric(server, "collide_workers_busy") + metric(server, "collide_queue_length") > 1
+
+
+def descriptors(server):
+    return len(list(Path(f"/proc/{server.process.pid}/fd").iterdir()))
+
+
+def resident_bytes(server):
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return 1024 * int(re.search(r"VmRSS:\s*(\d+)", status)[1])
