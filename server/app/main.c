@@ -25,11 +25,7 @@ static bool preload(Service *service, const Preload *scene, const Options *optio
     }
     work_fini(&work);
     buffer_fini(&content);
-    if (!ok) {
-        return error_within(error, "--preload %s", scene->world);
-    }
-    LOG(LOG_INFO, "preloaded", LOG_TEXT("world", scene->world), LOG_TEXT("scene", scene->path));
-    return true;
+    return ok || error_within(error, "--preload %s", scene->world);
 }
 
 static Pool *start_pool(Service *service, const Options *options, Error *error) {
@@ -41,6 +37,17 @@ static Pool *start_pool(Service *service, const Options *options, Error *error) 
                         .kept_bytes = share / KEPT_SHARE,
                         .simd = options->simd};
     return pool_new(&pool, error);
+}
+
+// Only once nothing can fail any more, so that a failure is the only line.
+static void start_log(const Options *options) {
+    log_configure(options->log_level, options->log_format);
+    LOG(LOG_INFO, "started", LOG_TEXT("version", COLLIDE_VERSION),
+        LOG_NUMBER("workers", options->workers),
+        LOG_TEXT("simd", options->simd ? "avx2" : "scalar"),
+        LOG_NUMBER("max_memory_bytes", options->limits.memory_bytes),
+        LOG_NUMBER("max_connections", options->limits.connections),
+        LOG_NUMBER("preloaded", options->preload_count));
 }
 
 // The worlds come first: a client that can connect may take the server to be ready.
@@ -58,7 +65,7 @@ static bool serve(Service *service, const Options *options, Error *error) {
         .service = service,
         .pool = pool,
         .limits = options->limits,
-        .web = {options->origins, options->origin_count, !options->token && !options->no_auth},
+        .web = {options->origins, options->origin_count, options_keep_local(options)},
         .endpoints = options->endpoints,
         .endpoint_count = options->endpoint_count,
     };
@@ -67,11 +74,7 @@ static bool serve(Service *service, const Options *options, Error *error) {
         pool_free(pool);
         return false;
     }
-    LOG(LOG_INFO, "started", LOG_TEXT("version", COLLIDE_VERSION),
-        LOG_NUMBER("workers", options->workers),
-        LOG_TEXT("simd", options->simd ? "avx2" : "scalar"),
-        LOG_NUMBER("max_memory_bytes", options->limits.memory_bytes),
-        LOG_NUMBER("max_connections", options->limits.connections));
+    start_log(options);
     net_run(net);
     pool_free(pool);
     net_free(net);
@@ -79,7 +82,7 @@ static bool serve(Service *service, const Options *options, Error *error) {
 }
 
 static bool run(const Options *options, Error *error) {
-    log_configure(options->log_level, options->log_format);
+
     signal(SIGPIPE, SIG_IGN);
     // Paused threads far outnumber running ones, and each heap of malloc's keeps memory of its own.
     mallopt(M_ARENA_MAX, (int)options->workers + 1);

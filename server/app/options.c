@@ -137,15 +137,17 @@ static bool apply_flag(Options *options, const Flag *flag, char *const *argument
     return true;
 }
 
+bool options_keep_local(const Options *options) {
+    return !options->token && !options->read_token && !options->no_auth;
+}
+
 static bool check_access(const Options *options, Error *error) {
     if (options->token && options->read_token && strcmp(options->token, options->read_token) == 0) {
         return error_set(error, ERROR_INVALID,
                          "--token-file and --read-token-file hold the same token");
     }
-    if (options->read_token && !options->token) {
-        return error_set(error, ERROR_INVALID, "--read-token-file needs a --token-file as well");
-    }
-    for (size_t i = 0; i < options->endpoint_count && !options->token && !options->no_auth; i++) {
+
+    for (size_t i = 0; i < options->endpoint_count && options_keep_local(options); i++) {
         const Address *address = &options->endpoints[i].address;
         if (!address_is_loopback(address)) {
             return error_set(error, ERROR_INVALID,

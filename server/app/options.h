@@ -44,4 +44,7 @@ MUST_USE bool options_init(Options *options, char *const *arguments, char *const
                            const Machine *machine, Error *error);
 void options_fini(Options *options);
 
+// True if the server trusts whoever reaches it, and has not been told that other machines may.
+bool options_keep_local(const Options *options);
+
 void options_print_help(FILE *out);

@@ -21,7 +21,7 @@ void connection_dismiss(Connection *connection, Dismissal dismissal) {
     Hub *hub = connection->hub;
     if (!connection->dismissal) {
         connection->dismissal = &hub->dismissals[dismissal];
-        metrics_note_dismissal(&hub->site.metrics, dismissal, connection->peer.text,
+        traffic_note_dismissal(&hub->site.traffic, dismissal, connection->peer.text,
                                connection->dismissal);
     }
 }
@@ -50,7 +50,7 @@ static void close_socket(Connection *connection) {
     if (connection->turned_away) {
         hub->turning_away--;
     } else {
-        hub->site.metrics.connections--;
+        hub->site.traffic.connections--;
     }
     connection->phase = PHASE_FREEING;
 }
@@ -280,7 +280,7 @@ void connection_open(Hub *hub, int socket, const AddressText *peer, const Protoc
     Error error = {0};
     Connection *connection = connection_new(hub, socket, peer, protocol, &error);
     if (!connection) {
-        metrics_note_dismissal(&hub->site.metrics, DISMISSAL_NO_MEMORY, peer->text, &error);
+        traffic_note_dismissal(&hub->site.traffic, DISMISSAL_NO_MEMORY, peer->text, &error);
         close(socket);
         return;
     }
@@ -297,8 +297,8 @@ void connection_open(Hub *hub, int socket, const AddressText *peer, const Protoc
         hub->turning_away++;
         connection_dismiss(connection, DISMISSAL_FULL);
     } else {
-        hub->site.metrics.connections++;
-        hub->site.metrics.accepted++;
+        hub->site.traffic.connections++;
+        hub->site.traffic.accepted++;
     }
     if (!has_memory) {
         connection_dismiss(connection, DISMISSAL_NO_MEMORY);

@@ -77,7 +77,7 @@ void conversation_trim(Conversation *conversation) {
 }
 
 void conversation_dismiss(Conversation *conversation, Dismissal dismissal, const Error *why) {
-    metrics_note_dismissal(&conversation->site->metrics, dismissal,
+    traffic_note_dismissal(&conversation->site->traffic, dismissal,
                            conversation->session_options.peer, why);
     conversation_end(conversation, why);
 }

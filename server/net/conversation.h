@@ -5,7 +5,7 @@
 #pragma once
 
 #include "net/byte_queue.h"
-#include "net/metrics.h"
+#include "net/traffic.h"
 #include "service/service.h"
 
 // What a client may send, and how long it may stay, before it has shown a token that is needed.
@@ -28,7 +28,7 @@ typedef struct Site {
     Limits limits;
     WebPolicy web;
     atomic_bool stopping;
-    Metrics metrics;
+    Traffic traffic;
 } Site;
 
 typedef struct Conversation Conversation;

@@ -14,12 +14,12 @@ static bool is_own_origin(const char *origin, const char *host) {
 
 // A page can have the browser send requests to a developer's machine. It either shows as another
 // origin, or has pointed a name of its own at loopback, and then shows in the Host.
-bool guard_sender(Exchange *exchange) {
-    const WebPolicy *policy = &exchange->conversation->site->web;
-    const char *host = http_header(exchange->head, "Host");
-    const char *origin = http_header(exchange->head, "Origin");
+bool guard_sender(Transaction *transaction) {
+    const WebPolicy *policy = &transaction->conversation->site->web;
+    const char *host = http_header(transaction->head, "Host");
+    const char *origin = http_header(transaction->head, "Origin");
     if (host && policy->loopback_hosts_only && !host_is_loopback(host)) {
-        return error_set(&exchange->refusal, ERROR_DENIED,
+        return error_set(&transaction->refusal, ERROR_DENIED,
                          "the Host must be localhost or a loopback address, unless the server has "
                          "a --token-file or --no-auth");
     }
@@ -28,32 +28,32 @@ bool guard_sender(Exchange *exchange) {
     }
     for (size_t i = 0; i < policy->origin_count; i++) {
         if (strcasecmp(origin, policy->origins[i]) == 0) {
-            exchange->origin = policy->origins[i];
+            transaction->origin = policy->origins[i];
             return true;
         }
     }
-    return error_set(&exchange->refusal, ERROR_DENIED,
+    return error_set(&transaction->refusal, ERROR_DENIED,
                      "the request comes from a page of another origin, which --allow-origin does "
                      "not name");
 }
 
-bool guard_token(Exchange *exchange, Access needed) {
-    Conversation *conversation = exchange->conversation;
-    const char *header = http_header(exchange->head, "Authorization");
+bool guard_token(Transaction *transaction, Access needed) {
+    Conversation *conversation = transaction->conversation;
+    const char *header = http_header(transaction->head, "Authorization");
     const char *token = "";
     if (header && strncasecmp(header, BEARER, strlen(BEARER)) == 0) {
         token = header + strlen(BEARER);
         token += strspn(token, " ");
     }
-    exchange->access =
+    transaction->access =
         service_access(conversation->site->service, (Bytes){(const uint8_t *)token, strlen(token)});
-    conversation->admitted |= exchange->access != ACCESS_NONE;
-    if (exchange->access >= needed) {
+    conversation->admitted |= transaction->access != ACCESS_NONE;
+    if (transaction->access >= needed) {
         return true;
     }
-    exchange->status = 401;
-    exchange->headers = "WWW-Authenticate: Bearer\r\n";
-    return error_set(&exchange->refusal, ERROR_DENIED, "%s",
+    transaction->status = 401;
+    transaction->headers = "WWW-Authenticate: Bearer\r\n";
+    return error_set(&transaction->refusal, ERROR_DENIED, "%s",
                      token[0] ? "the token is wrong"
                               : "this needs a token, sent as \"Authorization: Bearer TOKEN\"");
 }

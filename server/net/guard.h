@@ -1,10 +1,10 @@
-// Who may use HTTP. Each check records its refusal in the exchange.
+// Who may use HTTP. Each check records its refusal in the transaction.
 #pragma once
 
-#include "net/exchange.h"
+#include "net/transaction.h"
 
 // Refuses what a web page of another site sends through its visitor's browser.
-MUST_USE bool guard_sender(Exchange *exchange);
+MUST_USE bool guard_sender(Transaction *transaction);
 
 // Finds what the request's token allows, which must be at least `needed`.
-MUST_USE bool guard_token(Exchange *exchange, Access needed);
+MUST_USE bool guard_token(Transaction *transaction, Access needed);

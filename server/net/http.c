@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "net/exchange.h"
+#include "net/transaction.h"
 
 // A refused body up to this size is read all the same, so that the connection can be kept.
 #define MAX_SKIPPED_BODY ((uint64_t)16 << 10)
@@ -40,46 +40,46 @@ static int status_of(ErrorCode refusal) {
     }
 }
 
-static void exchange_free(void *state) {
-    Exchange *exchange = state;
-    http_reader_free(exchange->reader);
-    memory_free(exchange);
+static void transaction_free(void *state) {
+    Transaction *transaction = state;
+    http_reader_free(transaction->reader);
+    memory_free(transaction);
 }
 
-void exchange_abandon(Exchange *exchange) {
-    Conversation *conversation = exchange->conversation;
+void transaction_abandon(Transaction *transaction) {
+    Conversation *conversation = transaction->conversation;
     conversation->state = NULL;
     conversation->mid_request = false;
     byte_queue_clear(&conversation->message);
-    exchange_free(exchange);
+    transaction_free(transaction);
 }
 
-static Exchange *exchange_new(Conversation *conversation, Error *error) {
+static Transaction *transaction_new(Conversation *conversation, Error *error) {
     // Not charged: a server whose memory is spent must still answer its probes. The head is small.
-    Exchange *exchange = memory_new_zeroed(NULL, sizeof *exchange, error);
-    if (!exchange) {
+    Transaction *transaction = memory_new_zeroed(NULL, sizeof *transaction, error);
+    if (!transaction) {
         return NULL;
     }
-    exchange->conversation = conversation;
-    exchange->encoding = ENCODING_JSON;
-    exchange->reader = http_reader_new(error);
-    if (!exchange->reader) {
-        exchange_free(exchange);
+    transaction->conversation = conversation;
+    transaction->encoding = ENCODING_JSON;
+    transaction->reader = http_reader_new(error);
+    if (!transaction->reader) {
+        transaction_free(transaction);
         return NULL;
     }
-    return exchange;
+    return transaction;
 }
 
 // The body is what the output holds from `start` on.
-static bool add_head(Exchange *exchange, size_t start, ErrorCode refusal) {
-    Conversation *conversation = exchange->conversation;
+static bool add_head(Transaction *transaction, size_t start, ErrorCode refusal) {
+    Conversation *conversation = transaction->conversation;
     ByteQueue *output = &conversation->output;
-    int status = exchange->status ? exchange->status : status_of(refusal);
-    const char *media_type = exchange->media_type;
+    int status = transaction->status ? transaction->status : status_of(refusal);
+    const char *media_type = transaction->media_type;
     if (refusal != ERROR_NONE || !media_type) {
-        media_type = exchange->encoding == ENCODING_BINARY ? MEDIA_BINARY : MEDIA_JSON;
+        media_type = transaction->encoding == ENCODING_BINARY ? MEDIA_BINARY : MEDIA_JSON;
     }
-    const char *origin = exchange->origin;
+    const char *origin = transaction->origin;
     char head[MAX_RESPONSE_HEAD];
     int size = snprintf(head, sizeof head,
                         "HTTP/1.1 %d %s\r\n"
@@ -91,115 +91,118 @@ static bool add_head(Exchange *exchange, size_t start, ErrorCode refusal) {
                         "Cross-Origin-Resource-Policy: same-origin\r\n"
                         "%s%.*s%s%s\r\n",
                         status, reason_of(status), media_type, output->buffer.size - start,
-                        exchange->is_last ? "close" : "keep-alive",
+                        transaction->is_last ? "close" : "keep-alive",
                         origin ? "Access-Control-Allow-Origin: " : "", MAX_ORIGIN_BYTES,
                         origin ? origin : "", origin ? "\r\n" : "",
-                        exchange->headers ? exchange->headers : "");
-    if (exchange->head && strcmp(exchange->head->method, "HEAD") == 0) {
+                        transaction->headers ? transaction->headers : "");
+    if (transaction->head && strcmp(transaction->head->method, "HEAD") == 0) {
         output->buffer.size = start;
     }
-    conversation->site->metrics.http_responses[status]++;
+    conversation->site->traffic.http_responses[status]++;
     Error error = {0};
     return byte_queue_insert(output, start, (Bytes){(uint8_t *)head, (size_t)size}, &error);
 }
 
 static bool http_wrap(Conversation *conversation, size_t start, ErrorCode refusal) {
-    Exchange *exchange = conversation->state;
+    Transaction *transaction = conversation->state;
     conversation_end_session(conversation);
-    exchange->is_last |= conversation->site->stopping && byte_queue_size(&conversation->input) == 0;
-    if (!add_head(exchange, start, refusal)) {
+    transaction->is_last |=
+        conversation->site->stopping && byte_queue_size(&conversation->input) == 0;
+    if (!add_head(transaction, start, refusal)) {
         return false;
     }
-    conversation->over = exchange->is_last;
-    exchange_abandon(exchange);
+    conversation->over = transaction->is_last;
+    transaction_abandon(transaction);
     return true;
 }
 
-void exchange_refuse(Exchange *exchange) {
-    Conversation *conversation = exchange->conversation;
-    const Error *why = &exchange->refusal;
+void transaction_refuse(Transaction *transaction) {
+    Conversation *conversation = transaction->conversation;
+    const Error *why = &transaction->refusal;
     // A browser asks for its icon, and a balancer for readiness: neither is an operator's concern.
     bool is_routine = why->code == ERROR_NOT_FOUND || why->code == ERROR_UNAVAILABLE;
     LOG(is_routine ? LOG_DEBUG : LOG_WARN, "http request refused",
         LOG_TEXT("peer", conversation->session_options.peer),
-        LOG_NUMBER("status", exchange->status ? exchange->status : status_of(why->code)),
-        LOG_TEXT("origin", exchange->head ? http_header(exchange->head, "Origin") : NULL),
-        LOG_TEXT("message", why->message));
+        LOG_NUMBER("status", transaction->status ? transaction->status : status_of(why->code)),
+        LOG_TEXT("origin", transaction->head ? http_header(transaction->head, "Origin") : NULL),
+        LOG_TEXT("cause", why->message));
     size_t start = conversation->output.buffer.size;
-    bool appended = service_refuse(why, exchange->encoding, &conversation->output.buffer);
+    bool appended = service_refuse(why, transaction->encoding, &conversation->output.buffer);
     conversation_settle(conversation, start,
                         (Served){.refusal = why->code, .must_close = !appended});
 }
 
 // For a request whose end will not be found.
-static void refuse_and_close(Exchange *exchange) {
-    exchange->is_last = true;
-    exchange_refuse(exchange);
+static void refuse_and_close(Transaction *transaction) {
+    transaction->is_last = true;
+    transaction_refuse(transaction);
 }
 
-static bool check_size(Exchange *exchange, uint64_t size) {
-    return size <= conversation_max_request(exchange->conversation) ||
-           conversation_too_large(exchange->conversation, &exchange->refusal);
+static bool check_size(Transaction *transaction, uint64_t size) {
+    return size <= conversation_max_request(transaction->conversation) ||
+           conversation_too_large(transaction->conversation, &transaction->refusal);
 }
 
-static void take_head(Exchange *exchange) {
-    const HttpHead *head = exchange->head = http_reader_head(exchange->reader);
-    exchange->is_last = !head->keep_alive;
+static void take_head(Transaction *transaction) {
+    const HttpHead *head = transaction->head = http_reader_head(transaction->reader);
+    transaction->is_last = !head->keep_alive;
     if (http_header_is(head, "Content-Type", MEDIA_BINARY) && strcmp(head->method, "POST") == 0) {
-        exchange->encoding = ENCODING_BINARY;
+        transaction->encoding = ENCODING_BINARY;
     }
-    exchange_judge(exchange);
-    bool fits = head->body_bytes == HTTP_UNKNOWN_LENGTH || check_size(exchange, head->body_bytes);
+    transaction_judge(transaction);
+    bool fits =
+        head->body_bytes == HTTP_UNKNOWN_LENGTH || check_size(transaction, head->body_bytes);
     bool is_waiting = http_header_is(head, "Expect", "100-continue") && head->body_bytes > 0;
-    bool is_refused = exchange->refusal.code != ERROR_NONE;
+    bool is_refused = transaction->refusal.code != ERROR_NONE;
     if (!fits || (is_refused && (is_waiting || head->body_bytes > MAX_SKIPPED_BODY))) {
-        refuse_and_close(exchange);
-    } else if (is_waiting && !buffer_print(&exchange->conversation->output.buffer,
-                                           &exchange->refusal, "HTTP/1.1 100 Continue\r\n\r\n")) {
-        conversation_dismiss(exchange->conversation, DISMISSAL_NO_MEMORY, &exchange->refusal);
+        refuse_and_close(transaction);
+    } else if (is_waiting &&
+               !buffer_print(&transaction->conversation->output.buffer, &transaction->refusal,
+                             "HTTP/1.1 100 Continue\r\n\r\n")) {
+        conversation_dismiss(transaction->conversation, DISMISSAL_NO_MEMORY, &transaction->refusal);
     }
 }
 
 // A body that came in one piece is run where it lies.
-static void take_body(Exchange *exchange, Bytes piece, bool is_end, Work *work) {
-    ByteQueue *gathered = &exchange->conversation->message;
+static void take_body(Transaction *transaction, Bytes piece, bool is_end, Work *work) {
+    ByteQueue *gathered = &transaction->conversation->message;
     bool is_whole = is_end && gathered->buffer.size == 0;
-    if (!check_size(exchange, gathered->buffer.size + piece.size) ||
+    if (!check_size(transaction, gathered->buffer.size + piece.size) ||
         (!is_whole &&
-         !buffer_append(&gathered->buffer, piece.data, piece.size, &exchange->refusal))) {
-        refuse_and_close(exchange);
-    } else if (is_end && exchange->refusal.code != ERROR_NONE) {
-        exchange_refuse(exchange);
+         !buffer_append(&gathered->buffer, piece.data, piece.size, &transaction->refusal))) {
+        refuse_and_close(transaction);
+    } else if (is_end && transaction->refusal.code != ERROR_NONE) {
+        transaction_refuse(transaction);
     } else if (is_end) {
-        exchange_answer(exchange, is_whole ? piece : byte_queue_bytes(gathered), work);
+        transaction_answer(transaction, is_whole ? piece : byte_queue_bytes(gathered), work);
     }
 }
 
 static void http_step(Conversation *conversation, Work *work) {
     if (!conversation->state) {
-        conversation->state = exchange_new(conversation, &work->error);
+        conversation->state = transaction_new(conversation, &work->error);
     }
-    Exchange *exchange = conversation->state;
-    if (!exchange) {
+    Transaction *transaction = conversation->state;
+    if (!transaction) {
         conversation_dismiss(conversation, DISMISSAL_NO_MEMORY, &work->error);
         return;
     }
-    HttpProgress progress =
-        http_read(exchange->reader, byte_queue_bytes(&conversation->input), &exchange->refusal);
+    HttpProgress progress = http_read(transaction->reader, byte_queue_bytes(&conversation->input),
+                                      &transaction->refusal);
     conversation->input.taken += progress.taken;
-    conversation->mid_request = http_reader_has_begun(exchange->reader);
+    conversation->mid_request = http_reader_has_begun(transaction->reader);
     switch (progress.event) {
     case HTTP_NEED_MORE:
         break;
     case HTTP_GOT_HEAD:
-        take_head(exchange);
+        take_head(transaction);
         break;
     case HTTP_GOT_BODY:
     case HTTP_GOT_END:
-        take_body(exchange, progress.body, progress.event == HTTP_GOT_END, work);
+        take_body(transaction, progress.body, progress.event == HTTP_GOT_END, work);
         break;
     case HTTP_FAILED:
-        refuse_and_close(exchange);
+        refuse_and_close(transaction);
         break;
     }
 }
@@ -209,11 +212,11 @@ static bool http_say_goodbye(Conversation *conversation, const Error *why) {
     if (!why || (why->code == ERROR_DENIED && !conversation->mid_request)) {
         return true;
     }
-    const Exchange *interrupted = conversation->state;
-    Exchange last = {.conversation = conversation,
-                     .encoding = interrupted ? interrupted->encoding : ENCODING_JSON,
-                     .origin = interrupted ? interrupted->origin : NULL,
-                     .is_last = true};
+    const Transaction *interrupted = conversation->state;
+    Transaction last = {.conversation = conversation,
+                        .encoding = interrupted ? interrupted->encoding : ENCODING_JSON,
+                        .origin = interrupted ? interrupted->origin : NULL,
+                        .is_last = true};
     size_t start = conversation->output.buffer.size;
     return service_refuse(why, last.encoding, &conversation->output.buffer) &&
            add_head(&last, start, why->code);
@@ -224,5 +227,5 @@ const Protocol http_protocol = {
     .step = http_step,
     .wrap = http_wrap,
     .say_goodbye = http_say_goodbye,
-    .free_state = exchange_free,
+    .free_state = transaction_free,
 };

@@ -86,7 +86,7 @@ static bool accept_one(Net *net, const Gate *gate) {
         return (errno == EMFILE || errno == ENFILE) && net->spare >= 0 &&
                turn_away_with_spare(net, gate);
     }
-    bool is_full = hub->site.metrics.connections >= hub->site.limits.connections;
+    bool is_full = hub->site.traffic.connections >= hub->site.limits.connections;
     if (is_full && hub->turning_away >= MAX_TURNING_AWAY) {
         turn_away_at_once(net, gate, socket, &peer);
     } else {
@@ -103,7 +103,7 @@ static void on_gate(uv_poll_t *poll, int status, int events) {
             continue;
         }
         if (errno != EAGAIN && errno != ECONNABORTED && errno != EINTR) {
-            LOG(LOG_ERROR, "cannot accept", LOG_TEXT("message", strerror(errno)));
+            LOG(LOG_ERROR, "cannot accept", LOG_TEXT("cause", strerror(errno)));
             uv_poll_stop(poll); // until the next sweep
         }
         return;
@@ -163,7 +163,7 @@ static void on_signal(uv_signal_t *handle, int number) {
         return;
     }
     LOG(LOG_INFO, "stopping", LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"),
-        LOG_NUMBER("connections", net->hub.site.metrics.connections));
+        LOG_NUMBER("connections", net->hub.site.traffic.connections));
     // Those in the backlog have connected and may have sent requests, as far as they can tell.
     for (Gate *gate = net->gates; gate < net->gates + net->gate_count; gate++) {
         on_gate(&gate->poll, 0, UV_READABLE);

@@ -8,7 +8,7 @@
 
 #define MEDIA_METRICS "text/plain; version=0.0.4; charset=utf-8"
 
-typedef void Handler(Exchange *exchange, Bytes body, Work *work);
+typedef void Handler(Transaction *transaction, Bytes body, Work *work);
 
 struct Route {
     const char *method;
@@ -17,131 +17,133 @@ struct Route {
     Handler *handler;
 };
 
-static Buffer *reply_of(const Exchange *exchange) {
-    return &exchange->conversation->output.buffer;
+static Buffer *reply_of(const Transaction *transaction) {
+    return &transaction->conversation->output.buffer;
 }
 
-static void respond_with(Exchange *exchange, const void *data, size_t size,
+static void respond_with(Transaction *transaction, const void *data, size_t size,
                          const char *media_type) {
-    size_t start = reply_of(exchange)->size;
-    if (!buffer_append(reply_of(exchange), data, size, &exchange->refusal)) {
-        exchange_refuse(exchange);
+    size_t start = reply_of(transaction)->size;
+    if (!buffer_append(reply_of(transaction), data, size, &transaction->refusal)) {
+        transaction_refuse(transaction);
         return;
     }
-    exchange->media_type = media_type;
-    conversation_settle(exchange->conversation, start, (Served){0});
+    transaction->media_type = media_type;
+    conversation_settle(transaction->conversation, start, (Served){0});
 }
 
-static void visit(Exchange *exchange, const Visit *visit, Bytes body, Work *work) {
-    Conversation *conversation = exchange->conversation;
-    if (!conversation_begin_session(conversation, NULL, &exchange->refusal)) {
-        exchange_refuse(exchange);
+static void visit(Transaction *transaction, const Visit *visit, Bytes body, Work *work) {
+    Conversation *conversation = transaction->conversation;
+    if (!conversation_begin_session(conversation, NULL, &transaction->refusal)) {
+        transaction_refuse(transaction);
         return;
     }
-    size_t start = reply_of(exchange)->size;
+    size_t start = reply_of(transaction)->size;
     conversation_settle(conversation, start,
-                        session_visit(conversation->session, visit, body, exchange->encoding,
-                                      reply_of(exchange), work));
+                        session_visit(conversation->session, visit, body, transaction->encoding,
+                                      reply_of(transaction), work));
 }
 
-static void post_run(Exchange *exchange, Bytes body, Work *work) {
-    if (!parameters_read(exchange->head->query, NULL, 0, &exchange->refusal)) {
-        exchange_refuse(exchange);
+static void post_run(Transaction *transaction, Bytes body, Work *work) {
+    if (!parameters_read(transaction->head->query, NULL, 0, &transaction->refusal)) {
+        transaction_refuse(transaction);
         return;
     }
-    visit(exchange, &(Visit){.access = exchange->access}, body, work);
+    visit(transaction, &(Visit){.access = transaction->access}, body, work);
 }
 
-static void post_world(Exchange *exchange, Bytes body, Work *work) {
-    Visit to = {.access = exchange->access, .world = exchange->world};
+static void post_world(Transaction *transaction, Bytes body, Work *work) {
+    Visit to = {.access = transaction->access, .world = transaction->world};
     Parameter read_only = {.name = "read_only"};
-    if (!parameters_read(exchange->head->query, &read_only, 1, &exchange->refusal) ||
-        !parameter_flag(&read_only, &to.read_only, &exchange->refusal)) {
-        exchange_refuse(exchange);
+    if (!parameters_read(transaction->head->query, &read_only, 1, &transaction->refusal) ||
+        !parameter_flag(&read_only, &to.read_only, &transaction->refusal)) {
+        transaction_refuse(transaction);
         return;
     }
-    visit(exchange, &to, body, work);
+    visit(transaction, &to, body, work);
 }
 
-static void get_worlds(Exchange *exchange, Bytes body, Work *work) {
+static void get_worlds(Transaction *transaction, Bytes body, Work *work) {
     (void)body;
-    Conversation *conversation = exchange->conversation;
-    size_t start = reply_of(exchange)->size;
-    conversation_settle(conversation, start,
-                        service_list_worlds(conversation->site->service, reply_of(exchange), work));
+    Conversation *conversation = transaction->conversation;
+    size_t start = reply_of(transaction)->size;
+    conversation_settle(
+        conversation, start,
+        service_list_worlds(conversation->site->service, reply_of(transaction), work));
 }
 
-static void get_picture(Exchange *exchange, Bytes body, Work *work) {
+static void get_picture(Transaction *transaction, Bytes body, Work *work) {
     (void)body;
-    Conversation *conversation = exchange->conversation;
-    PictureOptions options = {.world = exchange->world,
-                              .svg = strstr(exchange->route->path, ".svg") != NULL};
+    Conversation *conversation = transaction->conversation;
+    PictureOptions options = {.world = transaction->world,
+                              .svg = strstr(transaction->route->path, ".svg") != NULL};
     Parameter known[] = {{.name = "time"}, {.name = "width"}};
-    if (!parameters_read(exchange->head->query, known, COUNT_OF(known), &exchange->refusal) ||
-        !parameter_number(&known[0], &options.time, &exchange->refusal) ||
-        !parameter_count(&known[1], &options.width, &exchange->refusal)) {
-        exchange_refuse(exchange);
+    if (!parameters_read(transaction->head->query, known, COUNT_OF(known), &transaction->refusal) ||
+        !parameter_number(&known[0], &options.time, &transaction->refusal) ||
+        !parameter_count(&known[1], &options.width, &transaction->refusal)) {
+        transaction_refuse(transaction);
         return;
     }
     options.has_time = known[0].is_given;
-    exchange->media_type = options.svg ? "image/svg+xml" : "image/png";
+    transaction->media_type = options.svg ? "image/svg+xml" : "image/png";
     // An SVG that is opened by itself is a document of the server's origin.
-    exchange->headers =
+    transaction->headers =
         "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'\r\n";
-    size_t start = reply_of(exchange)->size;
+    size_t start = reply_of(transaction)->size;
     conversation_settle(
         conversation, start,
-        service_draw(conversation->site->service, &options, reply_of(exchange), work));
+        service_draw(conversation->site->service, &options, reply_of(transaction), work));
 }
 
-static void get_socket(Exchange *exchange, Bytes body, Work *work) {
+static void get_socket(Transaction *transaction, Bytes body, Work *work) {
     (void)body, (void)work;
-    websocket_accept(exchange, exchange->world[0] ? exchange->world : NULL);
+    websocket_accept(transaction, transaction->world[0] ? transaction->world : NULL);
 }
 
-static void get_health(Exchange *exchange, Bytes body, Work *work) {
+static void get_health(Transaction *transaction, Bytes body, Work *work) {
     (void)body, (void)work;
-    respond_with(exchange, "ok\n", 3, MEDIA_TEXT);
+    respond_with(transaction, "ok\n", 3, MEDIA_TEXT);
 }
 
-static void get_readiness(Exchange *exchange, Bytes body, Work *work) {
-    if (exchange->conversation->site->stopping) {
-        error_set(&exchange->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
-        exchange_refuse(exchange);
+static void get_readiness(Transaction *transaction, Bytes body, Work *work) {
+    if (transaction->conversation->site->stopping) {
+        error_set(&transaction->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
+        transaction_refuse(transaction);
         return;
     }
-    get_health(exchange, body, work);
+    get_health(transaction, body, work);
 }
 
-static void get_metrics(Exchange *exchange, Bytes body, Work *work) {
+static void get_metrics(Transaction *transaction, Bytes body, Work *work) {
     (void)body, (void)work;
-    Site *site = exchange->conversation->site;
-    Buffer *page = reply_of(exchange);
+    Site *site = transaction->conversation->site;
+    Buffer *page = reply_of(transaction);
     size_t start = page->size;
-    if (!service_print_metrics(site->service, page, &exchange->refusal) ||
-        !metrics_print(&site->metrics, pool_load(site->pool), page, &exchange->refusal)) {
+    if (!service_print_metrics(site->service, page, &transaction->refusal) ||
+        !traffic_print_metrics(&site->traffic, pool_load(site->pool), page,
+                               &transaction->refusal)) {
         page->size = start;
-        exchange_refuse(exchange);
+        transaction_refuse(transaction);
         return;
     }
-    exchange->media_type = MEDIA_METRICS;
-    conversation_settle(exchange->conversation, start, (Served){0});
+    transaction->media_type = MEDIA_METRICS;
+    conversation_settle(transaction->conversation, start, (Served){0});
 }
 
-static void get_inspector(Exchange *exchange, Bytes body, Work *work) {
+static void get_inspector(Transaction *transaction, Bytes body, Work *work) {
     (void)body, (void)work;
-    const InspectorFile *file = inspector_find(exchange->head->path);
-    exchange->headers = "Content-Security-Policy: " INSPECTOR_POLICY "\r\n";
-    respond_with(exchange, file->data.data, file->data.size, file->media_type);
+    const InspectorFile *file = inspector_find(transaction->head->path);
+    transaction->headers = "Content-Security-Policy: " INSPECTOR_POLICY "\r\n";
+    respond_with(transaction, file->data.data, file->data.size, file->media_type);
 }
 
 // A browser asks before it lets a page of another origin send a token or a binary body.
-static void answer_preflight(Exchange *exchange, Bytes body, Work *work) {
+static void answer_preflight(Transaction *transaction, Bytes body, Work *work) {
     (void)body, (void)work;
-    exchange->headers = "Access-Control-Allow-Methods: GET, POST\r\n"
-                        "Access-Control-Allow-Headers: Authorization, Content-Type\r\n"
-                        "Access-Control-Max-Age: 600\r\n";
-    respond_with(exchange, "", 0, MEDIA_TEXT);
+    transaction->headers = "Access-Control-Allow-Methods: GET, POST\r\n"
+                           "Access-Control-Allow-Headers: Authorization, Content-Type\r\n"
+                           "Access-Control-Max-Age: 600\r\n";
+    respond_with(transaction, "", 0, MEDIA_TEXT);
 }
 
 static const Route routes[] = {
@@ -160,8 +162,8 @@ static const Route routes[] = {
 static const Route inspector_route = {"GET", "/", ACCESS_NONE, get_inspector};
 static const Route preflight_route = {"OPTIONS", "/", ACCESS_NONE, answer_preflight};
 
-void exchange_answer(Exchange *exchange, Bytes body, Work *work) {
-    exchange->route->handler(exchange, body, work);
+void transaction_answer(Transaction *transaction, Bytes body, Work *work) {
+    transaction->route->handler(transaction, body, work);
 }
 
 static bool matches(const Route *route, const char *path, char *world, size_t room) {
@@ -183,35 +185,35 @@ static bool matches(const Route *route, const char *path, char *world, size_t ro
     return true;
 }
 
-static bool find_route(Exchange *exchange) {
-    const HttpHead *head = exchange->head;
+static bool find_route(Transaction *transaction) {
+    const HttpHead *head = transaction->head;
     const Route *route = inspector_find(head->path) ? &inspector_route : NULL;
     for (size_t i = 0; !route && i < COUNT_OF(routes); i++) {
-        if (matches(&routes[i], head->path, exchange->world, sizeof exchange->world)) {
+        if (matches(&routes[i], head->path, transaction->world, sizeof transaction->world)) {
             route = &routes[i];
         }
     }
     if (!route) {
-        return error_set(&exchange->refusal, ERROR_NOT_FOUND, "there is no such route");
+        return error_set(&transaction->refusal, ERROR_NOT_FOUND, "there is no such route");
     }
-    if (exchange->origin && strcmp(head->method, "OPTIONS") == 0) {
+    if (transaction->origin && strcmp(head->method, "OPTIONS") == 0) {
         route = &preflight_route;
     }
-    exchange->route = route;
+    transaction->route = route;
     bool is_get = strcmp(route->method, "GET") == 0;
     if (strcmp(head->method, route->method) == 0 || (is_get && strcmp(head->method, "HEAD") == 0)) {
         return true;
     }
-    exchange->status = 405;
-    exchange->headers = is_get ? "Allow: GET, HEAD\r\n" : "Allow: POST\r\n";
-    return error_set(&exchange->refusal, ERROR_INVALID, "this route takes %s, not %s",
+    transaction->status = 405;
+    transaction->headers = is_get ? "Allow: GET, HEAD\r\n" : "Allow: POST\r\n";
+    return error_set(&transaction->refusal, ERROR_INVALID, "this route takes %s, not %s",
                      route->method, head->method);
 }
 
-void exchange_judge(Exchange *exchange) {
-    if (guard_sender(exchange) && find_route(exchange) &&
-        guard_token(exchange, exchange->route->access) && exchange->conversation->late &&
-        exchange->route->handler != get_health) {
-        error_set(&exchange->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
+void transaction_judge(Transaction *transaction) {
+    if (guard_sender(transaction) && find_route(transaction) &&
+        guard_token(transaction, transaction->route->access) && transaction->conversation->late &&
+        transaction->route->handler != get_health) {
+        error_set(&transaction->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
     }
 }

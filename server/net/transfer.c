@@ -40,7 +40,7 @@ bool transfer_wants_input(const Connection *connection) {
 static size_t receive(Connection *connection, uint8_t *into, size_t room) {
     ssize_t size = recv(connection->socket, into, room, 0);
     if (size > 0) {
-        connection->hub->site.metrics.received_bytes += (size_t)size;
+        connection->hub->site.traffic.received_bytes += (size_t)size;
         return (size_t)size;
     }
     if (size == 0) {
@@ -116,7 +116,7 @@ bool transfer_send(Connection *connection, size_t end) {
         return false;
     }
     output->taken += (size_t)size;
-    connection->hub->site.metrics.sent_bytes += (size_t)size;
+    connection->hub->site.traffic.sent_bytes += (size_t)size;
     return true;
 }
 

@@ -54,7 +54,7 @@ static void turn_run(Job *job, Work *work) {
     byte_queue_compact(&conversation->output);
     connection->answered = conversation->output.buffer.size;
     int64_t now = pool_give_way(work);
-    histogram_add(&conversation->site->metrics.queue_wait, now - job->submitted_at);
+    histogram_add(&conversation->site->traffic.queue_wait, now - job->submitted_at);
     for (bool first = true; turn_is_due(connection); first = false) {
         take_step(connection, first ? now : pool_give_way(work), work);
         connection->answered = conversation->output.buffer.size;

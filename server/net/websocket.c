@@ -230,37 +230,37 @@ static bool print_handshake(const char *key, Buffer *output, Error *error) {
                         (int)sizeof accept, accept);
 }
 
-static bool check_handshake(Exchange *exchange, const char *key) {
-    const HttpHead *head = exchange->head;
+static bool check_handshake(Transaction *transaction, const char *key) {
+    const HttpHead *head = transaction->head;
     if (strcmp(head->method, "GET") == 0 && head->upgrade && head->body_bytes == 0 &&
         http_header_is(head, "Upgrade", "websocket") &&
         http_header_is(head, "Sec-WebSocket-Version", "13") && key && strlen(key) == KEY_LENGTH) {
         return true;
     }
-    exchange->headers = "Sec-WebSocket-Version: 13\r\n";
-    return error_set(&exchange->refusal, ERROR_INVALID,
+    transaction->headers = "Sec-WebSocket-Version: 13\r\n";
+    return error_set(&transaction->refusal, ERROR_INVALID,
                      "this route takes a WebSocket handshake, of version 13");
 }
 
-void websocket_accept(Exchange *exchange, const char *only_world) {
-    Conversation *conversation = exchange->conversation;
-    Error *refusal = &exchange->refusal;
-    const char *key = http_header(exchange->head, "Sec-WebSocket-Key");
+void websocket_accept(Transaction *transaction, const char *only_world) {
+    Conversation *conversation = transaction->conversation;
+    Error *refusal = &transaction->refusal;
+    const char *key = http_header(transaction->head, "Sec-WebSocket-Key");
     WebSocket *socket =
-        check_handshake(exchange, key) ? websocket_new(conversation, refusal) : NULL;
+        check_handshake(transaction, key) ? websocket_new(conversation, refusal) : NULL;
     if (!socket || !conversation_begin_session(conversation, only_world, refusal) ||
         !print_handshake(key, &conversation->output.buffer, refusal)) {
         if (socket) {
             websocket_free(socket);
         }
-        exchange_refuse(exchange);
+        transaction_refuse(transaction);
         return;
     }
-    exchange_abandon(exchange);
+    transaction_abandon(transaction);
     conversation->protocol = &websocket_protocol;
     conversation->state = socket;
     conversation->admitted = session_is_admitted(conversation->session);
-    conversation->site->metrics.http_responses[101]++;
+    conversation->site->traffic.http_responses[101]++;
     LOG(LOG_INFO, "connected", LOG_TEXT("peer", conversation->session_options.peer),
         LOG_TEXT("protocol", websocket_protocol.name));
 }

@@ -1,7 +1,7 @@
 // A session over a WebSocket: a Request a message, binary or JSON text.
 #pragma once
 
-#include "net/exchange.h"
+#include "net/transaction.h"
 
-// Answers the exchange: with a refusal, or by making its conversation a WebSocket.
-void websocket_accept(Exchange *exchange, const char *only_world);
+// Answers the transaction: with a refusal, or by making its conversation a WebSocket.
+void websocket_accept(Transaction *transaction, const char *only_world);

@@ -44,6 +44,20 @@ def test_the_help_and_the_manual_have_every_flag(session):
     assert flags - limits == set(re.findall(r"^\| `(--[\w-]+)", manual, re.M))
 
 
+def test_the_manuals_first_command_starts_a_server(tmp_path):
+    line = re.search(r"```sh\ncollided (.*)", (wire.ROOT / "docs/server.md").read_text())[1]
+    with subprocess.Popen(
+        [wire.COLLIDED, *line.split()], cwd=tmp_path, stderr=subprocess.PIPE
+    ) as p:
+        try:
+            assert any(b"listening" in logged for logged in p.stderr)
+            with wire.Session(str(tmp_path / "collide.sock")) as session:
+                session.run(DESCRIBE)
+        finally:
+            p.terminate()
+    assert p.returncode == 0
+
+
 def test_limits_come_from_flags_and_the_environment():
     environment = {**os.environ, "COLLIDE_MAX_PARTS": "7", "COLLIDE_MAX_BODIES": "8"}
     with wire.Server("--max-bodies", 9, env=environment) as server, server.session() as session:

@@ -72,7 +72,9 @@ def test_a_promised_length_reserves_no_memory(server):
     before = load.metric(server, MEMORY)
     with contextlib.ExitStack() as stack:
         for _ in range(20):
-            stack.enter_context(server.session()).socket.sendall(wire.varint(16 << 20) + bytes(9000))
+            stack.enter_context(server.session()).socket.sendall(
+                wire.varint(16 << 20) + bytes(9000)
+            )
         assert load.metric(server, MEMORY) - before < 4 << 20
 
 

@@ -235,7 +235,12 @@ def test_pipelined_requests_may_be_cut_anywhere(link, piece):
 
 
 def test_a_page_of_another_origin_is_refused(server):
-    for origin in "https://evil.example", "null", f"http://{server.http}.evil.example", FRIEND + "0":
+    for origin in (
+        "https://evil.example",
+        "null",
+        f"http://{server.http}.evil.example",
+        FRIEND + "0",
+    ):
         answer = post(server, "/v1/worlds/taken", DESCRIBE, flags=["-H", f"Origin: {origin}"])
         assert answer.refusal == (403, "DENIED")
         assert "access-control-allow-origin" not in answer.headers
@@ -268,7 +273,9 @@ def test_data_needs_a_token_and_probes_and_the_page_do_not(guarded):
     def bearer(token):
         return ["-H", f"Authorization: bearer {token}"]
 
-    assert post(guarded, "/v1/worlds/w", {"step": {"time": 1}}, flags=bearer("sesame")).status == 200
+    assert (
+        post(guarded, "/v1/worlds/w", {"step": {"time": 1}}, flags=bearer("sesame")).status == 200
+    )
     for path in "/healthz", "/readyz", "/":
         assert curl(guarded, path).status == 200
     for path in "/metrics", "/v1/worlds", "/v1/worlds/w/picture.svg":
@@ -278,7 +285,11 @@ def test_data_needs_a_token_and_probes_and_the_page_do_not(guarded):
             assert answer.headers["www-authenticate"] == "Bearer"
         assert curl(guarded, path, *bearer("peek")).status == 200
     assert post(guarded, "/v1/run", DESCRIBE).status == 401
-    for path, status in ("/v1/run", 403), ("/v1/worlds/w", 403), ("/v1/worlds/w?read_only=true", 200):
+    for path, status in (
+        ("/v1/run", 403),
+        ("/v1/worlds/w", 403),
+        ("/v1/worlds/w?read_only=true", 200),
+    ):
         assert post(guarded, path, DESCRIBE, flags=bearer("peek")).status == status
     large = text_of(DESCRIBE).ljust(500_000)
     assert curl(guarded, "/v1/run", *bearer("sesame"), data=large).status == 200

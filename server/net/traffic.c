@@ -1,4 +1,4 @@
-#include "net/metrics.h"
+#include "net/traffic.h"
 
 #include <inttypes.h>
 #include <uv.h>
@@ -8,12 +8,12 @@
 #define DISMISSAL_LABEL(constant, label) [constant] = (label),
 static const char *const dismissal_labels[] = {EACH_DISMISSAL(DISMISSAL_LABEL)};
 
-void metrics_note_dismissal(Metrics *metrics, Dismissal dismissal, const char *peer,
+void traffic_note_dismissal(Traffic *traffic, Dismissal dismissal, const char *peer,
                             const Error *why) {
-    metrics->dismissed[dismissal]++;
+    traffic->dismissed[dismissal]++;
     if (dismissal != DISMISSAL_SHUTDOWN) {
         LOG(LOG_WARN, "connection dismissed", LOG_TEXT("peer", peer),
-            LOG_TEXT("reason", dismissal_labels[dismissal]), LOG_TEXT("message", why->message));
+            LOG_TEXT("reason", dismissal_labels[dismissal]), LOG_TEXT("cause", why->message));
     }
 }
 
@@ -21,7 +21,7 @@ static double seconds_of(uv_timeval_t time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-static bool print_plain(const Metrics *metrics, PoolLoad load, Buffer *page, Error *error) {
+static bool print_plain(const Traffic *traffic, PoolLoad load, Buffer *page, Error *error) {
     size_t resident = 0;
     uv_rusage_t usage = {0};
     uv_resident_set_memory(&resident);
@@ -32,13 +32,13 @@ static bool print_plain(const Metrics *metrics, PoolLoad load, Buffer *page, Err
         const char *help;
         double value;
     } rows[] = {
-        {"collide_connections", "gauge", "Open connections.", (double)metrics->connections},
+        {"collide_connections", "gauge", "Open connections.", (double)traffic->connections},
         {"collide_connections_accepted_total", "counter", "Connections accepted.",
-         (double)metrics->accepted},
+         (double)traffic->accepted},
         {"collide_received_bytes_total", "counter", "Bytes read from clients.",
-         (double)metrics->received_bytes},
+         (double)traffic->received_bytes},
         {"collide_sent_bytes_total", "counter", "Bytes written to clients.",
-         (double)metrics->sent_bytes},
+         (double)traffic->sent_bytes},
         {"collide_workers", "gauge", "Permits to run.", load.workers},
         {"collide_workers_busy", "gauge", "Permits in use, one of them for this page.", load.busy},
         {"collide_queue_length", "gauge", "Jobs that wait for a permit.", load.waiting},
@@ -56,33 +56,33 @@ static bool print_plain(const Metrics *metrics, PoolLoad load, Buffer *page, Err
     return true;
 }
 
-static bool print_dismissals(const Metrics *metrics, Buffer *page, Error *error) {
+static bool print_dismissals(const Traffic *traffic, Buffer *page, Error *error) {
     const char *name = "collide_connections_dismissed_total";
     bool ok = metric_print_heading(name, "counter", "Connections that the server ended, by reason.",
                                    page, error);
     for (size_t i = 0; ok && i < DISMISSAL_COUNT; i++) {
         ok = buffer_print(page, error, "%s{reason=\"%s\"} %" PRIu64 "\n", name, dismissal_labels[i],
-                          atomic_load(&metrics->dismissed[i]));
+                          atomic_load(&traffic->dismissed[i]));
     }
     return ok;
 }
 
-static bool print_statuses(const Metrics *metrics, Buffer *page, Error *error) {
+static bool print_statuses(const Traffic *traffic, Buffer *page, Error *error) {
     const char *name = "collide_http_responses_total";
     bool ok = metric_print_heading(name, "counter", "HTTP responses, by status.", page, error);
     for (int status = 0; ok && status < HTTP_STATUS_COUNT; status++) {
-        uint64_t count = metrics->http_responses[status];
+        uint64_t count = traffic->http_responses[status];
         ok = count == 0 ||
              buffer_print(page, error, "%s{status=\"%d\"} %" PRIu64 "\n", name, status, count);
     }
     return ok;
 }
 
-bool metrics_print(const Metrics *metrics, PoolLoad load, Buffer *page, Error *error) {
+bool traffic_print_metrics(const Traffic *traffic, PoolLoad load, Buffer *page, Error *error) {
     const char *wait = "collide_queue_wait_seconds";
-    return print_plain(metrics, load, page, error) && print_dismissals(metrics, page, error) &&
-           print_statuses(metrics, page, error) &&
+    return print_plain(traffic, load, page, error) && print_dismissals(traffic, page, error) &&
+           print_statuses(traffic, page, error) &&
            metric_print_heading(wait, "histogram", "How long requests waited for a worker.", page,
                                 error) &&
-           histogram_print(&metrics->queue_wait, wait, "", page, error);
+           histogram_print(&traffic->queue_wait, wait, "", page, error);
 }

@@ -22,7 +22,7 @@ typedef enum Dismissal {
 
 #define HTTP_STATUS_COUNT 600
 
-typedef struct Metrics {
+typedef struct Traffic {
     _Atomic uint64_t connections;
     _Atomic uint64_t accepted;
     _Atomic uint64_t dismissed[DISMISSAL_COUNT];
@@ -30,10 +30,11 @@ typedef struct Metrics {
     _Atomic uint64_t sent_bytes;
     _Atomic uint64_t http_responses[HTTP_STATUS_COUNT];
     Histogram queue_wait;
-} Metrics;
+} Traffic;
 
 // Counts it, and logs it unless the server is only shutting down.
-void metrics_note_dismissal(Metrics *metrics, Dismissal dismissal, const char *peer,
+void traffic_note_dismissal(Traffic *traffic, Dismissal dismissal, const char *peer,
                             const Error *why);
 
-MUST_USE bool metrics_print(const Metrics *metrics, PoolLoad load, Buffer *page, Error *error);
+MUST_USE bool traffic_print_metrics(const Traffic *traffic, PoolLoad load, Buffer *page,
+                                    Error *error);

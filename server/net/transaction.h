@@ -10,13 +10,13 @@
 
 typedef struct Route Route;
 
-typedef struct Exchange {
+typedef struct Transaction {
     Conversation *conversation;
     HttpReader *reader;
     const HttpHead *head; // NULL until it has been read
     Encoding encoding;    // of the request, and so of a Response
 
-    // What exchange_judge found.
+    // What transaction_judge found.
     const Route *route;
     char world[256]; // the name in the path; the service checks it
     Access access;
@@ -28,17 +28,17 @@ typedef struct Exchange {
     const char *media_type;
     const char *headers; // further lines, each with its CRLF; or NULL
     bool is_last;        // the connection closes after it
-} Exchange;
+} Transaction;
 
 // Decides from the head alone whether the request is refused.
-void exchange_judge(Exchange *exchange);
+void transaction_judge(Transaction *transaction);
 
-// Runs a whole request that was not refused. It ends in conversation_settle or exchange_refuse,
-// either of which frees the exchange once it is answered.
-void exchange_answer(Exchange *exchange, Bytes body, Work *work);
+// Runs a whole request that was not refused. It ends in conversation_settle or transaction_refuse,
+// either of which frees the transaction once it is answered.
+void transaction_answer(Transaction *transaction, Bytes body, Work *work);
 
 // Answers with the refusal.
-void exchange_refuse(Exchange *exchange);
+void transaction_refuse(Transaction *transaction);
 
-// Frees the exchange unanswered, for another protocol to take the conversation over.
-void exchange_abandon(Exchange *exchange);
+// Frees the transaction unanswered, for another protocol to take the conversation over.
+void transaction_abandon(Transaction *transaction);
