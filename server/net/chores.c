@@ -29,7 +29,7 @@ void chores_init(Chores *chores, Service *service, Pool *pool) {
 }
 
 void chores_start(Chores *chores) {
-    if (!atomic_transaction(&chores->under_way, true)) {
+    if (!atomic_exchange(&chores->under_way, true)) {
         pool_submit(chores->pool, &chores->job);
     }
 }

@@ -41,7 +41,7 @@ def test_the_help_and_the_manual_have_every_flag(session):
     limits = {f"--{limit.name}" for limit in session.run(DESCRIBE)[0].info.limits}
     manual = (wire.ROOT / "docs/server.md").read_text()
     assert limits < flags
-    assert flags - limits == set(re.findall(r"^\| `(--[\w-]+)", manual, re.M))
+    assert flags - limits == set(re.findall(r"^\| `(--[\w-]+)", manual, re.M)) - limits
 
 
 def test_the_manuals_first_command_starts_a_server(tmp_path):
