@@ -3,6 +3,10 @@ project(collide VERSION 0.1.0 DESCRIPTION "A 2D collision query server" LANGUAGE
 
 set(COLLIDE_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO for those that can be built")
 set(COLLIDE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(COLLIDE_FUZZ "Build tests/fuzz with libFuzzer, ASan and UBSan; needs clang")
+if(COLLIDE_FUZZ)
+  set(COLLIDE_SANITIZE address,undefined,fuzzer-no-link)
+endif()
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)

@@ -8,7 +8,7 @@
 #define EACH_MESSAGE(X) \
     X(Request) X(Response) X(Command) X(Result) X(Error) X(Vec2) \
     X(Pose) X(Shape) X(Part) X(Rect) X(Circle) X(Capsule) \
-    X(Segment) X(Polygon) X(Polyline) X(Mask) X(Png) X(Bits) \
+    X(Segment) X(Polygon) X(Polyline) X(Mask) X(Png) X(Crop) X(Bits) \
     X(Text) X(Body) X(PutShapes) X(RemoveShapes) X(PutBodies) X(RemoveBodies) \
     X(SetPoses) X(SetLayers) X(LayerPair) X(Step) X(Stepped) X(BodyPair) \
     X(Configure) X(Open) X(Moment) X(Filter) X(Probe) X(ContactOptions) \

@@ -1,0 +1,120 @@
+#include "sequence.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "caller.h"
+#include "codec/json.h"
+#include "invent.h"
+
+#define MOST_COMMANDS 96
+
+// Far more than any of these small commands should need: about a second's worth.
+#define AMPLE_FUEL 100000000
+
+static void trace(const ProtobufCMessage *message) {
+    if (getenv("COLLIDE_TRACE")) {
+        (void)!json_write_message(message, JSON_STYLE_SCENE, json_sink_file, stderr);
+        (void)fputc('\n', stderr);
+    }
+}
+
+static bool append_text(void *text, const char *piece, size_t size) {
+    Error error = {0};
+    return buffer_append(text, piece, size, &error);
+}
+
+static bool is_finite(const PbResponse *response) {
+    Buffer text = {0};
+    bool finite = json_write_message(&response->base, JSON_STYLE_FULL, append_text, &text) &&
+                  !memmem(text.data, text.size, "NaN\"", 4) &&
+                  !memmem(text.data, text.size, "Infinity\"", 9);
+    buffer_fini(&text);
+    return finite;
+}
+
+static const PbResponse *send_command(Caller *caller, const PbCommand *command, int64_t fuel) {
+    Buffer request = request_of_command(command);
+    trace(&command->base);
+    work_limit_fuel(&caller->work, fuel);
+    if (!caller_send(caller, bytes_of(&request))) {
+        caller_take(caller, session_interrupt(caller->session, &caller->reply, &caller->work));
+    }
+    work_limit_fuel(&caller->work, 0);
+    buffer_fini(&request);
+    const PbResponse *response = caller->response;
+    trace(&response->base);
+    assert(response->n_results == 1);
+    assert(code_of(response) != ERROR_NONE || is_finite(response));
+    return response;
+}
+
+static void play_command(Caller *caller, const PbCommand *command, int64_t fuel, Tally *tally) {
+    Buffer before = caller_fingerprint(caller);
+    ErrorCode code = code_of(send_command(caller, command, fuel));
+    assert(code != ERROR_TIMEOUT || fuel < AMPLE_FUEL ||
+           command->command_case == COMMAND(AWAIT_FRAME));
+    tally->succeeded += code == ERROR_NONE;
+    tally->failed += code != ERROR_NONE;
+    tally->timed_out += code == ERROR_TIMEOUT;
+    if (code == ERROR_NONE) {
+        buffer_fini(&before);
+    } else {
+        assert(same_bytes(before, caller_fingerprint(caller)));
+    }
+}
+
+static bool is_pure_query(const PbCommand *command) {
+    uint32_t number = command->command_case;
+    return (number >= COMMAND(FIND_CONTACTS) && number <= COMMAND(CHECK_SHOT) &&
+            !(number == COMMAND(MOVE) && command->move->apply)) ||
+           number == COMMAND(GET_BODIES) || number == COMMAND(SAVE);
+}
+
+static void compare_with_replay(Service *service, Caller *original, PbCommand *const *commands,
+                                size_t count, Tally *tally) {
+    Buffer saved = caller_fingerprint(original);
+    if (code_of(original->response) != ERROR_NONE) {
+        buffer_fini(&saved); // its world was dropped or taken over
+        return;
+    }
+    Caller copy;
+    caller_init(&copy, service);
+    trace(&original->response->base);
+    Buffer scene = message_bytes(&original->response->results[0]->scene->base);
+    assert(code_of(caller_send(&copy, bytes_of(&scene))) == ERROR_NONE);
+    buffer_fini(&scene);
+    assert(same_bytes(saved, caller_fingerprint(&copy)));
+    for (size_t i = 0; i < count; i++) {
+        if (is_pure_query(commands[i])) {
+            assert(same_bytes(message_bytes(&send_command(original, commands[i], 0)->base),
+                              message_bytes(&send_command(&copy, commands[i], 0)->base)));
+            tally->replayed += code_of(copy.response) == ERROR_NONE;
+        }
+    }
+    caller_fini(&copy);
+}
+
+void sequence_play(Bytes tape, Tally *tally) {
+    Service *service = test_service_new(&(ServiceOptions){.limits = small_limits()});
+    Caller callers[2];
+    caller_init(&callers[0], service);
+    caller_init(&callers[1], service);
+    Arena arena = {0};
+    PbCommand *commands[MOST_COMMANDS];
+    size_t count = 0;
+    while (tape.size > 0 && count < MOST_COMMANDS) {
+        uint8_t choice = invent_byte(&tape);
+        int64_t fuel = choice % 16 == 15 ? 64 + 2 * invent_byte(&tape) : AMPLE_FUEL;
+        commands[count] = invent_command(&tape, &arena);
+        play_command(&callers[choice >= 224], commands[count++], fuel, tally);
+    }
+    compare_with_replay(service, &callers[0], commands, count, tally);
+    compare_with_replay(service, &callers[1], commands, count, tally);
+    arena_fini(&arena);
+    caller_fini(&callers[0]);
+    caller_fini(&callers[1]);
+    service_free(service);
+}
