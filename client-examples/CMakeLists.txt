@@ -1,3 +1,4 @@
-# The client library and the command line tool.
+# The client libraries and the command line tool.
 add_subdirectory(c)
 add_subdirectory(cli)
+add_subdirectory(python)

@@ -1,0 +1,20 @@
+# Makes python/ in the build folder, so that PYTHONPATH=build/python runs the library in place.
+find_program(PROTOC protoc)
+if(NOT PROTOC)
+  return()
+endif()
+
+set(root ${PROJECT_BINARY_DIR}/python)
+file(MAKE_DIRECTORY ${root}/collide/v1)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/src src/*.py
+     src/*.typed)
+foreach(source ${sources})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/src/${source} ${root}/${source} SYMBOLIC)
+endforeach()
+
+add_custom_command(
+  OUTPUT ${root}/collide/v1/collide_pb2.py ${root}/collide/v1/collide_pb2.pyi
+  COMMAND ${PROTOC} -I${PROJECT_SOURCE_DIR}/proto --python_out=${root} --pyi_out=${root}
+          collide/v1/collide.proto
+  DEPENDS ${PROJECT_SOURCE_DIR}/proto/collide/v1/collide.proto)
+add_custom_target(collide_python ALL DEPENDS ${root}/collide/v1/collide_pb2.py)

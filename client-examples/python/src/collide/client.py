@@ -1,0 +1,162 @@
+"""What writers and readers share: the queries, and coming back after a lost connection."""
+
+import abc
+import functools
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import Concatenate, ParamSpec, TypeVar
+
+from collide import queries
+from collide.batch import Batch
+from collide.errors import HistoryLost, NotFound, Unavailable, failure_of
+from collide.session import Endpoint, Session
+from collide.transport import DEFAULT_ADDRESS
+from collide.v1 import collide_pb2 as pb
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
+Self = TypeVar("Self", bound="Client")
+
+_FIRST_PAUSE = 0.02
+_LONGEST_PAUSE = 0.5
+
+
+def at_once(
+    make: Callable[Arguments, queries.Query[Answer]],
+) -> "Callable[Concatenate[Client, Arguments], Answer]":
+    def method(client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
+        query = make(*args, **kwargs)
+        [result] = client._run([query.command])
+        if error := failure_of(result):
+            raise error
+        return query.decode(result)
+
+    return functools.update_wrapper(method, make)
+
+
+def endpoint_of(
+    address: str | None, timeout: float, ca_file: str | os.PathLike[str] | None
+) -> Endpoint:
+    return Endpoint(
+        address or os.environ.get("COLLIDE_SERVER") or DEFAULT_ADDRESS, timeout, ca_file
+    )
+
+
+class Client(abc.ABC):
+    """A World or a Reader. It is for one thread at a time."""
+
+    def __init__(self, endpoint: Endpoint, opening: pb.Open, patience: float) -> None:
+        self.name = opening.world
+        self._endpoint = endpoint
+        self._opening = opening
+        self._patience = patience
+        self._closed = False
+        self._session = Session(endpoint, opening)
+
+    def __enter__(self: Self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Changes that are still queued are not sent."""
+        self._closed = True
+        self._session.close()
+
+    def batch(self) -> Batch:
+        """For a `with` block whose queries share one round trip."""
+        return Batch(self._run)
+
+    @abc.abstractmethod
+    def _exchange(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
+        """Runs them on the present session."""
+
+    @abc.abstractmethod
+    def _resume(self, session: Session) -> bool:
+        """Readies a new session. True if it goes on just where the last one stopped."""
+
+    def _run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
+        if self._closed:
+            raise ValueError("the connection has been closed")
+        if not self._session.closed:
+            try:
+                return self._exchange(commands)
+            except Unavailable:
+                self._session.close()
+        if not self._reconnect():
+            raise HistoryLost(f"the connection to {self._endpoint.address} broke; it is back")
+        return self._exchange(commands)
+
+    def _reconnect(self) -> bool:
+        deadline = time.monotonic() + self._patience
+        pause = _FIRST_PAUSE
+        while True:
+            try:
+                return self._connect_again()
+            except (Unavailable, NotFound) as error:  # a reader may be back before its writer
+                if time.monotonic() + pause > deadline:
+                    raise Unavailable(error.message) from error
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+    def _connect_again(self) -> bool:
+        session = Session(self._endpoint, self._opening)
+        try:
+            unbroken = self._resume(session)
+        except BaseException:
+            # Half a world would answer with misses.
+            session.close()
+            raise
+        self._session = session
+        return unbroken
+
+    find_contacts = at_once(queries.find_contacts)
+    find_contacts_packed = at_once(queries.find_contacts_packed)
+    test_pair = at_once(queries.test_pair)
+    overlap = at_once(queries.overlap)
+    overlap_packed = at_once(queries.overlap_packed)
+    nearest = at_once(queries.nearest)
+    raycast = at_once(queries.raycast)
+    raycasts = at_once(queries.raycasts)
+    sweep = at_once(queries.sweep)
+    move = at_once(queries.move)
+    check_shot = at_once(queries.check_shot)
+    get_bodies = at_once(queries.get_bodies)
+    describe = at_once(queries.describe)
+    list_worlds = at_once(queries.list_worlds)
+    draw = at_once(queries.draw)
+    save = at_once(queries.save)
+
+
+class Reader(Client):
+    """Looks at the newest frame of a named world that another client writes, as a bot does.
+
+    The arguments are those of World. After a lost connection it asks again by itself if the same
+    server is still there. Otherwise it waits for the writer's first frame, and raises HistoryLost.
+    """
+
+    def __init__(
+        self,
+        address: str | None,
+        name: str,
+        *,
+        token: str = "",
+        timeout: float = 10,
+        patience: float = 10,
+        ca_file: str | os.PathLike[str] | None = None,
+    ) -> None:
+        opening = pb.Open(world=name, token=token, read_only=True)
+        super().__init__(endpoint_of(address, timeout, ca_file), opening, patience)
+
+    def _exchange(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
+        return self._session.run(commands)
+
+    def _resume(self, session: Session) -> bool:
+        # With no frame, the world would look empty.
+        if session.info.world.frames == 0:
+            raise Unavailable(f"the writer of {self.name} has not come back")
+        return session.info.boot_id == self._session.info.boot_id
+
+    await_frame = at_once(queries.await_frame)

@@ -1,0 +1,414 @@
+"""What queries answer. Bodies are given by id; collide.proto explains each field."""
+
+import enum
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from collide.geometry import Part, Rect, decode_part
+from collide.v1 import collide_pb2 as pb
+from collide.vector import Array, Vec2, decode_point, to_array
+
+
+@dataclass(slots=True)
+class Feature:
+    """Where on a body: which part, and which of its edges or cells."""
+
+    part: int
+    name: str
+    element: int
+
+    @classmethod
+    def decode(cls, message: pb.Feature) -> "Feature":
+        return cls(message.part, message.name, message.element)
+
+
+@dataclass(slots=True)
+class Contact:
+    a: int
+    b: int
+    push: Vec2  # the shortest move of a that ends the overlap
+    normal: Vec2  # from b towards a
+    depth: float
+    distance: float
+    point: Vec2  # on b
+    feature_a: Feature
+    feature_b: Feature
+    sensor: bool
+    began: bool
+    swept: bool
+    fraction: float
+    approximate: bool
+    removed: bool
+
+    @classmethod
+    def decode(cls, message: pb.Contact) -> "Contact":
+        return cls(
+            message.a,
+            message.b,
+            decode_point(message.push),
+            decode_point(message.normal),
+            message.depth,
+            message.distance,
+            decode_point(message.point),
+            Feature.decode(message.feature_a),
+            Feature.decode(message.feature_b),
+            message.sensor,
+            message.began,
+            message.swept,
+            message.fraction,
+            message.approximate,
+            message.removed,
+        )
+
+
+class Contacts(list[Contact]):
+    """A list that also tells which time a query about the past used."""
+
+    time: float
+
+    @classmethod
+    def decode(cls, message: pb.Contacts) -> "Contacts":
+        contacts = cls(map(Contact.decode, message.contacts))
+        contacts.time = message.time
+        return contacts
+
+
+class ContactFlag(enum.IntFlag):
+    SENSOR = 1
+    BEGAN = 2
+    SWEPT = 4
+    APPROXIMATE = 8
+    REMOVED = 16
+
+
+@dataclass(slots=True, eq=False)
+class PackedContacts:
+    """Parallel arrays, with an entry for each contact."""
+
+    a: Array
+    b: Array
+    push_x: Array
+    push_y: Array
+    flags: Array  # of ContactFlag
+    time: float
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+    @classmethod
+    def decode(cls, message: pb.Contacts) -> "PackedContacts":
+        packed = message.packed
+        return cls(
+            to_array("I", packed.a),
+            to_array("I", packed.b),
+            to_array("d", packed.push_x),
+            to_array("d", packed.push_y),
+            to_array("B", packed.flags),
+            message.time,
+        )
+
+
+def _ended(message: pb.Stepped) -> list[tuple[int, int]]:
+    return [(pair.a, pair.b) for pair in message.ended]
+
+
+@dataclass(slots=True)
+class Tick:
+    time: float
+    contacts: Contacts
+    ended: list[tuple[int, int]]
+
+    @property
+    def began(self) -> list[Contact]:
+        return [contact for contact in self.contacts if contact.began]
+
+    @classmethod
+    def decode(cls, message: pb.Stepped) -> "Tick":
+        return cls(message.time, Contacts.decode(message.contacts), _ended(message))
+
+
+@dataclass(slots=True, eq=False)
+class PackedTick:
+    time: float
+    contacts: PackedContacts
+    ended: list[tuple[int, int]]
+
+    @classmethod
+    def decode(cls, message: pb.Stepped) -> "PackedTick":
+        return cls(message.time, PackedContacts.decode(message.contacts), _ended(message))
+
+
+@dataclass(slots=True)
+class Pair:
+    """True if the two overlap."""
+
+    overlap: bool
+    contact: Contact
+    area: float
+
+    def __bool__(self) -> bool:
+        return self.overlap
+
+    @classmethod
+    def decode(cls, message: pb.PairResult) -> "Pair":
+        return cls(message.overlap, Contact.decode(message.contact), message.area)
+
+
+@dataclass(slots=True)
+class Hit:
+    body: int
+    fraction: float  # of the path
+    point: Vec2
+    normal: Vec2  # (0, 0) when `inside`
+    feature: Feature
+    inside: bool
+    removed: bool
+
+    @classmethod
+    def decode(cls, message: pb.Hit) -> "Hit":
+        return cls(
+            message.body,
+            message.fraction,
+            decode_point(message.point),
+            decode_point(message.normal),
+            Feature.decode(message.feature),
+            message.inside,
+            message.removed,
+        )
+
+
+class Hits(list[Hit]):
+    """Nearest first, and empty for a miss. `time` is the one that a query about the past used."""
+
+    time: float
+
+    @property
+    def first(self) -> Hit | None:
+        return self[0] if self else None
+
+    @classmethod
+    def decode(cls, message: pb.Hits) -> "Hits":
+        hits = cls(map(Hit.decode, message.hits))
+        hits.time = message.time
+        return hits
+
+
+class HitFlag(enum.IntFlag):
+    INSIDE = 1
+    REMOVED = 16
+
+
+@dataclass(slots=True, eq=False)
+class PackedHits:
+    """Parallel arrays, with an entry for each ray. A miss is body 0, at fraction 1."""
+
+    body: Array
+    fraction: Array
+    normal_x: Array
+    normal_y: Array
+    part: Array
+    flags: Array  # of HitFlag
+    time: float
+
+    def __len__(self) -> int:
+        return len(self.body)
+
+    @classmethod
+    def decode(cls, message: pb.PackedHits) -> "PackedHits":
+        return cls(
+            to_array("I", message.body),
+            to_array("d", message.fraction),
+            to_array("d", message.normal_x),
+            to_array("d", message.normal_y),
+            to_array("I", message.part),
+            to_array("B", message.flags),
+            message.time,
+        )
+
+
+@dataclass(slots=True)
+class Moved:
+    position: Vec2
+    velocity: Vec2
+    hits: list[Hit]
+    sensors: list[int]
+    floor: int | None  # the body that it stands on
+    hit_wall: bool
+    hit_ceiling: bool
+    push: Vec2
+    stuck: bool
+    time: float
+
+    @classmethod
+    def decode(cls, message: pb.Moved) -> "Moved":
+        return cls(
+            decode_point(message.position),
+            decode_point(message.velocity),
+            [Hit.decode(hit) for hit in message.hits],
+            list(message.sensors),
+            message.floor or None,
+            message.hit_wall,
+            message.hit_ceiling,
+            decode_point(message.push),
+            message.stuck,
+            message.time,
+        )
+
+
+@dataclass(slots=True)
+class Pose:
+    position: Vec2
+    angle: float
+    flip_x: bool
+    flip_y: bool
+    scale: float
+
+    @classmethod
+    def decode(cls, message: pb.Pose) -> "Pose":
+        position = decode_point(message)
+        return cls(position, message.angle, message.flip_x, message.flip_y, message.scale or 1.0)
+
+
+class Verdict(enum.Enum):
+    HIT = pb.VERDICT_HIT
+    MISS = pb.VERDICT_MISS
+    BLOCKED = pb.VERDICT_BLOCKED
+    ABSENT = pb.VERDICT_ABSENT
+    BAD_ORIGIN = pb.VERDICT_BAD_ORIGIN
+
+
+@dataclass(slots=True)
+class Shot:
+    """True only for a HIT."""
+
+    verdict: Verdict
+    hit: Hit | None  # on the target, or on what blocked the shot
+    miss_distance: float
+    target_pose: Pose | None
+    time: float
+
+    def __bool__(self) -> bool:
+        return self.verdict is Verdict.HIT
+
+    @classmethod
+    def decode(cls, message: pb.Shot) -> "Shot":
+        return cls(
+            Verdict(message.verdict),
+            Hit.decode(message.hit) if message.HasField("hit") else None,
+            message.miss_distance,
+            Pose.decode(message.target_pose) if message.HasField("target_pose") else None,
+            message.time,
+        )
+
+
+@dataclass(slots=True)
+class BodyState:
+    """A body as the server had it at one moment."""
+
+    id: int
+    position: Vec2
+    angle: float
+    flip_x: bool
+    flip_y: bool
+    scale: float
+    shape: int | None  # or else `parts`
+    parts: tuple[Part, ...]
+    layer: str
+    group: int
+    fixed: bool
+    sensor: bool
+    continuous: bool
+    one_way: Vec2 | None
+    label: str
+
+    @classmethod
+    def decode(cls, message: pb.Body) -> "BodyState":
+        pose = message.pose
+        one_way = decode_point(message.one_way)
+        return cls(
+            message.id,
+            decode_point(pose),
+            pose.angle,
+            pose.flip_x,
+            pose.flip_y,
+            pose.scale or 1.0,
+            message.shape or None,
+            tuple(map(decode_part, message.parts)),
+            message.layer or "default",
+            message.group,
+            message.fixed,
+            message.sensor,
+            message.continuous,
+            one_way if any(one_way) else None,
+            message.label,
+        )
+
+
+class Bodies(list[BodyState]):
+    """By id. `time` is the one that a query about the past used."""
+
+    time: float
+
+    @classmethod
+    def decode(cls, message: pb.Bodies) -> "Bodies":
+        bodies = cls(map(BodyState.decode, message.bodies))
+        bodies.time = message.time
+        return bodies
+
+
+@dataclass(slots=True)
+class WorldInfo:
+    name: str
+    bodies: int
+    shapes: int
+    frames: int
+    oldest_time: float
+    newest_time: float
+    layers: list[str]
+    readers: int
+    has_writer: bool
+    bytes: int
+
+    @classmethod
+    def decode(cls, message: pb.WorldInfo) -> "WorldInfo":
+        return cls(
+            message.name,
+            message.bodies,
+            message.shapes,
+            message.frames,
+            message.oldest_time,
+            message.newest_time,
+            list(message.layers),
+            message.readers,
+            message.has_writer,
+            message.bytes,
+        )
+
+
+@dataclass(slots=True)
+class Info:
+    server_version: str
+    boot_id: str
+    world: WorldInfo
+    limits: dict[str, int]  # by flag, such as "max-bodies"
+
+    @classmethod
+    def decode(cls, message: pb.Info) -> "Info":
+        limits = {limit.name: limit.value for limit in message.limits}
+        return cls(message.server_version, message.boot_id, WorldInfo.decode(message.world), limits)
+
+
+@dataclass(slots=True, repr=False)
+class Picture:
+    data: bytes
+    media_type: str
+    view: Rect
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_bytes(self.data)
+
+    @classmethod
+    def decode(cls, message: pb.Picture) -> "Picture":
+        view = message.view
+        return cls(message.data, message.media_type, Rect(view.x, view.y, view.width, view.height))

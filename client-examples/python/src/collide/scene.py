@@ -1,0 +1,55 @@
+"""A scene file is a Request, in binary or in protobuf's JSON mapping."""
+
+import base64
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from google.protobuf import json_format
+from google.protobuf.message import DecodeError
+
+from collide.errors import Invalid
+from collide.v1 import collide_pb2 as pb
+
+_IMPORTED = "a map, a sprite sheet or an image becomes one with `collide import`"
+
+
+def _is_json(data: bytes) -> bool:
+    return data.decode(json.detect_encoding(data), "replace").lstrip().startswith("{")
+
+
+def _from_json(data: bytes, folder: Path | None) -> pb.Request:
+    def inline_file(fields: dict[str, Any]) -> dict[str, Any]:
+        name = fields.get("data")
+        if isinstance(name, str) and name.startswith("@"):
+            if folder is None:
+                raise ValueError(f"only a scene that is loaded by its path can name {name}")
+            fields["data"] = base64.b64encode((folder / name[1:]).read_bytes()).decode()
+        return fields
+
+    document = json.loads(data, object_hook=inline_file)
+    if document.keys() & {"layers", "frames"}:
+        raise ValueError(_IMPORTED)
+    return json_format.ParseDict(document, pb.Request())
+
+
+def _from_binary(data: bytes) -> pb.Request:
+    try:
+        request = pb.Request.FromString(data)
+    except DecodeError:
+        raise ValueError(_IMPORTED) from None
+    if not request.commands:
+        raise ValueError("it has no commands")
+    return request
+
+
+def read_scene(source: str | os.PathLike[str] | bytes) -> list[pb.Command]:
+    """The commands of a scene, given its path or its content."""
+    data = source if isinstance(source, bytes) else Path(source).read_bytes()
+    path = None if isinstance(source, bytes) else Path(source)
+    try:
+        request = _from_json(data, path and path.parent) if _is_json(data) else _from_binary(data)
+    except (ValueError, json_format.ParseError) as error:
+        raise Invalid(f"{path or 'this'} is not a scene: {error}") from error
+    return list(request.commands)

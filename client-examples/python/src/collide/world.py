@@ -1,0 +1,297 @@
+"""A world and its one writer."""
+
+import math
+import operator
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from collide import queries
+from collide.body import (
+    MAX_COORDINATE,
+    Body,
+    Shape,
+    Traits,
+    checked_direction,
+    checked_id,
+    checked_number,
+    checked_text,
+    resolve_shape,
+)
+from collide.client import Client, at_once, endpoint_of
+from collide.errors import Conflict, Invalid, NotFound, failure_of
+from collide.geometry import Geometry, parts_of
+from collide.mirror import Mirror
+from collide.queries import BodyId
+from collide.scene import read_scene
+from collide.session import Session
+from collide.v1 import collide_pb2 as pb
+from collide.vector import Point, to_list, vec2
+
+# The server decodes a command at once, so uploads go in pieces well below a request's limit.
+_COMMAND_BYTES = 1 << 20
+
+
+def _checked_column(values: Iterable[float], count: int, field: str) -> list[float]:
+    column = to_list(values)
+    if len(column) != count:
+        raise Invalid(f"has {len(column)} values for {count} bodies", field)
+    # No value is longer than the hypotenuse, which is seldom too long itself.
+    if not math.hypot(*column) <= MAX_COORDINATE:
+        for index, value in enumerate(column):
+            checked_number(value, f"{field}[{index}]")
+    return column
+
+
+class World(Client):
+    """Connects to `address`: HOST:PORT, unix:PATH, ws://HOST or wss://HOST. The default is
+    $COLLIDE_SERVER, or else 127.0.0.1:7420.
+
+    With no `name` the world is private, and ends with the connection. A named one can have
+    readers; if it exists, or starts as a `copy_of` another, its bodies become this object's.
+
+    Changes to bodies are queued, and travel with the next query. If the connection breaks, or a
+    reply takes `timeout` seconds, the call tries to reconnect for `patience` seconds. It then
+    raises HistoryLost if the world has been uploaded again, or Unavailable if not yet.
+    """
+
+    def __init__(
+        self,
+        address: str | None = None,
+        name: str = "",
+        *,
+        token: str = "",
+        take_over: bool = False,
+        copy_of: str = "",
+        timeout: float = 10,
+        patience: float = 10,
+        ca_file: str | os.PathLike[str] | None = None,
+    ) -> None:
+        opening = pb.Open(world=name, token=token, take_over=take_over, copy_of=copy_of)
+        super().__init__(endpoint_of(address, timeout, ca_file), opening, patience)
+        # The server may not have noticed yet that this writer's last connection is dead.
+        self._opening = pb.Open(world=name, token=token, take_over=bool(name))
+        self._mirror = Mirror()
+        self._resumed = False  # and it has not stepped since
+        if copy_of or (name and not self._session.info.created):
+            try:
+                self._adopt()
+            except BaseException:
+                self.close()
+                raise
+
+    def __getitem__(self, id: BodyId) -> Body:
+        try:
+            return self._mirror.bodies[operator.index(id)]
+        except KeyError:
+            raise NotFound(f"there is no body {operator.index(id)}") from None
+
+    def __contains__(self, id: BodyId) -> bool:
+        return operator.index(id) in self._mirror.bodies
+
+    def __iter__(self) -> Iterator[Body]:
+        return iter(list(self._mirror.bodies.values()))
+
+    def __len__(self) -> int:
+        return len(self._mirror.bodies)
+
+    def __bool__(self) -> bool:
+        return True
+
+    @property
+    def time(self) -> float | None:
+        """That of the last step."""
+        return self._mirror.time
+
+    # Changes that wait for the next request.
+
+    def add(
+        self,
+        shape: Shape | Geometry,
+        position: Point = (0, 0),
+        angle: float = 0,
+        *,
+        id: int | None = None,
+        layer: str = "default",
+        group: int = 0,
+        fixed: bool = False,
+        sensor: bool = False,
+        continuous: bool = False,
+        one_way: Point | None = None,
+        label: str = "",
+        flip_x: bool = False,
+        flip_y: bool = False,
+        scale: float = 1,
+        data: object = None,
+    ) -> Body:
+        """A new body. If the server refuses it, the next request raises and it is not added."""
+        mirror = self._mirror
+        if id is not None and checked_id(id, "id", least=1) in mirror.bodies:
+            raise Conflict(f"there is a body {id} already", "id")
+        traits = Traits(
+            resolve_shape(mirror, shape),
+            checked_text(layer) or "default",
+            checked_id(group),
+            bool(fixed),
+            bool(sensor),
+            bool(continuous),
+            checked_direction(one_way),
+            checked_text(label),
+            bool(flip_y),
+            float(scale),
+        )
+        body = Body(mirror, mirror.new_body_id() if id is None else int(id), traits)
+        x, y = vec2(position)
+        body._x, body._y = checked_number(x, "position.x"), checked_number(y, "position.y")
+        body._angle, body._flip_x = checked_number(angle, "angle"), bool(flip_x)
+        body.data = data
+        mirror.bodies[body.id] = mirror.edited[body.id] = body
+        return body
+
+    def remove(self, *bodies: BodyId) -> None:
+        """Those that are gone already are ignored."""
+        for given in bodies:
+            body = given if isinstance(given, Body) else self._mirror.bodies.get(int(given))
+            if body is not None and body._mirror is self._mirror and body.alive:
+                if body._accepted is not None:
+                    self._mirror.removed.add(body.id)
+                self._mirror.forget(body.id)
+
+    def set_poses(
+        self,
+        bodies: Iterable[BodyId],
+        x: Iterable[float],
+        y: Iterable[float],
+        angle: Iterable[float] | None = None,
+    ) -> None:
+        """Places many bodies at once. Each argument is a list or an array."""
+        live = self._mirror.bodies
+        try:
+            found = list(map(live.__getitem__, map(operator.index, to_list(bodies))))
+        except KeyError as error:
+            raise NotFound(f"there is no body {error}", "bodies") from None
+        xs, ys = _checked_column(x, len(found), "x"), _checked_column(y, len(found), "y")
+        angles = [] if angle is None else _checked_column(angle, len(found), "angle")
+        moved, turned = self._mirror.moved, self._mirror.turned
+        for body, new_x, new_y in zip(found, xs, ys, strict=True):
+            if body._x != new_x or body._y != new_y:
+                body._x = new_x
+                body._y = new_y
+                moved[body.id] = body
+        for body, new_angle in zip(found, angles, strict=False):
+            if body._angle != new_angle:
+                body._angle = new_angle
+                turned[body.id] = body
+
+    # Requests.
+
+    step = at_once(queries.step)
+    step_packed = at_once(queries.step_packed)
+
+    def flush(self) -> None:
+        """Sends the queued changes now."""
+        self._run([])
+
+    def add_shape(self, geometry: Geometry, *, id: int | None = None) -> Shape:
+        """Uploads a shape for bodies to share. With the id of another, replaces it in them all."""
+        id = self._mirror.new_shape_id() if id is None else checked_id(id, "id", least=1)
+        shape = pb.Shape(id=id, parts=[part.encode() for part in parts_of(geometry)])
+        self.send(pb.Command(put_shapes=pb.PutShapes(shapes=[shape])))
+        return Shape(id)
+
+    def remove_shapes(self, *shapes: Shape) -> None:
+        self.send(pb.Command(remove_shapes=pb.RemoveShapes(ids=[shape.id for shape in shapes])))
+
+    def set_layers(
+        self,
+        *names: str,
+        only: Iterable[tuple[str, str]] = (),
+        never: Iterable[tuple[str, str]] = (),
+    ) -> None:
+        """Replaces the collision matrix. `names` are layers that no body or pair names yet."""
+        layers = pb.SetLayers(
+            names=names,
+            only=[pb.LayerPair(a=a, b=b) for a, b in only],
+            never=[pb.LayerPair(a=a, b=b) for a, b in never],
+        )
+        self.send(pb.Command(set_layers=layers))
+
+    def configure(
+        self,
+        *,
+        history_frames: int | None = None,
+        tolerance: float | None = None,
+        linger_seconds: float | None = None,
+    ) -> None:
+        settings = pb.Configure(
+            history_frames=history_frames, tolerance=tolerance, linger_seconds=linger_seconds
+        )
+        self.send(pb.Command(configure=settings))
+
+    def load(self, scene: str | os.PathLike[str] | bytes) -> list[Body]:
+        """Runs a scene, such as `collide import` prints, and returns the bodies that it put."""
+        commands = read_scene(scene)
+        self.send(*commands)
+        ids = dict.fromkeys(body.id for command in commands for body in command.put_bodies.bodies)
+        return [self[id] for id in ids if id in self]
+
+    def clear(self) -> None:
+        """Empties the world of shapes, bodies, layers and history."""
+        self.send(pb.Command(clear=pb.Clear()))
+
+    def drop(self) -> None:
+        """Deletes the world from the server, and closes the connection."""
+        self._require_success(self._run([pb.Command(drop=pb.Drop())]))
+        self.close()
+
+    def send(self, *commands: pb.Command) -> list[pb.Result]:
+        """Runs commands in the protocol's own classes, and keeps track of what they change."""
+        if any(command.WhichOneof("command") in ("open", "drop") for command in commands):
+            raise Invalid("a World stays on one world: make another, or call drop()", "commands")
+        return self._require_success(self._run(commands))
+
+    @staticmethod
+    def _require_success(results: list[pb.Result]) -> list[pb.Result]:
+        for result in results:
+            if error := failure_of(result):
+                raise error
+        return results
+
+    def _adopt(self) -> None:
+        [saved] = self._session.run_all([queries.save().command])
+        for command in saved.scene.commands:
+            self._mirror.record(command, pb.Result())
+        world = self._session.info.world
+        self._mirror.time = world.newest_time if world.frames else None
+
+    def _exchange(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
+        mirror = self._mirror
+        if self._resumed:
+            self._keep_counting(commands)
+        changes = mirror.changes(min(_COMMAND_BYTES, self._session.max_bytes // 2))
+        results = self._session.run([*(change.command for change in changes), *commands])
+        for change, result in zip(changes, results, strict=False):
+            if error := failure_of(result):
+                raise mirror.refuse(change.command, error)
+            change.accepted()
+        del results[: len(changes)]
+        for command, result in zip(commands, results, strict=True):
+            if not result.HasField("error"):
+                mirror.record(command, result)
+                self._resumed = self._resumed and not command.HasField("step")
+        return results
+
+    def _keep_counting(self, commands: Sequence[pb.Command]) -> None:
+        """If time began at 0 again, a shot from before the break could meet a new frame."""
+        for command in commands:
+            if command.HasField("clear"):
+                return
+            if command.HasField("step"):
+                if not command.step.HasField("time") and self._mirror.time is not None:
+                    command.step.time = self._mirror.time + 1
+                return
+
+    def _resume(self, session: Session) -> bool:
+        # Even a server that still has the world may or may not have run the last request.
+        session.run_all(self._mirror.upload(min(_COMMAND_BYTES, session.max_bytes // 2)))
+        self._resumed = True
+        return False
