@@ -16,6 +16,7 @@
 typedef enum FlagKind {
     FLAG_SWITCH,
     FLAG_TEXT,
+    FLAG_TEXTS,
     FLAG_COUNT,
     FLAG_AMOUNT,
 } FlagKind;
@@ -47,6 +48,8 @@ static const Flag flags[] = {
     {"draw", "FILE", FLAG_TEXT, USE_RUN, AT(draw),
      "draw the world and the last file's queries, as .png or .svg"},
     {"width", "PIXELS", FLAG_COUNT, USE_RUN, AT(width), "of the picture (default: 1024)"},
+    {"solid", "LAYER", FLAG_TEXTS, USE_RUN | USE_IMPORT, AT(solid),
+     "make the tiles of a map's layer or group whole; may be repeated"},
     {"history", "", FLAG_SWITCH, USE_SAVE, AT(history), "every frame, not only the newest"},
     {"binary", "", FLAG_SWITCH, USE_SAVE, AT(binary), "write protobuf, not JSON"},
     {"matches", "N", FLAG_COUNT, USE_BENCH, AT(matches), "played at once (default: 10)"},
@@ -59,7 +62,7 @@ static const Flag flags[] = {
      "give up on a silent server (default: 2)"},
     {"json", "", FLAG_SWITCH, USE_RUN, AT(json), "print a Response a line, not a table"},
     {"json", "", FLAG_SWITCH, USE_HEALTH | USE_WORLDS | USE_BENCH, AT(json), "print JSON"},
-    {"help", "", FLAG_SWITCH, USE_ALL, AT(help), "print this"},
+    {"help", "", FLAG_SWITCH, USE_ALL | USE_IMPORT, AT(help), "print this"},
 };
 
 static Status store(const Flag *flag, const char *text, Arguments *arguments) {
@@ -71,6 +74,14 @@ static Status store(const Flag *flag, const char *text, Arguments *arguments) {
     if (flag->kind == FLAG_TEXT) {
         *(const char **)slot = text;
         return *text ? STATUS_DONE : complain(STATUS_MISUSE, "--%s is empty", flag->name);
+    }
+    if (flag->kind == FLAG_TEXTS) {
+        Texts *texts = slot;
+        if (texts->count == COUNT_OF(texts->items)) {
+            return complain(STATUS_MISUSE, "--%s is given too many times", flag->name);
+        }
+        texts->items[texts->count++] = text;
+        return STATUS_DONE;
     }
     char *end;
     double number = strtod(text, &end);

@@ -10,7 +10,14 @@ typedef enum Use {
     USE_WORLDS = 1 << 2,
     USE_SAVE = 1 << 3,
     USE_BENCH = 1 << 4,
+    USE_IMPORT = 1 << 5,
 } Use;
+
+// The values of a flag that may be given many times.
+typedef struct Texts {
+    const char *items[256];
+    size_t count;
+} Texts;
 
 // Zero where a flag was not given.
 typedef struct Arguments {
@@ -18,6 +25,7 @@ typedef struct Arguments {
     const char *token_file;
     const char *world;
     const char *draw;
+    Texts solid;
     bool read_only;
     bool take_over;
     bool json;

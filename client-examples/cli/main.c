@@ -5,7 +5,6 @@
 
 #include "codec/spelling.h"
 #include "commands.h"
-#include "import/import.h"
 
 typedef struct Subcommand {
     const char *name;
@@ -13,19 +12,17 @@ typedef struct Subcommand {
     const char *summary;
     Status (*run)(const Arguments *arguments);
     Use use;
-    int (*main)(int argc, char **argv); // for one that reads its own flags
 } Subcommand;
 
 static const Subcommand subcommands[] = {
     {"run", " FILE...", "Play scenes, maps, sheets or images, and print the results", command_run,
-     USE_RUN, NULL},
-    {"import", " FILE", "Turn a Tiled map, a sprite sheet or a PNG into a scene", NULL, 0,
-     import_main},
-    {"worlds", "", "List a server's named worlds", command_worlds, USE_WORLDS, NULL},
-    {"save", " WORLD", "Print a scene that rebuilds a live world", command_save, USE_SAVE, NULL},
-    {"health", "", "Check that a server answers", command_health, USE_HEALTH, NULL},
-    {"bench", "", "Play matches against a server, and time their ticks", command_bench, USE_BENCH,
-     NULL},
+     USE_RUN},
+    {"import", " FILE", "Turn a Tiled map, a sprite sheet or a PNG into a scene", command_import,
+     USE_IMPORT},
+    {"worlds", "", "List a server's named worlds", command_worlds, USE_WORLDS},
+    {"save", " WORLD", "Print a scene that rebuilds a live world", command_save, USE_SAVE},
+    {"health", "", "Check that a server answers", command_health, USE_HEALTH},
+    {"bench", "", "Play matches against a server, and time their ticks", command_bench, USE_BENCH},
 };
 
 static void print_help(FILE *stream) {
@@ -47,9 +44,6 @@ static void print_help(FILE *stream) {
 }
 
 static int start(const Subcommand *command, int argc, char **argv) {
-    if (command->main) {
-        return command->main(argc, argv);
-    }
     Arguments arguments;
     Status status = arguments_parse(&arguments, command->use, argc, argv);
     if (status != STATUS_DONE) {

@@ -16,13 +16,14 @@ typedef struct Input {
     Import import; // holds the scene, if it was imported
 } Input;
 
-static Status input_init(Input *input, const char *name) {
+static Status input_init(Input *input, const char *name, const Texts *solid) {
     const char *path = strcmp(name, "-") == 0 ? "/dev/stdin" : name;
     input->name = path == name ? name : "standard input";
     // A pipe can be read only once, so it must hold a scene.
     struct stat file;
     bool is_regular = stat(path, &file) == 0 && S_ISREG(file.st_mode);
-    switch (is_regular ? import_file(&input->import, path, &(ImportOptions){0}) : IMPORT_OTHER) {
+    ImportOptions options = {solid->items, solid->count};
+    switch (is_regular ? import_file(&input->import, path, &options) : IMPORT_OTHER) {
     case IMPORT_DONE:
         for (size_t i = 0; i < input->import.warning_count; i++) {
             complain(STATUS_DONE, "warning: %s", input->import.warnings[i]);
@@ -186,7 +187,7 @@ Status command_run(const Arguments *arguments) {
     // Every file is read before any is sent, so that a typo leaves a live world alone.
     Input *inputs = require(calloc(arguments->operand_count, sizeof *inputs));
     for (size_t i = 0; i < arguments->operand_count; i++) {
-        Status read = input_init(&inputs[i], arguments->operands[i]);
+        Status read = input_init(&inputs[i], arguments->operands[i], &arguments->solid);
         status = MAX(status, read);
     }
     if (status == STATUS_DONE) {

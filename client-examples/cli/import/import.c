@@ -12,9 +12,10 @@
 
 #define MAX_MEMORY_BYTES (2 * GIB - 1)
 
-static bool refuse_solid(Importer *importer, const ImportOptions *options) {
-    return options->solid_count == 0 ||
-           importer_fail(importer, NULL, "--solid names a Tiled map's layers, and this has none");
+static void ignore_solid(Importer *importer, const ImportOptions *options) {
+    if (options->solid_count > 0) {
+        importer_warn(importer, NULL, "--solid is ignored, as only a map has layers");
+    }
 }
 
 // `foreign` is set unless the file is of a kind that the importers know.
@@ -24,11 +25,11 @@ static bool import_content(Builder *builder, const ImportOptions *options, bool 
     Bytes content;
     const char *failure = disk_read(path, &content, importer->work);
     if (failure) {
-        *foreign = disk_has(path); // a scene may come through a pipe
         return importer_fail(importer, NULL, "cannot read it: %s", failure);
     }
     if (image_is_meant(path, content)) {
-        return refuse_solid(importer, options) && image_import(builder, path, content);
+        ignore_solid(importer, options);
+        return image_import(builder, path, content);
     }
     bool is_xml;
     const Document *document = document_parse(importer, path, content, &is_xml);
@@ -43,7 +44,8 @@ static bool import_content(Builder *builder, const ImportOptions *options, bool 
         return map_import(builder, root, options);
     }
     if (!is_xml && (node_child(root, "frames") || node_child(root, "textures"))) {
-        return refuse_solid(importer, options) && sheet_import(builder, root);
+        ignore_solid(importer, options);
+        return sheet_import(builder, root);
     }
     if (strcmp(kind, "tileset") == 0 || strcmp(kind, "template") == 0) {
         return importer_fail(importer, NULL, "it is a Tiled %s; import a map that uses it", kind);

@@ -28,6 +28,3 @@ typedef struct Import {
 // Call import_fini afterwards, whatever the status. Not thread-safe.
 ImportStatus import_file(Import *import, const char *path, const ImportOptions *options);
 void import_fini(Import *import);
-
-// `collide import`, whose name is argv[0]. Returns the exit status.
-int import_main(int argc, char **argv);
