@@ -27,5 +27,5 @@ target_link_libraries(bench PRIVATE collide_bench_peers collide_service collide_
 
 add_executable(bench-client EXCLUDE_FROM_ALL clients/c.c)
 target_link_libraries(bench-client PRIVATE collide_client)
-add_dependencies(bench bench-client collided)
+add_dependencies(bench bench-client collided collide_python)
 collide_python_tests()

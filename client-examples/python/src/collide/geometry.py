@@ -129,20 +129,16 @@ class Mask(Part):
         (x, y), (width, height) = vec2(corner), vec2(cell)
         mask = pb.Mask(x=x, y=y, cell_width=width, cell_height=height)
         alpha = pixels.DEFAULT_ALPHA if alpha_above is None else alpha_above
-        if sum(rule is not None for rule in (alpha_above, color_key, darker_than)) > 1:
+        if [alpha_above, color_key, darker_than].count(None) < 2:
             raise TypeError("give only one of alpha_above, color_key and darker_than")
         if (data := pixels.png_data(source)) is not None:
-            box = crop and pb.Crop(x=crop[0], y=crop[1], width=crop[2], height=crop[3]) or None
-            mask.png.CopyFrom(
-                pb.Png(
-                    data=data,
-                    crop=box,
-                    alpha_above=alpha_above,
-                    color_key=color_key,
-                    darker_than=darker_than,
-                )
+            png = pb.Png(
+                data=data, alpha_above=alpha_above, color_key=color_key, darker_than=darker_than
             )
-        elif (color_key, darker_than, crop) != (None, None, None):
+            if crop is not None:
+                png.crop.x, png.crop.y, png.crop.width, png.crop.height = crop
+            mask.png.CopyFrom(png)
+        elif any(option is not None for option in (color_key, darker_than, crop)):
             raise TypeError("color_key, darker_than and crop are for PNG files")
         elif isinstance(source, pb.Mask):
             mask = source

@@ -191,14 +191,13 @@ class Mirror:
             case "configure":
                 self.settings.MergeFrom(command.configure)
             case "clear":
-                for table in (self.bodies, self.shapes, self.layers):
-                    table.clear()
+                self.bodies, self.shapes, self.layers = {}, {}, {}
                 self.matrix.Clear()
                 self.time = None
 
     def _record_body(self, message: pb.Body) -> None:
         state = BodyState.decode(message)
-        shape = Shape(state.shape) if state.shape else state.parts
+        shape: Shape | tuple[Part, ...] = Shape(state.shape) if state.shape else state.parts
         traits = Traits(shape, *(getattr(state, name) for name in Traits._fields[1:]))
         body = self.bodies.setdefault(state.id, Body(self, state.id, traits))
         if message.HasField("pose"):

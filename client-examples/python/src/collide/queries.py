@@ -446,4 +446,4 @@ def draw(
 def save(*, history: bool = False) -> Query[bytes]:
     """The world as a binary scene, which World.load and `collide run` read."""
     command = pb.Command(save=pb.Save(history=history))
-    return Query(command, lambda result: result.scene.SerializeToString())
+    return Query(command, lambda result: bytes(result.scene.SerializeToString()))

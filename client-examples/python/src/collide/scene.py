@@ -31,12 +31,15 @@ def _from_json(data: bytes, folder: Path | None) -> pb.Request:
     document = json.loads(data, object_hook=inline_file)
     if document.keys() & {"layers", "frames"}:
         raise ValueError(_IMPORTED)
-    return json_format.ParseDict(document, pb.Request())
+    request = pb.Request()
+    json_format.ParseDict(document, request)
+    return request
 
 
 def _from_binary(data: bytes) -> pb.Request:
+    request = pb.Request()
     try:
-        request = pb.Request.FromString(data)
+        request.ParseFromString(data)
     except DecodeError:
         raise ValueError(_IMPORTED) from None
     if not request.commands:

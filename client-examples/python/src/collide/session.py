@@ -115,7 +115,7 @@ class Session:
             return [pb.Result(error=response.error)] * count
         if response.id != self._last_id or len(response.results) != count:
             raise ConnectionError("its reply does not match the request")
-        return response.results[:]
+        return list(response.results)
 
 
 def _is_failed_change(command: pb.Command, result: pb.Result) -> bool:

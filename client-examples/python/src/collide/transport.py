@@ -46,7 +46,7 @@ class Stream:
         raise ConnectionError("it does not speak collide's protocol")
 
     def _read(self, size: int) -> bytes:
-        data = self._reader.read(size)
+        data: bytes = self._reader.read(size)
         if len(data) < size:
             raise ConnectionError("the server closed the connection")
         return data

@@ -1,0 +1,331 @@
+"""The Python library against a real server."""
+
+import array
+import json
+import math
+import subprocess
+
+import collide
+import numpy
+import pygame
+import pytest
+from collide import Capsule, Circle, Filter, Mask, Moment, Polygon, Polyline, Probe, Rect, Segment
+from collide.v1 import collide_pb2 as pb
+from pytest import approx
+from support import wire
+
+# Wider than a byte, and like none of its own flips.
+ROWS = ["##.......#", "#.........", "#..#....#."]
+CELLS = numpy.array([[letter == "#" for letter in row] for row in ROWS])
+
+
+def surface():
+    image = pygame.Surface((10, 3), pygame.SRCALPHA)
+    for y, x in numpy.ndindex(CELLS.shape):
+        image.set_at((x, y), (255, 255, 255, 128 if CELLS[y, x] else 127))
+    return image
+
+
+def png(folder):
+    pygame.image.save(surface(), str(folder / "sprite.png"))
+    return folder / "sprite.png"
+
+
+def kinds(request):
+    return [command.WhichOneof("command") for command in request.commands]
+
+
+def read_cells(world):
+    with world.batch() as batch:
+        rows = [[batch.overlap((x + 0.5, y + 0.5)) for x in range(10)] for y in range(3)]
+    return ["".join("#" if cell.result() else "." for cell in row) for row in rows]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda _: surface(),
+        lambda _: pygame.mask.from_surface(surface()),
+        lambda _: CELLS,
+        lambda _: Mask(CELLS.astype(numpy.uint8) * 7),
+        lambda _: Mask(numpy.dstack([CELLS * 0] * 3 + [CELLS + 127])),
+        lambda _: Mask(ROWS),
+        lambda _: Mask(CELLS.tolist()),
+        png,
+        lambda folder: str(png(folder)),
+        lambda folder: png(folder).read_bytes(),
+    ],
+)
+def test_every_kind_of_image_gives_the_same_mask(world, tmp_path, make):
+    world.add(make(tmp_path))
+    assert read_cells(world) == ROWS
+
+
+def test_a_png_can_be_cropped_and_thresholded(world, tmp_path):
+    world.add(Mask(png(tmp_path), corner=(1, 0), crop=(0, 0, 2, 2), alpha_above=0))
+    assert read_cells(world) == [".##.......", ".##.......", ".........."]
+
+
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        (10, 20, 30, 40),
+        pygame.Rect(10, 20, 30, 40),
+        numpy.array([10, 20, 30, 40]),
+        [(10, 20), (40, 20), (40, 60), (10, 60)],
+        numpy.array([(10, 20), (40, 20), (40, 60), (10, 60)]),
+        [pygame.Vector2(10, 20), (40, 20), [40, 60], (10, 60)],
+        [pygame.Rect(10, 20, 30, 10), Rect(10, 30, 30, 30)],
+    ],
+)
+def test_every_kind_of_box_pushes_alike(world, geometry):
+    pair = world.test_pair(Probe(Circle(5), pygame.Vector2(43, 30)), geometry)
+    assert pair and pair.contact.push == approx((2, 0))
+
+
+@pytest.mark.parametrize("geometry", [None, 5, (1, 2), (1, 2, 3), Rect("a", 0, 1, 1), CELLS * 1.0])
+def test_what_is_no_shape_fails_where_it_is_given(world, geometry):
+    with pytest.raises(TypeError):
+        world.add(geometry)
+    assert world.step().time == 0 and len(world) == 0
+
+
+def test_a_body_comes_back_as_it_was_put(world):
+    parts = (
+        Rect(1, 2, 3, 4, name="a"),
+        Circle(2, (1, 3)),
+        Capsule((0, 1), (5, 2), 1),
+        Segment((1, 2), (3, 5)),
+        Polygon([(0, 0), (4, 0), (0, 3)]),
+        Polyline([(0, 0), (4, 0), (0, 3)]),
+    )
+    traits = {"layer": "x", "group": 3, "one_way": (0, -1), "label": "é", "scale": 2}
+    traits |= dict.fromkeys(["fixed", "sensor", "continuous", "flip_x", "flip_y"], True)
+    body = world.add(parts, (7, 8), 0.5, **traits)
+    [state] = world.get_bodies(body)
+    for holder in (state, body):
+        assert (holder.parts, holder.position, holder.angle) == (parts, (7, 8), 0.5)
+        assert {name: getattr(holder, name) for name in traits} == traits
+
+
+def test_only_what_changed_is_sent(world, requests):
+    frames = [world.add_shape(Circle(1)), world.add_shape(Circle(2))]
+    still, walker, actor, gone = (world.add(frames[0], (10 * i, 0)) for i in range(4))
+    world.step()
+    still.position, still.layer = still.position, still.layer
+    world.step()
+    assert kinds(requests[-1]) == ["step"]
+
+    walker.position = (11, 0)
+    walker.position += (1, 0)
+    actor.shape = frames[1]
+    world.remove(gone, world.add(Circle(1)))
+    world.step()
+    removal, animation, poses, _ = requests[-1].commands
+    assert removal.remove_bodies.ids == [gone.id]
+    assert animation.set_poses == pb.SetPoses(ids=[actor.id], shape=[frames[1].id])
+    assert poses.set_poses == pb.SetPoses(ids=[walker.id], x=[12], y=[0])
+
+
+def test_a_tick_is_one_round_trip_and_a_failed_query_spoils_no_other(world, requests):
+    wall = world.add(Rect(10, -50, 5, 100), fixed=True)
+    player = world.add(Circle(1))
+    with world.batch() as batch:
+        late = batch.check_shot((0, 0), (1, 0), at=-5)
+        moved = batch.move(player, (20, 4), velocity=(5, 1))
+        seen = batch.raycast((0, 0), (50, 0), from_body=player)
+        tick = batch.step(within=0)
+        with pytest.raises(RuntimeError):
+            tick.result()
+    assert len(requests) == 1
+    assert player.position == approx((9, 4)) and moved.result().velocity == approx((0, 1))
+    assert seen.result().first.point == approx((10, 4))
+    assert [(contact.a, contact.b) for contact in tick.result().began] == [(player.id, wall.id)]
+    with pytest.raises(collide.OutOfHistory):
+        late.result()
+
+
+def test_a_failed_step_raises_even_if_nobody_reads_it(world):
+    world.step(5)
+    with pytest.raises(collide.Conflict), world.batch() as batch:
+        batch.step(5)
+
+
+def test_a_refused_body_is_taken_back_and_the_others_are_kept(world):
+    edited = world.add(Circle(1), (50, 0))
+    world.flush()
+    good, bad = world.add(Circle(1)), world.add(Circle(-1))
+    with pytest.raises(collide.Invalid) as caught:
+        world.step()
+    assert caught.value.code == collide.Code.INVALID
+    assert caught.value.field == "put_bodies.bodies[1].parts[0].circle.radius"
+    assert f"body {bad.id}" in str(caught.value) and not bad.alive
+
+    edited.shape = [(0, 0), (1, 1), (1, 0), (0, 1)]
+    with pytest.raises(collide.Invalid):
+        world.step()
+    assert edited.shape == (Circle(1),)
+    assert [body.id for body in world.get_bodies()] == [edited.id, good.id]
+    with pytest.raises(collide.NotFound):
+        bad.position = (1, 1)
+
+
+def test_a_bad_pose_changes_nothing(world):
+    bodies = [world.add(Circle(1)) for _ in range(2)]
+    for x, field in (([1, math.nan], "x[1]"), ([2e9, 0], "x[0]"), ([1], "x")):
+        with pytest.raises(collide.Invalid) as caught:
+            world.set_poses(bodies, x, [1, 1])
+        assert caught.value.field == field
+    with pytest.raises(collide.Invalid):
+        bodies[0].position = (1, math.inf)
+    with pytest.raises(collide.NotFound):
+        world.set_poses([1, 9], [1, 1], [1, 1])
+    assert [body.position for body in world.get_bodies()] == [(0, 0), (0, 0)]
+
+
+def test_a_typo_is_an_error_and_no_miss(world):
+    gone = world.add(Circle(1), layer="walls")
+    with pytest.raises(collide.NotFound, match="wals"):
+        world.raycast((-5, 0), (5, 0), filter="wals")
+    world.remove(gone)
+    for probe in (gone, gone.id, 0):
+        with pytest.raises(collide.NotFound):
+            world.overlap(probe)
+
+
+def test_teleports_and_respawns_leave_no_path(world):
+    walker, jumper, reborn = (world.add(Circle(1), (0, 10 * i)) for i in range(3))
+    world.step()
+    walker.position = (10, 0)
+    jumper.teleport((10, 10))
+    world.remove(reborn)
+    world.add(Circle(1), (10, 20), id=reborn.id)
+    world.step()
+    assert [body.position.x for body in world.get_bodies(at=0.5)] == [5, 0, 0]
+    assert world.get_bodies(at=Moment(9, clamp=True)).time == 1
+
+
+def test_queries_pass_their_options_on(world):
+    near = world.add(Circle(1), (10, 0), layer="a")
+    far = world.add(Rect(0, -1, 2, 2, name="box"), (20, 0), layer="b")
+    zone = world.add(Circle(2), (12, 0), sensor=True)
+    ray = ((0, 0), (30, 0))
+    assert [hit.body for hit in world.raycast(*ray, max_hits=9)] == [near.id, far.id]
+    assert world.raycast(*ray, filter=Filter(ignore=[near], sensors=True)).first.body == zone.id
+    assert world.sweep(Circle(1), (30, 0), filter="b").first.fraction == approx(19 / 30)
+    assert [contact.distance for contact in world.nearest((0, 0), 2)] == approx([9, 20])
+    assert world.check_shot(*ray, target=far).verdict is collide.Verdict.BLOCKED
+    assert not world.check_shot(*ray, target=far)
+    assert world.check_shot(*ray, shooter=near, target=far).hit.feature.name == "box"
+    assert world.move(near, (0, 5), apply=False).position == (10, 5) != near.position
+    assert world.test_pair(Mask(ROWS), Mask(ROWS), area=True).area == CELLS.sum()
+    assert len(world.find_contacts()) == 1
+    world.set_layers(never=[("a", "default")])
+    assert world.find_contacts() == []
+
+
+@pytest.mark.parametrize("kind", [numpy.ndarray, array.array])
+def test_bulk_results_are_arrays(world, monkeypatch, kind):
+    if kind is array.array:
+        monkeypatch.setattr(collide.vector, "_numpy", lambda: None)
+    floor = world.add((-100, 0, 200, 50), fixed=True)
+    balls = numpy.array([world.add(Circle(2)).id for _ in range(3)])
+    world.set_poses(balls, numpy.array([0, 10, 20]), numpy.array([-1.0, -5.0, 1.0]))
+    for packed in (world.find_contacts_packed(), world.step_packed().contacts):
+        assert isinstance(packed.a, kind) and list(packed.a) == [balls[0], balls[2]]
+        assert list(packed.push_y) == approx([-1, -3])
+    assert list(packed.flags) == [collide.ContactFlag.BEGAN] * 2
+    assert list(world.overlap_packed((50, 5)).b) == [floor.id]
+    hits = world.raycasts((50, -10), numpy.array([(50, 10), (50, -20)]))
+    assert (list(hits.body), list(hits.fraction)) == ([floor.id, 0], [0.5, 1])
+    assert len(world.raycasts((0, 0), [])) == 0
+
+
+def test_every_command_has_a_method(server, requests):
+    with collide.World(server.address, "all") as world:
+        world.configure(history_frames=2)
+        world.set_layers("spare")
+        world.remove_shapes(world.add_shape(Circle(1)))
+        body, other = world.add(Circle(1)), world.add(Circle(1))
+        world.step()
+        body.angle = 1
+        world.remove(other)
+        with collide.Reader(server.address, "all") as reader:
+            assert reader.await_frame().bodies == 2
+            assert "all" in [info.name for info in reader.list_worlds()]
+        with world.batch() as batch:
+            for query in (batch.overlap, batch.nearest):
+                query(body)
+            for query in (batch.raycast, batch.check_shot, batch.sweep, batch.move, batch.test_pair):
+                query((5, 5), (6, 6))
+            batch.raycasts([(5, 5)], [(6, 6)])
+            for query in (batch.find_contacts, batch.get_bodies, batch.save):
+                query()
+            picture = batch.draw((0, 0, 4, 2), width=64)
+        assert picture.result().data.startswith(b"\x89PNG")
+        assert world.describe().world.layers == ["default", "spare"]
+        world.clear()
+        assert not body.alive
+        world.drop()
+    sent = {kind for request in requests for kind in kinds(request)}
+    assert sent == set(pb.Command.DESCRIPTOR.fields_by_name)
+
+
+def test_a_scene_loads_in_one_call(server, world, tmp_path):
+    level = wire.ROOT / "client-examples/scenes/level.tmx"
+    scene = subprocess.check_output([wire.COLLIDE, "import", level, "--solid", "ground"], text=True)
+    (tmp_path / "level.json").write_text(scene, encoding="utf-16")
+    bodies = {body.label: body for body in world.load(tmp_path / "level.json")}
+    assert world.raycast((48, 100), (48, 300)).first.body == bodies["ground"].id
+    assert bodies["exit"].sensor and world.add(Circle(1)).id == 5
+    with collide.World(server.address) as copy:
+        copy.load(world.save())
+        assert copy.get_bodies() == world.get_bodies()
+    with pytest.raises(collide.Invalid, match="collide import"):
+        world.load(level)
+
+
+def test_a_scene_may_name_an_image(world, tmp_path):
+    body = {"id": 1, "parts": [{"mask": {"png": {"data": f"@{png(tmp_path).name}"}}}]}
+    (tmp_path / "a.json").write_text(json.dumps({"commands": [{"putBodies": {"bodies": [body]}}]}))
+    world.load(tmp_path / "a.json")
+    assert read_cells(world) == ROWS
+
+
+def test_a_writer_adopts_what_a_named_world_holds(server):
+    with collide.World(server.address, "kept") as first:
+        first.add(first.add_shape(Circle(3)), (1, 2), label="old")
+        first.step(7)
+        with pytest.raises(collide.Conflict):
+            collide.World(server.address, "kept")
+        for options in ({"name": "kept", "take_over": True}, {"copy_of": "kept"}):
+            with collide.World(server.address, **options) as second:
+                [old] = second
+                assert (old.label, old.position, old.parts) == ("old", (1, 2), (Circle(3),))
+                assert second.add(Circle(1)).id != old.id
+        with pytest.raises(collide.Conflict):
+            first.step()
+
+
+def test_uploads_are_cut_to_the_limits_of_the_server():
+    flags = ("--max-request-bytes", "4096", "--max-commands", "8")
+    with collide.private_server(*flags, program=wire.COLLIDED) as address:
+        world = collide.World(address)
+        bodies = [world.add(Circle(1), (5 * i, 0)) for i in range(300)]
+        with world.batch() as batch:
+            found = [batch.overlap((5 * i, 0)) for i in range(20)]
+        assert [reply.result()[0].b for reply in found] == [body.id for body in bodies[:20]]
+        huge = world.add(Mask(["#" * 100] * 100))
+        with pytest.raises(collide.Limit, match="max-request-bytes"):
+            world.step()
+        assert not huge.alive and world.describe().world.bodies == 300
+        world.close()
+
+
+def test_a_token_opens_the_server(tmp_path):
+    (tmp_path / "token").write_text("a-long-enough-secret\n")
+    with wire.Server("--token-file", tmp_path / "token") as guarded:
+        with pytest.raises(collide.Denied):
+            collide.World(guarded.address, token="wrong")
+        with collide.World(guarded.address, token="a-long-enough-secret") as world:
+            assert world.step().time == 0

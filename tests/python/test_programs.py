@@ -1,0 +1,102 @@
+"""The package as users install it, the manual's examples, and the pygame playground."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import collide
+import pygame
+import pytest
+from collide import Vec2
+from support import wire
+
+EXAMPLES = wire.ROOT / "client-examples"
+sys.path.insert(0, str(EXAMPLES / "pygame"))
+
+import playground  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A folder with the library, from a wheel that was built from its source archive, offline."""
+    folder = tmp_path_factory.mktemp("package")
+    source = shutil.copytree(EXAMPLES / "python", folder / "checkout/client-examples/python")
+    shutil.copytree(wire.ROOT / "proto", folder / "checkout/proto")
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, source]
+    subprocess.run(build, check=True, cwd=folder)
+    shutil.rmtree(folder / "checkout")
+    [wheel] = folder.glob("*.whl")
+    install = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
+    subprocess.run([*install, "--target", folder / "site", wheel], check=True)
+    return folder / "site"
+
+
+def run_examples(page, installed, server):
+    # Without the optional packages, which these examples must not need.
+    program = "import sys; sys.modules.update(numpy=None, pygame=None, websocket=None)\n"
+    program += "".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+    environment = {**os.environ, "PYTHONPATH": str(installed), "COLLIDE_SERVER": server.address}
+    command = [sys.executable, "-c", program]
+    return subprocess.check_output(command, env=environment, cwd=installed.parent, text=True)
+
+
+def test_the_installed_package_runs_its_readme(installed, server):
+    assert run_examples(EXAMPLES / "python/README.md", installed, server) == "Vec2(x=-4.0, y=0.0)\n"
+    assert (installed / "collide/py.typed").exists()
+    assert (installed / "collide/v1/collide_pb2.pyi").exists()
+
+
+def test_the_installed_package_runs_its_manual(installed, server):
+    assert run_examples(wire.ROOT / "docs/python.md", installed, server) == ""
+    with collide.Reader(server.address, "match-7") as reader:
+        assert reader.describe().world.frames == 4
+
+
+@pytest.fixture
+def game(world):
+    return playground.Game(world)
+
+
+def drive(game, start, steering, ticks):
+    game.player.teleport(start)
+    for _ in range(ticks):
+        game.tick(Vec2(*steering))
+    return game.player.position
+
+
+def test_the_player_slides_along_a_wall(game):
+    game.change_form()  # to the circle of radius 17
+    x, y = drive(game, (300, 45), (1, -1), 30)
+    assert y == pytest.approx(20 + 17) and x == pytest.approx(300 + 130 / 2**0.5)
+
+
+def test_the_ship_flies_into_the_cave_of_the_rock(game):
+    x, y = drive(game, (460, 400), (0, -1), 60)
+    rock = next(body for body in game.world if body.data.sprite and body.fixed)
+    assert (Vec2(x, y) - rock.position).length() < 30
+    assert game.world.overlap(game.player, within=0, filter="walls")[0].b == rock.id
+
+
+def test_glass_stops_balls_but_not_the_player(game):
+    ball = next(iter(game.velocities))
+    ball.teleport((300, 250))
+    game.velocities[ball] = Vec2(-200, 0)
+    assert drive(game, (305, 300), (-1, 0), 30).x == pytest.approx(175)
+    assert game.velocities[ball] == pytest.approx((200, 0)) and ball.position.x > 271
+    assert game.score == 1
+
+
+def test_the_playground_plays_with_no_screen(monkeypatch):
+    presses = iter([pygame.K_SPACE, pygame.K_TAB, pygame.K_SPACE, pygame.K_SPACE, pygame.K_ESCAPE])
+    monkeypatch.setattr(
+        pygame.event, "get", lambda: [pygame.event.Event(pygame.KEYDOWN, key=next(presses))]
+    )
+    monkeypatch.setenv("PATH", str(wire.COLLIDED.parent))
+    monkeypatch.setattr(sys, "argv", ["playground.py"])
+    playground.main()
+    # The star that the player has become, dimmed by the overlay.
+    assert pygame.display.get_surface().get_at((480, 430))[:3] == pytest.approx(
+        [channel * 130 / 255 for channel in playground.WHITE], abs=3
+    )
