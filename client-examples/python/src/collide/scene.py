@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError
 from collide.errors import Invalid
 from collide.v1 import collide_pb2 as pb
 
+_FIRST_TAGS = (b"\x08", b"\x12")  # a Request's id, and its commands
 _IMPORTED = "a map, a sprite sheet or an image becomes one with `collide import`"
 
 
@@ -37,13 +38,11 @@ def _from_json(data: bytes, folder: Path | None) -> pb.Request:
 
 
 def _from_binary(data: bytes) -> pb.Request:
+    # Almost any bytes would parse, as fields that nobody knows.
+    if not data.startswith(_FIRST_TAGS):
+        raise ValueError(_IMPORTED if data else "it is empty")
     request = pb.Request()
-    try:
-        request.ParseFromString(data)
-    except DecodeError:
-        raise ValueError(_IMPORTED) from None
-    if not request.commands:
-        raise ValueError("it has no commands")
+    request.ParseFromString(data)
     return request
 
 
@@ -53,6 +52,6 @@ def read_scene(source: str | os.PathLike[str] | bytes) -> list[pb.Command]:
     path = None if isinstance(source, bytes) else Path(source)
     try:
         request = _from_json(data, path and path.parent) if _is_json(data) else _from_binary(data)
-    except (ValueError, json_format.ParseError) as error:
+    except (ValueError, DecodeError, json_format.ParseError) as error:
         raise Invalid(f"{path or 'this'} is not a scene: {error}") from error
     return list(request.commands)
