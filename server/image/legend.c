@@ -47,7 +47,7 @@ static void draw_grid_lines(Sheet *sheet, double step, bool upright) {
         char text[32];
         (void)snprintf(text, sizeof text, "%.12g", value);
         double extent = upright ? font_width(text) : FONT_HEIGHT;
-        if (page.x >= LEGEND_NARROWEST && at > clear_from && at + extent < length) {
+        if (page.x >= THUMBNAIL_WIDTH && at > clear_from && at + extent < length) {
             display_text(display, upright ? (Vec2){at + 2, 1} : (Vec2){2, at}, text,
                          colour_faded(COLOUR_FAINT_TEXT, 0.7));
             clear_from = at + extent;
@@ -140,7 +140,7 @@ void legend_draw(Sheet *sheet, const Draw *draw) {
         sheet_shorten(add_entry(&legend, (Style){0}), "no bodies here");
     }
     double height = place_entries(&legend, page.x);
-    if (page.x < LEGEND_NARROWEST || height > page.y / 2) {
+    if (height > page.y / 2) {
         return;
     }
     Box panel = {{0, page.y - height}, page};

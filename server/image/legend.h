@@ -7,8 +7,8 @@
 // In points: two lines of legend. A picture of everything leaves this much free for it.
 #define LEGEND_HEIGHT 48.0
 
-// A narrower page has no legend.
-#define LEGEND_NARROWEST 240.0
+// A narrower page has no text at all.
+#define THUMBNAIL_WIDTH 240.0
 
 void legend_draw_grid(Sheet *sheet);
 

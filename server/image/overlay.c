@@ -135,7 +135,8 @@ static void add_contacts(Overlays *overlays, const Contacts *contacts, bool note
             (void)snprintf(note, sizeof note, "met at %.2f of the tick", geometry->fraction);
             overlay.note = note;
         } else if (noted && overlay.kind != OVERLAY_SPOT) {
-            (void)snprintf(note, sizeof note, "%.4g", MAX(geometry->depth, geometry->distance));
+            (void)snprintf(note, sizeof note, "%s %.3g", geometry->depth > 0 ? "push" : "gap",
+                           MAX(geometry->depth, geometry->distance));
             overlay.note = note;
         }
         add(overlays, overlay);

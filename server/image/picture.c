@@ -70,7 +70,7 @@ static Box frame_around(Box content, double width) {
     double across = MAX(size.x, size.y / TALLEST);
     across = (across > least ? across : 1e9 * least) / (1 - 2 * MARGIN);
     double down = MAX(size.y + 2 * MARGIN * across, FLATTEST * across);
-    double foot = width >= LEGEND_NARROWEST ? LEGEND_HEIGHT * across / width : 0;
+    double foot = width >= THUMBNAIL_WIDTH ? LEGEND_HEIGHT * across / width : 0;
     Vec2 corner = vec_sub(box_centre(content), (Vec2){across / 2, down / 2});
     return (Box){corner, vec_add(corner, (Vec2){across, down + foot})};
 }
@@ -136,6 +136,9 @@ static void compose(Sheet *sheet, const Draw *draw) {
     bodies_draw(sheet, draw->sight, &cast);
     bodies_draw_contacts(sheet, draw->sight.seen, &cast);
     draw_overlays(sheet, first_overlay(draw));
+    if (sheet->display.page.max.x < THUMBNAIL_WIDTH) {
+        return;
+    }
     legend_draw(sheet, draw);
     for (const Overlay *overlay = first_overlay(draw); overlay && work_poll(sheet->work, 20);
          overlay = overlay->next) {

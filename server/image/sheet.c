@@ -99,17 +99,22 @@ bool sheet_label_at(Sheet *sheet, Vec2 centre, const char *text, Colour colour) 
 }
 
 void sheet_label_beside(Sheet *sheet, Box subject, const char *text, Colour colour) {
-    static const Vec2 SIDES[] = {{0, -1}, {0, 1},   {1, 0}, {-1, 0},
-                                 {1, -1}, {-1, -1}, {1, 1}, {-1, 1}};
-    Vec2 centre = box_centre(subject);
-    Vec2 both = vec_add(box_size(subject), sheet_label_size(text));
-    Vec2 reach = {both.x / 2 + LABEL_DISTANCE, both.y / 2 + LABEL_DISTANCE};
-    // Twice round: the second time a figure may be covered.
-    for (size_t i = 0; i < 2 * COUNT_OF(SIDES); i++) {
-        Vec2 side = SIDES[i % COUNT_OF(SIDES)];
-        Vec2 place = vec_add(centre, (Vec2){side.x * reach.x, side.y * reach.y});
-        if (try_label(sheet, place, text, colour, i < COUNT_OF(SIDES))) {
-            return;
+    static const Vec2 SIDES[] = {{0, -1}, {0, 1}, {-1, -1}, {1, -1},
+                                 {-1, 1}, {1, 1}, {1, 0},   {-1, 0}};
+    // Close by, then further out, then close by even if that covers a figure.
+    static const struct {
+        double distance;
+        bool choosy;
+    } ROUNDS[] = {{LABEL_DISTANCE, true}, {4 * LABEL_DISTANCE, true}, {LABEL_DISTANCE, false}};
+    Vec2 touching = vec_scale(vec_add(box_size(subject), sheet_label_size(text)), 0.5);
+    for (size_t n = 0; n < COUNT_OF(ROUNDS); n++) {
+        for (size_t i = 0; i < COUNT_OF(SIDES); i++) {
+            Vec2 offset = {SIDES[i].x * (touching.x + ROUNDS[n].distance),
+                           SIDES[i].y * (touching.y + ROUNDS[n].distance)};
+            if (try_label(sheet, vec_add(box_centre(subject), offset), text, colour,
+                          ROUNDS[n].choosy)) {
+                return;
+            }
         }
     }
 }

@@ -42,7 +42,7 @@ def point(x, y):
 
 
 def pixels(session, *commands, **draw):
-    """Indexed by x, then y. By default a unit is a pixel, and too narrow a page for a legend."""
+    """Indexed by x, then y. By default a unit is a pixel, and too narrow a page for any text."""
     picture = session.run(*commands, {"draw": {"view": VIEW, "width": 200, **draw}})[-1].picture
     assert picture.media_type == "image/png"
     return pygame.surfarray.array3d(pygame.image.load(io.BytesIO(picture.data))).astype(int)
@@ -78,9 +78,7 @@ def texts(session, *commands, **draw):
 )
 def test_a_body_is_painted_where_queries_find_it(session, part):
     pose = {"x": 100, "y": 100, "angle": 0.6, "flip_x": True, "scale": 1.3}
-    # Bodies that share a label do not show it.
-    specks = [body(id, rect(6, 6), 194, 194, label="a") for id in range(2, 7)]
-    image = painted(pixels(session, put({**body(1, part, label="a"), "pose": pose}, *specks)))
+    image = painted(pixels(session, put({**body(1, part), "pose": pose})))
     spots = [(x, y) for x in range(3, 180, 7) for y in range(3, 180, 7)]
     results = session.run(
         *({"nearest": {"probe": {"pose": point(x + 0.5, y + 0.5)}}} for x, y in spots)

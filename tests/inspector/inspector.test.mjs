@@ -115,7 +115,7 @@ test("it follows a world's poses and shapes, and shows the body that is clicked"
   await paints(page, 50, 50);
   await paints(page, 150, 50, false);
   await click(page, 300, 70);
-  await shows(page, "#details", /hero.*players.*300, 60.*head: circle, radius 12/s);
+  await shows(page, "#details", /hero.*players.*300, 60.*head: circle, r 12/s);
 
   await server.write("match", moveHero(140), STEP);
   await shows(page, "#details", /140, 60/);
@@ -127,7 +127,7 @@ test("it follows a world's poses and shapes, and shows the body that is clicked"
     { put_shapes: { shapes: [{ id: 1, parts: [{ circle: { radius: 7 } }] }] } },
     STEP,
   );
-  await shows(page, "#details", /radius 7/);
+  await shows(page, "#details", /r 7/);
   await click(page, 195, 70);
   await shows(page, "#details", /crate.*1, depth 5/s);
 });

@@ -179,8 +179,9 @@ export class Feed {
   /** @param {Session} session */
   async #idle(session) {
     if (this.pausedAt === null) {
-      // Whether a frame came or the time ran out, Describe will tell.
-      await session.send({ await_frame: { timeout_seconds: TURN_MS / 1000 } });
+      const wait = { await_frame: { timeout_seconds: TURN_MS / 1000 } };
+      const [{ error }] = resultsOf(await session.send(wait));
+      this.#stale ||= !error;
     } else {
       await new Promise((resolve) => {
         this.#wake = () => resolve(null);
@@ -245,6 +246,9 @@ export class Feed {
     // Time goes back when the world is cleared or made anew.
     if (recording.time < (recorded.at(-1)?.time ?? -Infinity)) {
       recorded.length = this.#recordedBytes = 0;
+    }
+    if (recording.time === recorded.at(-1)?.time) {
+      this.#recordedBytes -= recorded.pop()?.response.length ?? 0;
     }
     recorded.push(recording);
     this.#recordedBytes += recording.response.length;

@@ -59,8 +59,8 @@ function counted(count, one, many) {
 function describePart({ name, rect, circle, capsule, polygon, polyline, mask }) {
   const geometry =
     (rect && `rect ${format(rect.width)} × ${format(rect.height)}`) ??
-    (circle && `circle, radius ${format(circle.radius)}`) ??
-    (capsule && `capsule, radius ${format(capsule.radius)}`) ??
+    (circle && `circle, r ${format(circle.radius)}`) ??
+    (capsule && `capsule, r ${format(capsule.radius)}`) ??
     (polygon && `polygon, ${polygon.points.length / 2} points`) ??
     (polyline && `polyline, ${polyline.points.length / 2} points`) ??
     (mask && `mask ${mask.bits.width} × ${mask.bits.height}`) ??

@@ -55,7 +55,7 @@ export const MESSAGES = {
   Shot: "uint verdict 1, Hit hit 2, double miss_distance 3",
 };
 
-export const CODES = { NOT_FOUND: 2, OUT_OF_HISTORY: 3, DENIED: 5, TIMEOUT: 9 };
+export const CODES = { NOT_FOUND: 2, OUT_OF_HISTORY: 3, DENIED: 5 };
 
 export const VERDICTS = ["", "HIT", "MISS", "BLOCKED", "ABSENT", "BAD_ORIGIN"];
 

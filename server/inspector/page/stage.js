@@ -204,7 +204,7 @@ export class Stage {
     }
   }
 
-  /** Unless it would cover another. @param {string} text @param {Vec2} centre @param {string} colour */
+  /** Returns false if it would cover another. @param {string} text @param {Vec2} centre @param {string} colour */
   #label(text, { x, y }, colour) {
     const { context } = this;
     const characters = [...text];
@@ -219,13 +219,36 @@ export class Stage {
       right: x + reach,
       bottom: y + LABEL_HEIGHT / 2,
     };
-    if (this.#taken.length < MAX_LABELS && !this.#taken.some((other) => meets(box, other))) {
-      this.#taken.push(box);
-      context.fillStyle = COLOURS.label;
-      context.fillRect(box.left, box.top, 2 * reach, LABEL_HEIGHT);
-      context.fillStyle = colour;
-      context.fillText(shown, box.left + 4, y + 0.5);
+    if (this.#taken.length === MAX_LABELS || this.#taken.some((other) => meets(box, other))) {
+      return false;
     }
+    this.#taken.push(box);
+    context.fillStyle = COLOURS.label;
+    context.fillRect(box.left, box.top, 2 * reach, LABEL_HEIGHT);
+    context.fillStyle = colour;
+    context.fillText(shown, box.left + 4, y + 0.5);
+    return true;
+  }
+
+  /** Above the body, or failing that below it. @param {Placed} placed @param {string} colour */
+  #labelBody(placed, colour) {
+    const { body, left, right, top, bottom } = placed;
+    const x = (left + right) / 2;
+    // The box of a level's terrain is mostly empty: go down it to the body itself.
+    const tall = body.fixed && (bottom - top) * this.camera.zoom > 4 * LABEL_HEIGHT;
+    const depths = Array.from({ length: tall ? 32 : 0 }, (_, n) => top + ((bottom - top) * n) / 32);
+    const surface = depths.find((y) => placed.contains({ x, y }, 1 / this.camera.zoom)) ?? top;
+    [
+      [surface, -12],
+      [bottom, 12],
+    ].some(([y, offset]) => {
+      const pixel = this.camera.toScreen({ x, y });
+      return this.#label(
+        body.label || String(body.id),
+        { x: pixel.x, y: pixel.y + offset },
+        colour,
+      );
+    });
   }
 
   /** @param {{colour: string, bodies: Placed[]}[]} layers */
@@ -239,12 +262,12 @@ export class Stage {
       /** @type {Map<string, number>} */
       const namesakes = new Map();
       named.forEach(({ body }) => namesakes.set(body.label, (namesakes.get(body.label) ?? 0) + 1));
-      for (const { body, left, right, top } of namesakes.size > MAX_LABELS ? [] : named) {
-        // A label that many bodies share, such as a tile layer's, says nothing about any of them.
-        if (!body.label || (namesakes.get(body.label) ?? 0) <= MAX_NAMESAKES) {
-          const { x, y } = camera.toScreen({ x: (left + right) / 2, y: top });
-          this.#label(body.label || String(body.id), { x, y: y - 12 }, colour);
-        }
+      // A label that many bodies share, such as a tile layer's, says nothing about any of them.
+      const telling = named.filter(
+        ({ body }) => !body.label || (namesakes.get(body.label) ?? 0) <= MAX_NAMESAKES,
+      );
+      if (telling.length <= MAX_LABELS) {
+        telling.forEach((placed) => this.#labelBody(placed, colour));
       }
     }
   }
