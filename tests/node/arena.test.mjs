@@ -14,8 +14,17 @@ const WebSocket = createRequire(join(ROOT, "client-examples/arena/"))("ws");
 
 async function startArena(t, settings) {
   const PATH = BIN + delimiter + process.env.PATH;
+  const PYTHONPATH = join(BIN, "../python");
   const arena = spawn("node", [join(ROOT, "client-examples/arena/main.js")], {
-    env: { ...process.env, PATH, PORT: "0", COLLIDE_SERVER: "", ARENA_BOT: "off", ...settings },
+    env: {
+      ...process.env,
+      PATH,
+      PYTHONPATH,
+      PORT: "0",
+      COLLIDE_SERVER: "",
+      ARENA_BOT: "off",
+      ...settings,
+    },
     stdio: ["ignore", "pipe", "inherit"],
   });
   t.after(() => arena.kill() && once(arena, "exit"));

@@ -118,11 +118,15 @@ function drawReport(pen, { you, level, shapes }, report, age) {
   at(pen, { x: 0, y: 0 }, { ...style, lineWidth: 2.5 - 2 * age }, () => line(pen, start, end));
   at(pen, end, style, () => pen.fill(pathOf([{ circle: { radius: 4 } }])));
   at(pen, targetWas ?? end, { ...style, lineWidth: 1.5, font: "bold 14px system-ui" }, () => {
-    pen.fillText(verdictText(report), 0, (targetWas ?? end).y < level.height - 60 ? 42 : -52);
     if (targetWas) {
       pen.setLineDash([4, 3]);
       pen.stroke(pathOf(shapes.player));
+      pen.setLineDash([]);
     }
+    const y = (targetWas ?? end).y < level.height - 60 ? 42 : -52;
+    Object.assign(pen, { strokeStyle: FLOOR, lineWidth: 6, lineJoin: "round" });
+    pen.strokeText(verdictText(report), 0, y);
+    pen.fillText(verdictText(report), 0, y);
   });
 }
 
@@ -156,13 +160,13 @@ export function draw(canvas, welcome, view, reports, aim) {
     const style = { fillStyle: colour, shadowColor: colour, shadowBlur: 12 };
     at(pen, ball, style, () => pen.fill(pathOf(shapes.ball)));
   }
-  for (const player of view.players) {
-    drawPlayer(pen, welcome, player.id === you ? { ...player, aim } : player);
-  }
   for (const report of reports) {
     const age = Math.max(view.time - report.tick, 0) / REPORT_TICKS;
     if (age < 1) {
       drawReport(pen, welcome, report, age);
     }
+  }
+  for (const player of view.players) {
+    drawPlayer(pen, welcome, player.id === you ? { ...player, aim } : player);
   }
 }
