@@ -51,12 +51,15 @@ CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase k
     return ticket;
 }
 
+CollideTicket collide_step(CollideWorld *world, const CollideStep *step) {
+    return world_ask(world, COLLIDE__V1__COMMAND__COMMAND_STEP, step);
+}
+
 #define DEFINE_QUERY(name, NAME, Type)                                                             \
-    CollideTicket collide_##name(CollideWorld *world, const Type *name) {                          \
-        return world_ask(world, COLLIDE__V1__COMMAND__COMMAND_##NAME, name);                       \
+    CollideTicket collide_##name(CollideWorld *world, const Type *query) {                         \
+        return world_ask(world, COLLIDE__V1__COMMAND__COMMAND_##NAME, query);                      \
     }
 
-DEFINE_QUERY(step, STEP, CollideStep)
 DEFINE_QUERY(find_contacts, FIND_CONTACTS, CollideFindContacts)
 DEFINE_QUERY(test_pair, TEST_PAIR, CollideTestPair)
 DEFINE_QUERY(overlap, OVERLAP, CollideOverlap)
