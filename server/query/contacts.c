@@ -122,8 +122,8 @@ static Block *block_with_room(Chunk *chunk, Work *work) {
 }
 
 static uint8_t flags_of(const Job *job, const Body *a, const Body *b) {
-    return (a->sensor | b->sensor ? CONTACT_SENSOR : 0) |
-           (a->removed | b->removed ? CONTACT_REMOVED : 0) |
+    return ((a->sensor | b->sensor) ? CONTACT_SENSOR : 0) |
+           ((a->removed | b->removed) ? CONTACT_REMOVED : 0) |
            (MAX(a->birth, b->birth) >= job->newborn ? CONTACT_BEGAN : 0);
 }
 
