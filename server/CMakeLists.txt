@@ -51,5 +51,5 @@ collide_layer(net collide_inspector collide_pool collide_service ${HTTP_PARSER} 
               PkgConfig::MD)
 
 collide_layer(app collide_net)
-add_executable(collided EXCLUDE_FROM_ALL app/main.c)
+add_executable(collided app/main.c)
 target_link_libraries(collided PRIVATE collide_app)

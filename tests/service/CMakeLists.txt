@@ -4,3 +4,6 @@ target_link_libraries(collide_test_caller PUBLIC collide_service)
 
 collide_c_tests(collide_test_caller)
 collide_python_tests()
+
+target_link_options(service_allocation_test PRIVATE LINKER:--wrap=malloc)
+set_tests_properties(service/race_test PROPERTIES LABELS threads)

@@ -1,0 +1,186 @@
+// Writers, readers, take-overs, copies, visits and drops, all at once. ThreadSanitizer judges the
+// memory; the test itself checks that nobody ever sees a world that was not recorded.
+#include <assert.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include "caller.h"
+#include "support/random.h"
+#include "support/test.h"
+
+#define THREADS 6
+#define ROUNDS 1500
+#define VISITS 300
+
+typedef struct Racer {
+    pthread_t thread;
+    Service *service;
+    Random random;
+    Caller caller;
+    uint32_t ticks;
+    uint32_t frames_seen;
+    uint32_t losses; // its world was taken over or dropped
+} Racer;
+
+// With `patient`, it waits to be woken however long that takes, so a lost wake is a hang.
+static const PbResponse *settle(Caller *caller, bool patient) {
+    while (caller->served.parked) {
+        while (atomic_exchange(&caller->wakes, 0) == 0 && patient) {
+            sched_yield();
+        }
+        sched_yield();
+        caller_resume(caller);
+    }
+    return caller->response;
+}
+
+static void note_loss(Racer *racer, ErrorCode code) {
+    assert(code == ERROR_NONE || code == ERROR_CONFLICT || code == ERROR_NOT_FOUND);
+    racer->losses += code != ERROR_NONE;
+}
+
+// In every frame, bodies 1 and 2 stand at the same x.
+static void tick(Racer *racer) {
+    Caller *caller = &racer->caller;
+    int x = random_int(&racer->random, 1, 99);
+    caller_ask(caller,
+               "{'put_bodies':{'bodies':["
+               "{'id':1,'parts':[{'circle':{'radius':2}}],'pose':{'x':%d},'layer':'l%d'},"
+               "{'id':2,'parts':[{'circle':{'radius':2}}],'pose':{'x':%d,'y':1},'label':'b'}]}},"
+               "{'step':{'contacts':{}}},{'set_poses':{'ids':[1,2],'x':[0,0]}},"
+               "{'configure':{'history_frames':%d,'linger_seconds':%s}}",
+               x, x % 8, x, x % 5 + 1, x % 2 ? "1e-9" : "60");
+    ErrorCode code = code_of(settle(caller, true));
+    note_loss(racer, code);
+    racer->ticks += code == ERROR_NONE;
+}
+
+static void look(Racer *racer) {
+    Caller *caller = &racer->caller;
+    caller_ask(caller, "{'get_bodies':{'ids':[1]}},{'get_bodies':{'ids':[2]}},{'find_contacts':{}},"
+                       "{'save':{'history':true}},{'list_worlds':{}},"
+                       "{'nearest':{'at':{'time':2.5,'clamp':true}}},"
+                       "{'await_frame':{'timeout_seconds':1e-4}}");
+    PbResult **results = settle(caller, false)->results;
+    if (results[2]->result_case != RESULT(CONTACTS)) {
+        note_loss(racer, code_of(caller->response));
+        return;
+    }
+    const PbBodies *first = results[0]->bodies;
+    const PbBodies *second = results[1]->bodies;
+    assert(first->n_bodies == second->n_bodies);
+    assert(first->n_bodies == results[2]->contacts->n_contacts);
+    if (first->n_bodies > 0) {
+        assert(first->bodies[0]->pose->x == second->bodies[0]->pose->x);
+        assert(first->bodies[0]->pose->x > 0);
+        racer->frames_seen++;
+    }
+}
+
+static void play_round(Racer *racer) {
+    Caller *caller = &racer->caller;
+    int choice = random_int(&racer->random, 0, 19);
+    const char *world = choice % 4 ? "a" : "b";
+    if (choice < 9) {
+        if (code_of(caller_ask(caller, "{'open':{'world':'%s','read_only':true}}", world)) == 0) {
+            look(racer);
+            look(racer);
+        }
+    } else if (choice < 17) {
+        caller_ask(caller, "{'open':{'world':'%s','take_over':%s,'copy_of':'%s'}}", world,
+                   choice % 3 ? "true" : "false", choice % 4 ? "" : "a");
+        for (int i = code_of(caller->response) == ERROR_NONE ? 3 : 0; i > 0; i--) {
+            tick(racer);
+        }
+    } else if (choice == 17) {
+        caller_ask(caller, "{'%s':{}}", random_chance(&racer->random, 0.5) ? "drop" : "clear");
+        settle(caller, true);
+    } else if (choice == 18) {
+        service_tidy(racer->service);
+    } else {
+        caller_fini(caller);
+        caller_init(caller, racer->service);
+    }
+}
+
+static void *race(void *context) {
+    for (int round = 0; round < ROUNDS; round++) {
+        play_round(context);
+    }
+    return NULL;
+}
+
+// Each visit moves a body by a step and a half, and back by a half. None may come in between.
+static void *visit(void *context) {
+    Caller *caller = &((Racer *)context)->caller;
+    Buffer request = request_of("{'move':{'probe':{'body':1},'delta':{'x':1.5},'apply':true}},"
+                                "{'await_frame':{'timeout_seconds':1e-5}},"
+                                "{'move':{'probe':{'body':1},'delta':{'x':-0.5},'apply':true}}");
+    for (int i = 0; i < VISITS; i++) {
+        caller_take(caller, session_visit(caller->session, &(Visit){ACCESS_WRITE, "w", false},
+                                          bytes_of(&request), ENCODING_BINARY, &caller->reply,
+                                          &caller->work));
+        while (caller->served.parked) {
+            bool is_turn = caller->served.wait_seconds > 1;
+            while (atomic_exchange(&caller->wakes, 0) == 0 && is_turn) {
+                sched_yield();
+            }
+            caller_resume(caller);
+        }
+        PbResult **results = caller->response->results;
+        assert(results[0]->moved->position->x - 0.5 == results[2]->moved->position->x);
+    }
+    buffer_fini(&request);
+    return NULL;
+}
+
+// Returns the sums of their counts.
+static Racer run_racers(Service *service, void *(*function)(void *)) {
+    Racer racers[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        racers[i] = (Racer){.service = service, .random = {(uint64_t)i}};
+        caller_init(&racers[i].caller, service);
+        ck_assert_int_eq(pthread_create(&racers[i].thread, NULL, function, &racers[i]), 0);
+    }
+    Racer total = {0};
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(racers[i].thread, NULL);
+        caller_fini(&racers[i].caller);
+        total.ticks += racers[i].ticks;
+        total.frames_seen += racers[i].frames_seen;
+        total.losses += racers[i].losses;
+    }
+    return total;
+}
+
+START_TEST(readers_see_whole_frames_while_worlds_change_hands) {
+    Service *service = test_service_new(NULL);
+    Racer total = run_racers(service, race);
+    ck_assert_uint_gt(total.ticks, ROUNDS / 10);
+    ck_assert_uint_gt(total.frames_seen, ROUNDS / 10);
+    ck_assert_uint_gt(total.losses, 0);
+    service_free(service);
+}
+END_TEST
+
+START_TEST(visits_to_one_world_take_turns) {
+    Limits limits = DEFAULT_LIMITS;
+    limits.request_seconds = 600;
+    Service *service = test_service_new(&(ServiceOptions){.limits = limits});
+    Caller owner;
+    caller_init(&owner, service);
+    caller_run(&owner, "{'open':{'world':'w'}},"
+                       "{'put_bodies':{'bodies':[{'id':1,'parts':[{'circle':{'radius':1}}]}]}},"
+                       "{'open':{}}");
+    run_racers(service, visit);
+    const PbResult *result = caller_run(&owner, "{'open':{'world':'w'}},{'get_bodies':{}}");
+    ck_assert_double_eq(result->bodies->bodies[0]->pose->x, THREADS * VISITS);
+    caller_fini(&owner);
+    service_free(service);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, readers_see_whole_frames_while_worlds_change_hands);
+    tcase_add_test(tests, visits_to_one_world_take_turns);
+}

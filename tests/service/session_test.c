@@ -1,0 +1,299 @@
+// Sessions, tokens, parking, visits and idle worlds, where the order of events is the test's own.
+#include <time.h>
+
+#include "caller.h"
+#include "support/test.h"
+
+#define BALL(id) "{'put_bodies':{'bodies':[{'id':" #id ",'parts':[{'circle':{'radius':1}}]}]}}"
+
+static Service *service;
+static Caller ann;
+static Caller bob;
+static Caller cat;
+
+static void start_with(const ServiceOptions *options) {
+    service = test_service_new(options);
+    caller_init(&ann, service);
+    caller_init(&bob, service);
+    caller_init(&cat, service);
+}
+
+static void start(void) {
+    start_with(NULL);
+}
+
+static void stop(void) {
+    caller_fini(&ann);
+    caller_fini(&bob);
+    caller_fini(&cat);
+    service_free(service);
+}
+
+static void restart_with(ServiceOptions options) {
+    stop();
+    start_with(&options);
+}
+
+static void reconnect(Caller *caller) {
+    caller_fini(caller);
+    caller_init(caller, service);
+}
+
+static const PbResponse *visit(Caller *caller, Visit options, const char *commands) {
+    Buffer request = request_of("%s", commands);
+    Served served = session_visit(caller->session, &options, bytes_of(&request), ENCODING_BINARY,
+                                  &caller->reply, &caller->work);
+    buffer_fini(&request);
+    return caller_take(caller, served);
+}
+
+static bool exists(const char *world) {
+    const Collide__V1__Worlds *list = caller_run(&cat, "{'list_worlds':{}}")->worlds;
+    bool found = false;
+    for (size_t i = 0; i < list->n_worlds; i++) {
+        found |= strcmp(list->worlds[i]->name, world) == 0;
+    }
+    return found;
+}
+
+static bool preload(const char *world, const char *commands) {
+    Buffer scene = request_of("%s", commands);
+    bool loaded = service_preload(service, world, bytes_of(&scene), &cat.work);
+    buffer_fini(&scene);
+    return loaded;
+}
+
+#define ASSERT_CODE(response, code) ck_assert_int_eq(code_of(response), code)
+
+START_TEST(a_parked_request_keeps_its_earlier_answers_and_then_sees_the_new_frame) {
+    caller_run(&ann, "{'open':{'world':'w'}},{'step':{}}");
+    ck_assert_ptr_null(caller_ask(&bob, "{'open':{'world':'w','read_only':true}},{'get_bodies':{}},"
+                                        "{'await_frame':{'after':1}},{'get_bodies':{}}"));
+    ck_assert_double_le(bob.served.wait_seconds, 5);
+    caller_run(&ann, BALL(1));
+    ck_assert_uint_eq(bob.wakes, 0);
+    caller_run(&ann, "{'step':{}}");
+    ck_assert_uint_eq(bob.wakes, 1);
+    ck_assert_ptr_null(caller_resume(&bob));
+    caller_run(&ann, "{'step':{}}");
+    ck_assert_uint_eq(bob.wakes, 2);
+    PbResult **results = caller_resume(&bob)->results;
+    ck_assert_uint_eq(results[1]->bodies->n_bodies, 0);
+    ck_assert_double_eq(results[2]->info->world->newest_time, 2);
+    ck_assert_uint_eq(results[3]->bodies->n_bodies, 1);
+}
+END_TEST
+
+START_TEST(losing_the_world_wakes_whoever_waits_for_a_frame) {
+    caller_ask(&ann, "{'open':{'world':'w'}},{'await_frame':{}}");
+    caller_ask(&bob, "{'open':{'world':'w','read_only':true}},{'await_frame':{}}");
+    caller_run(&cat, "{'open':{'world':'w','take_over':true}}");
+    ck_assert(ann.wakes == 1 && bob.wakes == 0);
+    ASSERT_CODE(caller_resume(&ann), ERROR_CONFLICT);
+    caller_run(&cat, "{'drop':{}}");
+    ck_assert_uint_eq(bob.wakes, 1);
+    ASSERT_CODE(caller_resume(&bob), ERROR_NOT_FOUND);
+}
+END_TEST
+
+START_TEST(an_interrupted_request_is_answered_in_full) {
+    caller_ask(&ann, "{'await_frame':{}},{'await_frame':{}},{'step':{}}");
+    caller_take(&ann, session_interrupt(ann.session, &ann.reply, &ann.work));
+    ASSERT_CODE(ann.response, ERROR_UNAVAILABLE);
+    ck_assert_int_eq(ann.response->results[2]->result_case, RESULT(STEPPED));
+}
+END_TEST
+
+START_TEST(a_session_may_end_while_it_is_parked) {
+    caller_run(&ann, "{'open':{'world':'w'}}");
+    caller_ask(&bob, "{'open':{'world':'w','read_only':true}},{'await_frame':{}},{'draw':{}}");
+    reconnect(&bob);
+    ck_assert_uint_eq(caller_run(&ann, "{'step':{}},{'describe':{}}")->info->world->readers, 0);
+    ck_assert_uint_eq(bob.wakes, 0);
+}
+END_TEST
+
+START_TEST(a_writer_whose_client_has_gone_gives_way) {
+    caller_run(&ann, "{'open':{'world':'w'}}");
+    ASSERT_CODE(caller_ask(&bob, "{'open':{'world':'w'}}"), ERROR_CONFLICT);
+    ann.gone = true;
+    caller_run(&bob, "{'open':{'world':'w'}}");
+    reconnect(&ann);
+    ck_assert(caller_run(&bob, "{'step':{}},{'describe':{}}")->info->world->has_writer);
+}
+END_TEST
+
+START_TEST(visits_write_in_the_order_in_which_they_came) {
+    Visit writing = {ACCESS_WRITE, "w", false};
+    ck_assert_ptr_null(visit(&ann, writing, "{'await_frame':{}}"));
+    ck_assert_ptr_null(visit(&bob, writing, "{'step':{}}"));
+    ck_assert_ptr_null(caller_ask(&cat, "{'open':{'world':'w'}},{'step':{}}"));
+    caller_take(&ann, session_interrupt(ann.session, &ann.reply, &ann.work));
+    ck_assert(bob.wakes > 0 && cat.wakes == 0);
+    ck_assert_ptr_null(caller_resume(&cat));
+    ck_assert_double_eq(caller_resume(&bob)->results[0]->stepped->time, 0);
+    ck_assert_uint_gt(cat.wakes, 0);
+    ck_assert_double_eq(caller_resume(&cat)->results[1]->stepped->time, 1);
+
+    visit(&ann, writing, "{'step':{}}");
+    ck_assert_int_eq(ann.served.refusal, ERROR_CONFLICT);
+    const PbResponse *read = visit(&ann, (Visit){ACCESS_READ, "w", true}, "{'describe':{}}");
+    ck_assert_uint_eq(read->results[0]->info->world->frames, 2);
+}
+END_TEST
+
+START_TEST(a_visit_stays_in_its_world_and_within_its_access) {
+    visit(&ann, (Visit){ACCESS_READ, "w", false}, "");
+    ck_assert_int_eq(ann.served.refusal, ERROR_DENIED);
+    visit(&ann, (Visit){ACCESS_READ, "w", true}, "");
+    ck_assert_int_eq(ann.served.refusal, ERROR_NOT_FOUND);
+    visit(&ann, (Visit){ACCESS_WRITE, "w/x", false}, "");
+    ck_assert_int_eq(ann.served.refusal, ERROR_INVALID);
+    ASSERT_CODE(visit(&ann, (Visit){ACCESS_WRITE, NULL, false}, "{'open':{'world':'w'}}"),
+                ERROR_INVALID);
+    ck_assert(!exists("w"));
+
+    ck_assert(preload("level", BALL(1)));
+    const PbResponse *copied =
+        visit(&ann, (Visit){ACCESS_WRITE, "w", false}, "{'open':{'world':'w','copy_of':'level'}}");
+    ck_assert_uint_eq(copied->results[0]->info->world->bodies, 1);
+    ASSERT_CODE(visit(&ann, (Visit){ACCESS_WRITE, "w", true}, "{'open':{'world':'w'}}"),
+                ERROR_DENIED);
+}
+END_TEST
+
+START_TEST(a_session_gets_what_its_token_allows) {
+    restart_with((ServiceOptions){DEFAULT_LIMITS, "secret", "peek"});
+    ASSERT_CODE(caller_ask(&ann, "{'list_worlds':{}}"), ERROR_DENIED);
+    const char *wrong[] = {"", "s", "secre", "secrets", "secretsecret", "Secret", "peek"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        ASSERT_CODE(caller_ask(&ann, "{'open':{'world':'w','token':'%s'}}", wrong[i]),
+                    ERROR_DENIED);
+        ck_assert(!session_is_admitted(ann.session));
+    }
+    caller_run(&ann, "{'open':{'token':'secret'}},{'open':{'world':'w'}},{'step':{}}");
+
+    ASSERT_CODE(caller_ask(&bob, "{'open':{'world':'x','token':'peek','read_only':true}}"),
+                ERROR_NOT_FOUND);
+    ASSERT_CODE(caller_ask(&bob, BALL(1)), ERROR_DENIED);
+    caller_run(&bob, "{'open':{'world':'w','token':'peek','read_only':true}},{'save':{}}");
+    ASSERT_CODE(caller_ask(&bob, "{'open':{'world':'w','take_over':true}}"), ERROR_DENIED);
+    ASSERT_CODE(caller_ask(&bob, "{'drop':{}}"), ERROR_DENIED);
+    caller_run(&ann, "{'step':{}}");
+}
+END_TEST
+
+START_TEST(a_world_outlives_its_last_session_for_as_long_as_it_may_linger) {
+    ck_assert(preload("level", "{'configure':{'linger_seconds':1e-9}}"));
+    caller_run(&ann, "{'open':{'world':'usual'}},"
+                     "{'open':{'world':'ever'}},{'configure':{'linger_seconds':-1}},"
+                     "{'open':{'world':'brief'}},{'configure':{'linger_seconds':1e-9}},"
+                     "{'configure':{}},{'clear':{}}");
+    caller_run(&bob, "{'open':{'world':'brief','read_only':true}}");
+    reconnect(&ann);
+    service_tidy(service);
+    ck_assert(exists("brief"));
+    reconnect(&bob);
+    nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+    ck_assert(caller_run(&bob, "{'open':{'world':'brief'}}")->info->created);
+    ck_assert(exists("usual") && exists("ever") && exists("level"));
+}
+END_TEST
+
+START_TEST(short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth) {
+    Limits limits = DEFAULT_LIMITS;
+    limits.memory_bytes = 100 * MIB;
+    restart_with((ServiceOptions){.limits = limits});
+    ck_assert(preload("level", BALL(1)));
+    caller_run(&bob, "{'open':{'world':'older'}}," BALL(1) ",{'open':{'world':'newer'}}," BALL(1));
+    caller_run(&bob, "{'open':{}}");
+    caller_run(&ann, "{'open':{'world':'match'}},"
+                     "{'put_shapes':{'shapes':[{'id':1,'parts':[{'circle':{'radius':1}}]}]}},"
+                     "{'put_bodies':{'bodies':[{'id':1,'shape':1}]}},{'step':{}}");
+    ck_assert(exists("older"));
+
+    Budget *budget = service_budget(service);
+    Error error = {0};
+    void *ballast = memory_new(budget, 80 * MIB - budget_used(budget) + 1, &error);
+    service_tidy(service);
+    ck_assert(!exists("older") && exists("newer"));
+
+    void *more = memory_new(budget, MIB, &error);
+    ASSERT_CODE(caller_ask(&ann, "{'put_bodies':{'bodies':[{'id':2,'shape':1}]}}"), ERROR_LIMIT);
+    ck_assert_ptr_nonnull(strstr(ann.response->results[0]->error->message, "--max-memory-bytes"));
+    ASSERT_CODE(caller_ask(&bob, "{'open':{'world':'another'}}"), ERROR_LIMIT);
+    ck_assert(!exists("newer") && exists("level") && exists("match"));
+    caller_run(&ann, "{'put_bodies':{'bodies':[{'id':1,'shape':1,'group':2}]}},"
+                     "{'set_poses':{'ids':[1],'x':[1]}},{'step':{'contacts':{}}}");
+    memory_free(ballast);
+    memory_free(more);
+    caller_run(&ann, BALL(2));
+}
+END_TEST
+
+START_TEST(a_preload_that_fails_names_its_command_and_leaves_no_world) {
+    ck_assert(!preload("w", BALL(1) ",{'put_bodies':{'bodies':[{'id':2,'shape':7}]}}"));
+    ck_assert_str_eq(cat.work.error.field, "commands[1].put_bodies.bodies[0].shape");
+    ck_assert(!preload("w", "{'open':{'world':'other'}}"));
+    ck_assert(!exists("w") && !exists("other"));
+    ck_assert(preload("w", "{'step':{'time':7}}"));
+    ck_assert(!preload("w", ""));
+    ck_assert_uint_eq(caller_run(&ann, "{'open':{'world':'w'}}")->info->world->frames, 1);
+}
+END_TEST
+
+// Field 15 would be a change, and field 99 a query.
+START_TEST(an_unknown_change_skips_the_rest_but_an_unknown_query_does_not) {
+    const uint8_t request[] = {0x08, 7,    0x12, 3,    0x9a, 0x06, 0, 0x12, 2, 0x3a,
+                               0,    0x12, 2,    0x7a, 0,    0x12, 2, 0x3a, 0};
+    PbResult **results = caller_send(&ann, (Bytes){request, sizeof request})->results;
+    ck_assert_uint_eq(ann.response->id, 7);
+    ck_assert_int_eq(results[0]->error->code, ERROR_UNSUPPORTED);
+    ck_assert_int_eq(results[1]->result_case, RESULT(STEPPED));
+    ck_assert_int_eq(results[2]->error->code, ERROR_UNSUPPORTED);
+    ck_assert_int_eq(results[3]->error->code, ERROR_SKIPPED);
+}
+END_TEST
+
+START_TEST(metrics_count_commands_by_code_and_shots_by_verdict) {
+    caller_ask(&ann, "{'open':{'world':'w'}}," BALL(
+                         1) ",{'check_shot':{'target':1}},"
+                            "{'check_shot':{'target':2}},{'check_shot':{'shooter':2}}");
+    caller_send(&bob, (Bytes){(const uint8_t *)"\xff", 1});
+    Buffer page = {0};
+    Error error = {0};
+    ck_assert(service_print_metrics(service, &page, &error));
+    const char *lines[] = {
+        "\ncollide_sessions 3\n",
+        "\ncollide_worlds 1\n",
+        "\ncollide_refusals_total{code=\"invalid\"} 1\n",
+        "\ncollide_commands_total{command=\"check_shot\",code=\"ok\"} 2\n",
+        "\ncollide_commands_total{command=\"check_shot\",code=\"not_found\"} 1\n",
+        "\ncollide_command_duration_seconds_bucket{command=\"check_shot\",le=\"+Inf\"} 3\n",
+        "\ncollide_shot_duration_seconds_count{verdict=\"hit\"} 1\n",
+        "\ncollide_shot_duration_seconds_count{verdict=\"absent\"} 1\n",
+        "\ncollide_shot_duration_seconds_count{verdict=\"bad_origin\"} 0\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        ck_assert_msg(memmem(page.data, page.size, lines[i], strlen(lines[i])), "%s", lines[i]);
+    }
+    buffer_fini(&page);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, start, stop);
+    tcase_add_test(tests, a_parked_request_keeps_its_earlier_answers_and_then_sees_the_new_frame);
+    tcase_add_test(tests, losing_the_world_wakes_whoever_waits_for_a_frame);
+    tcase_add_test(tests, an_interrupted_request_is_answered_in_full);
+    tcase_add_test(tests, a_session_may_end_while_it_is_parked);
+    tcase_add_test(tests, a_writer_whose_client_has_gone_gives_way);
+    tcase_add_test(tests, visits_write_in_the_order_in_which_they_came);
+    tcase_add_test(tests, a_visit_stays_in_its_world_and_within_its_access);
+    tcase_add_test(tests, a_session_gets_what_its_token_allows);
+    tcase_add_test(tests, a_world_outlives_its_last_session_for_as_long_as_it_may_linger);
+    tcase_add_test(tests, short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth);
+    tcase_add_test(tests, a_preload_that_fails_names_its_command_and_leaves_no_world);
+    tcase_add_test(tests, an_unknown_change_skips_the_rest_but_an_unknown_query_does_not);
+    tcase_add_test(tests, metrics_count_commands_by_code_and_shots_by_verdict);
+}
