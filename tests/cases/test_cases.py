@@ -94,6 +94,6 @@ def with_negative_zeros(value):
 def test_workers_vector_code_and_the_sign_of_zero_change_no_byte(server):
     with wire.Server("--workers", 3, "--simd", "scalar") as other:
         for name, steps in CASES.items():
-            if not any({"open", "describe", "draw", "list_worlds"} & set(s["send"]) for s in steps):
+            if not any({"open", "describe", "draw", "await_frame"} & set(s["send"]) for s in steps):
                 signed = [{**step, "send": with_negative_zeros(step["send"])} for step in steps]
                 assert list(play(server, steps)) == list(play(other, signed)), name
