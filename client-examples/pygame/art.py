@@ -1,5 +1,6 @@
 """The playground's sprites and drawing. Nothing here decides a collision."""
 
+import functools
 import math
 import random
 from collections.abc import Iterable, Sequence
@@ -11,11 +12,13 @@ from collide import Vec2
 from pygame.surface import Surface
 
 Color = tuple[int, int, int]
+Parts = tuple[collide.Part, ...]
 
 BACKGROUND, GRID, TEXT = (17, 21, 33), (24, 30, 46), (190, 200, 222)
 DEBUG, NORMAL, BEAM = (130, 255, 170), (255, 110, 220), (255, 235, 150)
-ZOOM = 2  # drawn this much larger and scaled down, which smooths the edges
-MARK_FRAMES = 30
+ZOOM = 3  # drawn this much larger and scaled down, which smooths the edges
+MARK_FRAMES = 40
+MARK_SPACING = 14
 
 
 @dataclass(frozen=True)
@@ -95,103 +98,88 @@ def outline(part: collide.Part) -> list[Vec2]:
     return []
 
 
-def placed(body: collide.Body, points: Iterable[Vec2]) -> list[Vec2]:
-    """On the canvas."""
-    across, down = on_circle(1, body.angle), on_circle(1, body.angle + math.pi / 2)
-    return [(body.position + across * x + down * y) * ZOOM for x, y in points]
+def turned(points: Iterable[Vec2], angle: float) -> list[Vec2]:
+    across, down = on_circle(1, angle), on_circle(1, angle + math.pi / 2)
+    return [across * x + down * y for x, y in points]
+
+
+def lines_of(parts: Parts, angle: float, look: Look) -> list[tuple[list[Vec2], bool]]:
+    """Each outline around the body's position, and whether it is closed."""
+    if look.sprite:
+        middle = Vec2(*look.sprite.get_size()) / 2
+        return [([edge - middle for edge in pygame.mask.from_surface(look.sprite).outline()], True)]
+    return [(turned(outline(p), angle), not isinstance(p, collide.Polyline)) for p in parts]
+
+
+@functools.cache
+def picture(parts: Parts, angle: float, look: Look, traced: bool) -> tuple[Surface, Vec2]:
+    """A body's image, and where its corner lies from the body's position."""
+    if look.sprite and not traced:
+        return look.sprite, Vec2(*look.sprite.get_size()) / -2
+    lines = lines_of(parts, angle, look)
+    xs, ys = zip(*(point for points, _ in lines for point in points), strict=True)
+    corner = Vec2(math.floor(min(xs)) - 2, math.floor(min(ys)) - 2)
+    size = Vec2(math.ceil(max(xs)) + 2, math.ceil(max(ys)) + 2) - corner
+    edge = DEBUG if traced else shade(look.color, 1.3)
+    canvas = Surface(size * ZOOM, pygame.SRCALPHA)
+    canvas.fill((*edge, 0))
+    for points, closed in lines:
+        points = [(point - corner) * ZOOM for point in points]
+        if closed:
+            pygame.draw.polygon(canvas, (*look.color, 45 if traced else look.alpha), points)
+        if traced or len(lines) == 1:
+            pygame.draw.lines(canvas, edge, closed, points, ZOOM + 1 if closed else 2 * ZOOM)
+    return pygame.transform.smoothscale(canvas, size), corner
 
 
 class Painter:
     def __init__(self, screen: Surface) -> None:
         self._screen = screen
-        self._canvas = Surface((screen.get_width() * ZOOM, screen.get_height() * ZOOM))
         self._font = pygame.font.Font(None, 22)
-        self._small_font = pygame.font.Font(None, 17 * ZOOM)
+        self._small_font = pygame.font.Font(None, 17)
         self._marks: list[tuple[int, collide.Hit]] = []  # recent hits, with their ages
 
-    def begin(self) -> None:
-        self._canvas.fill(BACKGROUND)
-        width, height = self._canvas.get_size()
-        for at in range(20 * ZOOM, width, 40 * ZOOM):
-            pygame.draw.line(self._canvas, GRID, (at, 0), (at, height), ZOOM)
-            pygame.draw.line(self._canvas, GRID, (0, at), (width, at), ZOOM)
+    def background(self) -> None:
+        self._screen.fill(BACKGROUND)
+        width, height = self._screen.get_size()
+        for at in range(20, width, 40):
+            pygame.draw.line(self._screen, GRID, (at, 0), (at, height))
+            pygame.draw.line(self._screen, GRID, (0, at), (width, at))
 
-    def end(self, left: str, right: str) -> None:
-        pygame.transform.smoothscale(self._canvas, self._screen.get_size(), self._screen)
-        line = self._screen.get_rect().inflate(-48, -44)
-        for text, place in (
-            (left, {"midleft": line.bottomleft}),
-            (right, {"midright": line.bottomright}),
-        ):
-            image = self._font.render(text, True, TEXT)
-            self._screen.blit(image, image.get_rect(**place))
-
-    def body(self, body: collide.Body) -> None:
-        look: Look = body.data
-        if look.sprite:
-            image = pygame.transform.scale(look.sprite, Vec2(*look.sprite.get_size()) * ZOOM)
-            self._canvas.blit(image, image.get_rect(center=body.position * ZOOM))
-            return
-        fill = pygame.Color(*BACKGROUND).lerp(look.color, look.alpha / 255)
-        for part in body.parts:
-            points = placed(body, outline(part))
-            if isinstance(part, collide.Polyline):
-                pygame.draw.lines(self._canvas, look.color, False, points, 2 * ZOOM)
-                continue
-            pygame.draw.polygon(self._canvas, fill, points)
-            if len(body.parts) == 1:
-                pygame.draw.polygon(self._canvas, shade(look.color, 1.3), points, ZOOM + 1)
+    def body(self, body: collide.Body, debug: bool) -> None:
+        image, corner = picture(body.parts, body.angle, body.data, debug)
+        place = self._screen.blit(image, body.position + corner)
+        if debug:
+            label = self._small_font.render(f"{body.layer} {body.id}", True, DEBUG)
+            self._screen.blit(label, label.get_rect(midbottom=place.midtop))
 
     def sight(self, start: Vec2, aim: Vec2, hit: collide.Hit | None) -> None:
-        end = hit.point if hit else aim
-        length = (end - start).length()
-        for along in range(30, int(length), 9):
-            self._dot(start + (end - start) * (along / length), 1, BEAM)
-        pygame.draw.circle(self._canvas, BEAM, aim * ZOOM, 6 * ZOOM, ZOOM)
+        path = (hit.point if hit else aim) - start
+        for along in range(30, int(path.length()), 9):
+            self._screen.fill(BEAM, (start + path * (along / path.length()) - (1, 1), (2, 2)))
+        pygame.draw.circle(self._screen, BEAM, aim, 6, 1)
         if hit:
-            self._dot(hit.point, 3.5, BEAM)
+            pygame.draw.circle(self._screen, BEAM, hit.point, 4)
 
-    def overlay(
-        self,
-        bodies: Iterable[collide.Body],
-        contacts: Sequence[collide.Contact],
-        hits: Sequence[collide.Hit],
-    ) -> None:
-        """Outlines, layers, present contacts, and the normals of recent hits."""
-        self._canvas.fill((130, 130, 130), special_flags=pygame.BLEND_RGB_MULT)
-        for body in bodies:
-            self._trace(body)
+    def touches(self, contacts: Sequence[collide.Contact], hits: Sequence[collide.Hit]) -> None:
+        """The points of present contacts, and the normals of recent hits."""
         self._marks = [(age + 1, hit) for age, hit in self._marks if age < MARK_FRAMES]
-        self._marks += [(0, hit) for hit in hits]
+        for hit in hits:
+            if all((hit.point - old.point).length() > MARK_SPACING for _, old in self._marks):
+                self._marks.append((0, hit))
         for age, hit in self._marks:
-            self._arrow(hit.point, hit.normal * 26, shade(NORMAL, 1 - age / (1.5 * MARK_FRAMES)))
+            self._arrow(hit.point, hit.normal * 28, shade(NORMAL, 1 - age / (1.5 * MARK_FRAMES)))
         for contact in contacts:
-            self._dot(contact.point, 4, BEAM)
+            pygame.draw.circle(self._screen, NORMAL, contact.point, 4)
 
-    def _trace(self, body: collide.Body) -> None:
-        look: Look = body.data
-        if look.sprite:
-            edge = pygame.mask.from_surface(look.sprite).outline()
-            middle = Vec2(*look.sprite.get_size()) / 2
-            lines = [(placed(body, (point - middle for point in edge)), True)]
-        else:
-            lines = [
-                (placed(body, outline(part)), not isinstance(part, collide.Polyline))
-                for part in body.parts
-            ]
-        for points, closed in lines:
-            pygame.draw.lines(self._canvas, DEBUG, closed, points, ZOOM)
-        if len(lines) == 1:
-            xs, ys = zip(*lines[0][0], strict=True)
-            label = self._small_font.render(f"{body.layer} {body.id}", True, DEBUG)
-            above = ((min(xs) + max(xs)) / 2, min(ys) - 2 * ZOOM)
-            self._canvas.blit(label, label.get_rect(midbottom=above))
-
-    def _dot(self, point: Vec2, radius: float, color: Color) -> None:
-        pygame.draw.circle(self._canvas, color, point * ZOOM, radius * ZOOM)
+    def caption(self, left: str, right: str) -> None:
+        line = self._screen.get_rect().inflate(-48, -44)
+        image = self._font.render(left, True, TEXT)
+        self._screen.blit(image, image.get_rect(midleft=line.bottomleft))
+        image = self._font.render(right, True, TEXT)
+        self._screen.blit(image, image.get_rect(midright=line.bottomright))
 
     def _arrow(self, start: Vec2, vector: Vec2, color: Color) -> None:
-        tip, side = start + vector, Vec2(-vector.y, vector.x) * 0.16
-        head = [tip, tip - vector * 0.3 + side, tip - vector * 0.3 - side]
-        pygame.draw.line(self._canvas, color, start * ZOOM, tip * ZOOM, ZOOM + 1)
-        pygame.draw.polygon(self._canvas, color, [point * ZOOM for point in head])
+        neck, side = start + vector * 0.7, Vec2(-vector.y, vector.x) * 0.16
+        pygame.draw.line(self._screen, color, start, neck, 2)
+        pygame.draw.polygon(self._screen, color, [start + vector, neck + side, neck - side])

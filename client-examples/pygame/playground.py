@@ -16,6 +16,7 @@ SECONDS_A_TICK = 1 / 60
 PLAYER_SPEED = 260
 BALL_SPEED = 210
 BALLS = 9
+MAX_PUSH = 40  # enough to free a new form from a wall, and a ball from under the player
 COINS = [(480, 75), (150, 300), (790, 165), (795, 445), (480, 520), (330, 395), (620, 250)]
 
 STONE, MOSS, GLASS = (86, 104, 140), (74, 140, 118), (72, 190, 220)
@@ -63,7 +64,7 @@ class Game:
         ball = world.add_shape(Circle(8))
         self.velocities: dict[collide.Body, Vec2] = {}
         for index in range(BALLS):
-            body = world.add(ball, (300 + 45 * index, 125), layer="balls", data=Look(CORAL))
+            body = world.add(ball, (280 + 40 * index, 125), layer="balls", data=Look(CORAL))
             heading = self._random.uniform(0, math.tau)
             self.velocities[body] = Vec2(math.cos(heading), math.sin(heading)) * BALL_SPEED
         self._scatter_coins()
@@ -104,10 +105,11 @@ class Game:
         """One round trip moves everything, looks along the aim and finds the contacts."""
         stride = steering * (PLAYER_SPEED * SECONDS_A_TICK / (steering.length() or 1))
         with self.world.batch() as batch:
-            # A new form may start in a wall, and is pushed out.
-            walked = batch.move(self.player, stride, filter="walls", max_push=40)
+            walked = batch.move(self.player, stride, filter="walls", max_push=MAX_PUSH)
             bounces = {
-                ball: batch.move(ball, velocity * SECONDS_A_TICK, "bounce", velocity=velocity)
+                ball: batch.move(
+                    ball, velocity * SECONDS_A_TICK, "bounce", velocity=velocity, max_push=MAX_PUSH
+                )
                 for ball, velocity in self.velocities.items()
             }
             toward = self.aim - self.player.position
@@ -145,14 +147,14 @@ def read_steering() -> Vec2:
 
 
 def paint(painter: Painter, game: Game, debug: bool) -> None:
-    painter.begin()
+    painter.background()
     for body in game.world:
-        painter.body(body)
+        painter.body(body, debug)
     if debug:
-        painter.overlay(game.world, game.contacts, game.hits)
+        painter.touches(game.contacts, game.hits)
     painter.sight(game.player.position, game.aim, game.sight)
     keys = "arrows or WASD: move     space: change shape     mouse: aim     tab: debug overlay"
-    painter.end(keys, f"coins {game.score}")
+    painter.caption(keys, f"coins {game.score}")
 
 
 def play(world: collide.World) -> None:

@@ -256,7 +256,13 @@ def test_every_command_has_a_method(server, requests):
         with world.batch() as batch:
             for query in (batch.overlap, batch.nearest):
                 query(body)
-            for query in (batch.raycast, batch.check_shot, batch.sweep, batch.move, batch.test_pair):
+            for query in (
+                batch.raycast,
+                batch.check_shot,
+                batch.sweep,
+                batch.move,
+                batch.test_pair,
+            ):
                 query((5, 5), (6, 6))
             batch.raycasts([(5, 5)], [(6, 6)])
             for query in (batch.find_contacts, batch.get_bodies, batch.save):

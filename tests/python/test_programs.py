@@ -15,6 +15,7 @@ from support import wire
 EXAMPLES = wire.ROOT / "client-examples"
 sys.path.insert(0, str(EXAMPLES / "pygame"))
 
+import art  # noqa: E402
 import playground  # noqa: E402
 
 
@@ -96,7 +97,15 @@ def test_the_playground_plays_with_no_screen(monkeypatch):
     monkeypatch.setenv("PATH", str(wire.COLLIDED.parent))
     monkeypatch.setattr(sys, "argv", ["playground.py"])
     playground.main()
-    # The star that the player has become, dimmed by the overlay.
-    assert pygame.display.get_surface().get_at((480, 430))[:3] == pytest.approx(
-        [channel * 130 / 255 for channel in playground.WHITE], abs=3
-    )
+    screen = pygame.display.get_surface()
+    outlines = pygame.mask.from_threshold(screen, art.DEBUG, (30, 30, 30))
+    # The overlay is on, and outlines the star that the player has become.
+    assert outlines.overlap(pygame.Mask((5, 5), fill=True), (478, 430 - 24))
+
+
+def test_no_ball_is_ever_stuck_or_lost(game):
+    for tick in range(240):
+        before = [ball.position for ball in game.velocities]
+        game.tick(Vec2(0, -1) if tick < 120 else Vec2(1, -1))
+        for ball, position in zip(game.velocities, before, strict=True):
+            assert ball.position != position and 20 < ball.position.x < playground.WIDTH - 20
