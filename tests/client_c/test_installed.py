@@ -93,7 +93,7 @@ def test_cpp_can_use_it(shell, tmp_path):
             collide_world_free(world);
             return !hit;
         }\n""")
-    shell("$CC $CFLAGS -std=c++11 -fno-exceptions game.cpp $(pkg-config --cflags --libs collide)")
+    shell("$CC $CFLAGS -std=c++11 game.cpp $(pkg-config --cflags --libs collide) -lstdc++")
     assert shell("./a.out && echo hit") == "hit\n"
 
 
