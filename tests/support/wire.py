@@ -109,7 +109,7 @@ class Session:
 
 
 class Server:
-    """collided on a private Unix socket, and with `http` on a free loopback port as well."""
+    """collided on a private Unix socket, and with `http` on that address or a free port."""
 
     def __init__(self, *flags, http=False, **popen):
         self._folder = tempfile.TemporaryDirectory()
@@ -117,7 +117,7 @@ class Server:
         self._popen = popen
         self.path = f"{self._folder.name}/socket"
         self.address = f"unix:{self.path}"
-        self.http = f"127.0.0.1:{free_port()}" if http else "off"
+        self.http = f"127.0.0.1:{free_port()}" if http is True else http or "off"
         self.command = [COLLIDED, "--listen", self.address, "--http", self.http, *map(str, flags)]
         self.start()
 
