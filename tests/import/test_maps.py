@@ -378,7 +378,8 @@ REFUSALS = {
     "line 2, column 3": '{"type": "map",\n  }',
     "input: layers[1].offsetx": {"tilewidth": 1, "tileheight": 1, "layers": [{}, {"offsetx": "a"}]},
     "it is a Tiled tileset": tileset(),
-    "it is empty": "",
+    "is empty": "",
+    "no comments": "// a map\n{}",
     'layer "a?[2J"': {"tilewidth": 1, "tileheight": 1, "layers": [{"name": "a\x1b[2J"}]},
 }
 

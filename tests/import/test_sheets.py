@@ -84,6 +84,8 @@ def test_a_sheet_in_utf_16_with_capital_extensions_is_the_same(imported):
         ({"frames": [UPRIGHT], "meta": {"image": "lost.png"}}, "cannot read the image lost.png"),
         ({"frames": [{"frame": box(3, 0, 3, 2)}]}, "frames[0].frame: the frame lies outside"),
         ({"frames": {"a": {}}}, 'frames.a: a frame needs "frame"'),
+        ({"frames": [{**TURNED, "pivot": {"x": None, "y": 1}}]}, "pivot.x: x is null"),
+        ({"frames": [{**TURNED, "spriteSourceSize": {"x": 1}}]}, "y is missing"),
         ('{"frames": {"a": {}, "a": {}}}', "duplicate"),
     ],
 )

@@ -57,13 +57,15 @@ Document *document_parse(Importer *importer, const char *path, Bytes content, bo
         importer_fail(importer, root, "%s", error.message);
         return NULL;
     }
-    char first = *skip_space(text);
-    *is_xml = first == '<';
-    bool ok = first == '<'   ? parse_xml(importer, text, length, root)
-              : first == '{' ? parse_json(importer, text, length, root)
-              : content.size
-                  ? importer_fail(importer, root, "it is not XML, a JSON object or a PNG")
-                  : importer_fail(importer, root, "it is empty");
+    *is_xml = *skip_space(text) == '<';
+    bool ok = false;
+    if (*is_xml) {
+        ok = parse_xml(importer, text, length, root);
+    } else if (*skip_space(text) == '{' || text_valid_length((uint8_t *)text, length) == length) {
+        ok = parse_json(importer, text, length, root);
+    } else {
+        importer_fail(importer, root, "it is not XML, JSON or a PNG");
+    }
     free(text);
     return ok ? document : NULL;
 }

@@ -62,7 +62,8 @@ static const Node *find_from(const Node *node, const char *name) {
 }
 
 const Node *node_child(const Node *node, const char *name) {
-    return node ? find_from(node->first, name) : NULL;
+    const Node *child = node ? find_from(node->first, name) : NULL;
+    return child && !child->null ? child : NULL;
 }
 
 const Node *node_first_item(const Node *node, const char *plural, const char *singular) {
@@ -107,10 +108,16 @@ typedef struct Range {
     bool whole;
 } Range;
 
+static const Range COORDINATES = {-MAX_COORDINATE, MAX_COORDINATE, false};
+
 static double read_number(Importer *importer, const Node *node, const char *name, Range range,
                           double absent) {
     const char *text = node_text(importer, node, name, NULL);
     if (!text) {
+        const Node *null = node ? find_from(node->first, name) : NULL;
+        if (null) {
+            importer_fail(importer, null, "%s is null, not a number", name);
+        }
         return absent;
     }
     const char *rest = text;
@@ -125,8 +132,7 @@ static double read_number(Importer *importer, const Node *node, const char *name
 }
 
 double node_number(Importer *importer, const Node *node, const char *name, double absent) {
-    return read_number(importer, node, name, (Range){-MAX_COORDINATE, MAX_COORDINATE, false},
-                       absent);
+    return read_number(importer, node, name, COORDINATES, absent);
 }
 
 uint32_t node_count(Importer *importer, const Node *node, const char *name, uint32_t absent) {
@@ -138,16 +144,25 @@ int32_t node_integer(Importer *importer, const Node *node, const char *name, int
                                 (Range){-MAX_COORDINATE, MAX_COORDINATE, true}, absent);
 }
 
-uint32_t node_size(Importer *importer, const Node *node, const char *name) {
-    if (!node_child(node, name)) {
+static double read_required(Importer *importer, const Node *node, const char *name, Range range) {
+    double value = read_number(importer, node, name, range, NAN);
+    if (isnan(value)) {
         importer_fail(importer, node, "%s is missing", name);
+        return 1;
     }
-    return (uint32_t)read_number(importer, node, name, (Range){1, MAX_COORDINATE, true}, 1);
+    return value;
 }
 
-Vec2 node_point(Importer *importer, const Node *node) {
-    double x = node_number(importer, node, "x", 0);
-    return (Vec2){x, node_number(importer, node, "y", 0)};
+uint32_t node_size(Importer *importer, const Node *node, const char *name) {
+    return (uint32_t)read_required(importer, node, name, (Range){1, MAX_COORDINATE, true});
+}
+
+Vec2 node_pair(Importer *importer, const Node *node, const char *first, const char *second) {
+    if (!node) {
+        return (Vec2){0, 0};
+    }
+    double x = read_required(importer, node, first, COORDINATES);
+    return (Vec2){x, read_required(importer, node, second, COORDINATES)};
 }
 
 bool node_flag(Importer *importer, const Node *node, const char *name) {

@@ -22,6 +22,7 @@ struct Node {
     Node *next;
     uint32_t line; // 0 in JSON, where the path tells the place
     uint32_t column;
+    bool null; // counts as absent, except where a number is wanted
 };
 
 // Adds a last child, with a copy of `name`.
@@ -54,8 +55,12 @@ int32_t node_integer(Importer *importer, const Node *node, const char *name, int
 // A count above 0 that must be there. On failure 1, so that it is safe to divide by.
 uint32_t node_size(Importer *importer, const Node *node, const char *name);
 
-// Its children "x" and "y", each 0 if absent.
-Vec2 node_point(Importer *importer, const Node *node);
+// Two numbers that must both be there. (0, 0) if `node` itself is absent.
+Vec2 node_pair(Importer *importer, const Node *node, const char *first, const char *second);
+
+static inline Vec2 node_point(Importer *importer, const Node *node) {
+    return node_pair(importer, node, "x", "y");
+}
 
 // True for true, 1 and an empty element.
 bool node_flag(Importer *importer, const Node *node, const char *name);

@@ -35,9 +35,6 @@ static bool read_points_json(Importer *importer, const Node *outline, Object *ob
         return importer_fail(importer, outline, "this must be a list of points");
     }
     for (const Node *point = outline->first; point; point = point->next) {
-        if (!node_child(point, "x") || !node_child(point, "y")) {
-            return importer_fail(importer, point, "a point needs an x and a y");
-        }
         if (!LIST_ADD(&object->points, importer->work, node_point(importer, point))) {
             return false;
         }

@@ -53,6 +53,7 @@ static bool convert_child(Importer *importer, const char *name, json_t *value, N
 }
 
 static bool convert(Importer *importer, json_t *value, Node *node, uint32_t depth) {
+    node->null = json_is_null(value);
     if (json_is_string(value)) {
         const char *text = json_string_value(value);
         return strlen(text) == json_string_length(value)
@@ -79,7 +80,7 @@ static bool convert(Importer *importer, json_t *value, Node *node, uint32_t dept
     const char *key;
     json_t *member;
     json_object_foreach(value, key, member) {
-        if (!json_is_null(member) && !convert_child(importer, key, member, node, depth)) {
+        if (!convert_child(importer, key, member, node, depth)) {
             return false;
         }
     }

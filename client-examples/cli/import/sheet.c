@@ -61,7 +61,8 @@ static bool read_pixels(Sheet *sheet) {
 static bool cut_mask(Sheet *sheet, const Node *frame, Part *part) {
     Importer *importer = sheet->importer;
     const Node *place = node_child(frame, "frame");
-    if (!node_child(place, "w") || !node_child(place, "h")) {
+    if (!node_child(place, "x") || !node_child(place, "y") || !node_child(place, "w") ||
+        !node_child(place, "h")) {
         return importer_fail(importer, frame, "a frame needs \"frame\", with x, y, w and h");
     }
     uint32_t x = node_count(importer, place, "x", 0);
@@ -97,11 +98,9 @@ static bool cut_mask(Sheet *sheet, const Node *frame, Part *part) {
 static Vec2 origin_of(Importer *importer, const Node *frame) {
     const Node *pivot = node_child(frame, "pivot");
     const Node *source = node_child(frame, "sourceSize");
-    const Node *size = source ? source : node_child(frame, "frame");
     Vec2 share = node_point(importer, pivot ? pivot : node_child(frame, "anchor"));
-    share.x *= node_number(importer, size, "w", 0);
-    share.y *= node_number(importer, size, "h", 0);
-    return share;
+    Vec2 size = node_pair(importer, source ? source : node_child(frame, "frame"), "w", "h");
+    return (Vec2){share.x * size.x, share.y * size.y};
 }
 
 static bool add_pixels(Sheet *sheet, const Node *frame, Vec2 origin, Parts *parts) {

@@ -17,8 +17,7 @@ static bool read_slice(Importer *importer, const Node *node, Slice *slice) {
         SliceKey key = {.frame = node_count(importer, item, "frame", 0),
                         .has_pivot = pivot != NULL};
         key.corner = node_point(importer, bounds);
-        key.size.x = node_number(importer, bounds, "w", 0);
-        key.size.y = node_number(importer, bounds, "h", 0);
+        key.size = node_pair(importer, bounds, "w", "h");
         key.pivot = node_point(importer, pivot);
         if (!LIST_ADD(&slice->keys, importer->work, key)) {
             return false;
