@@ -132,6 +132,10 @@ static void test_candidates(void *context, const Candidate *candidates, uint32_t
     Chunk *chunk = context;
     const Job *job = chunk->job;
     for (const Candidate *pair = candidates; pair < candidates + count; pair++) {
+        if (pair + 3 < candidates + count) {
+            shape_prefetch_points(pair[3].a.placed.shape);
+            shape_prefetch_points(pair[3].b.placed.shape);
+        }
         if (job->filter && !admits(job->filter, &pair->a, &pair->b)) {
             continue;
         }

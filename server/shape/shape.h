@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+#include "base/prefetch.h"
 #include "geom/piece.h"
 #include "shape/box_tree.h"
 #include "shape/cut.h"
@@ -56,6 +57,20 @@ MUST_USE const Shape *shape_round(double radius, Work *work);
 
 static inline bool shape_is_point(const Shape *shape) {
     return shape->convex.count == 1 && shape->convex.radius == 0;
+}
+
+// Starts to fetch the shape, and a circle's centre with it.
+static inline void shape_prefetch(const Shape *shape) {
+    prefetch(&shape->convex, sizeof *shape - offsetof(Shape, convex) + sizeof(Vec2));
+}
+
+// Once that has come, the points and normals of a small convex one.
+static inline void shape_prefetch_points(const Shape *shape) {
+    uintptr_t first = (uintptr_t)(shape + 1);
+    uintptr_t last = first + 2 * sizeof(Vec2) * shape->convex.count - 1;
+    for (uintptr_t line = 1; line <= 4; line++) {
+        prefetch((const void *)MIN(first + line * CACHE_LINE, last), 1);
+    }
 }
 
 const Shape *shape_retain(const Shape *shape);

@@ -9,6 +9,8 @@
 // Bodies are read this many pairs ahead of their tests, so that the waits for memory overlap.
 #define BATCH 32
 
+#define PAIRS_AHEAD 8
+
 #define CONTINUOUS_PER_CHUNK 512
 
 typedef struct Gatherer {
@@ -97,8 +99,8 @@ static inline void offer(Gatherer *gatherer, Slot first, Slot second, bool on_pa
     Candidate *candidate = &gatherer->batch[gatherer->count++];
     view_read(view, first ^ swap, &candidate->a);
     view_read(view, second ^ swap, &candidate->b);
-    __builtin_prefetch(candidate->a.placed.shape);
-    __builtin_prefetch(candidate->b.placed.shape);
+    shape_prefetch(candidate->a.placed.shape);
+    shape_prefetch(candidate->b.placed.shape);
     candidate->has_paths = on_paths;
     if (on_paths) {
         candidate->start_a = start_of(candidates, first ^ swap);
@@ -110,8 +112,16 @@ static inline void offer(Gatherer *gatherer, Slot first, Slot second, bool on_pa
 }
 
 static void offer_pairs(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
-    for (uint32_t i = 0; i < count; i++) {
-        offer(context, pairs[i].a, pairs[i].b, false, work);
+    Gatherer *gatherer = context;
+    const State *state = gatherer->candidates->view->state;
+    for (uint32_t i = 0; i < count + PAIRS_AHEAD; i++) {
+        if (i < count) {
+            state_prefetch(state, pairs[i].a);
+            state_prefetch(state, pairs[i].b);
+        }
+        if (i >= PAIRS_AHEAD) {
+            offer(gatherer, pairs[i - PAIRS_AHEAD].a, pairs[i - PAIRS_AHEAD].b, false, work);
+        }
     }
     work_spend(work, count);
 }

@@ -9,6 +9,7 @@
 // bodies settle (scenery.h), and any change makes one loose again.
 #pragma once
 
+#include "base/prefetch.h"
 #include "index/tree.h"
 #include "world/idmap.h"
 #include "world/world.h"
@@ -166,6 +167,13 @@ static inline Extras *state_extras(const State *state, Slot slot) {
 static inline uint64_t *state_loose_word(const State *state, Slot slot) {
     return column_at(state_column(state, slot, COLUMN_LOOSE), slot_index(slot) / PAGE_ITEMS,
                      sizeof(uint64_t));
+}
+
+// Starts to fetch what reading a body needs.
+static inline void state_prefetch(const State *state, Slot slot) {
+    prefetch(state_position(state, slot), 1);
+    prefetch(state_stance(state, slot), sizeof(Stance));
+    prefetch(state_traits(state, slot), sizeof(Traits));
 }
 
 // False for a vacant slot.
