@@ -33,10 +33,23 @@ static bool all_loose(const State *state, Slot slot, uint32_t count) {
     return (*state_loose_word(state, slot) & bits) == bits;
 }
 
+// Tries the slot after the last run before the map, whose entries are seldom in the cache.
+static Slot find_slot(const State *state, uint32_t id, const Runs *runs) {
+    if (runs->count > 0 && id != 0) {
+        const Run *last = &runs->items[runs->count - 1];
+        Slot next = last->slot + last->count;
+        if (next % PAGE_ITEMS == 0 && slot_index(next) < state->banks[slot_bank(next)].length &&
+            state_traits(state, next)->id == id) {
+            return next;
+        }
+    }
+    return state_find(state, id);
+}
+
 static bool find_runs(const State *state, const Poses *poses, Runs *runs, Work *work) {
     *runs = (Runs){.items = work_take(work, poses->count, sizeof *runs->items)};
     for (uint32_t i = 0; i < poses->count && work_poll(work, 4);) {
-        Slot slot = state_find(state, poses->ids[i]);
+        Slot slot = find_slot(state, poses->ids[i], runs);
         if (slot == NO_SLOT) {
             no_such_body(poses->ids[i], &work->error);
             return error_within(&work->error, "ids[%u]", i);
