@@ -137,8 +137,10 @@ bool world_configure(World *world, uint32_t history_frames, double tolerance, Wo
     const History *old = &world->shared.history;
     uint32_t capacity = history_frames > 0 ? history_frames : old->capacity;
     History history;
-    Rules *draft = rules_new_draft(world->shared.rules, world->budget, &work->error);
-    if (!draft || !history_init(&history, capacity, world->budget, &work->error)) {
+    // As for world_clear: a shorter history is a full world's way out.
+    Budget *budget = capacity < old->capacity ? NULL : world->budget;
+    Rules *draft = rules_new_draft(world->shared.rules, budget, &work->error);
+    if (!draft || !history_init(&history, capacity, budget, &work->error)) {
         rules_release(draft);
         return false;
     }
