@@ -1,0 +1,13 @@
+include(CheckLanguage)
+check_language(CXX)
+find_library(BOX2D box2d)
+pkg_check_modules(GEOS IMPORTED_TARGET geos>=3.10)
+collide_tests_need(CMAKE_CXX_COMPILER "a C++ compiler")
+collide_tests_need(BOX2D "Box2D 2.4")
+collide_tests_need(GEOS_FOUND GEOS)
+enable_language(CXX)
+
+add_library(collide_oracles STATIC geos.c box2d.cpp)
+target_link_libraries(collide_oracles PUBLIC collide_test_support PkgConfig::GEOS ${BOX2D})
+collide_c_tests(collide_oracles)
+collide_python_tests()

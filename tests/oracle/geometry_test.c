@@ -1,0 +1,250 @@
+// GEOS judges pairs and casts of every kind, and Box2D convex casts.
+#include "box2d.h"
+#include "geos.h"
+#include "support/test.h"
+
+// Shapes this far into each other surely overlap, and ones that overlap are further in than that.
+#define SURELY_DEEP (8 * TOLERANCE)
+#define BARELY_DEEP (TOLERANCE / 100)
+
+// What positions a million units out leave of a length's precision.
+#define PRECISION 2e-9
+
+typedef struct Scene {
+    Figure a;
+    Figure b;
+    Model of_a;
+    Model of_b;
+} Scene;
+
+// For a scene that has its figures.
+static void scene_init(Scene *scene, const Trial *trial) {
+    figure_describe(trial, "a", &scene->a);
+    figure_describe(trial, "b", &scene->b);
+    scene->of_a = model_of(&scene->a, scene->a.pose.position);
+    scene->of_b = model_of(&scene->b, scene->a.pose.position);
+}
+
+static const char *scene_fini(Scene *scene, const char *fault) {
+    model_fini(&scene->of_a);
+    model_fini(&scene->of_b);
+    return fault;
+}
+
+static double apart_at(const Scene *scene, Vec2 offset) {
+    Model moved = model_moved(&scene->of_a, offset);
+    double apart = models_apart(&moved, &scene->of_b);
+    model_fini(&moved);
+    return apart;
+}
+
+static bool deep_at(const Scene *scene, Vec2 offset, double margin) {
+    Model moved = model_moved(&scene->of_a, offset);
+    bool deep = models_are_deep(&moved, &scene->of_b, margin);
+    model_fini(&moved);
+    return deep;
+}
+
+static bool lies_on_b(const Scene *scene, Vec2 point) {
+    Figure figure = figure_point(point);
+    Model model = model_of(&figure, scene->a.pose.position);
+    bool on = models_apart(&model, &scene->of_b) <= TOLERANCE &&
+              !models_are_deep(&model, &scene->of_b, SURELY_DEEP);
+    model_fini(&model);
+    return on;
+}
+
+// Thin shapes can overlap with nothing to be deep in: a segment that lies along a seam.
+static bool is_thin(const Scene *scene) {
+    return scene->a.placed.shape->is_thin || scene->b.placed.shape->is_thin;
+}
+
+static const char *judge_overlap(const Scene *scene, Separation separation, Trial *trial) {
+    Vec2 push = vec_scale(separation.normal, separation.depth);
+    if (!is_thin(scene) && !deep_at(scene, (Vec2){0, 0}, BARELY_DEEP)) {
+        return "an overlap that GEOS does not see";
+    }
+    if (deep_at(scene, push, SURELY_DEEP) || apart_at(scene, push) > PRECISION) {
+        return "the push does not leave them touching";
+    }
+    for (int i = 0; i < 4 && !separation.approximate; i++) {
+        double length = separation.depth * (i == 0 ? 0 : random_real(&trial->random, 0.5, 0.999));
+        Vec2 shorter = vec_scale(trig_rotation(random_real(&trial->random, 0, 2 * PI)), length);
+        if (apart_at(scene, shorter) > PRECISION) {
+            vec_describe(trial, "shorter", shorter);
+            return "a shorter move separates them";
+        }
+    }
+    return NULL;
+}
+
+static const char *judge_pair(const Scene *scene, Trial *trial) {
+    Separation separation;
+    Site site;
+    if (!pair_separation(&scene->a.placed, &scene->b.placed, INFINITY, TOLERANCE, &separation, &site,
+                         trial->work)) {
+        return "no separation";
+    }
+    vec_describe(trial, "normal", separation.normal);
+    vec_describe(trial, "depth, distance", (Vec2){separation.depth, separation.distance});
+    vec_describe(trial, "point", site.point);
+    if ((separation.depth > 0) != figures_overlap(&scene->a, (Vec2){0, 0}, &scene->b, trial->work)) {
+        return "the verdict depends on the detail asked for";
+    }
+    if (!separation.approximate && !lies_on_b(scene, site.point)) {
+        return "the point is not on b's surface";
+    }
+    if (separation.depth > 0) {
+        return judge_overlap(scene, separation, trial);
+    }
+    double apart = models_apart(&scene->of_a, &scene->of_b);
+    if (separation.distance > 0 ? fabs(separation.distance - apart) > PRECISION
+                                : apart > TOLERANCE + PRECISION) {
+        return "the distance differs";
+    }
+    if (models_are_deep(&scene->of_a, &scene->of_b, SURELY_DEEP)) {
+        return "an overlap is missed";
+    }
+    bool closes = apart_at(scene, vec_scale(separation.normal, -separation.distance)) <= TOLERANCE;
+    return closes ? NULL : "the normal does not lead to b";
+}
+
+static const char *pairs_agree_with_geos(Trial *trial) {
+    Scene scene;
+    figures_random(trial, &scene.a, &scene.b);
+    scene_init(&scene, trial);
+    return scene_fini(&scene, judge_pair(&scene, trial));
+}
+
+// Shapes that pass into each other do so at a vertex of one, unless their vertices meet exactly.
+static bool deep_on_the_way(const Scene *scene, Vec2 delta, double margin) {
+    Model forward = model_trails(&scene->of_a, delta);
+    Model backward = model_trails(&scene->of_b, vec_negate(delta));
+    bool deep = models_are_deep(&forward, &scene->of_b, margin) ||
+                models_are_deep(&backward, &scene->of_a, margin) ||
+                deep_at(scene, vec_scale(delta, 0.618), margin) || deep_at(scene, delta, margin);
+    model_fini(&forward);
+    model_fini(&backward);
+    return deep;
+}
+
+static bool goes_in_after(const Scene *scene, Vec2 delta, double fraction) {
+    double further = 1e-7;
+    for (int i = 0; i < 8; i++) {
+        if (deep_at(scene, vec_scale(delta, MIN(fraction + further, 1)), BARELY_DEEP)) {
+            return true;
+        }
+        further *= 10;
+    }
+    return false;
+}
+
+static const char *judge_cast(const Scene *scene, Vec2 delta, Trial *trial) {
+    Impact impact;
+    Site site;
+    if (!pair_cast(&scene->a.placed, delta, &scene->b.placed, TOLERANCE, &impact, &site, trial->work)) {
+        return deep_on_the_way(scene, delta, SURELY_DEEP) ? "it tunnels" : NULL;
+    }
+    vec_describe(trial, "fraction, inside", (Vec2){impact.fraction, impact.inside});
+    vec_describe(trial, "normal", impact.normal);
+    vec_describe(trial, "point", site.point);
+    if (impact.inside != figures_overlap(&scene->a, (Vec2){0, 0}, &scene->b, trial->work)) {
+        return "starting inside is not the same as overlapping";
+    }
+    Vec2 way = vec_scale(delta, impact.fraction);
+    if (apart_at(scene, way) > (impact.pinched ? TOLERANCE : PRECISION)) {
+        return "they do not touch at the fraction";
+    }
+    if (impact.inside) {
+        return NULL;
+    }
+    if (deep_on_the_way(scene, way, SURELY_DEEP)) {
+        return "the hit is late";
+    }
+    if (!is_thin(scene) && !goes_in_after(scene, delta, impact.fraction)) {
+        return "going on would not overlap";
+    }
+    if (fabs(vec_length(impact.normal) - 1) > 1e-12 || vec_dot(impact.normal, delta) >= 0) {
+        return "the normal does not face the motion";
+    }
+    return lies_on_b(scene, site.point) ? NULL : "the point is not on b's surface";
+}
+
+static const char *casts_agree_with_geos(Trial *trial) {
+    Scene scene;
+    Style style = figures_random(trial, &scene.a, &scene.b);
+    Vec2 back = style_offset(trial, style, 3);
+    Vec2 delta = random_chance(&trial->random, 0.6) ? vec_scale(back, -2) : style_offset(trial, style, 3);
+    scene.a = figure_moved(&scene.a, random_chance(&trial->random, 0.8) ? back : (Vec2){0, 0});
+    scene_init(&scene, trial);
+    vec_describe(trial, "delta", delta);
+    return scene_fini(&scene, judge_cast(&scene, delta, trial));
+}
+
+static Figure convex_figure(Trial *trial, Hull *hull) {
+    Style style = {.size = 2};
+    PartKind kind = (PartKind)random_int(&trial->random, PART_RECT, PART_POLYGON);
+    Part part = kind == PART_POLYGON
+                    ? part_star(trial, (uint32_t)random_int(&trial->random, 3, 8), 2, 2)
+                    : part_random(trial, style, kind);
+    Pose pose = style_pose(trial, (Style){.size = 8});
+    Figure figure = figure_of(&part, 1, pose, trial->work);
+    const Piece *piece = &figure.placed.shape->convex;
+    *hull = (Hull){.count = (int)piece->count, .radius = piece->radius * pose.scale};
+    for (size_t i = 0; i < piece->count; i++) {
+        Vec2 point = transform_point(&figure.placed.transform, piece->points[i]);
+        hull->points[2 * i] = point.x;
+        hull->points[2 * i + 1] = point.y;
+    }
+    return figure;
+}
+
+// Box2D stops within about a hundredth of a unit, so a path that nearly grazes decides nothing.
+static const char *convex_casts_agree_with_box2d(Trial *trial) {
+    const double slop = 0.01;
+    Hull hull_a;
+    Hull hull_b;
+    Figure a = convex_figure(trial, &hull_a);
+    Figure b = convex_figure(trial, &hull_b);
+    Vec2 delta = vec_add(vec_sub(b.pose.position, a.pose.position),
+                         style_offset(trial, (Style){.size = 5}, 1));
+    figure_describe(trial, "a", &a);
+    figure_describe(trial, "b", &b);
+    vec_describe(trial, "delta", delta);
+    Impact impact;
+    bool hit = pair_cast(&a.placed, delta, &b.placed, TOLERANCE, &impact, NULL, trial->work);
+    double theirs = box2d_cast(&hull_a, delta.x, delta.y, &hull_b);
+    vec_describe(trial, "ours, theirs", (Vec2){hit ? impact.fraction : -1, theirs});
+    if (hit && impact.inside) {
+        trial->decided = false;
+        return NULL;
+    }
+    if (theirs < 0) {
+        Impact shallow;
+        trial->decided = !hit;
+        return hit && pair_cast(&a.placed, delta, &b.placed, slop, &shallow, NULL, trial->work)
+                   ? "a hit that Box2D does not see"
+                   : NULL;
+    }
+    Figure there = figure_moved(&a, vec_scale(delta, theirs));
+    Separation separation;
+    pair_separation(&there.placed, &b.placed, INFINITY, TOLERANCE, &separation, NULL, trial->work);
+    if (MAX(separation.depth, separation.distance) > slop) {
+        return "they do not touch where Box2D stops";
+    }
+    double closing = hit ? -vec_dot(impact.normal, delta) : 0;
+    trial->decided = closing > 1;
+    return trial->decided && fabs(impact.fraction - theirs) * closing > 2 * slop
+               ? "the fractions differ"
+               : NULL;
+}
+
+LAW_TEST(pairs_agree_with_geos, 6000)
+LAW_TEST(casts_agree_with_geos, 6000)
+LAW_TEST(convex_casts_agree_with_box2d, 20000)
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, test_pairs_agree_with_geos);
+    tcase_add_test(tests, test_casts_agree_with_geos);
+    tcase_add_test(tests, test_convex_casts_agree_with_box2d);
+}
