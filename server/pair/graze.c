@@ -100,6 +100,13 @@ static Range pinch_between(const Graze *earlier, const Graze *later) {
     return pinch;
 }
 
+// A seam that the path starts or ends in does not count, unless the path runs along it.
+static bool is_on_the_way(Range pinch, double length, double tolerance) {
+    double clear = on_line_margin(tolerance);
+    return (pinch.high > tolerance || pinch.low > clear) &&
+           (pinch.low < length - tolerance || pinch.high < length - clear);
+}
+
 bool grazes_pinch(Grazes *grazes, double length, double tolerance, Pinches *pinches, Work *work) {
     if (!sort(grazes->items, grazes->count, sizeof *grazes->items, compare_grazes, work)) {
         return false;
@@ -116,8 +123,7 @@ bool grazes_pinch(Grazes *grazes, double length, double tolerance, Pinches *pinc
             extend(&graze, &furthest[FLANK_NEITHER]);
             const Graze *opposite = &furthest[graze.flank == FLANK_LEFT ? FLANK_RIGHT : FLANK_LEFT];
             Range pinch = pinch_between(opposite, &graze);
-            if (opposite->near.high >= graze.near.low && pinch.high > tolerance &&
-                pinch.low < length - tolerance &&
+            if (opposite->near.high >= graze.near.low && is_on_the_way(pinch, length, tolerance) &&
                 !LIST_ADD_SCRATCH(pinches, work,
                                   (Range){MAX(pinch.low, 0), MIN(pinch.high, length)})) {
                 return false;

@@ -8,10 +8,8 @@ Entry passage_entry(const Piece *piece, const Path *path, const Chord *chord,
         // The line came in somewhere behind the start. What counts is the surface that is here.
         Gap gap = piece_gap(piece, path->start, margins->rounding);
         entry.gap = gap.distance;
-        if (vec_dot(gap.normal, path->direction) < 0) {
-            entry.normal = gap.normal;
-            edge = gap.edge;
-        }
+        entry.normal = gap.normal;
+        edge = gap.edge;
     }
     if (piece->radius == 0 && piece->count > 2) {
         Vec2 along = vec_left(piece->normals[edge]);
@@ -26,9 +24,11 @@ Entry passage_entry(const Piece *piece, const Path *path, const Chord *chord,
 // Whether the path goes in at one side and out at the other of something too thin to be deep in.
 static bool crosses(const Piece *piece, const Path *path, const Chord *chord,
                     const Margins *margins) {
-    double slope = -vec_dot(chord->normal, path->direction);
-    double clear = MAX(on_line_margin(margins->tolerance), margins->rounding);
-    return chord->entry * slope > clear && (path->length - chord->exit) * slope > clear &&
+    double rounding = margins->rounding;
+    double clear = MAX(on_line_margin(margins->tolerance), rounding);
+    return chord->entry > 0 && chord->exit < path->length &&
+           piece_gap(piece, path->start, rounding).distance > clear &&
+           piece_gap(piece, path_point(path, path->length), rounding).distance > clear &&
            (margins->is_ray || piece_width(piece, chord->normal) <= 2 * margins->tolerance);
 }
 
@@ -54,6 +54,10 @@ Passage passage_through(const Piece *piece, const Path *path, const Margins *mar
     }
     *entry = passage_entry(piece, path, &chord, margins);
     entry->flat = !deep;
+    // From a corner, the nearest side need not be the one that the path goes in by.
+    if (vec_dot(entry->normal, path->direction) >= 0) {
+        entry->normal = chord.normal;
+    }
     return deep && core.entry < 0 ? PASSAGE_INSIDE : PASSAGE_HIT;
 }
 

@@ -54,13 +54,18 @@ void touches_gather(Touches *touches, const Couple *couple, Vec2 offset, uint32_
     walk_around(&(Walk){gather, &gathering, couple->tolerance, 0, 0}, couple, offset);
 }
 
+// Two sides that lie back to back are a seam to something thin, but the walls of a slot to anything
+// else. An arc leaves a sliver of room beside whatever it is tangent to.
+static bool can_seal(const Touch *touch) {
+    return touch->thin && !touch->curved;
+}
+
 // Whether a cone holds the directions just outside a side, which runs `along` and faces `outward`.
-static bool covers(const Touch *cone, Vec2 along, Vec2 outward, bool curved) {
+static bool covers(const Touch *cone, Vec2 along, Vec2 outward, bool seals) {
     for (int i = 0; i < 2; i++) {
         double lean = vec_dot(along, cone->sides[i]);
-        // An arc leaves a sliver of room beside whatever it is tangent to.
-        bool lies_against = !curved && !cone->curved && vec_dot(outward, cone->sides[i]) < 0;
-        if (lean > PARALLEL || (lean >= -PARALLEL && !lies_against)) {
+        bool sealed = seals && can_seal(cone) && vec_dot(outward, cone->sides[i]) < 0;
+        if (lean > PARALLEL || (lean >= -PARALLEL && !sealed)) {
             return false;
         }
     }
@@ -71,7 +76,7 @@ bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *
     Vec2 outward = touch->sides[side];
     Vec2 along = side == 0 ? vec_right(outward) : vec_left(outward);
     for (uint32_t i = 0; i < touches->count; i++) {
-        if (!work_poll(work, 1) || covers(&touches->items[i], along, outward, touch->curved)) {
+        if (!work_poll(work, 1) || covers(&touches->items[i], along, outward, can_seal(touch))) {
             return false;
         }
     }

@@ -8,11 +8,13 @@
 // How far past a ledge's edge its top is looked for, as a share of the step height.
 #define LEDGE_PROBE (1.0 / 1024)
 
+static const Vec2 LEVEL = {0, 0};
+
 // What the surfaces have left of a move.
 typedef struct Motion {
     Vec2 left;
     Vec2 velocity;
-    bool climbing; // `left` rises only because a floor does
+    Vec2 slope; // if `left` rises only because a floor does, that floor's normal
 } Motion;
 
 typedef struct Journey {
@@ -99,16 +101,17 @@ static Motion deflect(const Mover *mover, Motion motion, Vec2 normal) {
     if (surface == SURFACE_FLOOR) {
         Vec2 level = across(motion.left, up);
         double rise = -vec_dot(level, normal) / vec_dot(up, normal);
-        return (Motion){vec_advance(level, up, MAX(rise, 0)), clip(motion.velocity, up), rise > 0};
+        return (Motion){vec_advance(level, up, MAX(rise, 0)), clip(motion.velocity, up),
+                        rise > 0 ? normal : LEVEL};
     }
-    double rise = motion.climbing ? 0 : vec_dot(motion.left, up);
+    double rise = vec_is_zero(motion.slope) ? vec_dot(motion.left, up) : 0;
     double speed = vec_dot(motion.velocity, up);
     Vec2 velocity = along_wall(motion.velocity, normal, up, speed);
     // One that presses against a steep slope keeps its fall, or it would hang there for ever.
     if (speed < 0 && vec_is_zero(velocity)) {
         velocity = vec_scale(up, speed);
     }
-    return (Motion){along_wall(motion.left, normal, up, rise), velocity, false};
+    return (Motion){along_wall(motion.left, normal, up, rise), velocity, LEVEL};
 }
 
 // Whether the surface just past a hit's point is a floor. A round shape meets the edge of a ledge
@@ -163,8 +166,35 @@ static bool step_up(Journey *journey, const Hit *wall) {
         mark_corner(journey);
     }
     journey->motion =
-        (Motion){vec_scale(ahead, 1 - share), clip(journey->motion.velocity, up), false};
+        (Motion){vec_scale(ahead, 1 - share), clip(journey->motion.velocity, up), LEVEL};
     return true;
+}
+
+// Travels, but rises with a floor only as far as that floor goes, so that a crest is no ramp.
+static bool climb(Journey *journey, Hit *hit) {
+    Mover *mover = &journey->mover;
+    Motion *motion = &journey->motion;
+    while (!vec_is_zero(motion->slope) && work_ok(mover->work)) {
+        Vec2 whole = motion->left;
+        double crest = mover_crest(mover, motion->slope);
+        double share = crest / vec_dot(whole, mover->up);
+        if (!(share < 1)) {
+            break;
+        }
+        if (crest <=
+            mover->blockers.tolerance + ROUNDING * box_magnitude(placed_box(&mover->placed))) {
+            *motion = (Motion){across(whole, mover->up), motion->velocity, LEVEL};
+            break;
+        }
+        motion->left = vec_scale(whole, share);
+        bool met = travel(journey, hit);
+        hit->fraction = met ? hit->fraction * share : share;
+        motion->left = vec_scale(whole, 1 - hit->fraction);
+        if (met) {
+            return true;
+        }
+    }
+    return travel(journey, hit);
 }
 
 // Whether it has met this surface before, among the hits from `first` on.
@@ -187,7 +217,7 @@ static void slide(Journey *journey) {
     Motion arrival = *motion; // as it came to where it is
     int steps = 0;
     Hit hit;
-    for (Vec2 from = mover_position(mover); travel(journey, &hit); from = mover_position(mover)) {
+    for (Vec2 from = mover_position(mover); climb(journey, &hit); from = mover_position(mover)) {
         Surface surface = mover_surface(mover, hit.normal);
         if (vec_length(vec_sub(mover_position(mover), from)) > tolerance) {
             touched = hits->count;
@@ -321,7 +351,7 @@ bool query_move(const View *view, const Probe *probe, const Filter *filter, cons
     Journey journey = {mover_of(view, probe, filter, move, work),
                        move,
                        moved,
-                       {move->delta, move->velocity, false}};
+                       {move->delta, move->velocity, LEVEL}};
     if (get_out(&journey)) {
         go(&journey);
     }

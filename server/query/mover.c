@@ -26,20 +26,53 @@ Surface mover_surface(const Mover *mover, Vec2 normal) {
     return lean > 0 ? SURFACE_FLOOR : SURFACE_CEILING;
 }
 
+static bool is_on_a_line(const Mover *mover, const Bodies *bodies, Vec2 offset, double margin) {
+    Placed there = mover->placed;
+    there.transform.position = vec_add(there.transform.position, offset);
+    for (uint32_t i = 0; i < bodies->count && work_poll(mover->work, 1); i++) {
+        const Placed *other = &bodies->items[i].placed;
+        if (other->shape->is_thin && pair_meets(&there, other, 0, margin, mover->work)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A point on a line is on neither side of it, and its next move would pass through. So it backs
+// off along the `way` that it came: further after a hit, so that it can then slide along the line.
+static void stay_off_lines(Mover *mover, const Selection *selection, Vec2 way, bool hit) {
+    Work *work = mover->work;
+    ArenaMark mark = arena_mark(&work->scratch);
+    double rounding = ROUNDING * box_magnitude(box_of_point(mover_position(mover)));
+    double least = MAX(on_line_margin(selection->tolerance), rounding) * 1.25;
+    double margin = hit ? 1.5 * least : least;
+    Path back = path_along((Vec2){0, 0}, vec_negate(way));
+    Bodies bodies = {0};
+    if (selection_near(selection, &mover->placed, 0, &bodies, work) &&
+        is_on_a_line(mover, &bodies, back.start, margin) &&
+        !is_on_a_line(mover, &bodies, vec_negate(way), least / 2)) {
+        double distance = margin;
+        while (distance < back.length &&
+               is_on_a_line(mover, &bodies, path_point(&back, distance), margin)) {
+            distance *= 1.5;
+        }
+        mover_shift(mover, path_point(&back, MIN(distance, back.length)));
+    }
+    arena_rewind(&work->scratch, mark);
+}
+
 bool mover_travel(Mover *mover, const Selection *bodies, Vec2 delta, Hit *hit) {
-    Trace trace = {bodies, mover->placed, delta, .skip_inside = true};
-    if (vec_is_zero(delta) || !trace_first(&trace, hit, mover->work)) {
-        mover_shift(mover, delta);
+    if (vec_is_zero(delta)) {
         return false;
     }
-    mover_shift(mover, vec_scale(delta, hit->fraction));
-    if (hit->flat) {
-        // A point on a line is on neither side of it, and its next move would pass through.
-        double rounding = ROUNDING * box_magnitude(box_of_point(mover_position(mover)));
-        double margin = MAX(on_line_margin(bodies->tolerance), rounding);
-        mover_shift(mover, vec_scale(hit->normal, 4 * margin));
+    Trace trace = {bodies, mover->placed, delta, .skip_inside = true, .up = mover->up};
+    bool met = trace_first(&trace, hit, mover->work);
+    Vec2 way = vec_scale(delta, met ? hit->fraction : 1);
+    mover_shift(mover, way);
+    if (mover->placed.shape->is_thin) {
+        stay_off_lines(mover, bodies, way, met);
     }
-    return true;
+    return met;
 }
 
 static bool overlaps_any(const Mover *mover, const Bodies *bodies) {
@@ -133,24 +166,29 @@ static bool is_floor(const Mover *mover, const Touches *touches, const Touch *to
     return false;
 }
 
-Footing mover_footing(const Mover *mover) {
+// What it touches, in scratch memory. A touch's owner is an index into `bodies`.
+static Touches touches_around(const Mover *mover, Bodies *bodies) {
     Work *work = mover->work;
     double tolerance = mover->blockers.tolerance;
-    ArenaMark mark = arena_mark(&work->scratch);
-    Bodies bodies = {0};
     Touches touches = {0};
-    Couple *couples = !vec_is_zero(mover->up) &&
-                              selection_near(&mover->blockers, &mover->placed, 0, &bodies, work)
-                          ? work_take(work, bodies.count, sizeof *couples)
+    Couple *couples = selection_near(&mover->blockers, &mover->placed, 0, bodies, work)
+                          ? work_take(work, bodies->count, sizeof *couples)
                           : NULL;
-    for (uint32_t i = 0; couples && i < bodies.count; i++) {
-        const Body *body = &bodies.items[i];
+    for (uint32_t i = 0; couples && i < bodies->count; i++) {
+        const Body *body = &bodies->items[i];
         bool passes = !vec_is_zero(body->one_way) &&
                       pair_meets(&mover->placed, &body->placed, WITHIN_OVERLAP, tolerance, work);
         if (!passes && couple_init(&couples[i], &mover->placed, &body->placed, tolerance, work)) {
             touches_gather(&touches, &couples[i], (Vec2){0, 0}, i);
         }
     }
+    return touches;
+}
+
+Footing mover_footing(const Mover *mover) {
+    ArenaMark mark = arena_mark(&mover->work->scratch);
+    Bodies bodies = {0};
+    Touches touches = vec_is_zero(mover->up) ? (Touches){0} : touches_around(mover, &bodies);
     Footing footing = {0, -INFINITY};
     for (uint32_t i = 0; i < touches.count; i++) {
         const Touch *touch = &touches.items[i];
@@ -161,6 +199,23 @@ Footing mover_footing(const Mover *mover) {
             footing.height = MAX(footing.height, vec_dot(point, mover->up));
         }
     }
-    arena_rewind(&work->scratch, mark);
+    arena_rewind(&mover->work->scratch, mark);
     return footing;
+}
+
+double mover_crest(const Mover *mover, Vec2 slope) {
+    ArenaMark mark = arena_mark(&mover->work->scratch);
+    Bodies bodies = {0};
+    Touches touches = touches_around(mover, &bodies);
+    double crest = 0;
+    for (uint32_t i = 0; i < touches.count && work_poll(mover->work, 20); i++) {
+        const Touch *touch = &touches.items[i];
+        if (MAX(vec_dot(touch->sides[0], slope), vec_dot(touch->sides[1], slope)) > 1 - PARALLEL) {
+            Meeting meeting = couple_meet(touch->couple, &touch->a, &touch->b);
+            double top = piece_extent(&meeting.offsets, mover->up).high;
+            crest = MAX(crest, top);
+        }
+    }
+    arena_rewind(&mover->work->scratch, mark);
+    return crest;
 }

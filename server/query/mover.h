@@ -47,3 +47,6 @@ typedef struct Footing {
 } Footing;
 
 Footing mover_footing(const Mover *mover);
+
+// How far it must rise to get over the pieces that it touches with the normal `slope`.
+double mover_crest(const Mover *mover, Vec2 slope);

@@ -53,7 +53,6 @@ typedef struct Contacts {
 typedef struct Hit {
     uint32_t body;
     uint8_t flags;
-    bool flat; // what it met has no thickness
     double fraction;
     Vec2 point;
     Vec2 normal; // zero if inside

@@ -8,7 +8,8 @@
 bool query_sweep(const View *view, const Probe *probe, const Filter *filter, const Sweep *sweep,
                  Hits *hits, Work *work) {
     Selection selection = selection_of(view, filter, probe);
-    Trace trace = {&selection, probe->placed, sweep->delta, sweep->turn, sweep->skip_inside, false};
+    Trace trace = {&selection, probe->placed, sweep->delta, sweep->turn,
+                   .skip_inside = sweep->skip_inside};
     *hits = (Hits){0};
     if (sweep->max_hits == 1) {
         Hit hit;

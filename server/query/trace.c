@@ -31,7 +31,6 @@ static bool cast_at(const Trace *trace, const Body *body, Impact *impact, Hit *h
     *hit = (Hit){
         .body = body->id,
         .flags = (impact->inside ? HIT_INSIDE : 0) | (body->removed ? HIT_REMOVED : 0),
-        .flat = impact->flat,
         .fraction = impact->fraction,
         .normal = impact->normal,
         .feature.part = impact->part,
@@ -70,8 +69,11 @@ static void mend_normal(const Trace *trace, const Body *struck, Hit *hit, Work *
             touches_gather(&touches, &couples[i], offset, body->id);
         }
     }
-    Vec2 wanted = selection_is_one_way(selection, struck) ? vec_unit(struck->one_way) : hit->normal;
-    touches_choose_normal(&touches, struck->id, vec_unit(trace->delta), wanted, &hit->normal, work);
+    // By default the side that opposes the motion least, so that a ramp's tip is no wall.
+    Vec2 motion = vec_unit(trace->delta);
+    Vec2 wanted = selection_is_one_way(selection, struck) ? vec_unit(struck->one_way) : trace->up;
+    touches_choose_normal(&touches, struck->id, motion, vec_is_zero(wanted) ? motion : wanted,
+                          &hit->normal, work);
     arena_rewind(&work->scratch, mark);
 }
 

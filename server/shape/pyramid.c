@@ -32,7 +32,7 @@ size_t pyramid_size(const Bitmap *bits) {
         level = halved(level);
         words += 2 * word_count(&level);
     }
-    return sizeof(Pyramid) + (top + 1) * sizeof(Level) + words * sizeof(uint64_t);
+    return sizeof(Pyramid) + (top + 1) * sizeof(PyramidLevel) + words * sizeof(uint64_t);
 }
 
 // The OR of each two neighbouring bits, in the low half.
@@ -83,17 +83,17 @@ static Cells solid_bounds(const Bitmap *bits) {
 bool pyramid_init(Pyramid *pyramid, const Bitmap *bits, Work *work) {
     pyramid->bounds = solid_bounds(bits);
     pyramid->top = top_level(*bits);
-    Level *levels = pyramid->levels;
+    PyramidLevel *levels = pyramid->levels;
     uint64_t *words = (uint64_t *)(levels + pyramid->top + 1);
-    levels[0] = (Level){.solid = *bits};
+    levels[0] = (PyramidLevel){.solid = *bits};
     levels[0].solid.words = words;
     if (word_count(bits) > 0) {
         memcpy(words, bits->words, word_count(bits) * sizeof *words);
     }
     words += word_count(bits);
     for (uint32_t i = 1; i <= pyramid->top; i++) {
-        const Level *fine = &levels[i - 1];
-        Level *level = &levels[i];
+        const PyramidLevel *fine = &levels[i - 1];
+        PyramidLevel *level = &levels[i];
         level->solid = level->gaps = halved(fine->solid);
         level->solid.words = words;
         level->gaps.words = words + word_count(&level->solid);

@@ -19,15 +19,15 @@ typedef struct Cells {
     uint32_t y1;
 } Cells;
 
-typedef struct Level {
+typedef struct PyramidLevel {
     Bitmap solid; // blocks with a solid cell
     Bitmap gaps;  // blocks with an empty cell; level 0 has no words for it
-} Level;
+} PyramidLevel;
 
 typedef struct Pyramid {
     Cells bounds; // of the solid cells; zero if there is none
     uint32_t top; // the level that is one block
-    Level levels[];
+    PyramidLevel levels[];
 } Pyramid;
 
 size_t pyramid_size(const Bitmap *bits);
@@ -36,7 +36,7 @@ size_t pyramid_size(const Bitmap *bits);
 MUST_USE bool pyramid_init(Pyramid *pyramid, const Bitmap *bits, Work *work);
 
 static inline Fill pyramid_fill(const Pyramid *pyramid, uint32_t level, uint32_t i, uint32_t j) {
-    const Level *at = &pyramid->levels[level];
+    const PyramidLevel *at = &pyramid->levels[level];
     if (i >= at->solid.width || j >= at->solid.height || !bitmap_get(&at->solid, i, j)) {
         return FILL_EMPTY;
     }

@@ -106,18 +106,21 @@ static uint32_t mask_cell(const Part *part, Cells cells, Vec2 point) {
            (uint32_t)clamp(i, cells.x0, cells.x1 - 1);
 }
 
-// Of the uploaded edges at the piece's outermost corner, the nearest; of two, the squarer on.
+// The nearer end of the piece's edge that a point is on.
+static uint32_t corner_beside(const Piece *piece, Vec2 point) {
+    uint32_t edge = piece_gap(piece, point, 0).edge;
+    uint32_t next = piece_next(piece, edge);
+    return vec_length_squared(vec_sub(point, piece->points[edge])) <
+                   vec_length_squared(vec_sub(point, piece->points[next]))
+               ? edge
+               : next;
+}
+
+// Of the uploaded edges at that corner, the nearest; of two, the squarer on.
 static uint32_t polygon_edge(const Part *part, const Member *member, Vec2 point, Vec2 outward,
                              double rounding) {
-    const Piece *piece = &member->piece;
-    uint32_t corner = 0;
-    for (uint32_t i = 1; i < piece->count; i++) {
-        if (vec_dot(vec_sub(piece->points[i], piece->points[corner]), outward) > 0) {
-            corner = i;
-        }
-    }
     const Vec2 *points = part->outline.points;
-    EdgeRange range = member->edges[corner];
+    EdgeRange range = member->edges[corner_beside(&member->piece, point)];
     uint32_t best = range.first;
     double least_distance = INFINITY;
     double least_slant = INFINITY;

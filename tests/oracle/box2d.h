@@ -12,7 +12,8 @@ typedef struct Hull {
     double radius;
 } Hull;
 
-// The fraction at which `a`, moved by (x, y), comes within Box2D's slop of `b`. Negative for a miss.
+// The fraction at which `a`, moved by (x, y), comes within Box2D's slop of `b`. Negative for a
+// miss.
 double box2d_cast(const Hull *a, double x, double y, const Hull *b);
 
 #ifdef __cplusplus

@@ -81,14 +81,15 @@ static const char *judge_overlap(const Scene *scene, Separation separation, Tria
 static const char *judge_pair(const Scene *scene, Trial *trial) {
     Separation separation;
     Site site;
-    if (!pair_separation(&scene->a.placed, &scene->b.placed, INFINITY, TOLERANCE, &separation, &site,
-                         trial->work)) {
+    if (!pair_separation(&scene->a.placed, &scene->b.placed, INFINITY, TOLERANCE, &separation,
+                         &site, trial->work)) {
         return "no separation";
     }
     vec_describe(trial, "normal", separation.normal);
     vec_describe(trial, "depth, distance", (Vec2){separation.depth, separation.distance});
     vec_describe(trial, "point", site.point);
-    if ((separation.depth > 0) != figures_overlap(&scene->a, (Vec2){0, 0}, &scene->b, trial->work)) {
+    if ((separation.depth > 0) !=
+        figures_overlap(&scene->a, (Vec2){0, 0}, &scene->b, trial->work)) {
         return "the verdict depends on the detail asked for";
     }
     if (!separation.approximate && !lies_on_b(scene, site.point)) {
@@ -142,7 +143,8 @@ static bool goes_in_after(const Scene *scene, Vec2 delta, double fraction) {
 static const char *judge_cast(const Scene *scene, Vec2 delta, Trial *trial) {
     Impact impact;
     Site site;
-    if (!pair_cast(&scene->a.placed, delta, &scene->b.placed, TOLERANCE, &impact, &site, trial->work)) {
+    if (!pair_cast(&scene->a.placed, delta, &scene->b.placed, TOLERANCE, &impact, &site,
+                   trial->work)) {
         return deep_on_the_way(scene, delta, SURELY_DEEP) ? "it tunnels" : NULL;
     }
     vec_describe(trial, "fraction, inside", (Vec2){impact.fraction, impact.inside});
@@ -174,7 +176,8 @@ static const char *casts_agree_with_geos(Trial *trial) {
     Scene scene;
     Style style = figures_random(trial, &scene.a, &scene.b);
     Vec2 back = style_offset(trial, style, 3);
-    Vec2 delta = random_chance(&trial->random, 0.6) ? vec_scale(back, -2) : style_offset(trial, style, 3);
+    Vec2 delta =
+        random_chance(&trial->random, 0.6) ? vec_scale(back, -2) : style_offset(trial, style, 3);
     scene.a = figure_moved(&scene.a, random_chance(&trial->random, 0.8) ? back : (Vec2){0, 0});
     scene_init(&scene, trial);
     vec_describe(trial, "delta", delta);

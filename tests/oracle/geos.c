@@ -74,7 +74,8 @@ static void add_part(Model *model, Items *areas, const Part *part) {
             box_of(part->rect.corner, vec_add(part->rect.corner, part->rect.size));
         break;
     case PART_CIRCLE:
-        model->cores[model->count++] = (Core){line_of(&part->circle.centre, 1), part->circle.radius};
+        model->cores[model->count++] =
+            (Core){line_of(&part->circle.centre, 1), part->circle.radius};
         break;
     case PART_CAPSULE:
     case PART_SEGMENT:
@@ -85,7 +86,8 @@ static void add_part(Model *model, Items *areas, const Part *part) {
         areas->items[areas->count++] = area_of(part->outline.points, part->outline.count);
         break;
     case PART_POLYLINE:
-        model->cores[model->count++] = (Core){line_of(part->outline.points, part->outline.count), 0};
+        model->cores[model->count++] =
+            (Core){line_of(part->outline.points, part->outline.count), 0};
         break;
     case PART_MASK:
         add_runs(areas, part);
@@ -283,8 +285,8 @@ static bool edges_cross(const GEOSGeometry *a, const GEOSGeometry *b, double mar
 }
 
 static bool reaches_into(const Core *core, const Core *area, double margin) {
-    GEOSGeometry *inner = GEOSBufferWithStyle(area->geometry, -margin, 1, GEOSBUF_CAP_FLAT,
-                                              GEOSBUF_JOIN_MITRE, 1000);
+    GEOSGeometry *inner =
+        GEOSBufferWithStyle(area->geometry, -margin, 1, GEOSBUF_CAP_FLAT, GEOSBUF_JOIN_MITRE, 1000);
     bool reaches = !GEOSisEmpty(inner) && distance_between(core->geometry, inner) == 0;
     GEOSGeom_destroy(inner);
     return reaches;

@@ -1,0 +1,2 @@
+collide_python_tests()
+set_tests_properties(determinism/test_workload PROPERTIES LABELS determinism)

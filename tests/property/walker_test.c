@@ -1,0 +1,288 @@
+// A walker with gravity makes random moves in random levels. Each case is one walk.
+#include "support/stage.h"
+#include "support/test.h"
+
+#define MOVES 250
+#define COLUMNS 16
+#define ROWS 10
+#define TILE 16.0
+#define GRAVITY 0.9
+
+static const Vec2 UP = {0, -1};
+
+typedef struct Walk {
+    Trial *trial;
+    Stage stage;  // the level as a game would give it
+    Figure whole; // the same as one shape, in which seams are the engine's own to hide
+    Figure walker;
+    Vec2 origin;
+} Walk;
+
+static Part slope(bool rising, double height, Vec2 corner, Work *work) {
+    Vec2 *points = work_keep(work, 3, sizeof *points);
+    points[0] = vec_add(corner, (Vec2){0, TILE});
+    points[1] = vec_add(corner, (Vec2){TILE, TILE});
+    points[2] = vec_add(corner, (Vec2){rising ? TILE : 0, TILE - height});
+    return (Part){.kind = PART_POLYGON, .outline = {points, 3}};
+}
+
+// Ground of uneven height inside walls, with shafts a tile wide, blocks, slopes and sharp spikes.
+static void build_level(Walk *walk) {
+    Random *random = &walk->trial->random;
+    Work *work = walk->trial->work;
+    Part mask = {.kind = PART_MASK, .mask.cell = {TILE, TILE}};
+    ck_assert(bitmap_init(&mask.mask.bits, COLUMNS, ROWS, work));
+    Part parts[1 + COLUMNS];
+    uint32_t count = 1;
+    bool separate = random_chance(random, 0.5);
+    uint32_t id = 1000;
+    for (int i = 0, ground = 7; i < COLUMNS; i++) {
+        ground = random_chance(random, 0.6) ? ground : random_int(random, 6, ROWS - 1);
+        for (int j = 0; j < ROWS; j++) {
+            bool block = j == 4 && random_chance(random, 0.25);
+            if (i == 0 || i == COLUMNS - 1 || j == 0 || j >= ground || block) {
+                bitmap_set(&mask.mask.bits, (uint32_t)i, (uint32_t)j);
+                Figure tile = figure_at(part_rect(0, 0, TILE, TILE),
+                                        vec_add(walk->origin, (Vec2){i * TILE, j * TILE}), work);
+                if (separate) {
+                    id = id * 48271 % 65521;
+                    stage_put(&walk->stage, (BodySpec){.id = 100 + id, .fixed = true}, &tile);
+                }
+            }
+        }
+        if (random_chance(random, 0.3)) {
+            const double heights[] = {3, TILE / 2, TILE, 2.5 * TILE};
+            double height = heights[random_int(random, 0, 3)];
+            parts[count++] = slope(random_chance(random, 0.5), height,
+                                   (Vec2){i * TILE, (ground - 1) * TILE}, work);
+        }
+    }
+    parts[0] = mask;
+    for (uint32_t i = separate; i < count; i++) {
+        Figure figure = figure_at(parts[i], walk->origin, work);
+        stage_put(&walk->stage, (BodySpec){.id = 1 + i, .fixed = true}, &figure);
+    }
+    walk->whole = figure_of(parts, count, (Pose){walk->origin, .scale = 1}, work);
+    figure_describe(walk->trial, separate ? "separate tiles" : "a mask", &walk->whole);
+}
+
+static Part walker_part(Trial *trial) {
+    double half = random_chance(&trial->random, 0.5) ? TILE / 2 : random_real(&trial->random, 2, 8);
+    switch (random_int(&trial->random, 0, 3)) {
+    case 0:
+        return part_rect(-half, -10, 2 * half, 20);
+    case 1:
+        return (Part){.kind = PART_CIRCLE, .circle.radius = half};
+    case 2:
+        return (Part){.kind = PART_CAPSULE, .line = {{0, -4}, {0, 4}, half}};
+    default:
+        return part_sprite(trial, 16, 20);
+    }
+}
+
+static Figure walker_at(const Walk *walk, Vec2 position) {
+    return figure_moved(
+        &(Figure){{walk->walker.placed.shape, transform_at((Vec2){0, 0})}, {.scale = 1}}, position);
+}
+
+static const char *check_way(const Walk *walk, const Moved *moved) {
+    Work *work = walk->trial->work;
+    if (moved->stuck || !vec_is_zero(moved->push)) {
+        return "the move before ended in overlap";
+    }
+    // Within the tolerance of each of two bodies is up to this far into the corner that they make.
+    const double margin = 5 * TOLERANCE;
+    for (uint32_t i = 0; i < moved->corners.count; i++) {
+        Figure there = walker_at(walk, moved->corners.items[i]);
+        Vec2 next = moved->corners.items[MIN(i + 1, moved->corners.count - 1)];
+        Impact impact;
+        if (pair_cast(&there.placed, vec_sub(next, there.pose.position), &walk->whole.placed,
+                      margin, &impact, NULL, work)) {
+            return "its way leads through a solid";
+        }
+    }
+    return NULL;
+}
+
+// A real surface stops a push straight into it, and lets the shape off straight away from it or
+// along it. A seam lies inside the level, so the one-piece level shows no such surface.
+static const char *check_hits(const Walk *walk, const Moved *moved) {
+    for (uint32_t i = 0; i < moved->hits.count; i++) {
+        const Hit *hit = &moved->hits.items[i];
+        Figure outside = figure_point(vec_advance(hit->point, hit->normal, 1e-4));
+        if (figures_overlap(&outside, (Vec2){0, 0}, &walk->whole, walk->trial->work)) {
+            return "it was stopped by a seam";
+        }
+    }
+    return NULL;
+}
+
+// If the one-piece level leaves the way along a flat floor open, it must be gone to the end.
+static const char *check_progress(const Walk *walk, const Move *move, const Moved *moved) {
+    Work *work = walk->trial->work;
+    const Placed *placed = &walk->walker.placed;
+    Vec2 across = {move->delta.x, 0};
+    Figure end = figure_moved(&walk->walker, across);
+    Impact below[2];
+    Impact ahead;
+    bool on_level_floor =
+        move->delta.y > 0 &&
+        pair_cast(placed, (Vec2){0, 1}, &walk->whole.placed, TOLERANCE, below, NULL, work) &&
+        pair_cast(&end.placed, (Vec2){0, 1}, &walk->whole.placed, TOLERANCE, below + 1, NULL,
+                  work) &&
+        MAX(below[0].fraction, below[1].fraction) < 1e-9 && below[0].normal.y == -1 &&
+        !pair_cast(placed, across, &walk->whole.placed, TOLERANCE, &ahead, NULL, work);
+    bool arrived = vec_length(vec_sub(moved->position, end.pose.position)) < 1e-8;
+    bool leaves_edge = moved->hits.count == 0 || moved->hits.items[0].fraction > 1e-9;
+    return on_level_floor && !arrived && !leaves_edge ? "it snagged" : NULL;
+}
+
+static const char *check_rest(const Walk *walk, Move move) {
+    move.delta = move.velocity = (Vec2){0, GRAVITY};
+    Moved moved = stage_move(&walk->stage, &walk->walker, &move);
+    if (vec_length(vec_sub(moved.position, walk->walker.pose.position)) > TOLERANCE) {
+        vec_describe(walk->trial, "crept to", moved.position);
+        return "it creeps or jitters on a floor";
+    }
+    return moved.floor != 0 ? NULL : "it lost its floor";
+}
+
+static const char *take_walk(Walk *walk) {
+    Random *random = &walk->trial->random;
+    Move move = {.up = UP, .max_results = 100};
+    move.step_height = random_chance(random, 0.5) ? 4 : 0;
+    bool whole_speeds = random_chance(random, 0.5);
+    uint32_t floor = 0;
+    double speed = 0;
+    for (int i = 0; i < MOVES; i++) {
+        if (random_chance(random, 0.1)) {
+            speed = whole_speeds ? random_int(random, -4, 4) : random_real(random, -6, 6);
+            speed *= random_chance(random, 0.05) ? 100 : 1;
+        }
+        bool jumps = floor != 0 && random_chance(random, 0.06);
+        move.velocity = (Vec2){speed, jumps ? -10 : move.velocity.y + GRAVITY};
+        move.delta = move.velocity;
+        move.snap = floor != 0 ? 4 : 0;
+        move.mode = random_chance(random, 0.9) ? MOVE_SLIDE : (MoveMode)random_int(random, 1, 3);
+        move.restitution = 0.5;
+        Moved moved = stage_move(&walk->stage, &walk->walker, &move);
+        const char *fault = check_way(walk, &moved);
+        fault = fault ? fault : check_hits(walk, &moved);
+        fault = fault || move.mode != MOVE_SLIDE ? fault : check_progress(walk, &move, &moved);
+        Figure before = walk->walker;
+        walk->walker = walker_at(walk, moved.position);
+        floor = moved.floor;
+        move.mode = MOVE_SLIDE;
+        fault = fault || floor == 0 ? fault : check_rest(walk, move);
+        if (fault) {
+            figure_describe(walk->trial, "walker", &before);
+            vec_describe(walk->trial, "delta", move.delta);
+            vec_describe(walk->trial, "step_height, snap", (Vec2){move.step_height, move.snap});
+            vec_describe(walk->trial, "position", moved.position);
+            for (uint32_t k = 0; k < moved.hits.count; k++) {
+                vec_describe(walk->trial, "normal", moved.hits.items[k].normal);
+            }
+            return fault;
+        }
+        move.velocity = moved.velocity;
+    }
+    return NULL;
+}
+
+static const char *a_walker_never_sinks_tunnels_snags_or_creeps(Trial *trial) {
+    Walk walk = {.trial = trial, .origin = style_random(trial).centre};
+    walk.origin.x += random_chance(&trial->random, 0.3) ? 0.1 : 0;
+    stage_init(&walk.stage, trial->work);
+    build_level(&walk);
+    Vec2 start = {TILE * (random_int(&trial->random, 1, COLUMNS - 2) + 0.5), 2 * TILE};
+    walk.walker = figure_at(walker_part(trial), vec_add(walk.origin, start), trial->work);
+    trial->decided = !figures_overlap(&walk.walker, (Vec2){0, 0}, &walk.whole, trial->work);
+    const char *fault = trial->decided ? take_walk(&walk) : NULL;
+    stage_fini(&walk.stage);
+    return fault;
+}
+
+static Vec2 walk_right(const Stage *stage, Figure walker, double speed, int ticks, double step) {
+    Move move = {.delta = {speed, GRAVITY}, .up = UP, .step_height = step, .max_results = 100};
+    for (int i = 0; i < ticks; i++) {
+        Vec2 position = stage_move(stage, &walker, &move).position;
+        walker = figure_moved(&walker, vec_sub(position, walker.pose.position));
+    }
+    return walker.pose.position;
+}
+
+START_TEST(a_slow_ball_climbs_a_ledge_but_none_above_the_step_height) {
+    Work work = {0};
+    Stage stage;
+    stage_init(&stage, &work);
+    Part level[] = {part_rect(-100, 0, 300, 10), part_rect(20, -6, 100, 6)};
+    Figure ground = figure_of(level, 2, (Pose){.scale = 1}, &work);
+    stage_put(&stage, (BodySpec){.id = 1}, &ground);
+    Figure ball = figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 8}, (Vec2){0, -8}, &work);
+    ck_assert_double_eq_tol(walk_right(&stage, ball, 0.25, 200, 6).y, -14, 1e-8);
+    ck_assert_double_eq_tol(walk_right(&stage, ball, 0.25, 200, 5.5).y, -8, 1e-8);
+    ck_assert_double_eq_tol(walk_right(&stage, ball, 9, 8, 5.5).y, -8, 1e-8);
+    stage_fini(&stage);
+    work_fini(&work);
+}
+END_TEST
+
+START_TEST(a_long_climb_levels_out_at_the_crest) {
+    Work work = {0};
+    Stage stage;
+    stage_init(&stage, &work);
+    for (uint32_t i = 0; i < 30; i++) {
+        Figure tile = figure_at(slope(true, TILE, (Vec2){0, -TILE}, &work),
+                                (Vec2){TILE * i, -TILE * i}, &work);
+        stage_put(&stage, (BodySpec){.id = 1 + i}, &tile);
+    }
+    const Part walkers[] = {part_rect(-4, -8, 8, 8), {.kind = PART_CIRCLE, .circle = {{0, -4}, 4}}};
+    Figure walker = figure_at(walkers[_i], (Vec2){-10, 0}, &work);
+    Moved moved = stage_move(&stage, &walker, &(Move){{1000, 0}, .up = UP});
+    ck_assert_uint_eq(moved.hits.count, 1);
+    ck_assert_double_eq_tol(moved.position.x, 990, 1e-8);
+    ck_assert_double_eq_tol(moved.position.y, -30 * TILE, 1e-8);
+    stage_fini(&stage);
+    work_fini(&work);
+}
+END_TEST
+
+static const char *a_point_never_leaves_a_room_of_lines(Trial *trial) {
+    static const Vec2 corners[] = {{-9, -7}, {9, -7}, {9, 7}, {0, 3}, {-9, 7}, {-9, -7}};
+    Part walls = {.kind = PART_POLYLINE, .outline = {corners, COUNT_OF(corners)}};
+    Part inside = {.kind = PART_POLYGON, .outline = walls.outline};
+    Style style = style_random(trial);
+    Pose pose = style_pose(trial, style);
+    Figure room = figure_of(&walls, 1, pose, trial->work);
+    Figure floor = figure_of(&inside, 1, pose, trial->work);
+    Stage stage;
+    stage_init(&stage, trial->work);
+    stage_put(&stage, (BodySpec){.id = 1}, &room);
+    Figure point = figure_point(pose.position);
+    bool within = true;
+    Vec2 from;
+    Vec2 delta;
+    for (int i = 0; i < 50 && within; i++) {
+        Move move = {style_offset(trial, style, 3), .restitution = 1, .max_results = 1};
+        move.mode = (MoveMode)random_int(&trial->random, 0, 3);
+        from = point.pose.position;
+        delta = move.delta;
+        point = figure_point(stage_move(&stage, &point, &move).position);
+        within = pair_meets(&point.placed, &floor.placed, 0, TOLERANCE, trial->work);
+    }
+    figure_describe(trial, "room", &room);
+    vec_describe(trial, "from", from);
+    vec_describe(trial, "delta", delta);
+    stage_fini(&stage);
+    return within ? NULL : "it is outside";
+}
+
+LAW_TEST(a_walker_never_sinks_tunnels_snags_or_creeps, 100)
+LAW_TEST(a_point_never_leaves_a_room_of_lines, 300)
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, test_a_walker_never_sinks_tunnels_snags_or_creeps);
+    tcase_add_test(tests, test_a_point_never_leaves_a_room_of_lines);
+    tcase_add_loop_test(tests, a_long_climb_levels_out_at_the_crest, 0, 2);
+    tcase_add_test(tests, a_slow_ball_climbs_a_ledge_but_none_above_the_step_height);
+}

@@ -1,0 +1,72 @@
+#include "support/stage.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MOST_BODIES 100000
+#define MOST_FRAMES 4096
+
+static void require(bool done, const Work *work) {
+    if (!done) {
+        fprintf(stderr, "%s: %s\n", work->error.field, work->error.message);
+        abort();
+    }
+}
+
+void stage_init(Stage *stage, Work *work) {
+    stage->work = work;
+    stage->world = world_new(&(WorldLimits){MOST_BODIES, MOST_FRAMES}, NULL, &work->error);
+    require(stage->world, work);
+    stage->viewer = viewer_new(stage->world, false, NULL, &work->error);
+    require(stage->viewer, work);
+    viewer_begin(stage->viewer);
+}
+
+void stage_fini(Stage *stage) {
+    viewer_close(stage->viewer);
+    viewer_end(stage->viewer);
+    viewer_free(stage->viewer);
+    world_free(stage->world);
+}
+
+void stage_put(const Stage *stage, BodySpec body, const Figure *figure) {
+    const Shape *shape = figure->placed.shape;
+    viewer_close(stage->viewer);
+    body.own_shape = shape_new(shape->parts, shape->part_count, NULL, stage->work);
+    body.pose = figure->pose;
+    body.has_pose = true;
+    require(body.own_shape && world_put_bodies(stage->world, &body, 1, stage->work), stage->work);
+    shape_release(body.own_shape);
+}
+
+const View *stage_view(const Stage *stage, const Moment *moment) {
+    viewer_close(stage->viewer);
+    const View *view = viewer_open(stage->viewer, moment, 1, stage->work);
+    require(view, stage->work);
+    return view;
+}
+
+Hit stage_sweep(const Stage *stage, const Figure *figure, Vec2 delta) {
+    Sweep sweep = {.delta = delta, .max_hits = 1, .max_results = 1};
+    Probe probe = {.placed = figure->placed};
+    Hits hits;
+    require(query_sweep(stage_view(stage, NULL), &probe, &(Filter){0}, &sweep, &hits, stage->work),
+            stage->work);
+    return hits.count > 0 ? hits.items[0] : (Hit){0};
+}
+
+Moved stage_move(const Stage *stage, const Figure *figure, const Move *move) {
+    Probe probe = {.placed = figure->placed};
+    Moved moved;
+    require(query_move(stage_view(stage, NULL), &probe, &(Filter){0}, move, &moved, stage->work),
+            stage->work);
+    return moved;
+}
+
+Part part_rect(double x, double y, double width, double height) {
+    return (Part){.kind = PART_RECT, .rect = {{x, y}, {width, height}}};
+}
+
+Figure figure_at(Part part, Vec2 position, Work *work) {
+    return figure_of(&part, 1, (Pose){position, .scale = 1}, work);
+}
