@@ -18,9 +18,9 @@ from collide import BodyState, Probe, Reader, Vec2
 
 STRIDES = [Vec2(x, y) for x in (-32, 0, 32) for y in (-32, 0, 32) if x or y]
 CLOSE_ENOUGH = 260
-AIM_ERROR = 14
-SHOTS_A_FRAME = 1 / 25
-BALLS_A_FRAME = 1 / 60
+AIM_ERROR = 20
+SHOTS_A_FRAME = 1 / 35
+BALLS_A_FRAME = 1 / 90
 
 # The places that can be reached from each place in one stride.
 Paths = dict[Vec2, list[Vec2]]

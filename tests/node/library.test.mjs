@@ -46,6 +46,7 @@ test("every query answers through the world", async (t) => {
   assert.deepEqual((await world.raycasts(columns)).body, [2, 0]);
 
   ball.moveTo(-100, 0);
+  assert.equal((await world.nearest({ body: ball, y: 9 }))[0].distance, 95);
   assert.deepEqual((await world.step()).ended, [{ a: 1, b: 2 }]);
   const past = await world.getBodies({ ids: [1], at: 0.25 });
   assert.deepEqual([past.time, past[0].pose.x, past[0].label], [0.25, -25, "ball"]);
@@ -181,6 +182,9 @@ test("an error has a code and a field, and fails only its own query", async (t) 
   assert.throws(() => body.set({ x: 5, sensr: true }), invalid("sensr"));
   assert.throws(() => world.put(0, { shape: circle(1) }), invalid("id"));
   assert.throws(() => world.put(2, {}), invalid("shape"));
+  for (const probe of [undefined, null, 0, {}, { body: undefined }, { shape: [], x: 1 }]) {
+    await assert.rejects(world.overlap(probe), invalid("probe"));
+  }
   assert.equal(body.x, 0);
   world.remove(body);
   assert.throws(() => (body.x = 1), { code: "NOT_FOUND" });

@@ -89,6 +89,11 @@ export class Body {
     this.set({ shape });
   }
 
+  /** False once it has been removed; changing it then throws. */
+  get alive(): boolean {
+    return this.#owner !== undefined;
+  }
+
   /** A copy of all that it has been given. */
   get fields(): BodyFields {
     const fields = { ...this.#fields, ...this.#pose, shape: this.shape };
@@ -191,8 +196,8 @@ export class Body {
   }
 
   /** @internal */
-  get flipX(): boolean {
-    return this.#pose.flipX;
+  get pose(): Readonly<Required<input.Pose>> {
+    return this.#pose;
   }
 
   /** @internal With no pose, the server leaves it where it is. */

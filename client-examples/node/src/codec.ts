@@ -187,7 +187,7 @@ function plainMessage(type: protobuf.Type, message: Fields): Fields {
     const value = message[field.name];
     if (field.repeated) {
       const list = value as unknown[];
-      plain[field.name] = held ? list.map((item) => plainValue(field, item)) : [...list];
+      plain[field.name] = held ? list.map((item) => plainValue(field, item)) : list.slice();
     } else if (Object.hasOwn(message, field.name)) {
       plain[field.name] = plainValue(field, value);
     } else if (field.partOf) {

@@ -7,12 +7,13 @@ export { CollideError, type ErrorCode } from "./error.js";
 export type * as input from "./generated/input.js";
 export type * as output from "./generated/output.js";
 export type { Contact, Hit, Moved, PackedContacts, Shot, Verdict } from "./generated/output.js";
+export type { BodyRef, Placement, Probe } from "./probe.js";
 export type { Scene } from "./scene.js";
 export { Session, type SessionOptions } from "./session.js";
 export { capsule, circle, mask, png, polygon, polyline, rect, segment } from "./shapes.js";
 export type { Point, Shape } from "./shapes.js";
 export { World } from "./world.js";
-export type { BodyRef, Placement, Probe, StepOptions, Stepped, Timed } from "./world.js";
+export type { StepOptions, Stepped, Timed } from "./world.js";
 
 /**
  * Connects to `HOST:PORT`, `unix:PATH`, `ws://HOST:PORT` or `wss://HOST:PORT`. The world is private

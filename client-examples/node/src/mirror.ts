@@ -32,7 +32,7 @@ function setPoses(bodies: Body[], stale: number): input.SetPoses {
     y: column(Stale.POSITION, (body) => body.y),
     angle: column(Stale.ANGLE, (body) => body.angle),
     shape: column(Stale.SHAPE, (body) => body.shape as number),
-    flipX: column(Stale.FLIP_X, (body) => body.flipX),
+    flipX: column(Stale.FLIP_X, (body) => body.pose.flipX),
     teleported: column(Stale.JUMP, (body) => body.id),
   };
 }
@@ -187,7 +187,7 @@ export class Mirror {
   *#bodyChanges(): Iterable<Change> {
     const posed = new Map<number, Body[]>();
     for (const body of this.#stale.bodies.splice(0)) {
-      let stale = this.#holds(body) ? body.stale : 0;
+      let stale = body.alive ? body.stale : 0;
       body.stale = 0;
       if (stale & WHOLE) {
         yield this.#putChange(body, stale);
@@ -201,7 +201,7 @@ export class Mirror {
       }
     }
     for (const [stale, bodies] of posed) {
-      const notTaken = () => bodies.forEach((body) => this.#holds(body) && body.spoil(stale));
+      const notTaken = () => bodies.forEach((body) => body.alive && body.spoil(stale));
       yield { command: { setPoses: setPoses(bodies, stale) }, notTaken };
     }
   }
@@ -212,12 +212,8 @@ export class Mirror {
       command: { putBodies: { bodies: [message] } },
       about: { body: body.id },
       taken: () => message.layer && this.#layers.add(message.layer),
-      notTaken: () => this.#holds(body) && body.spoil(stale),
+      notTaken: () => body.alive && body.spoil(stale),
     };
-  }
-
-  #holds(body: Body): boolean {
-    return this.bodies.get(body.id) === body;
   }
 }
 

@@ -1,30 +1,15 @@
 import { EventEmitter } from "node:events";
 
-import { Body, type BodyFields } from "./body.js";
+import type { Body, BodyFields } from "./body.js";
 import { Channel, type ConnectOptions } from "./channel.js";
 import { encodeScene } from "./codec.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
 import { Mirror } from "./mirror.js";
+import { type BodyRef, idOf, type Probe, probeOf } from "./probe.js";
 import { applyChange, readScene, type Scene } from "./scene.js";
 import { type Point, type Shape, shapeFields } from "./shapes.js";
-
-/** A body, or its id. */
-export type BodyRef = Body | number;
-
-/** A shape at a pose; with no `shape` and no `body`, a point. A `body` with a pose is tried there. */
-export interface Placement extends input.Pose {
-  shape?: Shape;
-  body?: BodyRef;
-  /** The position is an offset from this body, which the query ignores. */
-  fromBody?: BodyRef;
-  /** Takes `body` or `fromBody` as it was at the query's moment. */
-  rewound?: boolean;
-}
-
-/** What a query tests. */
-export type Probe = BodyRef | Placement;
 
 /** A result, with the time that the server used if the query was about the past. */
 export type Timed<T> = T & { readonly time: number };
@@ -54,18 +39,6 @@ type ShotClaim = Omit<input.CheckShot, "shooter" | "target" | "start" | "end"> &
   start: Point;
   end: Point;
 };
-
-const idOf = <T>(body: Body | T) => (body instanceof Body ? body.id : body);
-
-function probeOf(probe: Probe): input.Probe {
-  if (typeof probe === "number" || probe instanceof Body) {
-    return { body: idOf(probe) };
-  }
-  const { shape, body, fromBody, rewound, ...pose } = probe;
-  const posed = Object.values(pose).some((value) => value !== undefined);
-  const bodies = { body: idOf(body), fromBody: idOf(fromBody) };
-  return { ...shapeFields(shape), ...bodies, rewound, pose: posed ? pose : undefined };
-}
 
 function timed<T extends object>(result: T, time: number): Timed<T> {
   return Object.defineProperty(result, "time", { value: time }) as Timed<T>;
@@ -197,7 +170,7 @@ export class World extends EventEmitter<{ reset: [] }> {
 
   /** Moves a probe without passing through anything. With `apply`, its body ends up there. */
   async move(probe: Probe, delta: Point, options?: Omit<input.Move, "probe" | "delta">) {
-    return (await this.#call({ move: { ...options, probe: probeOf(probe), delta } })).moved!;
+    return (await this.#call({ move: { ...options, probe: this.#probe(probe), delta } })).moved!;
   }
 
   /** Judges a player's claim that a shot hit, in the world as it was `at` the time they saw. */
@@ -218,7 +191,7 @@ export class World extends EventEmitter<{ reset: [] }> {
   }
 
   async sweep(probe: Probe, delta: Point, options?: Omit<input.Sweep, "probe" | "delta">) {
-    const sweep = { ...options, probe: probeOf(probe), delta };
+    const sweep = { ...options, probe: this.#probe(probe), delta };
     const { hits, time } = (await this.#call({ sweep })).hits!;
     return timed(hits, time);
   }
@@ -226,12 +199,12 @@ export class World extends EventEmitter<{ reset: [] }> {
   /** The bodies that a probe overlaps. */
   async overlap<const Options extends input.ContactOptions & Scope>(probe: Probe, given?: Options) {
     const { filter, at, ...options } = given ?? ({} as Scope);
-    const overlap = { probe: probeOf(probe), options, filter, at };
+    const overlap = { probe: this.#probe(probe), options, filter, at };
     return contactsOf<Options>((await this.#call({ overlap })).contacts);
   }
 
   async nearest(probe: Probe, options?: Omit<input.Nearest, "probe">) {
-    const nearest = { ...options, probe: probeOf(probe) };
+    const nearest = { ...options, probe: this.#probe(probe) };
     return contactsOf<object>((await this.#call({ nearest })).contacts);
   }
 
@@ -244,7 +217,8 @@ export class World extends EventEmitter<{ reset: [] }> {
 
   /** Two probes against each other, whatever their layers and groups. */
   async testPair(a: Probe, b: Probe, options?: { area?: boolean }) {
-    return (await this.#call({ testPair: { ...options, a: probeOf(a), b: probeOf(b) } })).pair!;
+    return (await this.#call({ testPair: { ...options, a: this.#probe(a), b: this.#probe(b) } }))
+      .pair!;
   }
 
   // Looking
@@ -284,6 +258,10 @@ export class World extends EventEmitter<{ reset: [] }> {
   /** A binary scene, for `load` or `collide run`. */
   async save(save: input.Save = {}): Promise<Uint8Array> {
     return encodeScene((await this.#call({ save })).scene!);
+  }
+
+  #probe(probe: Probe): input.Probe {
+    return probeOf(probe, this.bodies);
   }
 
   /** Two commands change what the server holds, and so what must be remembered here. */
