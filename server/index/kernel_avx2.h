@@ -5,7 +5,7 @@
 #include "index/kernel.h"
 
 // For a loop that takes its kernels as arguments: each caller gets a copy with them inlined.
-#define KERNEL_LOOP static inline __attribute__((always_inline))
+#define KERNEL_LOOP static ALWAYS_INLINE
 
 #ifndef __x86_64__
 

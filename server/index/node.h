@@ -5,6 +5,7 @@
 #pragma once
 
 #include <float.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "geom/box.h"
@@ -63,15 +64,25 @@ static inline Bounds bounds_union(Bounds a, Bounds b) {
                     MAX(a.max_y, b.max_y)};
 }
 
-static inline Bounds node_get(const Node *node, uint32_t lane) {
+static inline Bounds node_get(const Node *node, size_t lane) {
     return (Bounds){node->min_x[lane], node->min_y[lane], node->max_x[lane], node->max_y[lane]};
 }
 
-static inline void node_put(Node *node, uint32_t lane, Bounds bounds) {
+static inline void node_put(Node *node, size_t lane, Bounds bounds) {
     node->min_x[lane] = bounds.min_x;
     node->min_y[lane] = bounds.min_y;
     node->max_x[lane] = bounds.max_x;
     node->max_y[lane] = bounds.max_y;
+}
+
+// `positions` holds x and y for each lane.
+static inline void node_move(Node *restrict node, const Node *restrict extents,
+                             const float *restrict positions) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+        Bounds moved =
+            bounds_moved(node_get(extents, lane), positions[2 * lane], positions[2 * lane + 1]);
+        node_put(node, lane, moved);
+    }
 }
 
 // In a row of nodes, place p is lane p % LANES of node p / LANES.

@@ -6,6 +6,9 @@
 
 #define BLOCK_SIZE 128
 
+// A pair's points are asked for this many pairs before it is tested.
+#define PAIRS_AHEAD 3
+
 typedef struct Found {
     Vec2 push;
     uint32_t a;
@@ -24,10 +27,8 @@ struct Block {
 
 typedef struct Job {
     const Candidates *candidates;
-    const Filter *filter;
-    const ContactOptions *options;
+    ContactOptions options;
     double tolerance;
-    uint64_t newborn;
     Block **blocks;       // a list for each chunk
     atomic_size_t filled; // contacts in the blocks that are full, so that a flood stops early
 } Job;
@@ -37,22 +38,16 @@ typedef struct Chunk {
     Block *blocks; // the one being filled is first
 } Chunk;
 
-static bool admits(const Filter *filter, const Body *a, const Body *b) {
-    uint64_t layers = UINT64_C(1) << a->layer | UINT64_C(1) << b->layer;
-    return (filter->layers == 0 || (filter->layers & layers)) && !filter_ignores(filter, a) &&
-           !filter_ignores(filter, b);
-}
-
 // `geometry` is NULL unless it is wanted, here and below.
 static bool test_standing(const Job *job, const Candidate *pair, Found *found,
                           ContactGeometry *geometry, Work *work) {
-    const Placed *a = &pair->a.placed;
-    const Placed *b = &pair->b.placed;
-    if (job->options->detail == DETAIL_PAIRS) {
-        return pair_meets(a, b, job->options->within, job->tolerance, work);
+    const Placed *a = &pair->a;
+    const Placed *b = &pair->b;
+    if (job->options.detail == DETAIL_PAIRS) {
+        return pair_meets(a, b, job->options.within, job->tolerance, work);
     }
     Separation separation;
-    if (!pair_separation(a, b, job->options->within, job->tolerance, &separation,
+    if (!pair_separation(a, b, job->options.within, job->tolerance, &separation,
                          geometry ? &geometry->site : NULL, work)) {
         return false;
     }
@@ -70,8 +65,8 @@ static bool test_standing(const Job *job, const Candidate *pair, Found *found,
 // Whether they were apart at the start of the tick, and met during it.
 static bool test_paths(const Job *job, const Candidate *pair, Found *found,
                        ContactGeometry *geometry, Work *work) {
-    Placed a = pair->a.placed;
-    Placed b = pair->b.placed;
+    Placed a = pair->a;
+    Placed b = pair->b;
     Vec2 travel_b = vec_sub(b.transform.position, pair->start_b);
     Vec2 closing = vec_sub(vec_sub(a.transform.position, pair->start_a), travel_b);
     a.transform.position = pair->start_a;
@@ -83,7 +78,7 @@ static bool test_paths(const Job *job, const Candidate *pair, Found *found,
         impact.inside) {
         return false;
     }
-    if (job->options->detail == DETAIL_PAIRS) {
+    if (job->options.detail == DETAIL_PAIRS) {
         return true;
     }
     found->flags |= CONTACT_SWEPT;
@@ -107,11 +102,10 @@ static Block *block_with_room(Chunk *chunk, Work *work) {
         return chunk->blocks;
     }
     if (chunk->blocks && !results_fit(atomic_fetch_add(&job->filled, BLOCK_SIZE) + BLOCK_SIZE,
-                                      job->options->max_results, work)) {
+                                      job->options.max_results, work)) {
         return NULL;
     }
-    size_t geometry =
-        job->options->detail == DETAIL_FULL ? BLOCK_SIZE * sizeof(ContactGeometry) : 0;
+    size_t geometry = job->options.detail == DETAIL_FULL ? BLOCK_SIZE * sizeof(ContactGeometry) : 0;
     Block *block = work_keep(work, 1, sizeof *block + geometry);
     if (block) {
         block->next = chunk->blocks;
@@ -121,37 +115,31 @@ static Block *block_with_room(Chunk *chunk, Work *work) {
     return block;
 }
 
-static uint8_t flags_of(const Job *job, const Body *a, const Body *b) {
-    return ((a->sensor | b->sensor) ? CONTACT_SENSOR : 0) |
-           ((a->removed | b->removed) ? CONTACT_REMOVED : 0) |
-           (MAX(a->birth, b->birth) >= job->newborn ? CONTACT_BEGAN : 0);
-}
-
 static void test_candidates(void *context, const Candidate *candidates, uint32_t count,
                             Work *work) {
     Chunk *chunk = context;
     const Job *job = chunk->job;
-    for (const Candidate *pair = candidates; pair < candidates + count; pair++) {
-        if (pair + 3 < candidates + count) {
-            shape_prefetch_points(pair[3].a.placed.shape);
-            shape_prefetch_points(pair[3].b.placed.shape);
-        }
-        if (job->filter && !admits(job->filter, &pair->a, &pair->b)) {
-            continue;
+    for (uint32_t i = 0; i < count; i++) {
+        const Candidate *pair = &candidates[i];
+        if (i + PAIRS_AHEAD < count) {
+            shape_prefetch_points(pair[PAIRS_AHEAD].a.shape);
+            shape_prefetch_points(pair[PAIRS_AHEAD].b.shape);
         }
         Block *block = block_with_room(chunk, work);
-        if (!block || !work_poll(work, 4)) {
+        if (!block) {
             return;
         }
         Found *found = &block->found[block->count];
         ContactGeometry *geometry =
-            job->options->detail == DETAIL_FULL ? &block->geometry[block->count] : NULL;
-        found->a = pair->a.id;
-        found->b = pair->b.id;
-        found->flags = flags_of(job, &pair->a, &pair->b);
+            job->options.detail == DETAIL_FULL ? &block->geometry[block->count] : NULL;
+        found->a = pair->id_a;
+        found->b = pair->id_b;
+        found->flags = pair->sensor * CONTACT_SENSOR + pair->removed * CONTACT_REMOVED +
+                       pair->newborn * CONTACT_BEGAN;
         block->count += (pair->has_paths && test_paths(job, pair, found, geometry, work)) ||
                         test_standing(job, pair, found, geometry, work);
     }
+    work_spend(work, 8 * count);
 }
 
 static void run_chunk(void *context, uint32_t index, Work *work) {
@@ -181,7 +169,7 @@ static bool harvest_init(Harvest *harvest, const Job *job, Work *work) {
             count += block->count;
         }
     }
-    if (!results_fit(count, job->options->max_results, work)) {
+    if (!results_fit(count, job->options.max_results, work)) {
         return false;
     }
     *harvest = (Harvest){.blocks = work_take(work, blocks, sizeof(Block *)),
@@ -239,15 +227,12 @@ double contacts_margin(const View *view, const ContactOptions *options) {
     return options->within >= 0 ? options->within + view_tolerance(view) : 0;
 }
 
-bool contacts_among(const Candidates *candidates, const Filter *filter,
-                    const ContactOptions *options, uint64_t newborn, Contacts *contacts,
+bool contacts_among(const Candidates *candidates, const ContactOptions *options, Contacts *contacts,
                     Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
     Job job = {.candidates = candidates,
-               .filter = filter,
-               .options = options,
+               .options = *options,
                .tolerance = view_tolerance(candidates->view),
-               .newborn = newborn,
                .blocks = work_take(work, candidates->chunks, sizeof(Block *))};
     Harvest harvest;
     bool found = work_split(work, candidates->chunks, run_chunk, &job) &&
@@ -257,9 +242,18 @@ bool contacts_among(const Candidates *candidates, const Filter *filter,
     return found;
 }
 
+static bool admits(const void *context, const Body *a, const Body *b) {
+    const Filter *filter = context;
+    uint64_t layers = UINT64_C(1) << a->layer | UINT64_C(1) << b->layer;
+    return (filter->layers == 0 || (filter->layers & layers)) && !filter_ignores(filter, a) &&
+           !filter_ignores(filter, b);
+}
+
 bool query_contacts(const View *view, const Filter *filter, const ContactOptions *options,
                     Contacts *contacts, Work *work) {
     Candidates candidates;
     candidates_init(&candidates, view, contacts_margin(view, options));
-    return contacts_among(&candidates, filter, options, UINT64_MAX, contacts, work);
+    candidates.admits = admits;
+    candidates.admits_context = filter;
+    return contacts_among(&candidates, options, contacts, work);
 }

@@ -12,8 +12,6 @@ MUST_USE bool query_contacts(const View *view, const Filter *filter, const Conta
 // How far apart the boxes of a candidate may be.
 double contacts_margin(const View *view, const ContactOptions *options);
 
-// The candidates that are in contact, by (a, b). A pair with a body whose birth is at least
-// `newborn` is marked as having begun. `filter` may be NULL.
-MUST_USE bool contacts_among(const Candidates *candidates, const Filter *filter,
-                             const ContactOptions *options, uint64_t newborn, Contacts *contacts,
-                             Work *work);
+// The candidates that are in contact, by (a, b). Those with a newborn body are marked as begun.
+MUST_USE bool contacts_among(const Candidates *candidates, const ContactOptions *options,
+                             Contacts *contacts, Work *work);

@@ -109,8 +109,8 @@ static bool find_contacts(World *world, const ContactOptions *options, Stepped *
     const Report *report = world_report(world);
     Candidates candidates;
     candidates_init(&candidates, view, contacts_margin(view, options));
-    return candidates_add_paths(&candidates, world, work) &&
-           contacts_among(&candidates, NULL, options, report->births, &stepped->contacts, work) &&
+    return candidates_prepare_step(&candidates, world, work) &&
+           contacts_among(&candidates, options, &stepped->contacts, work) &&
            find_events(report, stepped, work) &&
            world_prepare_report(world, stepped->contacts.count, work);
 }

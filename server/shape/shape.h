@@ -66,10 +66,10 @@ static inline void shape_prefetch(const Shape *shape) {
 
 // Once that has come, the points and normals of a small convex one.
 static inline void shape_prefetch_points(const Shape *shape) {
-    uintptr_t first = (uintptr_t)(shape + 1);
-    uintptr_t last = first + 2 * sizeof(Vec2) * shape->convex.count - 1;
-    for (uintptr_t line = 1; line <= 4; line++) {
-        prefetch((const void *)MIN(first + line * CACHE_LINE, last), 1);
+    const char *points = (const char *)(shape + 1);
+    size_t quarter = sizeof(Vec2) / 2 * shape->convex.count;
+    for (size_t part = 1; part <= 4; part++) {
+        prefetch(points + part * quarter - 1, 1);
     }
 }
 

@@ -154,8 +154,7 @@ static void set_pose(State *state, Slot slot, const Pose *pose) {
     *state_position(state, slot) = pose->position;
     stance->angle = pose->angle;
     stance->rotation = trig_rotation(pose->angle);
-    stance->flip_x = pose->flip_x;
-    stance->flip_y = pose->flip_y;
+    stance->flips = (pose->flip_x ? FLIP_X : 0) | (pose->flip_y ? FLIP_Y : 0);
     state_traits(state, slot)->scale = pose->scale;
 }
 

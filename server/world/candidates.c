@@ -6,10 +6,10 @@
 #include "index/walk.h"
 #include "world/world_private.h"
 
-// Bodies are read this many pairs ahead of their tests, so that the waits for memory overlap.
-#define BATCH 32
-
+// Memory is asked for in stages, so that the waits overlap: a pair's records this many pairs before
+// they are read, and their shapes up to a batch before they are tested.
 #define PAIRS_AHEAD 8
+#define BATCH 32
 
 #define CONTINUOUS_PER_CHUNK 512
 
@@ -24,7 +24,8 @@ typedef struct Gatherer {
 
 void candidates_init(Candidates *candidates, const View *view, double margin) {
     assert(view->loose && "the view was opened for no searches");
-    *candidates = (Candidates){.view = view, .margin = margin, .chunks = join_chunks(view->loose)};
+    *candidates = (Candidates){
+        .view = view, .margin = margin, .chunks = join_chunks(view->loose), .newborn = UINT64_MAX};
 }
 
 static Vec2 start_of(const Candidates *candidates, Slot slot) {
@@ -33,9 +34,10 @@ static Vec2 start_of(const Candidates *candidates, Slot slot) {
     return *state_position(has_path ? candidates->last : state, slot);
 }
 
-bool candidates_add_paths(Candidates *candidates, World *world, Work *work) {
+bool candidates_prepare_step(Candidates *candidates, World *world, Work *work) {
     const State *state = &world->state;
     const Frame *last = history_newest(&world->shared.history);
+    candidates->newborn = world->report.births;
     if (!last || state->continuous_count == 0) {
         return true;
     }
@@ -79,56 +81,94 @@ static inline bool may_collide(const Rules *rules, const Traits *a, const Traits
            (a->group == 0 || a->group != b->group);
 }
 
+NEVER_INLINE static bool passes_filter(const Candidates *candidates, Slot first, Slot second) {
+    Body a;
+    Body b;
+    view_read(candidates->view, first, &a);
+    view_read(candidates->view, second, &b);
+    return candidates->admits(candidates->admits_context, &a, &b);
+}
+
 static inline uint64_t precedence(const Traits *traits) {
     return (uint64_t)traits->fixed << 32 | traits->id;
 }
 
-// Pairs with a continuous body are found along its path, if it has one, and others where they
-// stand.
-static inline void offer(Gatherer *gatherer, Slot first, Slot second, bool on_paths, Work *work) {
+// Returns the candidate, with no paths, if it makes one. There must be room in the batch.
+static ALWAYS_INLINE Candidate *offer(Gatherer *gatherer, const Record pair[2]) {
     const Candidates *candidates = gatherer->candidates;
     const View *view = candidates->view;
-    const Traits *a = state_traits(view->state, first);
-    const Traits *b = state_traits(view->state, second);
-    if (!may_collide(view->rules, a, b) ||
-        (gatherer->second_is_settled && !view_is_settled(view, second)) ||
-        (!on_paths && candidates->last && (a->continuous || b->continuous))) {
-        return;
+    const Traits *first = pair[0].traits;
+    const Traits *second = pair[1].traits;
+    if (!may_collide(view->rules, first, second) ||
+        (gatherer->second_is_settled && !view_is_settled(view, pair[1].slot)) ||
+        (candidates->admits && !passes_filter(candidates, pair[0].slot, pair[1].slot))) {
+        return NULL;
     }
-    Slot swap = (first ^ second) & (0 - (uint32_t)(precedence(a) > precedence(b)));
     Candidate *candidate = &gatherer->batch[gatherer->count++];
-    view_read(view, first ^ swap, &candidate->a);
-    view_read(view, second ^ swap, &candidate->b);
-    shape_prefetch(candidate->a.placed.shape);
-    shape_prefetch(candidate->b.placed.shape);
-    candidate->has_paths = on_paths;
-    if (on_paths) {
-        candidate->start_a = start_of(candidates, first ^ swap);
-        candidate->start_b = start_of(candidates, second ^ swap);
+    candidate->sensor = first->sensor | second->sensor;
+    candidate->newborn =
+        MAX((uint64_t)first->birth, (uint64_t)second->birth) >= candidates->newborn;
+    candidate->removed = view_is_removed(view, pair[0].slot) || view_is_removed(view, pair[1].slot);
+    candidate->has_paths = false;
+    bool swap = precedence(first) > precedence(second);
+    const Record *a = &pair[swap];
+    const Record *b = &pair[!swap];
+    shape_prefetch(a->stance->shape);
+    shape_prefetch(b->stance->shape);
+    candidate->id_a = a->traits->id;
+    candidate->id_b = b->traits->id;
+    record_place(a, view, &candidate->a);
+    record_place(b, view, &candidate->b);
+    return candidate;
+}
+
+static inline Record fetch_record(const View *view, Slot slot) {
+    Record record = view_record(view, slot);
+    prefetch(record.position, 1);
+    prefetch(record.stance, sizeof *record.stance);
+    prefetch(record.traits, sizeof *record.traits);
+    return record;
+}
+
+static void offer_standing(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
+    Gatherer *gatherer = context;
+    const View *view = gatherer->candidates->view;
+    bool has_paths = gatherer->candidates->last != NULL;
+    Record ahead[PAIRS_AHEAD][2];
+    for (uint32_t i = 0; i < count + PAIRS_AHEAD; i++) {
+        Record *pair = ahead[i % PAIRS_AHEAD];
+        // A continuous body finds its own pairs, along its path.
+        if (i >= PAIRS_AHEAD &&
+            !(has_paths && (pair[0].traits->continuous || pair[1].traits->continuous)) &&
+            offer(gatherer, pair) && gatherer->count == BATCH) {
+            flush(gatherer, work);
+        }
+        if (i < count) {
+            pair[0] = fetch_record(view, pairs[i].a);
+            pair[1] = fetch_record(view, pairs[i].b);
+        }
+    }
+    work_spend(work, count);
+}
+
+static void offer_travelling(Gatherer *gatherer, Slot first, Slot second, Work *work) {
+    const Candidates *candidates = gatherer->candidates;
+    Record pair[] = {view_record(candidates->view, first), view_record(candidates->view, second)};
+    Candidate *candidate = offer(gatherer, pair);
+    if (candidate) {
+        bool swapped = candidate->id_a != pair[0].traits->id;
+        candidate->has_paths = true;
+        candidate->start_a = start_of(candidates, swapped ? second : first);
+        candidate->start_b = start_of(candidates, swapped ? first : second);
     }
     if (gatherer->count == BATCH) {
         flush(gatherer, work);
     }
 }
 
-static void offer_pairs(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
-    Gatherer *gatherer = context;
-    const State *state = gatherer->candidates->view->state;
-    for (uint32_t i = 0; i < count + PAIRS_AHEAD; i++) {
-        if (i < count) {
-            state_prefetch(state, pairs[i].a);
-            state_prefetch(state, pairs[i].b);
-        }
-        if (i >= PAIRS_AHEAD) {
-            offer(gatherer, pairs[i - PAIRS_AHEAD].a, pairs[i - PAIRS_AHEAD].b, false, work);
-        }
-    }
-    work_spend(work, count);
-}
-
 static void gather_standing(Gatherer *gatherer, uint32_t chunk, Work *work) {
     const View *view = gatherer->candidates->view;
-    Join join = {view->loose, view->loose, gatherer->candidates->margin, offer_pairs, gatherer};
+    Join join = {view->loose, view->loose, gatherer->candidates->margin, offer_standing, gatherer};
     gatherer->second_is_settled = false;
     join_run(&join, chunk, work);
     if (view->settled) {
@@ -156,7 +196,7 @@ static void gather_along_path(Gatherer *gatherer, Slot slot, Work *work) {
         for (Slot other; (other = walk_next(&walk, 1)) != NO_ITEM && work_poll(work, 2);) {
             // Two continuous bodies find each other, and one finds itself.
             if (other > slot || !state_traits(view->state, other)->continuous) {
-                offer(gatherer, slot, other, true, work);
+                offer_travelling(gatherer, slot, other, work);
             }
         }
     }

@@ -5,12 +5,13 @@
 // run, and the rest is done a run at a time.
 #include "world/world_private.h"
 
-// Consecutive entries of the command, for consecutive slots of one page.
+// Consecutive entries of the command, for consecutive loose bodies of one page; or one entry, for a
+// settled body, which stays settled unless the entry changes it.
 typedef struct Run {
     uint32_t first; // entry
     Slot slot;
     uint8_t count;
-    bool is_loose; // all of them: none can be left settled by skipping a write
+    bool is_loose;
 } Run;
 
 typedef struct Runs {
@@ -18,32 +19,30 @@ typedef struct Runs {
     uint32_t count;
 } Runs;
 
-static uint32_t matching_ids(const State *state, Slot slot, const uint32_t *ids, uint32_t count) {
-    const Traits *traits = state_traits(state, slot);
-    uint32_t most = MIN(count, PAGE_ITEMS - slot % PAGE_ITEMS);
-    uint32_t matched = 1;
-    while (matched < most && traits[matched].id == ids[matched] && ids[matched] != 0) {
-        matched++;
-    }
-    return matched;
-}
-
-static bool all_loose(const State *state, Slot slot, uint32_t count) {
-    uint64_t bits = UINT64_MAX >> (PAGE_ITEMS - count) << slot % PAGE_ITEMS;
-    return (*state_loose_word(state, slot) & bits) == bits;
-}
-
 // Tries the slot after the last run before the map, whose entries are seldom in the cache.
 static Slot find_slot(const State *state, uint32_t id, const Runs *runs) {
     if (runs->count > 0 && id != 0) {
         const Run *last = &runs->items[runs->count - 1];
         Slot next = last->slot + last->count;
-        if (next % PAGE_ITEMS == 0 && slot_index(next) < state->banks[slot_bank(next)].length &&
+        if (slot_index(next) < state->banks[slot_bank(next)].length &&
             state_traits(state, next)->id == id) {
             return next;
         }
     }
     return state_find(state, id);
+}
+
+static Run run_from(const State *state, Slot slot, const Poses *poses, uint32_t entry) {
+    uint64_t others = ~(*state_loose_word(state, slot) >> slot % PAGE_ITEMS);
+    uint32_t loose = others ? (uint32_t)__builtin_ctzll(others) : PAGE_ITEMS;
+    size_t most = MIN(loose, poses->count - entry);
+    const Traits *traits = state_traits(state, slot);
+    const uint32_t *ids = poses->ids + entry;
+    size_t count = 1;
+    while (count < most && traits[count].id == ids[count]) {
+        count++;
+    }
+    return (Run){entry, slot, (uint8_t)count, loose > 0};
 }
 
 static bool find_runs(const State *state, const Poses *poses, Runs *runs, Work *work) {
@@ -54,20 +53,27 @@ static bool find_runs(const State *state, const Poses *poses, Runs *runs, Work *
             no_such_body(poses->ids[i], &work->error);
             return error_within(&work->error, "ids[%u]", i);
         }
-        uint32_t count = matching_ids(state, slot, poses->ids + i, poses->count - i);
-        runs->items[runs->count++] = (Run){i, slot, (uint8_t)count, all_loose(state, slot, count)};
-        i += count;
+        runs->items[runs->count] = run_from(state, slot, poses, i);
+        i += runs->items[runs->count++].count;
     }
     return work_ok(work);
 }
 
-static Vec2 position_given(const Poses *poses, uint32_t entry, Vec2 old) {
+static Vec2 position_given(const Poses *poses, size_t entry, Vec2 old) {
     return (Vec2){poses->x ? poses->x[entry] : old.x, poses->y ? poses->y[entry] : old.y};
 }
 
-static bool moves(const State *state, Slot slot, const Poses *poses, uint32_t entry) {
-    Vec2 old = *state_position(state, slot);
-    return !vec_equal(old, position_given(poses, entry, old));
+static bool writes_positions(const State *state, const Poses *poses, const Run *run) {
+    if (run->is_loose) {
+        return poses->x || poses->y;
+    }
+    Vec2 old = *state_position(state, run->slot);
+    return !vec_equal(old, position_given(poses, run->first, old));
+}
+
+static uint32_t flips_given(const Stance *stance, const Poses *poses, uint32_t entry) {
+    return poses->flip_x ? (stance->flips & FLIP_Y) | (poses->flip_x[entry] ? FLIP_X : 0)
+                         : stance->flips;
 }
 
 static bool changes_shape(const Stance *stance, const Poses *poses, uint32_t entry) {
@@ -76,7 +82,7 @@ static bool changes_shape(const Stance *stance, const Poses *poses, uint32_t ent
 
 static bool changes_stance(const Stance *stance, const Poses *poses, uint32_t entry) {
     return (poses->angle && poses->angle[entry] != stance->angle) ||
-           (poses->flip_x && (poses->flip_x[entry] != 0) != stance->flip_x) ||
+           flips_given(stance, poses, entry) != stance->flips ||
            changes_shape(stance, poses, entry);
 }
 
@@ -85,16 +91,9 @@ static bool has_stances(const Poses *poses) {
 }
 
 static bool prepare_positions(World *world, const Poses *poses, const Run *run, Work *work) {
-    if (run->is_loose) {
-        return world_own(world, run->slot, COLUMN_POSITIONS, work);
-    }
-    for (uint32_t i = 0; i < run->count; i++) {
-        if (moves(&world->state, run->slot + i, poses, run->first + i)) {
-            return world_own(world, run->slot, COLUMN_POSITIONS, work) &&
-                   world_own(world, run->slot, COLUMN_LOOSE, work);
-        }
-    }
-    return true;
+    return !writes_positions(&world->state, poses, run) ||
+           (world_own(world, run->slot, COLUMN_POSITIONS, work) &&
+            world_own_loose(world, run->slot, work));
 }
 
 static bool prepare_stance(World *world, Slot slot, const Poses *poses, uint32_t entry,
@@ -118,7 +117,7 @@ static bool prepare_stance(World *world, Slot slot, const Poses *poses, uint32_t
 static bool prepare_runs(World *world, const Poses *poses, const Runs *runs, Work *work) {
     for (uint32_t r = 0; r < runs->count && work_poll(work, runs->items[r].count); r++) {
         const Run *run = &runs->items[r];
-        if ((poses->x || poses->y) && !prepare_positions(world, poses, run, work)) {
+        if (!prepare_positions(world, poses, run, work)) {
             return false;
         }
         for (uint32_t i = 0; has_stances(poses) && i < run->count; i++) {
@@ -147,18 +146,12 @@ static Slot *prepare_teleports(World *world, const Poses *poses, Work *work) {
 }
 
 static void commit_positions(World *world, const Poses *poses, const Run *run, bool in_bulk) {
-    Vec2 *positions = state_position(&world->state, run->slot);
-    if (run->is_loose && in_bulk) {
-        for (uint32_t i = 0; i < run->count; i++) {
-            positions[i] = position_given(poses, run->first + i, positions[i]);
-        }
-        return;
+    Vec2 *restrict positions = state_position(&world->state, run->slot);
+    for (size_t i = 0, count = run->count; i < count; i++) {
+        positions[i] = position_given(poses, run->first + i, positions[i]);
     }
-    for (uint32_t i = 0; i < run->count; i++) {
-        if (run->is_loose || moves(&world->state, run->slot + i, poses, run->first + i)) {
-            positions[i] = position_given(poses, run->first + i, positions[i]);
-            world_disturb(world, run->slot + i);
-        }
+    for (uint32_t i = 0; !(run->is_loose && in_bulk) && i < run->count; i++) {
+        world_disturb(world, run->slot + i);
     }
 }
 
@@ -180,19 +173,16 @@ static void commit_stance(World *world, Slot slot, const Poses *poses, uint32_t 
         stance->angle = poses->angle[entry];
         stance->rotation = trig_rotation(stance->angle);
     }
-    if (poses->flip_x) {
-        stance->flip_x = poses->flip_x[entry] != 0;
-    }
+    stance->flips = flips_given(stance, poses, entry);
     world_disturb(world, slot);
 }
 
 static void commit_runs(World *world, const Poses *poses, const Runs *runs, Work *work) {
-    bool has_positions = poses->x || poses->y;
-    bool in_bulk = has_positions && tracker_prefers_bulk(&world->tracker, poses->count);
+    bool in_bulk = (poses->x || poses->y) && tracker_prefers_bulk(&world->tracker, poses->count);
     world->tracker.all_moved |= in_bulk;
     for (uint32_t r = 0; r < runs->count; r++) {
         const Run *run = &runs->items[r];
-        if (has_positions) {
+        if (writes_positions(&world->state, poses, run)) {
             commit_positions(world, poses, run, in_bulk);
         }
         for (uint32_t i = 0; has_stances(poses) && i < run->count; i++) {

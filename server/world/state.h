@@ -9,7 +9,6 @@
 // bodies settle (scenery.h), and any change makes one loose again.
 #pragma once
 
-#include "base/prefetch.h"
 #include "index/tree.h"
 #include "world/idmap.h"
 #include "world/world.h"
@@ -26,6 +25,11 @@ enum {
     BANK_COUNT
 };
 
+enum {
+    FLIP_X = 1,
+    FLIP_Y = 2
+};
+
 // What animation and turning change.
 typedef struct Stance {
     const Shape *shape; // kept alive by the state's shapes, or by the body's extras
@@ -33,8 +37,7 @@ typedef struct Stance {
     double angle;
     uint32_t shape_id;   // 0 if the shape is its own
     uint32_t jumps : 30; // counts its teleports
-    bool flip_x : 1;
-    bool flip_y : 1;
+    uint32_t flips : 2;
 } Stance;
 
 // What only PutBodies changes, and queries read.
@@ -167,13 +170,6 @@ static inline Extras *state_extras(const State *state, Slot slot) {
 static inline uint64_t *state_loose_word(const State *state, Slot slot) {
     return column_at(state_column(state, slot, COLUMN_LOOSE), slot_index(slot) / PAGE_ITEMS,
                      sizeof(uint64_t));
-}
-
-// Starts to fetch what reading a body needs.
-static inline void state_prefetch(const State *state, Slot slot) {
-    prefetch(state_position(state, slot), 1);
-    prefetch(state_stance(state, slot), sizeof(Stance));
-    prefetch(state_traits(state, slot), sizeof(Traits));
 }
 
 // False for a vacant slot.

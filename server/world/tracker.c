@@ -11,7 +11,8 @@
 // Finding every pair feels wear as much as one search for this many bodies does.
 #define BODIES_PER_SEARCH 16
 
-#define CHUNK_LEAVES 2048
+#define CHUNK_LEAVES 1024
+#define BLOCK_LEAVES 32
 
 #define NO_PLACE UINT32_MAX
 
@@ -165,28 +166,31 @@ static uint32_t find_place(const Tracker *tracker, Slot slot) {
     return place < tracker->tree.count && tracker->tree.items[place] == slot ? place : NO_PLACE;
 }
 
+// In two passes, so that the second becomes vector code.
+static void move_leaves(Tracker *tracker, const State *state, uint32_t first, uint32_t count) {
+    const Slot *slots = &tracker->tree.items[(size_t)first * LANES];
+    float positions[BLOCK_LEAVES][LANES][2];
+    for (uint32_t leaf = 0; leaf < count; leaf++) {
+        for (uint32_t lane = 0; lane < LANES; lane++, slots++) {
+            static const Vec2 NOWHERE;
+            const Vec2 *position = *slots != NO_ITEM ? state_position(state, *slots) : &NOWHERE;
+            positions[leaf][lane][0] = (float)position->x;
+            positions[leaf][lane][1] = (float)position->y;
+        }
+    }
+    for (uint32_t leaf = 0; leaf < count; leaf++) {
+        node_move(&tracker->tree.levels[0][first + leaf], &tracker->extents[first + leaf],
+                  &positions[leaf][0][0]);
+    }
+}
+
 static void move_chunk(void *context, uint32_t chunk, Work *work) {
     const MoveJob *job = context;
-    const Tree *tree = &job->tracker->tree;
-    uint32_t end = MIN((chunk + 1) * CHUNK_LEAVES, row_width(tree->count));
-    for (uint32_t leaf = chunk * CHUNK_LEAVES; leaf < end; leaf++) {
-        const Slot *slots = &tree->items[(size_t)leaf * LANES];
-        float x[LANES];
-        float y[LANES];
-        for (uint32_t lane = 0; lane < LANES; lane++) {
-            Slot slot = slots[lane];
-            Vec2 position = slot != NO_ITEM ? *state_position(job->state, slot) : (Vec2){0, 0};
-            x[lane] = (float)position.x;
-            y[lane] = (float)position.y;
-        }
-        Node moved;
-        for (uint32_t lane = 0; lane < LANES; lane++) {
-            Bounds extent = node_get(&job->tracker->extents[leaf], lane);
-            node_put(&moved, lane, bounds_moved(extent, x[lane], y[lane]));
-        }
-        tree->levels[0][leaf] = moved;
+    uint32_t end = MIN((chunk + 1) * CHUNK_LEAVES, row_width(job->tracker->tree.count));
+    for (uint32_t leaf = chunk * CHUNK_LEAVES; leaf < end; leaf += BLOCK_LEAVES) {
+        move_leaves(job->tracker, job->state, leaf, MIN(BLOCK_LEAVES, end - leaf));
+        work_spend(work, BLOCK_LEAVES * LANES / 4);
     }
-    work_spend(work, CHUNK_LEAVES * LANES / 4);
 }
 
 static bool move_all(Tracker *tracker, const State *state, Work *work) {

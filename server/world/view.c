@@ -75,11 +75,12 @@ bool view_find_details(const View *view, uint32_t id, BodyDetails *details) {
     const char *label = state_extras(view->state, slot)->label;
     Blended pose = view_blend(view, slot);
     view_read(view, slot, &details->body);
-    details->pose = (Pose){pose.position, pose.angle, pose.scale, stance->flip_x, stance->flip_y};
+    details->pose = (Pose){pose.position, pose.angle, pose.scale, stance->flips & FLIP_X,
+                           stance->flips & FLIP_Y};
     details->shape_id = stance->shape_id;
     details->layer = view->rules->names[details->body.layer];
     details->label = label ? label : "";
-    details->birth = details->body.birth;
+    details->birth = state_traits(view->state, slot)->birth;
     details->jumps = stance->jumps;
     return true;
 }

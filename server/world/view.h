@@ -12,8 +12,7 @@ typedef struct View View;
 // A body as a view shows it.
 typedef struct Body {
     Placed placed;
-    Vec2 one_way;   // zero unless it is a one-way platform
-    uint64_t birth; // the same in two views of a world only for the same body; later is greater
+    Vec2 one_way; // zero unless it is a one-way platform
     uint32_t id;
     uint32_t group;
     uint8_t layer;

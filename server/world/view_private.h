@@ -47,34 +47,58 @@ Blended view_blend(const View *view, Slot slot);
 
 // The body's place in `view->state`, with no blending.
 static inline Placed placed_of(Vec2 position, const Stance *stance, double scale) {
-    Vec2 stretch = {stance->flip_x ? -scale : scale, stance->flip_y ? -scale : scale};
-    return (Placed){stance->shape, {position, stance->rotation, stretch}};
+    static const Vec2 SIGNS[] = {
+        {1, 1}, [FLIP_X] = {-1, 1}, [FLIP_Y] = {1, -1}, [FLIP_X | FLIP_Y] = {-1, -1}};
+    return (Placed){stance->shape,
+                    {position, stance->rotation, vec_scale(SIGNS[stance->flips], scale)}};
 }
 
 void view_place_blended(const View *view, Slot slot, Placed *placed);
 
-static inline void view_place(const View *view, Slot slot, Placed *placed) {
+// Where a body's items are, in the view's first state.
+typedef struct Record {
+    const Vec2 *position;
+    const Stance *stance;
+    const Traits *traits;
+    Slot slot;
+} Record;
+
+static inline Record view_record(const View *view, Slot slot) {
     const State *state = view->state;
+    return (Record){state_position(state, slot), state_stance(state, slot),
+                    state_traits(state, slot), slot};
+}
+
+static inline void record_place(const Record *record, const View *view, Placed *placed) {
     if (view->later) {
-        view_place_blended(view, slot, placed);
+        view_place_blended(view, record->slot, placed);
     } else {
-        *placed = placed_of(*state_position(state, slot), state_stance(state, slot),
-                            state_traits(state, slot)->scale);
+        *placed = placed_of(*record->position, record->stance, record->traits->scale);
     }
 }
 
+static inline void view_place(const View *view, Slot slot, Placed *placed) {
+    Record record = view_record(view, slot);
+    record_place(&record, view, placed);
+}
+
+static inline bool view_is_removed(const View *view, Slot slot) {
+    return view->now && !state_shares_body(view->state, view->now, slot);
+}
+
 static inline void view_read(const View *view, Slot slot, Body *body) {
-    const Traits *traits = state_traits(view->state, slot);
-    view_place(view, slot, &body->placed);
+    Record record = view_record(view, slot);
+    const Traits *traits = record.traits;
+    record_place(&record, view, &body->placed);
+    shape_prefetch(record.stance->shape);
     body->one_way = traits->one_way ? state_extras(view->state, slot)->one_way : (Vec2){0, 0};
-    body->birth = traits->birth;
     body->id = traits->id;
     body->group = traits->group;
     body->layer = (uint8_t)traits->layer;
     body->fixed = traits->fixed;
     body->sensor = traits->sensor;
     body->continuous = traits->continuous;
-    body->removed = view->now && !state_shares_body(view->state, view->now, slot);
+    body->removed = view_is_removed(view, slot);
 }
 
 // The bounds of a placed shape about its own position, which moving it does not change.
