@@ -259,6 +259,8 @@ test("a scene loads however it was saved, and a bad one says why", async (t) => 
   const field = "commands[0].put_bodies.bodies[0].parts[0].circle.radios";
   await assert.rejects(world.load(Buffer.from(json.replace("radius", "radios"))), { field });
   await assert.rejects(world.load(Buffer.from(json.slice(0, -2))), { code: "INVALID" });
+  await assert.rejects(world.load(Buffer.from(`// level 1\n${json}`)), { message: /begins with/ });
+  await assert.rejects(world.load(new Uint8Array()), { message: /is empty/ });
   await assert.rejects(world.load(Uint8Array.of(0x78, 1)), { code: "INVALID" });
 });
 

@@ -15,17 +15,19 @@ export type Scene = string | URL | Uint8Array | input.Request;
 function jsonText(bytes: Uint8Array): string | undefined {
   return ["utf-8", "utf-16le", "utf-16be"]
     .map((encoding) => new TextDecoder(encoding).decode(bytes))
-    .find((text) => /^\s*\{\s*["}]/.test(text));
+    .find((text) => /^\s*\{\s*[!-~]/.test(text));
 }
 
 function parse(bytes: Uint8Array, name: string): input.Request {
+  if (bytes.length === 0) {
+    throw new CollideError("INVALID", `${name} is empty`);
+  }
   const text = jsonText(bytes);
   try {
     return text === undefined ? decodeScene(bytes) : JSON.parse(text);
   } catch (cause) {
-    throw new CollideError("INVALID", `${name} is no scene: ${Object(cause).message}`, "", {
-      cause,
-    });
+    const why = text ? Object(cause).message : "it neither begins with {, as JSON, nor is binary";
+    throw new CollideError("INVALID", `${name} cannot be read: ${why}`, "", { cause });
   }
 }
 
@@ -48,7 +50,7 @@ export function readScene(scene: Scene): readonly input.Command[] {
     request = parse(readFileSync(source), source);
     folder = dirname(source);
   } else {
-    request = source instanceof Uint8Array ? parse(source, "this") : source;
+    request = source instanceof Uint8Array ? parse(source, "the scene") : source;
   }
   const { commands = [] } = check("Request", request, (text) => bytesOfText(text, folder));
   commands.forEach(checkCommand);
