@@ -6,8 +6,6 @@
 #include "base/log.h"
 #include "service/read_value.h"
 
-typedef TAILQ_HEAD(RoomList, Room) RoomList;
-
 void directory_init(Directory *directory, const Limits *limits, Budget *budget) {
     *directory = (Directory){
         .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -6,10 +6,12 @@
 #include "base/buffer.h"
 #include "service/room.h"
 
+typedef TAILQ_HEAD(RoomList, Room) RoomList;
+
 typedef struct Directory {
     pthread_mutex_t lock;
-    Buffer rooms;            // retained pointers, by name
-    TAILQ_HEAD(, Room) idle; // those with no seat taken, but the pinned; the longest idle first
+    Buffer rooms;  // retained pointers, by name
+    RoomList idle; // those with no seat taken, but the pinned; the longest idle first
     const Limits *limits;
 } Directory;
 

@@ -6,17 +6,15 @@
 
 // clang-format off
 #define EACH_MESSAGE(X) \
-    X(Request) X(Response) X(Command) X(Result) X(Error) X(Vec2) \
-    X(Pose) X(Shape) X(Part) X(Rect) X(Circle) X(Capsule) \
-    X(Segment) X(Polygon) X(Polyline) X(Mask) X(Png) X(Crop) X(Bits) \
-    X(Text) X(Body) X(PutShapes) X(RemoveShapes) X(PutBodies) X(RemoveBodies) \
-    X(SetPoses) X(SetLayers) X(LayerPair) X(Step) X(Stepped) X(BodyPair) \
-    X(Configure) X(Open) X(Moment) X(Filter) X(Probe) X(ContactOptions) \
-    X(FindContacts) X(TestPair) X(PairResult) X(Overlap) X(Nearest) X(Feature) \
-    X(Contact) X(Contacts) X(PackedContacts) X(Raycast) X(Raycasts) X(Sweep) \
-    X(Hit) X(Hits) X(PackedHits) X(Move) X(Moved) X(CheckShot) \
-    X(Shot) X(Info) X(WorldInfo) X(Limit) X(GetBodies) X(Bodies) \
-    X(AwaitFrame) X(Draw) X(Picture) X(Save)
+    X(Request) X(Response) X(Command) X(Result) X(Error) X(Vec2) X(Pose) X(Shape) X(Part) \
+    X(Rect) X(Circle) X(Capsule) X(Segment) X(Polygon) X(Polyline) X(Mask) X(Png) X(Crop) \
+    X(Bits) X(Text) X(Body) X(PutShapes) X(RemoveShapes) X(PutBodies) X(RemoveBodies) \
+    X(SetPoses) X(SetLayers) X(LayerPair) X(Step) X(Stepped) X(BodyPair) X(Configure) X(Open) \
+    X(Moment) X(Filter) X(Probe) X(ContactOptions) X(FindContacts) X(TestPair) X(PairResult) \
+    X(Overlap) X(Nearest) X(Feature) X(Contact) X(Contacts) X(PackedContacts) X(Raycast) \
+    X(Raycasts) X(Sweep) X(Hit) X(Hits) X(PackedHits) X(Move) X(Moved) X(CheckShot) X(Shot) \
+    X(Info) X(WorldInfo) X(Limit) X(GetBodies) X(Bodies) X(AwaitFrame) X(Draw) X(Picture) \
+    X(Save)
 // clang-format on
 
 #define SHORT_NAME(name) typedef Collide__V1__##name Pb##name;

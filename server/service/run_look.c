@@ -87,9 +87,9 @@ bool draw_world(Call *call, const PbDraw *message, Picture *picture) {
         .svg = message->svg,
         .max_pixels = call->limits->mask_cells,
     };
-    Box window;
+    Box window = {0};
     if (message->view) {
-        Vec2 size;
+        Vec2 size = {0};
         if (!read_rect(message->view, &window.min, &size, call->error)) {
             return error_within(call->error, "view");
         }

@@ -59,8 +59,8 @@ bool check_world_name(const char *name, const char *field, Error *error) {
                     "a world's name is 1 to %d of A-Z, a-z, 0-9, '_', '.' and '-'", MAX_WORLD_NAME);
 }
 
-static bool no_such_world(const char *name, const char *field, Error *error) {
-    return error_at(error, ERROR_NOT_FOUND, field, "there is no world \"%s\"", name);
+static void no_such_world(const char *name, const char *field, Error *error) {
+    error_at(error, ERROR_NOT_FOUND, field, "there is no world \"%s\"", name);
 }
 
 // It is not yet in the directory.
@@ -88,23 +88,23 @@ static Room *make_room(Service *service, const Entry *entry, Error *error) {
     return room;
 }
 
-// Makes `wanted` a seat in the world of that name, or in a new one.
-static bool want_seat(Session *session, const Entry *entry, bool *created, Error *error) {
+// A seat, not yet taken, in the world of that name or in a new one.
+static Seat *find_seat(Session *session, const Entry *entry, bool *created, Error *error) {
     Service *service = session->service;
     Room *room = entry->world[0] ? directory_find(&service->directory, entry->world) : NULL;
-    if (!room && entry->world[0] && entry->read_only) {
-        return no_such_world(entry->world, "world", error);
-    }
     *created = !room;
-    if (*created) {
+    if (!room && entry->world[0] && entry->read_only) {
+        no_such_world(entry->world, "world", error);
+    } else if (!room) {
         room = make_room(service, entry, error);
     }
-    if (room) {
-        session->wanted = seat_new(room, &session->client, entry->read_only,
-                                   session->exchange.visit.applies, service->worlds_budget, error);
+    if (!room) {
+        return NULL;
     }
+    Seat *seat = seat_new(room, &session->client, entry->read_only, session->exchange.visit.applies,
+                          service->worlds_budget, error);
     room_release(room);
-    return session->wanted != NULL;
+    return seat;
 }
 
 static void give_up_wanted(Session *session) {
@@ -116,10 +116,13 @@ static void give_up_wanted(Session *session) {
 // since writing may give way to other sessions. So the world may turn out to have come or gone.
 static Admission try_to_enter(Session *session, const Entry *entry, bool *created, Reply *reply,
                               Work *work) {
-    if (!session->wanted && !want_seat(session, entry, created, &work->error)) {
-        return ADMISSION_REFUSED;
+    if (!session->wanted) {
+        session->wanted = find_seat(session, entry, created, &work->error);
     }
     Seat *seat = session->wanted;
+    if (!seat) {
+        return ADMISSION_REFUSED;
+    }
     if (seat->reads) {
         seat_catch_up(seat);
     }
