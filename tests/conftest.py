@@ -1,6 +1,8 @@
 import pytest
 from support import wire
 
+pytest.register_assert_rewrite("support.expect")
+
 
 @pytest.fixture(scope="module")
 def server():

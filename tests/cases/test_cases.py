@@ -6,13 +6,13 @@ only the fields that matter: a list must match in length, a number to 1e-8 or as
 {"from": A, "to": B}, bytes are base64, and null means unset. A step without `expect` must succeed.
 """
 
-import base64
 import contextlib
 import json
 from pathlib import Path
 
 import pytest
 from support import wire
+from support.expect import check_message
 
 CASES = {
     f"{file.stem}/{case['name']}": case["steps"]
@@ -43,35 +43,6 @@ def play(server, steps):
             session = sessions[group[0].get("session")]
             session.send(*(step["send"] for step in group))
             yield session.receive_bytes()
-
-
-def check_value(want, got, field, path):
-    if field.message_type:
-        check_message(want, got, path)
-    elif field.enum_type:
-        assert field.enum_type.values_by_number[got].name == want, path
-    elif isinstance(got, bytes):
-        assert base64.b64encode(got).decode() == want, path
-    elif isinstance(want, dict):
-        assert want["from"] <= got <= want["to"], path
-    elif isinstance(got, float):
-        assert got == pytest.approx(want, rel=1e-12, abs=1e-8), path
-    else:
-        assert got == want, path
-
-
-def check_message(expected, message, path):
-    for name, want in expected.items():
-        field, got = message.DESCRIPTOR.fields_by_name[name], getattr(message, name)
-        where = f"{path}.{name}"
-        if want is None or field.containing_oneof:
-            assert message.HasField(name) == (want is not None), f"{where} of {message}"
-        if isinstance(want, list):
-            assert len(got) == len(want), f"{where} of {message}"
-            for index, entry in enumerate(want):
-                check_value(entry, got[index], field, f"{where}[{index}]")
-        elif want is not None:
-            check_value(want, got, field, where)
 
 
 @pytest.mark.parametrize("name", CASES)
