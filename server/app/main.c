@@ -81,9 +81,17 @@ static bool serve(Service *service, const Options *options, Error *error) {
     return true;
 }
 
+// Until the loop takes the signals over, there is nothing to put away.
+static void exit_at_once(int number) {
+    (void)number;
+    _exit(EXIT_SUCCESS);
+}
+
 static bool run(const Options *options, Error *error) {
 
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGTERM, exit_at_once);
+    signal(SIGINT, exit_at_once);
     // Paused threads far outnumber running ones, and each heap of malloc's keeps memory of its own.
     mallopt(M_ARENA_MAX, (int)options->workers + 1);
     ServiceOptions settings = {options->limits, options->token, options->read_token};

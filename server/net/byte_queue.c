@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-// A queue that is in use at all may keep this much, and this many times what it needs.
-#define SMALL_CAPACITY ((size_t)8 << 10)
+// A queue may keep this many times what it needs.
 #define MAX_SLACK 8
 
 void byte_queue_fini(ByteQueue *queue) {
@@ -52,10 +51,15 @@ bool byte_queue_insert(ByteQueue *queue, size_t offset, Bytes header, Error *err
 }
 
 void byte_queue_trim(ByteQueue *queue) {
-    size_t peak = MAX(queue->peak, queue->buffer.size);
-    size_t allowed = peak > 0 ? SMALL_CAPACITY + MAX_SLACK * peak : 0;
-    if (byte_queue_size(queue) == 0 && queue->buffer.capacity > allowed) {
-        byte_queue_fini(queue);
-    }
+    size_t allowed = BYTE_QUEUE_SMALL + MAX_SLACK * MAX(queue->peak, queue->buffer.size);
     queue->peak = 0;
+    if (byte_queue_size(queue) > 0 || queue->buffer.capacity <= allowed) {
+        return;
+    }
+    Buffer small = {.budget = queue->buffer.budget};
+    Error error = {0};
+    byte_queue_fini(queue);
+    if (buffer_reserve(&small, BYTE_QUEUE_SMALL, &error)) {
+        queue->buffer = small;
+    }
 }

@@ -6,6 +6,10 @@
 
 #include "base/buffer.h"
 
+// Trimming leaves this much, so that a session that has been idle can still make a small request
+// while others have taken all the memory.
+#define BYTE_QUEUE_SMALL ((size_t)4 << 10)
+
 typedef struct ByteQueue {
     Buffer buffer; // append to this
     size_t taken;  // add to this
@@ -34,5 +38,5 @@ MUST_USE bool byte_queue_move(ByteQueue *to, ByteQueue *from, Error *error);
 // Puts `header` in front of what the buffer holds from `offset` on.
 MUST_USE bool byte_queue_insert(ByteQueue *queue, size_t offset, Bytes header, Error *error);
 
-// Frees an empty queue's memory if most of it has gone unused since the last call.
+// Shrinks an empty queue if most of its memory has gone unused since the last call.
 void byte_queue_trim(ByteQueue *queue);

@@ -9,6 +9,8 @@
 // server closes its own side, and discards input for this long or until the client closes too.
 #define LINGER_MILLISECONDS 2000
 
+#define STRANGER_MILLISECONDS (UINT64_C(1000) * STRANGER_SECONDS)
+
 static void on_socket(uv_poll_t *poll, int status, int events);
 
 void connection_lose(Connection *connection) {
@@ -28,7 +30,7 @@ void connection_dismiss(Connection *connection, Dismissal dismissal) {
 
 // Probes and scrapes come over HTTP all day, and are not news.
 static LogLevel log_level_of(const Connection *connection) {
-    bool is_session = connection->conversation.protocol != &http_protocol;
+    bool is_session = connection->conversation.protocol->is_session;
     return is_session && !connection->turned_away ? LOG_INFO : LOG_DEBUG;
 }
 
@@ -59,7 +61,7 @@ static void leave_hub(Connection *connection) {
     Hub *hub = connection->hub;
     hub_forget(hub, connection);
     TAILQ_REMOVE(&hub->connections, connection, among_all);
-    hub->in_hand -= !connection->late;
+    hub->in_hand -= !connection->conversation.late;
     uv_close((uv_handle_t *)&connection->timer, on_handle_closed);
 }
 
@@ -98,7 +100,7 @@ static void say_goodbye_if_due(Connection *connection) {
 static void advance_resting(Connection *connection) {
     Conversation *conversation = &connection->conversation;
     say_goodbye_if_due(connection);
-    connection->moved |= transfer_send(connection, conversation->output.buffer.size);
+    connection->moved |= transfer_send(connection);
     if (turn_is_due(connection)) {
         uv_timer_stop(&connection->timer);
         connection->phase = PHASE_WORKING;
@@ -175,8 +177,13 @@ static void enforce_resting_limits(Connection *connection, uint64_t now) {
         connection_lose(connection);
     } else if (is_stalled && !conversation->parked && conversation_has_request(conversation)) {
         connection_dismiss(connection, DISMISSAL_HALF_SENT);
-    } else if (now - connection->stranger_since >= STRANGER_SECONDS * 1000) {
+    }
+    uint64_t as_stranger = now - connection->stranger_since;
+    if (as_stranger >= STRANGER_MILLISECONDS) {
         connection_dismiss(connection, DISMISSAL_NO_TOKEN);
+    }
+    if (as_stranger >= STRANGER_MILLISECONDS + LINGER_MILLISECONDS) {
+        connection_lose(connection); // it is spinning out the reading of its refusals
     }
 }
 
@@ -270,7 +277,7 @@ static Connection *connection_new(Hub *hub, int socket, const AddressText *peer,
     connection->arrived.buffer.budget = connection->conversation.input.buffer.budget;
     connection->admitted = connection->conversation.admitted;
     connection->allowance = STRANGER_BYTES;
-    connection->late = connection->conversation.late;
+    connection->step_start = SIZE_MAX;
     connection->still_since = connection->stranger_since = uv_now(&hub->loop);
     return connection;
 }
@@ -285,11 +292,11 @@ void connection_open(Hub *hub, int socket, const AddressText *peer, const Protoc
         return;
     }
     TAILQ_INSERT_TAIL(&hub->connections, connection, among_all);
-    hub->in_hand += !connection->late;
+    hub->in_hand += !connection->conversation.late;
     connection->turned_away = turned_away;
     LOG(log_level_of(connection), "connected", LOG_TEXT("peer", peer->text),
         LOG_TEXT("protocol", protocol->name));
-    bool has_memory = turned_away || protocol != &stream_protocol ||
+    bool has_memory = turned_away || !protocol->is_session ||
                       conversation_begin_session(&connection->conversation, NULL, &error);
 
     uv_mutex_lock(&connection->lock);

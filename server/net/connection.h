@@ -32,7 +32,7 @@ struct Connection {
 
     // Its owner's.
     Conversation conversation;
-    size_t answered;   // the output up to here is whole replies
+    size_t step_start; // the output from here on is still being written; SIZE_MAX between steps
     int64_t wake_at;   // when the parked request's wait is over
     int64_t time_left; // and how long it may then still run
 
@@ -55,7 +55,6 @@ struct Connection {
     uv_timer_t timer;
     int open_handles;
     bool turned_away;
-    bool late;
     uint64_t still_since;
     uint64_t stranger_since;
     TAILQ_ENTRY(Connection) among_all;
@@ -100,9 +99,9 @@ extern const Job turn_job;
 void transfer_receive(Connection *connection);
 bool transfer_wants_input(const Connection *connection);
 
-// Writes as much of the output up to `end` as the socket takes. For the conversation's owner.
+// Writes as much of the finished output as the socket takes. For the conversation's owner.
 // True if that was anything.
-bool transfer_send(Connection *connection, size_t end);
+bool transfer_send(Connection *connection);
 
 typedef enum PeerState {
     PEER_PRESENT,

@@ -35,6 +35,7 @@ typedef struct Conversation Conversation;
 
 typedef struct Protocol {
     const char *name;
+    bool is_session; // the whole conversation is one
     // How much input makes the next step worth taking; if NULL, any. Quick enough for the loop.
     size_t (*wanted)(const Conversation *conversation);
     // Takes input up to the end of one request at most, and answers that if it is whole.

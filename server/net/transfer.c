@@ -7,7 +7,6 @@
 
 // A buffer starts small, for the sake of idle sessions. It grows in proportion to what has arrived
 // rather than to what a length prefix promises, but in steps so long that the loop copies little.
-#define FIRST_READ ((size_t)4 << 10)
 #define MAX_GROWTH 8
 
 // The loop turns to other sockets after this much.
@@ -62,7 +61,7 @@ static size_t discard(Connection *connection) {
 
 static bool make_room(Connection *connection, Buffer *buffer) {
     const Conversation *conversation = &connection->conversation;
-    size_t extra = FIRST_READ;
+    size_t extra = BYTE_QUEUE_SMALL;
     if (connection->phase != PHASE_WORKING && buffer->size > 0) {
         size_t wanted = MIN(conversation_wanted(conversation), MAX_GROWTH * buffer->size);
         extra += wanted - MIN(wanted, buffer->size);
@@ -77,7 +76,11 @@ static size_t keep(Connection *connection) {
         connection->phase == PHASE_WORKING ? &connection->arrived : &connection->conversation.input;
     Buffer *buffer = &queue->buffer;
     if (buffer->size == buffer->capacity && !make_room(connection, buffer)) {
-        connection_dismiss(connection, DISMISSAL_NO_MEMORY);
+        if (connection->phase == PHASE_WORKING) {
+            connection->backlog = MAX_READ_AHEAD; // the input may have room, once the turn is over
+        } else {
+            connection_dismiss(connection, DISMISSAL_NO_MEMORY);
+        }
         return 0;
     }
     size_t room = buffer->capacity - buffer->size;
@@ -102,8 +105,9 @@ void transfer_receive(Connection *connection) {
     }
 }
 
-bool transfer_send(Connection *connection, size_t end) {
+bool transfer_send(Connection *connection) {
     ByteQueue *output = &connection->conversation.output;
+    size_t end = MIN(output->buffer.size, connection->step_start);
     if (output->taken >= end || connection->gone) {
         return false;
     }

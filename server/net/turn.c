@@ -41,7 +41,7 @@ static void take_step(Connection *connection, int64_t now, Work *work) {
 // Also called from within a long request, so that the replies before it need not wait for it.
 static void send_replies(Job *job) {
     Connection *connection = CONTAINER_OF(job, Connection, job);
-    transfer_send(connection, connection->answered);
+    transfer_send(connection);
 }
 
 static void turn_run(Job *job, Work *work) {
@@ -51,13 +51,13 @@ static void turn_run(Job *job, Work *work) {
         conversation_fini(conversation);
         return;
     }
-    byte_queue_compact(&conversation->output);
-    connection->answered = conversation->output.buffer.size;
-    int64_t now = pool_give_way(work);
-    histogram_add(&conversation->site->traffic.queue_wait, now - job->submitted_at);
-    for (bool first = true; turn_is_due(connection); first = false) {
-        take_step(connection, first ? now : pool_give_way(work), work);
-        connection->answered = conversation->output.buffer.size;
+    histogram_add(&conversation->site->traffic.queue_wait, job->waited);
+    while (turn_is_due(connection)) {
+        int64_t now = pool_give_way(work);
+        byte_queue_compact(&conversation->output);
+        connection->step_start = conversation->output.buffer.size;
+        take_step(connection, now, work);
+        connection->step_start = SIZE_MAX;
     }
     send_replies(job);
 }

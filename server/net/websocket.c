@@ -174,6 +174,7 @@ static void websocket_free(void *state) {
 
 static const Protocol websocket_protocol = {
     .name = "websocket",
+    .is_session = true,
     .wanted = websocket_wanted,
     .step = websocket_step,
     .interjects = websocket_interjects,

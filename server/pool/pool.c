@@ -56,6 +56,7 @@ static void runner_work(Runner *runner) {
     if (runner->helping) {
         split_help(runner);
     } else {
+        job->waited = started - job->submitted_at;
         job->run(job, &runner->work);
     }
     int64_t now = clock_now();

@@ -34,6 +34,8 @@ struct Job {
     // Polls fail with this once any thread has set it.
     _Atomic(const Error *) stop;
 
+    int64_t waited; // between being submitted and this run
+
     // The pool's own. Start them at zero.
     Place place;
     int64_t used;

@@ -121,6 +121,16 @@ def test_scenes_are_preloaded_in_either_form(tmp_path):
             assert [body.label for body in results[1].bodies.bodies] == ["é"]
 
 
+def test_a_signal_during_a_preload_is_a_clean_exit(tmp_path):
+    os.mkfifo(tmp_path / "scene")
+    flags = ["--listen", "unix:socket", "--http", "off", "--preload", "w=scene"]
+    with subprocess.Popen([wire.COLLIDED, *flags], cwd=tmp_path) as process:
+        writing = (tmp_path / "scene").open("w")  # waits for the server to start reading
+        with writing:
+            process.terminate()
+            assert process.wait(10) == 0
+
+
 def test_a_scene_that_cannot_be_preloaded_is_named_with_the_cause(refusal, tmp_path):
     path = tmp_path / "scene.json"
     status, line = refusal("--preload", f"w={path}")

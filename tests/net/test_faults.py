@@ -68,6 +68,23 @@ def test_a_length_that_is_no_varint_ends_the_connection(session):
     assert_dismissed(session, CODE.CODE_INVALID, "varint")
 
 
+def test_frames_in_the_body_of_an_http_request_are_not_run(session):
+    head = b"POST / HTTP/1.1\r\nX: ".ljust(ord("P") + 1 - 4, b"x") + b"\r\n\r\n"
+    session.socket.sendall(head + framed({"open": {"world": "smuggled"}}))
+    assert_dismissed(session, CODE.CODE_INVALID, "HTTP")
+
+
+def test_replies_that_are_read_as_they_come_do_not_pile_up():
+    with wire.Server("--listen", "127.0.0.1:0", "--max-memory-bytes", "16MiB") as server:
+        session = wire.Session(load.logged_address(server, "stream"))
+        with session:
+            session.socket.sendall(load.pile(1000) + ALL_BODIES * 1500)
+            session.receive()
+            first = session.receive_bytes()
+            assert len(first) * 1500 > 32 << 20
+            assert all(session.receive_bytes() == first for _ in range(1499))
+
+
 def test_a_promised_length_reserves_no_memory(server):
     before = load.metric(server, MEMORY)
     with contextlib.ExitStack() as stack:
