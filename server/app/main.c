@@ -13,6 +13,9 @@
 // Between jobs, the arenas of busy threads may hold this share of what they are charged to.
 #define KEPT_SHARE 8
 
+// Sessions that have rested may get stuck too, once they run on the overdraft.
+#define MAX_OVERDRAFT 8
+
 static bool preload(Service *service, const Preload *scene, const Options *options, Error *error) {
     Buffer content = {0};
     Work work = {.simd = options->simd};
@@ -35,7 +38,8 @@ static Pool *start_pool(Service *service, const Options *options, Error *error) 
                         .budget = service_budget(service),
                         .scratch_bytes = limits->scratch_bytes,
                         .kept_bytes = share / KEPT_SHARE,
-                        .simd = options->simd};
+                        .simd = options->simd,
+                        .max_overdraft = MAX_OVERDRAFT};
     return pool_new(&pool, error);
 }
 

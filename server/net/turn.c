@@ -16,23 +16,24 @@ bool turn_is_due(const Connection *connection) {
 // Time spent parked does not count against a request.
 static void take_step(Connection *connection, int64_t now, Work *work) {
     Conversation *conversation = &connection->conversation;
-    Job *job = &connection->job;
+
     error_clear(&work->error);
     if (conversation->parked && conversation_is_ready(conversation)) {
         conversation_step(conversation, work); // no request, and the wait goes on
         return;
     }
     connection->woken = false;
+    int64_t allowed = (int64_t)conversation->site->limits.request_seconds * SECOND;
+    int64_t deadline = now + (conversation->parked ? connection->time_left : allowed);
+    pool_set_deadline(work, deadline);
     if (conversation->parked) {
-        job->deadline = now + connection->time_left;
         conversation_resume(conversation, work);
     } else {
-        job->deadline = now + (int64_t)conversation->site->limits.request_seconds * SECOND;
         conversation_step(conversation, work);
     }
     if (conversation->parked) {
         now = clock_now();
-        connection->time_left = job->deadline - now;
+        connection->time_left = deadline - now;
         connection->wake_at =
             now + (int64_t)(MIN(MAX(conversation->wait_seconds, 0), MAX_WAIT_SECONDS) * SECOND);
     }

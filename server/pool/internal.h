@@ -1,4 +1,5 @@
-// What the pool's files share: pool.c has the threads, permit.c the fairness, split.c the chunks.
+// What the pool's files share: pool.c has the threads, permit.c the fairness, overdraft.c
+// the answer to work that does not poll, and split.c the chunks.
 //
 // One lock guards it all. A thread is always woken after the lock has been let go, so that on one
 // core it does not run only to block again.
@@ -33,7 +34,12 @@ struct Pool {
     PoolOptions options;
     uv_mutex_t lock;
     uv_cond_t all_idle;
-    uint32_t free_permits;
+    int32_t free_permits; // negative during an overdraft
+    int64_t granted_at;
+    uv_thread_t watchman;
+    uv_cond_t alarm;
+    bool watchman_sleeps;
+    bool closing;
     uint32_t threads;
     uint32_t idle_threads;
     Runner *idle;        // the last to have run comes first, for its caches
@@ -56,10 +62,19 @@ Runner *runner_take(Pool *pool);
 // Adds the slice that ends now to the time that the runner's job has used.
 void permit_charge(Runner *runner, int64_t now);
 void permit_request(Pool *pool, Job *job, int64_t now);
-void permit_release(Pool *pool, int64_t now);
 
 // Gives a free permit to whoever is next, and returns the runner to wake, or NULL.
-Runner *permit_grant(Pool *pool);
+Runner *permit_grant(Pool *pool, int64_t now);
+
+// The same for a permit that its holder lets go.
+Runner *permit_pass(Pool *pool, int64_t now);
+
+// True if a session with credit waits and the overdraft has room; and if the permits are stuck too.
+bool overdraft_is_wanted(const Pool *pool);
+bool overdraft_is_due(const Pool *pool, int64_t now);
+
+// Wakes the watchman if an overdraft may become due with nobody else to notice.
+void overdraft_alert(Pool *pool);
 
 // Makes a runner the helper of a split that has chunks to spare, if there are both.
 Runner *split_recruit(Pool *pool);
@@ -71,6 +86,7 @@ Runner *split_leave(Runner *helper);
 
 void runner_wake(Runner *runner); // takes NULL too
 void runner_sleep(Runner *runner);
+void overdraft_watch(void *pool); // the watchman's thread
 void permit_poll(Work *work);
 void split_run(Work *work, uint32_t chunks, ChunkFunction *function, void *context);
 void split_help(Runner *helper);

@@ -5,6 +5,10 @@
 // and so runs a whole tick ahead of sessions that never rest; an hour's rest earns no more.
 #define MAX_CREDIT (50 * MILLISECOND)
 
+// A deadline counts the time spent paused. So in a crowd, a small request that gave way once could
+// time out where its twin, which waited as long for its first slice, does not.
+#define LEAST_RUN_BEFORE_TIMEOUT (50 * MILLISECOND)
+
 static void follow_real_time(Pool *pool, int64_t now) {
     if (now > pool->fair_share_at) {
         pool->fair_share += pool->free_permits > 0 ? now - pool->fair_share_at : 0;
@@ -30,7 +34,9 @@ static Place *take(Pool *pool, Line *line) {
 
 void permit_charge(Runner *runner, int64_t now) {
     Job *job = runner->job;
-    job->used = used_with_credit_capped(runner->pool, job) + (now - runner->slice_start);
+    int64_t slice = now - runner->slice_start;
+    job->used = used_with_credit_capped(runner->pool, job) + slice;
+    job->ran += slice;
 }
 
 void permit_request(Pool *pool, Job *job, int64_t now) {
@@ -39,11 +45,6 @@ void permit_request(Pool *pool, Job *job, int64_t now) {
     job->used = job->used == 0 ? pool->fair_share + SLICE : used_with_credit_capped(pool, job);
     job->submitted_at = now;
     join(pool, &pool->fresh, &job->place, job->used);
-}
-
-void permit_release(Pool *pool, int64_t now) {
-    follow_real_time(pool, now);
-    pool->free_permits++;
 }
 
 static Runner *choose(Pool *pool) {
@@ -62,12 +63,26 @@ static Runner *choose(Pool *pool) {
     return split_recruit(pool);
 }
 
-Runner *permit_grant(Pool *pool) {
-    Runner *runner = pool->free_permits > 0 ? choose(pool) : NULL;
-    if (runner) {
-        pool->free_permits--;
+static Runner *grant(Pool *pool, int64_t now, bool may_overdraw) {
+    Runner *runner = NULL;
+    if (pool->free_permits > 0 || may_overdraw) {
+        follow_real_time(pool, now);
+        pool->granted_at = now;
+        runner = choose(pool);
+        pool->free_permits -= runner != NULL;
     }
+    overdraft_alert(pool);
     return runner;
+}
+
+Runner *permit_grant(Pool *pool, int64_t now) {
+    return grant(pool, now, overdraft_is_due(pool, now));
+}
+
+Runner *permit_pass(Pool *pool, int64_t now) {
+    follow_real_time(pool, now);
+    pool->free_permits++;
+    return grant(pool, now, overdraft_is_wanted(pool));
 }
 
 int64_t pool_give_way(Work *work) {
@@ -85,19 +100,25 @@ int64_t pool_give_way(Work *work) {
     uv_mutex_lock(&pool->lock);
     permit_charge(runner, now);
     join(pool, &pool->paused, &runner->place, job->used);
-    permit_release(pool, now);
-    Runner *next = permit_grant(pool);
+    Runner *next = permit_pass(pool, now);
     uv_mutex_unlock(&pool->lock);
     runner_wake(next);
     runner_sleep(runner);
     return runner->slice_start;
 }
 
+void pool_set_deadline(Work *work, int64_t deadline) {
+    Job *job = ((Runner *)work->task)->job;
+    job->deadline = deadline;
+    atomic_store_explicit(&job->ran, 0, memory_order_relaxed);
+}
+
 void permit_poll(Work *work) {
     const Job *job = ((Runner *)work->task)->job;
     int64_t now = pool_give_way(work);
     const Error *stop = job->stop;
-    if (!stop && job->deadline != 0 && now >= job->deadline) {
+    if (!stop && job->deadline != 0 && now >= job->deadline &&
+        job->ran >= LEAST_RUN_BEFORE_TIMEOUT) {
         stop = job->timeout;
     }
     if (stop) {

@@ -4,13 +4,12 @@
 // A job that gives way keeps its thread. With this many paused, new jobs wait for one to end.
 #define MAX_SPARE_THREADS 256
 
-#define STACK_BYTES ((size_t)2 << 20)
-
 // A thread with no job for this long ends; one with no big job gives up most of its arenas.
 #define QUIET_TIME (2 * SECOND)
 #define BIG_JOB (MILLISECOND / 10)
 #define SMALL_JOB_BYTES ((size_t)256 << 10)
 
+static const uv_thread_options_t stack = {UV_THREAD_HAS_STACK_SIZE, (size_t)2 << 20};
 static const Scheduler scheduler = {permit_poll, split_run};
 
 void runner_wake(Runner *runner) {
@@ -74,8 +73,7 @@ static void runner_work(Runner *runner) {
     }
     runner_become_idle(runner, now);
     if (!next) {
-        permit_release(pool, now);
-        next = permit_grant(pool);
+        next = permit_pass(pool, now);
     }
     uv_mutex_unlock(&pool->lock);
     runner_wake(next);
@@ -110,7 +108,7 @@ static Runner *runner_new(Pool *pool, Error *error) {
                           .scheduler = &scheduler,
                           .task = runner};
     uv_sem_init(&runner->permit, 0);
-    uv_thread_options_t stack = {UV_THREAD_HAS_STACK_SIZE, STACK_BYTES};
+
     if (!budget || uv_thread_create_ex(&runner->thread, &stack, runner_main, runner) != 0) {
         error_set(error, ERROR_UNAVAILABLE, "cannot start a thread");
         runner_free(runner);
@@ -143,15 +141,28 @@ static void end_runners(Runner *runner) {
     }
 }
 
+static void dismantle(Pool *pool) {
+    uv_cond_destroy(&pool->alarm);
+    uv_cond_destroy(&pool->all_idle);
+    uv_mutex_destroy(&pool->lock);
+    memory_free(pool);
+}
+
 Pool *pool_new(const PoolOptions *options, Error *error) {
     Pool *pool = memory_new_zeroed(NULL, sizeof *pool, error);
     if (!pool) {
         return NULL;
     }
     pool->options = *options;
-    pool->free_permits = options->workers;
+    pool->free_permits = (int32_t)options->workers;
     uv_mutex_init(&pool->lock);
     uv_cond_init(&pool->all_idle);
+    uv_cond_init(&pool->alarm);
+    if (uv_thread_create_ex(&pool->watchman, &stack, overdraft_watch, pool) != 0) {
+        error_set(error, ERROR_UNAVAILABLE, "cannot start a thread");
+        dismantle(pool);
+        return NULL;
+    }
     // There is always one thread, so every job runs in the end even if no other can be started.
     Runner *first = runner_new(pool, error);
     if (!first) {
@@ -167,18 +178,19 @@ void pool_free(Pool *pool) {
     while (pool->idle_threads < pool->threads) {
         uv_cond_wait(&pool->all_idle, &pool->lock);
     }
+    pool->closing = true;
+    uv_cond_signal(&pool->alarm);
     uv_mutex_unlock(&pool->lock);
+    uv_thread_join(&pool->watchman);
     end_runners(pool->idle);
-    uv_cond_destroy(&pool->all_idle);
-    uv_mutex_destroy(&pool->lock);
-    memory_free(pool);
+    dismantle(pool);
 }
 
 void pool_submit(Pool *pool, Job *job) {
     int64_t now = clock_now();
     uv_mutex_lock(&pool->lock);
     permit_request(pool, job, now);
-    Runner *runner = permit_grant(pool);
+    Runner *runner = permit_grant(pool, now);
     uv_mutex_unlock(&pool->lock);
     runner_wake(runner);
 }

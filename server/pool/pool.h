@@ -28,8 +28,7 @@ struct Job {
     // this is the place to hand it to another thread.
     bool (*finish)(Job *job);
 
-    // Polls fail with `timeout` from `deadline` on, unless that is 0. Only `run` may set them.
-    int64_t deadline;
+    // What polls fail with after the deadline.
     const Error *timeout;
     // Polls fail with this once any thread has set it.
     _Atomic(const Error *) stop;
@@ -40,6 +39,8 @@ struct Job {
     Place place;
     int64_t used;
     int64_t submitted_at;
+    int64_t deadline;
+    _Atomic int64_t ran; // since the deadline was set
 };
 
 typedef struct PoolOptions {
@@ -48,6 +49,7 @@ typedef struct PoolOptions {
     size_t scratch_bytes; // the limit on one thread's arenas
     size_t kept_bytes;    // what a busy thread may keep of each arena between jobs
     bool simd;
+    int32_t max_overdraft; // jobs that may run beyond `workers` while those are not polling
 } PoolOptions;
 
 MUST_USE Pool *pool_new(const PoolOptions *options, Error *error);
@@ -61,6 +63,9 @@ void pool_submit(Pool *pool, Job *job);
 // For a job that does many small things, between them: gives way if a poll would have. Returns the
 // time.
 int64_t pool_give_way(Work *work);
+
+// For a job's `run`: its polls fail from this time on, once it has had a fair chance to finish.
+void pool_set_deadline(Work *work, int64_t deadline);
 
 // Ends the threads that have long been idle. Call it from a job, about once a second.
 void pool_tidy(Pool *pool);

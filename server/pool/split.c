@@ -41,12 +41,13 @@ static bool run_one_chunk(Split *split, Work *work) {
 
 // Each thread that starts on a split wakes one more, so that the owner pays for a single wake-up.
 static void call_for_help(Pool *pool, Split *opened) {
+    int64_t now = clock_now();
     uv_mutex_lock(&pool->lock);
     if (opened) {
         opened->next = pool->splits;
         pool->splits = opened;
     }
-    Runner *helper = permit_grant(pool);
+    Runner *helper = permit_grant(pool, now);
     uv_mutex_unlock(&pool->lock);
     runner_wake(helper);
 }
@@ -98,8 +99,7 @@ static void wait_for_helpers(Split *split) {
     int64_t now = clock_now();
     split->owner_waits = true;
     permit_charge(owner, now);
-    permit_release(pool, now);
-    Runner *next = permit_grant(pool);
+    Runner *next = permit_pass(pool, now);
     uv_mutex_unlock(&pool->lock);
     runner_wake(next);
     runner_sleep(owner);

@@ -108,7 +108,7 @@ def test_five_thousand_sessions_at_once(server):
     for index, session in enumerate(sessions):
         session.socket.sendall(piles[index % 7])
     for index, session in enumerate(sessions):
-        session.receive()
+        assert session.receive().results[1].HasField("done")
         assert session.receive().results[0].info.world.bodies == index % 7 + 1
     assert load.metric(server, "collide_connections") > count
     for session in sessions:

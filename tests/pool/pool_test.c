@@ -65,7 +65,7 @@ static void task_stop(Task *task) {
 
 static Pool *start_pool(uint32_t workers, Budget *budget) {
     Error error = {0};
-    PoolOptions options = {workers, budget, 16 * MEBIBYTE, MEBIBYTE, false};
+    PoolOptions options = {workers, budget, 16 * MEBIBYTE, MEBIBYTE, .max_overdraft = 0};
     Pool *pool = pool_new(&options, &error);
     ck_assert_ptr_nonnull(pool);
     return pool;
@@ -256,7 +256,7 @@ START_TEST(a_flood_of_new_sessions_does_not_starve_an_old_one) {
 }
 
 static void overrun_twice(Task *task, Work *work) {
-    task->job.deadline = clock_now() + MILLISECOND;
+    pool_set_deadline(work, clock_now() + MILLISECOND);
     task->job.timeout = &(const Error){ERROR_TIMEOUT, .message = "late"};
     run_until_stopped(task, work);
     error_clear(&work->error);
@@ -270,6 +270,50 @@ START_TEST(a_deadline_fails_every_later_poll) {
     ck_assert(!went_on);
     ck_assert_int_eq(run_task(pool, do_nothing, NULL).code, ERROR_NONE);
     pool_free(pool);
+}
+
+static void poll_once_late(Task *task, Work *work) {
+    task->job.timeout = &stopped;
+    pool_set_deadline(work, clock_now() - SECOND);
+    *(bool *)task->context = work_poll(work, UINT16_MAX);
+}
+
+START_TEST(a_job_that_has_hardly_run_does_not_time_out) {
+    Pool *pool = start_pool(1, NULL);
+    bool went_on = false;
+    for (int tries = 0; tries < 20 && !went_on; tries++) {
+        run_task(pool, poll_once_late, &went_on);
+    }
+    ck_assert(went_on);
+    pool_free(pool);
+}
+
+static void wait_without_polling(Task *task, Work *work) {
+    (void)work;
+    uv_sem_wait(task->context);
+}
+
+// The first tick comes before the permit counts as stuck, and the others after.
+START_TEST(a_session_that_has_rested_is_not_held_up_by_a_job_that_never_polls) {
+    Error error = {0};
+    Pool *pool = pool_new(&(PoolOptions){.workers = 1, .max_overdraft = 2}, &error);
+    Task match, stuck, newcomer;
+    uv_sem_t release;
+    uv_sem_init(&release, 0);
+    task_start(pool, &match, do_nothing, NULL);
+    uv_sem_wait(&match.finished);
+    uv_sleep(100);
+    task_start(pool, &stuck, wait_without_polling, &release);
+    task_start(pool, &newcomer, do_nothing, NULL);
+    for (int tick = 0; tick < 3; tick++) {
+        pool_submit(pool, &match.job);
+        uv_sem_wait(&match.finished);
+        uv_sleep(5);
+    }
+    ck_assert_int_ne(uv_sem_trywait(&newcomer.started), 0);
+    uv_sem_post(&release);
+    pool_free(pool);
+    ck_assert_int_eq(uv_sem_trywait(&newcomer.finished), 0);
 }
 
 static void stop_self(Job *job) {
@@ -455,6 +499,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_session_that_has_rested_runs_its_whole_tick_first);
     tcase_add_test(tests, a_flood_of_new_sessions_does_not_starve_an_old_one);
     tcase_add_test(tests, a_deadline_fails_every_later_poll);
+    tcase_add_test(tests, a_job_that_has_hardly_run_does_not_time_out);
+    tcase_add_test(tests, a_session_that_has_rested_is_not_held_up_by_a_job_that_never_polls);
     tcase_add_test(tests, a_long_job_is_called_meanwhile);
     tcase_add_loop_test(tests, every_chunk_runs_once_and_its_results_outlast_it, 1, 5);
     tcase_add_test(tests, a_split_uses_every_free_worker);
