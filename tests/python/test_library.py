@@ -214,6 +214,7 @@ def test_queries_pass_their_options_on(world):
     assert world.raycast(*ray, filter=Filter(ignore=[near], sensors=True)).first.body == zone.id
     assert world.sweep(Circle(1), (30, 0), filter="b").first.fraction == approx(19 / 30)
     assert [contact.distance for contact in world.nearest((0, 0), 2)] == approx([9, 20])
+    assert world.nearest((0, 0), max_distance=0) == []
     assert world.check_shot(*ray, target=far).verdict is collide.Verdict.BLOCKED
     assert not world.check_shot(*ray, target=far)
     assert world.check_shot(*ray, shooter=near, target=far).hit.feature.name == "box"

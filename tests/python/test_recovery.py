@@ -131,7 +131,7 @@ def test_a_reader_asks_again_if_only_its_connection_broke(server, monkeypatch):
             lose_next_reply(monkeypatch, ConnectionResetError)
             assert reader.overlap((0, 0), at=0)[0].b == body.id
             with pytest.raises(collide.Timeout):
-                reader.await_frame(after=0, timeout=0.01)
+                reader.await_frame(after=0, timeout=0)
 
 
 def test_a_reader_sees_no_empty_world_after_a_restart(mortal):

@@ -3,6 +3,7 @@
 A world offers these as methods that answer at once, and a batch as methods that answer later.
 """
 
+import math
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
@@ -82,6 +83,11 @@ MomentLike: TypeAlias = Moment | float | None
 
 def _id(body: BodyId | None) -> int:
     return 0 if body is None else operator.index(body)
+
+
+def _amount(value: float | None) -> float | None:
+    """In the protocol, 0 asks for the default. Here None does, and 0 means 0."""
+    return math.ulp(0) if value == 0 else value
 
 
 def _probe(given: ProbeLike) -> pb.Probe:
@@ -246,7 +252,7 @@ def nearest(
 ) -> Query[results.Contacts]:
     """The bodies closest to the probe, nearest first."""
     message = pb.Nearest(
-        probe=_probe(probe), count=count, max_distance=max_distance, **_scope(filter, at)
+        probe=_probe(probe), count=count, max_distance=_amount(max_distance), **_scope(filter, at)
     )
     return Query(pb.Command(nearest=message), _contacts)
 
@@ -363,12 +369,12 @@ def move(
         restitution=restitution,
         friction=friction,
         up=encode_point(up),
-        max_slope=max_slope,
+        max_slope=_amount(max_slope),
         snap=snap,
         step_height=step_height,
         drop_through=drop_through,
         one_way_margin=one_way_margin,
-        max_push=max_push,
+        max_push=_amount(max_push),
         **_scope(filter, at),
     )
     return Query(pb.Command(move=message), lambda result: results.Moved.decode(result.moved))
@@ -410,7 +416,7 @@ def get_bodies(*bodies: BodyId, at: MomentLike = None) -> Query[results.Bodies]:
 
 def await_frame(after: float | None = None, *, timeout: float = 5) -> Query[results.WorldInfo]:
     """Waits for a frame later than `after`, or else for one that this reader has not seen."""
-    command = pb.Command(await_frame=pb.AwaitFrame(after=after, timeout_seconds=timeout))
+    command = pb.Command(await_frame=pb.AwaitFrame(after=after, timeout_seconds=_amount(timeout)))
     return Query(command, lambda result: results.WorldInfo.decode(result.info.world))
 
 
