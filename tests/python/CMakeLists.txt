@@ -1,1 +1,3 @@
 collide_python_tests()
+# It makes a certificate with openssl.
+set_tests_properties(python/test_tls PROPERTIES LABELS extended)

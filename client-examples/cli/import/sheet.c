@@ -1,5 +1,6 @@
 #include "import/sheet.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "import/disk.h"
@@ -21,11 +22,10 @@ static const char *path_with(Sheet *sheet, const char *extension) {
     const char *file = sheet->node->file;
     const char *dot = strrchr(path_name(file), '.');
     size_t stem = dot ? (size_t)(dot - file) : strlen(file);
-    size_t size = strlen(extension) + 1;
-    char *path = importer_take(sheet->importer, stem + size, 1);
+    size_t size = stem + strlen(extension) + 1;
+    char *path = importer_take(sheet->importer, size, 1);
     if (path) {
-        memcpy(path, file, stem);
-        memcpy(path + stem, extension, size);
+        (void)snprintf(path, size, "%.*s%s", (int)stem, file, extension);
     }
     return path;
 }

@@ -1,5 +1,6 @@
 """The client of collide, a 2D collision query server. Start with World, or with Reader."""
 
+from collide.arguments import Filter, Moment, Probe
 from collide.batch import Batch, Reply
 from collide.body import Body, Shape
 from collide.client import Reader
@@ -19,10 +20,7 @@ from collide.errors import (
     Unsupported,
 )
 from collide.geometry import Capsule, Circle, Mask, Part, Polygon, Polyline, Rect, Segment
-from collide.queries import Filter, Moment, Probe
 from collide.results import (
-    Bodies,
-    BodyState,
     Contact,
     ContactFlag,
     Contacts,
@@ -30,20 +28,18 @@ from collide.results import (
     Hit,
     HitFlag,
     Hits,
-    Info,
     Moved,
     PackedContacts,
     PackedHits,
     PackedTick,
     Pair,
-    Picture,
     Pose,
     Shot,
     Tick,
     Verdict,
-    WorldInfo,
 )
 from collide.server import private_server
+from collide.state import Bodies, BodyState, Info, Picture, WorldInfo
 from collide.vector import Point, Vec2
 from collide.world import World
 

@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from collide import queries
 from collide.batch import Batch
-from collide.errors import HistoryLost, NotFound, Unavailable, failure_of
+from collide.errors import HistoryLost, NotFound, Unavailable, checked
 from collide.session import Endpoint, Session
 from collide.transport import DEFAULT_ADDRESS
 from collide.v1 import collide_pb2 as pb
@@ -27,9 +27,7 @@ def at_once(
 ) -> "Callable[Concatenate[Client, Arguments], Answer]":
     def method(client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
         query = make(*args, **kwargs)
-        [result] = client._run([query.command])
-        if error := failure_of(result):
-            raise error
+        [result] = checked(client._run([query.command]))
         return query.decode(result)
 
     return functools.update_wrapper(method, make)

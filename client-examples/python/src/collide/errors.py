@@ -110,3 +110,11 @@ def error_from(message: pb.Error) -> Error:
 
 def failure_of(result: pb.Result) -> Error | None:
     return error_from(result.error) if result.HasField("error") else None
+
+
+def checked(results: list[pb.Result]) -> list[pb.Result]:
+    """Raises the first failure among them."""
+    for result in results:
+        if error := failure_of(result):
+            raise error
+    return results

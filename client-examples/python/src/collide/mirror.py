@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from collide.body import Body, Shape, Traits
 from collide.errors import Code, Error
 from collide.geometry import Part, decode_part
-from collide.results import BodyState
+from collide.state import BodyState
 from collide.v1 import collide_pb2 as pb
 
 # Failures that sending the same change again would only repeat.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from google.protobuf.message import DecodeError
 
 from collide import transport
-from collide.errors import Unavailable, error_from, failure_of
+from collide.errors import Unavailable, checked, error_from
 from collide.v1 import collide_pb2 as pb
 
 _DEFAULT_REQUEST_BYTES = 16 << 20
@@ -44,7 +44,9 @@ class Session:
         except OSError as error:
             raise Unavailable(f"cannot reach {endpoint.address}: {error}") from error
         try:
-            opened, described = self.run_all([pb.Command(open=opening), pb.Command(describe={})])
+            opened, described = checked(
+                self.run([pb.Command(open=opening), pb.Command(describe={})])
+            )
         except BaseException:
             self.close()
             raise
@@ -57,14 +59,6 @@ class Session:
         if not self.closed:
             self.closed = True
             self._transport.close()
-
-    def run_all(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
-        """Raises unless every command succeeds."""
-        results = self.run(commands)
-        for result in results:
-            if error := failure_of(result):
-                raise error
-        return results
 
     def run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
         """A result for each command: in one request, or as few as the server's limits allow."""

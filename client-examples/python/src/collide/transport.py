@@ -4,7 +4,7 @@ import contextlib
 import os
 import socket
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Any, Protocol
 from urllib.parse import quote, urlsplit
 
 DEFAULT_ADDRESS = "127.0.0.1:7420"
@@ -66,7 +66,7 @@ class WebSocket:
         tls = {"ca_certs": os.fspath(ca_file)} if ca_file else None
         with self._failing_as_os_error():
             # An Origin header would make the server take this for a web page.
-            self._socket = websocket.create_connection(
+            self._socket: Any = websocket.create_connection(
                 url, timeout=timeout, sslopt=tls, suppress_origin=True
             )
 

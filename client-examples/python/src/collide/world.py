@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from collide import queries
+from collide.arguments import BodyId
 from collide.body import (
     MAX_COORDINATE,
     Body,
@@ -18,17 +19,18 @@ from collide.body import (
     resolve_shape,
 )
 from collide.client import Client, at_once, endpoint_of
-from collide.errors import Conflict, Invalid, NotFound, failure_of
+from collide.errors import Conflict, Invalid, NotFound, checked, failure_of
 from collide.geometry import Geometry, parts_of
 from collide.mirror import Mirror
-from collide.queries import BodyId
 from collide.scene import read_scene
 from collide.session import Session
 from collide.v1 import collide_pb2 as pb
 from collide.vector import Point, to_list, vec2
 
-# The server decodes a command at once, so uploads go in pieces well below a request's limit.
-_COMMAND_BYTES = 1 << 20
+
+def _command_bytes(session: Session) -> int:
+    """The server decodes a command at once, so uploads go in pieces well below its limit."""
+    return min(1 << 20, session.max_bytes // 2)
 
 
 def _checked_column(values: Iterable[float], count: int, field: str) -> list[float]:
@@ -240,24 +242,17 @@ class World(Client):
 
     def drop(self) -> None:
         """Deletes the world from the server, and closes the connection."""
-        self._require_success(self._run([pb.Command(drop=pb.Drop())]))
+        checked(self._run([pb.Command(drop=pb.Drop())]))
         self.close()
 
     def send(self, *commands: pb.Command) -> list[pb.Result]:
         """Runs commands in the protocol's own classes, and keeps track of what they change."""
         if any(command.WhichOneof("command") in ("open", "drop") for command in commands):
             raise Invalid("a World stays on one world: make another, or call drop()", "commands")
-        return self._require_success(self._run(commands))
-
-    @staticmethod
-    def _require_success(results: list[pb.Result]) -> list[pb.Result]:
-        for result in results:
-            if error := failure_of(result):
-                raise error
-        return results
+        return checked(self._run(commands))
 
     def _adopt(self) -> None:
-        [saved] = self._session.run_all([queries.save().command])
+        [saved] = checked(self._session.run([queries.save().command]))
         for command in saved.scene.commands:
             self._mirror.record(command, pb.Result())
         world = self._session.info.world
@@ -267,7 +262,7 @@ class World(Client):
         mirror = self._mirror
         if self._resumed:
             self._keep_counting(commands)
-        changes = mirror.changes(min(_COMMAND_BYTES, self._session.max_bytes // 2))
+        changes = mirror.changes(_command_bytes(self._session))
         results = self._session.run([*(change.command for change in changes), *commands])
         for change, result in zip(changes, results, strict=False):
             if error := failure_of(result):
@@ -292,6 +287,6 @@ class World(Client):
 
     def _resume(self, session: Session) -> bool:
         # Even a server that still has the world may or may not have run the last request.
-        session.run_all(self._mirror.upload(min(_COMMAND_BYTES, session.max_bytes // 2)))
+        checked(session.run(self._mirror.upload(_command_bytes(session))))
         self._resumed = True
         return False
