@@ -12,6 +12,8 @@ struct Budget {
     size_t limit;
     atomic_size_t used;
     atomic_size_t references; // its owner, its children and its blocks
+    Reclaim *reclaim;
+    void *context;
 };
 
 typedef struct Header {
@@ -36,7 +38,7 @@ Budget *budget_new(Budget *parent, size_t limit, const char *flag, Error *error)
     if (!budget) {
         return out_of_memory(error);
     }
-    *budget = (Budget){budget_retain(parent), flag, limit, 0, 1};
+    *budget = (Budget){budget_retain(parent), flag, limit, .references = 1};
     return budget;
 }
 
@@ -46,6 +48,11 @@ void budget_release(Budget *budget) {
         free(budget);
         budget = parent;
     }
+}
+
+void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context) {
+    budget->reclaim = reclaim;
+    budget->context = context;
 }
 
 size_t budget_used(const Budget *budget) {
@@ -71,11 +78,15 @@ static bool charge_one(Budget *budget, size_t size) {
 }
 
 static bool charge(Budget *first, size_t size, Error *error) {
+    const Budget *helper = NULL;
     for (Budget *budget = first; budget; budget = budget->parent) {
-        if (!charge_one(budget, size)) {
-            refund(first, budget, size);
-            return error_set(error, ERROR_LIMIT, "this needs more memory than %s allows (%zu)",
-                             budget->flag, budget->limit);
+        helper = budget->reclaim ? budget : helper;
+        while (!charge_one(budget, size)) {
+            if (!helper || size > budget->limit || !helper->reclaim(helper->context)) {
+                refund(first, budget, size);
+                return error_set(error, ERROR_LIMIT, "this needs more memory than %s allows (%zu)",
+                                 budget->flag, budget->limit);
+            }
         }
     }
     return true;

@@ -15,6 +15,13 @@ typedef struct Budget Budget;
 MUST_USE Budget *budget_new(Budget *parent, size_t limit, const char *flag, Error *error);
 void budget_release(Budget *budget);
 
+// Frees something, or returns false. It runs within an allocation, on any thread.
+typedef bool Reclaim(void *context);
+
+// Has `reclaim` called, until it fails, whenever what is charged to this budget does not fit in it
+// or in a parent. Call it before the budget is in use.
+void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context);
+
 size_t budget_used(const Budget *budget);
 
 // Uninitialised, and aligned as malloc's. Fails with LIMIT. A NULL budget has no limit.

@@ -1,6 +1,7 @@
 // The named worlds, and how long those that nobody is in may stay. Thread-safe.
 //
-// Its lock comes before a room's. No world is made or freed under it.
+// Its lock comes before a room's. No world is made or freed under it, and none
+// allocates, since that may call directory_evict.
 #pragma once
 
 #include "base/buffer.h"

@@ -35,6 +35,10 @@ static bool make_boot_id(Service *service, Error *error) {
     return true;
 }
 
+static bool evict_idle_world(void *directory) {
+    return directory_evict(directory);
+}
+
 Service *service_new(const ServiceOptions *options, Error *error) {
     Service *service = memory_new_zeroed(NULL, sizeof *service, error);
     if (!service) {
@@ -53,6 +57,8 @@ Service *service_new(const ServiceOptions *options, Error *error) {
         service_free(service);
         return NULL;
     }
+    // One upload can pass both shares. It must not fail for the sake of a world that nobody is in.
+    budget_set_reclaim(service->worlds_budget, evict_idle_world, &service->directory);
     return service;
 }
 

@@ -207,6 +207,17 @@ def test_memory_runs_out_cleanly_and_comes_back(flag):
         session.run({"clear": {}}, put_part(mask=png(1024, 1024)))
 
 
+def test_an_upload_that_does_not_fit_beside_idle_worlds_drops_the_oldest():
+    level = put(*({"id": id, "parts": [{"mask": png(1024, 1024)}]} for id in range(1, 21)))
+    with capped() as session:
+        size = session.run(level, {"describe": {}})[1].info.world.bytes
+    with capped("--max-memory-bytes", int(4.2 * size)) as session:
+        for name in "abcde":
+            session.run({"open": {"world": name}}, level)
+        names = [world.name for world in session.run({"list_worlds": {}})[0].worlds.worlds]
+        assert "".join(names) in ("cde", "de")
+
+
 def test_history_counts_towards_a_worlds_bytes():
     with capped("--max-world-bytes", MIB) as session:
         ids = list(range(1, 501))
