@@ -10,7 +10,7 @@ enable_language(CXX)
 add_library(collide_bench_peers STATIC bench.c engine.c process.c race.c scene.c peers/box2d.cpp
                                        peers/chipmunk.c peers/echo.c)
 target_include_directories(collide_bench_peers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_features(collide_bench_peers PRIVATE cxx_std_17)
+set_target_properties(collide_bench_peers PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_compile_definitions(
   collide_bench_peers PUBLIC BINARY_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
                              SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" PYTHON="${COLLIDE_PYTHON}")

@@ -102,8 +102,9 @@ Server server_start(int workers, const char *flag, const char *value) {
         char count[16];
         snprintf(address, sizeof address, "unix:%s", server.socket.text);
         snprintf(count, sizeof count, "%d", workers);
-        become((const char *[]){BINARY_FOLDER "/collided", "--listen", address, "--http", "off",
-                                "--workers", count, "--log-level", "error", flag, value, NULL});
+        const char *program = BINARY_FOLDER "/collided";
+        become((const char *[]){program, "--listen", address, "--http", "off", "--workers", count,
+                                "--log-level", "error", flag, value, NULL});
     }
     close(server_connect(&server));
     return server;
