@@ -17,6 +17,9 @@
 // A longer wait is made of several, so that whoever sets the timer need not fear an overflow.
 #define LONGEST_PARK_SECONDS 3600
 
+// A parked request keeps its memory for as long as it likes. Above this, that counts as growth.
+#define SMALL_PARK_BYTES (64 * KIB)
+
 bool exchange_may_wait(Exchange *exchange, double seconds) {
     int64_t now = clock_now();
     if (exchange->waiting_since == 0) {
@@ -119,9 +122,14 @@ static bool begin(Session *session, Bytes request, Encoding encoding, Buffer *ou
 }
 
 // Takes what a parked request needs out of its caller's memory.
-static bool hold(Exchange *exchange, Error *error) {
+static bool hold(Session *session, Error *error) {
+    Exchange *exchange = &session->exchange;
     RequestReader *reader = &exchange->reader;
     size_t size = (size_t)(reader->end - reader->next);
+    size_t answered = exchange->reply.result_start - exchange->reply.writer.start;
+    if (size + answered > SMALL_PARK_BYTES && !service_allow_growth(session->service, error)) {
+        return false;
+    }
     if (!exchange->request.data && size > 0) {
         if (!buffer_append(&exchange->request, reader->next, size, error)) {
             return false;
@@ -139,7 +147,7 @@ static bool park(Session *session, bool may_park, Work *work) {
     if (work_ok(work) && !may_park) {
         error_set(&work->error, ERROR_UNAVAILABLE, "the server cannot wait: it is shutting down");
     }
-    if (!work_ok(work) || !hold(&session->exchange, &work->error)) {
+    if (!work_ok(work) || !hold(session, &work->error)) {
         return false;
     }
     if (session->seat) {

@@ -1,4 +1,5 @@
 // Sessions, tokens, parking, visits and idle worlds, where the order of events is the test's own.
+#include <stdio.h>
 #include <time.h>
 
 #include "caller.h"
@@ -231,6 +232,34 @@ START_TEST(short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth) 
 }
 END_TEST
 
+START_TEST(while_memory_is_short_only_a_small_request_may_park) {
+    Limits limits = DEFAULT_LIMITS;
+    limits.memory_bytes = 100 * MIB;
+    restart_with((ServiceOptions){.limits = limits});
+    char describes[2 * KIB + 1] = "";
+    for (size_t length = 0; length < 2 * KIB;) {
+        length += (size_t)sprintf(describes + length, "{'describe':{}},");
+    }
+    ck_assert_ptr_null(caller_ask(&ann, "%s%s{'await_frame':{}}", describes, describes));
+    void *ballast = memory_new(service_budget(service), 81 * MIB, &(Error){0});
+    ASSERT_CODE(caller_ask(&bob, "%s%s{'await_frame':{}}", describes, describes), ERROR_LIMIT);
+    ck_assert_ptr_null(caller_ask(&cat, "{'describe':{}},{'await_frame':{}}"));
+    memory_free(ballast);
+}
+END_TEST
+
+START_TEST(parking_gives_a_request_no_more_time_and_a_turn_is_not_awaited_for_ever) {
+    Limits limits = DEFAULT_LIMITS;
+    limits.request_seconds = 0;
+    restart_with((ServiceOptions){.limits = limits});
+    Visit writing = {ACCESS_WRITE, "w", false};
+    ck_assert_ptr_null(visit(&ann, writing, "{'await_frame':{}},{'step':{}}"));
+    visit(&bob, writing, "{'step':{}}");
+    ck_assert_int_eq(bob.served.refusal, ERROR_UNAVAILABLE);
+    ck_assert_int_eq(caller_resume(&ann)->results[1]->error->code, ERROR_TIMEOUT);
+}
+END_TEST
+
 START_TEST(a_preload_that_fails_names_its_command_and_leaves_no_world) {
     ck_assert(!preload("w", BALL(1) ",{'put_bodies':{'bodies':[{'id':2,'shape':7}]}}"));
     ck_assert_str_eq(cat.work.error.field, "commands[1].put_bodies.bodies[0].shape");
@@ -293,6 +322,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_session_gets_what_its_token_allows);
     tcase_add_test(tests, a_world_outlives_its_last_session_for_as_long_as_it_may_linger);
     tcase_add_test(tests, short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth);
+    tcase_add_test(tests, while_memory_is_short_only_a_small_request_may_park);
+    tcase_add_test(tests, parking_gives_a_request_no_more_time_and_a_turn_is_not_awaited_for_ever);
     tcase_add_test(tests, a_preload_that_fails_names_its_command_and_leaves_no_world);
     tcase_add_test(tests, an_unknown_change_skips_the_rest_but_an_unknown_query_does_not);
     tcase_add_test(tests, metrics_count_commands_by_code_and_shots_by_verdict);
