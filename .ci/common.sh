@@ -101,6 +101,11 @@ build_node_examples() {
     npm run --silent --prefix client-examples/node build >&2
 }
 
+# run_ctest FOLDER [FLAG]...
+run_ctest() {
+    ctest --parallel "$(nproc)" --output-on-failure --no-tests=error --timeout 300 --test-dir "$@"
+}
+
 # Calls KIND_NAME for each name, going on after a failure, and then sums up: run_each KIND NAME...
 run_each() {
     local kind=$1 name start status verdict summary=()
