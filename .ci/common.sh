@@ -71,7 +71,7 @@ setup() {
     local apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
     # One unreachable repository fails the update, though the others may have all that we need.
     "${apt[@]}" update >&2 || say "Some package lists could not be updated; trying with the rest"
-    "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
+    "${apt[@]}" install --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
 
 # Puts on PATH a program that Debian lacks, from conda-forge if need be: conda_install PROGRAM PACKAGE
