@@ -3,6 +3,10 @@ project(collide VERSION 0.1.0 DESCRIPTION "A 2D collision query server" LANGUAGE
 
 set(COLLIDE_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO for those that can be built")
 set(COLLIDE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+# A warning that only another compiler gives is no reason to stop a user's build.
+string(REGEX MATCH "^(GNU 12|Clang 14)\\." tested "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+string(COMPARE NOTEQUAL "${tested}" "" tested)
+option(COLLIDE_WERROR "Treat warnings as errors" ${tested})
 option(COLLIDE_FUZZ "Build tests/fuzz with libFuzzer, ASan and UBSan; needs clang")
 if(COLLIDE_FUZZ)
   set(COLLIDE_SANITIZE address,undefined,fuzzer-no-link)
@@ -22,7 +26,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(
-  -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Werror
+  -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla $<$<BOOL:${COLLIDE_WERROR}>:-Werror>
   "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wstrict-prototypes;-Wmissing-prototypes>"
   # A fused multiply-add rounds differently, and answers must be the same bytes on every CPU.
   -ffp-contract=off -fno-math-errno)
