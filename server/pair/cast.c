@@ -12,6 +12,9 @@ static const Vec2 HERE = {0, 0};
 // tolerance they cannot, in any V that is not a slot.
 #define DOUBTFUL_SHARE 0.0625
 
+// Normals whose cosine is greater resist the same motion; one that is merely grazed does not.
+#define SAME_WAY 0.5
+
 // Two pieces, and where the path first brings them together.
 typedef struct Strike {
     Entry entry;
@@ -198,8 +201,9 @@ static void back_up_to_first_touch(Cast *cast) {
             moved = true;
             // A floor that it slid along is no way into a wall, nor is the side of a floor's cell.
             bool same_surface = !entry->corner && vec_dot(entry->normal, normal) > 1 - PARALLEL;
-            if ((same_surface || deep - touching <= 2 * margins->tolerance) &&
-                faces_path(cast, brush)) {
+            bool same_place = deep - touching <= 2 * margins->tolerance &&
+                              vec_dot(entry->normal, normal) > SAME_WAY;
+            if ((same_surface || same_place) && faces_path(cast, brush)) {
                 cast->first = brush->strike;
             }
         }

@@ -97,8 +97,10 @@ void touches_choose_normal(const Touches *touches, uint32_t owner, Vec2 motion, 
         // Cosines differ by at most 2, so the owner's sides all rank above the others'.
         double rank = vec_dot(outward, wanted) + (touch->owner == owner ? 4 : 0);
         bool wins_tie = outward.y != chosen.y ? outward.y < chosen.y : outward.x < chosen.x;
+        // A face is real even in a tight spot, where there is no room to move along it.
+        bool is_face = !touch->thin && !touch_is_corner(touch);
         if ((rank > best || (rank == best && wins_tie)) &&
-            touches_expose(touches, touch, side, work)) {
+            (is_face || touches_expose(touches, touch, side, work))) {
             best = rank;
             chosen = outward;
         }

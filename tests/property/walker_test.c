@@ -1,4 +1,5 @@
 // A walker with gravity makes random moves in random levels. Each case is one walk.
+#include "pair/touch.h"
 #include "support/stage.h"
 #include "support/test.h"
 
@@ -104,13 +105,35 @@ static const char *check_way(const Walk *walk, const Moved *moved) {
     return NULL;
 }
 
-// A real surface stops a push straight into it, and lets the shape off straight away from it or
-// along it. A seam lies inside the level, so the one-piece level shows no such surface.
+// Whether the walker, standing there, touches a surface with this normal and open space before it.
+static bool has_surface(const Walk *walk, Vec2 position, Vec2 normal) {
+    Work *work = walk->trial->work;
+    Figure there = walker_at(walk, position);
+    Couple couple;
+    Touches touches = {0};
+    if (couple_init(&couple, &there.placed, &walk->whole.placed, 2 * TOLERANCE, work)) {
+        touches_gather(&touches, &couple, (Vec2){0, 0}, 0);
+    }
+    for (uint32_t i = 0; i < touches.count; i++) {
+        const Touch *touch = &touches.items[i];
+        Vec2 point = vec_add(position, span_middle(touch->span));
+        Figure outside = figure_point(vec_advance(point, normal, 1e-4));
+        if (MAX(vec_dot(touch->sides[0], normal), vec_dot(touch->sides[1], normal)) > 0.9999 &&
+            !figures_overlap(&outside, (Vec2){0, 0}, &walk->whole, work)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A seam has solid on both sides.
 static const char *check_hits(const Walk *walk, const Moved *moved) {
     for (uint32_t i = 0; i < moved->hits.count; i++) {
-        const Hit *hit = &moved->hits.items[i];
-        Figure outside = figure_point(vec_advance(hit->point, hit->normal, 1e-4));
-        if (figures_overlap(&outside, (Vec2){0, 0}, &walk->whole, walk->trial->work)) {
+        bool real = false;
+        for (uint32_t k = 0; k < moved->corners.count && !real; k++) {
+            real = has_surface(walk, moved->corners.items[k], moved->hits.items[i].normal);
+        }
+        if (!real) {
             return "it was stopped by a seam";
         }
     }
