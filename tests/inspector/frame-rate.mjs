@@ -40,6 +40,7 @@ async function measure(seconds) {
   }
   gaps.sort((a, b) => a - b);
   return {
+    frames: gaps.length,
     "frames/s": Math.round(gaps.length / seconds),
     "p95 frame, ms": Math.round(gaps[Math.floor(0.95 * gaps.length)]),
     "ticks shown/s": Math.round((times.size - 1) / seconds),
@@ -57,11 +58,26 @@ try {
   await page.goto(server.url);
   await page.getByText("layer 2").waitFor();
 
+  const devtools = await browser.newBrowserCDPSession();
+  const cpuSeconds = async () => {
+    const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
+    return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+  };
+  // Unlike the frame rate, the CPU time of Chromium's processes says much the same on a busy machine.
+  const sample = async () => {
+    const before = await cpuSeconds();
+    const { frames, ...row } = await page.evaluate(measure, SECONDS);
+    return {
+      ...row,
+      "CPU ms/frame": Math.round((1000 * ((await cpuSeconds()) - before)) / frames),
+    };
+  };
+
   const results = {};
   let tick = 0;
   for (const view of ["all", "zoomed 3x"]) {
-    results[`${view}, still`] = await page.evaluate(measure, SECONDS);
-    const live = page.evaluate(measure, SECONDS);
+    results[`${view}, still`] = await sample();
+    const live = sample();
     for (const end = Date.now() + 1000 * SECONDS; Date.now() < end;) {
       await Promise.all([server.write("swarm", posesAt(++tick), { step: {} }), sleep(TICK_MS)]);
     }

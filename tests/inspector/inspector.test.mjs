@@ -209,6 +209,32 @@ test("frames that the server has forgotten can still be seen, but get no verdict
   await shows(page, "#answer", /no verdict.*history_frames/s);
 });
 
+test("a crowd of small bodies is painted at its poses", async (t) => {
+  const corner = { polygon: { points: [0, 0, 20, 0, 20, 8, 8, 8, 8, 20, 0, 20] } };
+  const bodies = Array.from({ length: 600 }, (_, n) => ({
+    id: n + 1,
+    shape: 1,
+    pose: {
+      x: 50 * (n % 30),
+      y: 50 * Math.floor(n / 30),
+      angle: (n % 2) * (Math.PI / 2),
+      flip_y: n % 3 === 0,
+    },
+  }));
+  const shapes = { put_shapes: { shapes: [{ id: 1, parts: [corner] }] } };
+  const { page } = await open(t, { commands: [shapes, put(...bodies), STEP] });
+  await shows(page, "#time", /time 0/);
+  for (const { pose } of bodies.slice(310, 316)) {
+    const at = (x, y) => {
+      const flipped = pose.flip_y ? -y : y;
+      return pose.angle ? [pose.x - flipped, pose.y + x] : [pose.x + x, pose.y + flipped];
+    };
+    await paints(page, ...at(15, 4));
+    await paints(page, ...at(4, 15));
+    await paints(page, ...at(16, 16), false);
+  }
+});
+
 test("a downloaded scene rebuilds the world", async (t) => {
   const { server, page } = await open(t);
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);

@@ -17,7 +17,7 @@ export function launchBrowser() {
   const { chromium } = createRequire(join(ROOT, ".ci/"))("playwright-core");
   const find = "command -v chromium || command -v chromium-browser";
   const executablePath = execFileSync("sh", ["-c", find], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath, args: ["--disable-gpu"] });
 }
 
 /** Waits until `probe` stops throwing. */

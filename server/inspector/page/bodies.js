@@ -1,17 +1,26 @@
-// Draws bodies. The smaller one is on the screen, the less is spent on it.
+// Draws bodies as paths.
 
 import { longerSide } from "./box.js";
 import { SIDES } from "./mosaic.js";
 import { COLOURS } from "./theme.js";
 
+/** @import {Box} from "./box.js" */
 /** @import {Camera} from "./camera.js" */
+/** @import {Figure} from "./figure.js" */
 /** @import {Body, Vec2} from "./schema.js" */
 /** @import {Placed} from "./snapshot.js" */
 
-/** How opaque a fill is, and a stroke's width in pixels. @typedef {{fill: number, width: number, dashed?: boolean}} Look */
+/** @typedef {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} Context */
+
+/**
+ * @typedef {object} Look
+ * @property {number} fill how opaque the inside is
+ * @property {number} width of the outline, in pixels
+ * @property {boolean} [dashed]
+ */
 
 // In pixels: a body smaller than the first is a dot; cells smaller than the second are not ruled.
-const DOT_SIZE = 3;
+const DOT_SIZE = 2;
 const RULED_CELL = 5;
 
 /** @type {Record<string, Look>} */
@@ -27,113 +36,94 @@ export function lookOf({ sensor, fixed }) {
   return sensor ? LOOKS.sensor : fixed ? LOOKS.scenery : LOOKS.mover;
 }
 
-export class BodyPainter {
-  /** @param {CanvasRenderingContext2D} context @param {Camera} camera @param {number} density */
-  constructor(context, camera, density) {
-    this.context = context;
-    this.camera = camera;
-    this.density = density;
-  }
+/** @param {Context} context @param {Path2D} path @param {number} width */
+function stroke(context, path, width) {
+  context.lineWidth = width;
+  context.stroke(path);
+}
 
-  /** @param {Placed[]} bodies @param {string} colour @param {Look} look */
-  paint(bodies, colour, look) {
-    const { context, camera } = this;
-    context.save();
-    context.strokeStyle = context.fillStyle = colour;
-    context.globalAlpha = 0.85;
-    const large = bodies.filter((placed) => !this.#paintDot(placed));
-    context.globalAlpha = 1;
-    context.fillStyle =
-      colour +
-      Math.round(255 * look.fill)
-        .toString(16)
-        .padStart(2, "0");
-    for (const placed of large) {
-      this.#paintFigure(placed, camera.zoom * placed.body.pose.scale, look);
-    }
-    context.restore();
+/**
+ * With the context's transform and colours.
+ *
+ * @param {Context} context
+ * @param {Figure} figure
+ * @param {() => Box} sight what can be seen of the figure's space
+ * @param {number} zoom pixels to a unit of that space
+ * @param {Look} look
+ */
+export function paintFigure(context, { area, lines, mosaics }, sight, zoom, look) {
+  context.setLineDash(look.dashed ? [3 / zoom, 4 / zoom] : []);
+  if (area) {
+    context.fill(area);
+    stroke(context, area, look.width / zoom);
   }
-
-  /** Returns false if the body is too large for one. @param {Placed} placed */
-  #paintDot(placed) {
-    const size = longerSide(placed) * this.camera.zoom;
-    if (size >= DOT_SIZE) {
-      return false;
-    }
-    const { x, y } = this.camera.toScreen({ x: placed.left, y: placed.top });
-    const side = Math.max(2, Math.round(size));
-    this.context.fillRect(Math.round(x), Math.round(y), side, side);
-    return true;
+  if (lines) {
+    stroke(context, lines, (1.6 * look.width) / zoom);
   }
-
-  /** @param {Placed} placed @param {number} zoom pixels to a unit of its figure @param {Look} look */
-  #paintFigure(placed, zoom, look) {
-    const { context, camera, density } = this;
-    const { area, lines, mosaics } = placed.figure;
-    const { x, y } = camera.toScreen(placed.body.pose);
-    const k = camera.zoom * density;
-    context.setTransform(
-      placed.a * k,
-      placed.b * k,
-      placed.c * k,
-      placed.d * k,
-      x * density,
-      y * density,
-    );
-    if (look.dashed) {
-      context.setLineDash([3 / zoom, 4 / zoom]);
-    }
-    if (area) {
-      context.fill(area);
-      this.#stroke(area, look.width / zoom);
-    }
-    if (lines) {
-      this.#stroke(lines, (1.6 * (look.width || 1)) / zoom);
-    }
-    for (const mosaic of mosaics) {
-      const cell = Math.min(mosaic.cell.x, mosaic.cell.y) * zoom;
-      for (const patch of mosaic.patchesIn(placed.boxToLocal(camera.sight), zoom)) {
-        context.fill(patch.area);
-        this.#stroke(patch.rules, cell >= RULED_CELL && look.width ? 0.2 / zoom : 0);
-        this.#stroke(patch.outline, Math.min(look.width, 1) / zoom);
+  for (const mosaic of mosaics) {
+    for (const patch of mosaic.patchesIn(sight(), zoom)) {
+      context.fill(patch.area);
+      if (Math.min(mosaic.cell.x, mosaic.cell.y) * zoom >= RULED_CELL) {
+        stroke(context, patch.rules, 0.2 / zoom);
       }
-    }
-    if (placed.body.one_way && look.width) {
-      this.#paintSolidSide(placed, placed.body.one_way, zoom);
+      stroke(context, patch.outline, look.width / zoom);
     }
   }
+}
 
-  /** @param {Path2D} path @param {number} width */
-  #stroke(path, width) {
-    if (width > 0) {
-      this.context.lineWidth = width;
-      this.context.stroke(path);
+/**
+ * The edges that face `direction`, in the figure's space.
+ *
+ * @param {Placed} placed @param {Vec2} direction @param {Box} sight @param {number} zoom
+ */
+function solidSide({ a, b, c, d, figure }, direction, sight, zoom) {
+  const local = { x: a * direction.x + b * direction.y, y: c * direction.x + d * direction.y };
+  const edgeOn = 1e-6 * Math.hypot(local.x, local.y);
+  /** @param {Vec2} normal */
+  const faces = ({ x, y }) => x * local.x + y * local.y > edgeOn * Math.hypot(x, y);
+  const path = new Path2D();
+  for (const { from, to } of figure.edges.filter(({ normal }) => faces(normal))) {
+    path.moveTo(from.x, from.y);
+    path.lineTo(to.x, to.y);
+  }
+  for (const mosaic of figure.mosaics) {
+    for (const { sides } of mosaic.patchesIn(sight, zoom)) {
+      sides.filter((_, index) => faces(SIDES[index])).forEach((side) => path.addPath(side));
     }
   }
+  return path;
+}
 
-  /** @param {Placed} placed @param {Vec2} direction @param {number} zoom */
-  #paintSolidSide(placed, direction, zoom) {
-    const { a, b, c, d, figure } = placed;
-    const heading = Math.atan2(
-      c * direction.x + d * direction.y,
-      a * direction.x + b * direction.y,
-    );
-    /** @param {Vec2} normal */
-    const faces = ({ x, y }) =>
-      x * Math.cos(heading) + y * Math.sin(heading) > 1e-6 * Math.hypot(x, y);
-    const path = new Path2D();
-    for (const { from, to } of figure.edges.filter(({ normal }) => faces(normal))) {
-      path.moveTo(from.x, from.y);
-      path.lineTo(to.x, to.y);
+/**
+ * @param {Context} context @param {Camera} camera
+ * @param {Placed[]} bodies @param {string} colour @param {Look} look
+ */
+export function paintBodies(context, camera, bodies, colour, look) {
+  const density = devicePixelRatio;
+  const k = camera.zoom * density;
+  const opacity = Math.round(255 * look.fill).toString(16);
+  context.save();
+  context.strokeStyle = colour;
+  context.fillStyle = colour + opacity.padStart(2, "0");
+  for (const placed of bodies) {
+    const { a, b, c, d, body } = placed;
+    if (longerSide(placed) * camera.zoom < DOT_SIZE) {
+      const { x, y } = camera.toScreen({ x: placed.left, y: placed.top });
+      context.setTransform(density, 0, 0, density, 0, 0);
+      context.lineWidth = DOT_SIZE;
+      context.strokeRect(x, y, 1, 1);
+      continue;
     }
-    for (const mosaic of figure.mosaics) {
-      for (const { sides } of mosaic.patchesIn(placed.boxToLocal(this.camera.sight), zoom)) {
-        sides.filter((_, index) => faces(SIDES[index])).forEach((side) => path.addPath(side));
-      }
+    const { x, y } = camera.toScreen(body.pose);
+    const zoom = camera.zoom * body.pose.scale;
+    const sight = () => placed.boxToLocal(camera.sight);
+    context.setTransform(a * k, b * k, c * k, d * k, x * density, y * density);
+    paintFigure(context, placed.figure, sight, zoom, look);
+    if (body.one_way) {
+      context.strokeStyle = COLOURS.bright;
+      stroke(context, solidSide(placed, body.one_way, sight(), zoom), 2.4 / zoom);
+      context.strokeStyle = colour;
     }
-    this.context.save();
-    this.context.strokeStyle = COLOURS.bright;
-    this.#stroke(path, direction.x || direction.y ? 2.4 / zoom : 0);
-    this.context.restore();
   }
+  context.restore();
 }

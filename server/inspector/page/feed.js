@@ -31,6 +31,11 @@ export function sleep(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
+/** @param {number} milliseconds */
+function awaitFrame(milliseconds) {
+  return { await_frame: { timeout_seconds: milliseconds / 1000 } };
+}
+
 export class Feed {
   /** @type {State} */
   state = "connecting";
@@ -42,12 +47,14 @@ export class Feed {
   pausedAt = null;
   /** @type {Question | null} */
   question = null;
-  notice = "";
+  /** What is amiss, and why. @type {Map<string, string>} */
+  notices = new Map();
 
   #contacts = true;
   #stale = true;
   /** @type {Question | null} */
   #asked = null;
+  #running = false;
   #closed = false;
   #wake = () => {};
   /** @type {Session | null} */
@@ -91,6 +98,16 @@ export class Feed {
   ask(question) {
     this.question = question;
     this.#wake();
+  }
+
+  /** With no cause, takes the notice back. @param {string} what @param {?{message: string}} cause */
+  notify(what, cause) {
+    if (cause) {
+      this.notices.set(what, cause.message);
+    } else {
+      this.notices.delete(what);
+    }
+    this.changed();
   }
 
   /** The times that can be shown, and about how far apart frames are. */
@@ -141,69 +158,71 @@ export class Feed {
     } else if (code === CODES.DENIED || code === CODES.NOT_FOUND) {
       this.state = code === CODES.DENIED ? "denied" : "missing";
     } else {
-      this.notice = error instanceof Error ? error.message : String(error);
+      this.notify("The world cannot be shown", /** @type {Error} */ (error));
     }
     this.changed();
   }
 
   /** @param {Session} session */
   async #turn(session) {
-    if (!this.#stale && this.#asked === this.question) {
-      await this.#idle(session);
-    }
+    // While frames keep coming, each takes one request, which waits for it and reads it.
+    const running = this.#running && this.pausedAt === null;
+    const world = (running && this.world) || (await this.#catchUp(session));
     const started = performance.now();
-    const before = this.world;
-    this.world = (await session.run({ describe: {} })).info.world;
-    this.state = this.world.frames > 0 ? "watching" : "no-frame";
-    const advanced = this.pausedAt === null && this.world.newest_time !== before?.newest_time;
-    let bytes = 0;
-    const owed = this.#shapesAreOld && performance.now() > this.#shapesDue;
-    if (this.state === "watching" && (this.#stale || advanced || owed)) {
-      this.#stale = false;
-      bytes = await this.#refresh(session, this.world);
-    }
+    const owed = this.#shapesAreOld && started > this.#shapesDue;
+    this.state = world.frames > 0 ? "watching" : "no-frame";
+    const due = world.frames > 0 && (running || this.#stale || owed);
+    this.#stale = false;
+    const bytes = due ? await this.#refresh(session) : 0;
+
     const { question, snapshot } = this;
-    if (question && snapshot && (bytes > 0 || question !== this.#asked)) {
+    if (question && snapshot && (due || question !== this.#asked)) {
       question.receive(resultsOf(await session.send(question.command(snapshot)))[0], snapshot);
     }
     this.#asked = question;
-    this.#stale &&= this.state === "watching";
     this.changed();
-    if (bytes > 0 && this.pausedAt === null) {
-      // This also rests while the tab is hidden.
-      await new Promise(requestAnimationFrame);
-      await sleep(started + bytes / MAX_BYTES_PER_MS - performance.now());
+    if (due && this.pausedAt === null) {
+      // No frame is fetched before the last has been painted, and so none while the tab is hidden.
+      const rest = started + bytes / MAX_BYTES_PER_MS - performance.now();
+      await Promise.all([new Promise(requestAnimationFrame), rest > 0 && sleep(rest)]);
     }
   }
 
-  /** @param {Session} session */
-  async #idle(session) {
-    if (this.pausedAt === null) {
-      const wait = { await_frame: { timeout_seconds: TURN_MS / 1000 } };
-      const [{ error }] = resultsOf(await session.send(wait));
-      this.#stale ||= !error;
-    } else {
+  /** Describes the world, after waiting a little if there is nothing to do. @param {Session} session */
+  async #catchUp(session) {
+    const idle = !this.#stale && this.#asked === this.question;
+    const live = this.pausedAt === null;
+    if (idle && !live) {
       await new Promise((resolve) => {
         this.#wake = () => resolve(null);
         setTimeout(resolve, RETRY_MS);
       });
     }
+    const wait = awaitFrame(idle && live ? TURN_MS : 1);
+    const [awaited, described] = resultsOf(await session.send(wait, { describe: {} }));
+    this.#stale ||= live && !awaited.error;
+    return (this.world = checked(described).info.world);
   }
 
-  /** Returns how many bytes it read. @param {Session} session @param {WorldInfo} world */
-  async #refresh(session, world) {
+  /** Returns how many bytes it read. @param {Session} session */
+  async #refresh(session) {
     const time = this.pausedAt;
     const at = time === null ? null : { time };
-    const commands = [{ describe: {} }, { get_bodies: { at } }, { find_contacts: { at } }];
-    const response = await session.send(...commands.slice(0, this.#contacts ? 3 : 2));
-    const results = resultsOf(response);
+    const wait = awaitFrame(time === null ? TURN_MS : 1);
+    const commands = [wait, { describe: {} }, { get_bodies: { at } }, { find_contacts: { at } }];
+    const response = await session.send(...commands.slice(0, this.#contacts ? 4 : 3));
+    const [awaited, ...results] = resultsOf(response);
+    this.#running = !awaited.error;
     if (time !== null && results[1].error?.code === CODES.OUT_OF_HISTORY) {
       return this.#replay(time);
     }
+    const world = (this.world = checked(results[0]).info.world);
     const { bodies } = checked(results[1]).bodies;
-    this.notice = results[2]?.error ? `No contacts: ${results[2].error.message}` : "";
-    const lacking = bodies.some(({ shape }) => shape !== 0 && !this.#shapes.has(shape));
+    this.notify("The world cannot be shown", null);
+    this.notify("Contacts cannot be shown", results[2]?.error);
+
     // Any new frame may have replaced a shape.
+    const lacking = bodies.some(({ shape }) => shape !== 0 && !this.#shapes.has(shape));
     this.#shapesAreOld ||= lacking || (time === null && world.shapes > 0);
     if (
       this.#shapesAreOld &&
@@ -211,11 +230,9 @@ export class Feed {
     ) {
       await this.#fetchShapes(session);
     }
-    this.world = checked(results[0]).info.world;
-    const shown = time ?? this.world.newest_time;
-    this.snapshot = new Snapshot(shown, results, this.#shapes, this.snapshot);
+    this.snapshot = new Snapshot(time ?? world.newest_time, results, this.#shapes, this.snapshot);
     if (time === null) {
-      this.#record({ time: shown, response, shapes: this.#shapes });
+      this.#record({ time: world.newest_time, response, shapes: this.#shapes });
     }
     return response.length;
   }
@@ -228,8 +245,8 @@ export class Feed {
     this.#shapesAllowed = performance.now() + cost;
     this.#shapesDue = this.#shapesAllowed + SHAPES_MS;
     this.#shapesAreOld = false;
+    this.notify("Uploaded shapes are drawn as dots", error);
     if (error) {
-      this.notice = `Uploaded shapes are drawn as dots: ${error.message}`;
       return;
     }
     // Those that have been removed stay, for the frames that used them.
@@ -265,7 +282,7 @@ export class Feed {
     }
     this.snapshot = new Snapshot(
       found.time,
-      resultsOf(found.response),
+      resultsOf(found.response).slice(1),
       found.shapes,
       this.snapshot,
     );

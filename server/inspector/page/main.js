@@ -12,6 +12,8 @@ import { formatPoint } from "./theme.js";
 /** @import {Vec2} from "./schema.js" */
 
 const LIST_MS = 1000;
+const NOTICE_MS = 10000;
+const NO_SCENE = "The scene cannot be saved";
 const PICK_PIXELS = 4;
 const TOKEN_KEY = "collide-token";
 
@@ -147,8 +149,8 @@ async function download() {
     Object.assign(document.createElement("a"), { href, download: `${saving.name}.json` }).click();
     URL.revokeObjectURL(href);
   } catch (error) {
-    saving.notice = `No scene: ${/** @type {Error} */ (error).message}`;
-    repaint();
+    saving.notify(NO_SCENE, /** @type {Error} */ (error));
+    setTimeout(() => saving.notify(NO_SCENE, null), NOTICE_MS);
   }
 }
 

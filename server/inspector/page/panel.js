@@ -170,13 +170,14 @@ export function showState(state) {
 
 /** @param {Feed | null} feed @param {{hidden: Set<string>, selected: number}} choices */
 export function showFeed(feed, { hidden, selected }) {
-  const { world = null, snapshot = null, question = null, notice = "" } = feed ?? {};
+  const { world = null, snapshot = null, question = null, notices = [] } = feed ?? {};
   const summary = world && [
     counted(world.bodies, "body", "bodies"),
     counted(world.frames, "frame", "frames"),
     world.has_writer ? "writer connected" : "no writer",
   ];
   setText("summary", summary?.join(" · ") ?? "");
+  const notice = [...notices].map(([what, cause]) => `${what}: ${cause}`).join("\n");
   setText("notice", notice);
   element("notice").hidden = !notice;
   showLayers(snapshot, hidden);

@@ -1,7 +1,8 @@
 // Paints the stage, back to front: grid, bodies, contacts, the ray or shot, labels.
 
-import { BodyPainter, lookOf, LOOKS } from "./bodies.js";
+import { lookOf, LOOKS, paintBodies } from "./bodies.js";
 import { longerSide, meets } from "./box.js";
+import { Crowd, LARGEST_IN_CROWD } from "./crowd.js";
 import { COLOURS, layerColour } from "./theme.js";
 
 /** @import {Box} from "./box.js" */
@@ -12,14 +13,16 @@ import { COLOURS, layerColour } from "./theme.js";
 
 /** What the user has chosen to see. @typedef {{hidden: Set<string>, selected: number, labels: boolean}} Choices */
 
+/** The bodies of one that are in sight. @typedef {{colour: string, bodies: Placed[]}} Layer */
+
 // In pixels.
 const GRID_SPACING = 80;
 const ARROW_HEAD = 8;
 const SHORTEST_PUSH = 16;
 const LABEL_HEIGHT = 16;
 
-// With more than these in sight, bodies lose their outlines, contacts their arrows, and so on.
-const MAX_OUTLINED = 2000;
+// With more than these in sight, bodies are a crowd, contacts lose their arrows, and so on.
+const MAX_AS_PATHS = 400;
 const MAX_ARROWS = 300;
 const MAX_LABELS = 160;
 const MAX_NUMBERED = 32;
@@ -32,6 +35,11 @@ function advance(start, towards, length) {
   return { x: start.x + towards.x * share, y: start.y + towards.y * share };
 }
 
+/** @param {Layer[]} layers */
+function countBodies(layers) {
+  return layers.reduce((count, { bodies }) => count + bodies.length, 0);
+}
+
 export class Stage {
   /** Where labels are. @type {Box[]} */
   #taken = [];
@@ -42,6 +50,7 @@ export class Stage {
       canvas.getContext("2d", { alpha: false })
     );
     this.camera = camera;
+    this.crowd = new Crowd(camera);
   }
 
   /** @param {Snapshot | null} snapshot @param {Question | null} question @param {Choices} choices */
@@ -51,22 +60,16 @@ export class Stage {
     if (!snapshot) {
       return;
     }
-    this.#paintGrid();
     const { sight } = camera;
     const layers = [...snapshot.layers].map(([name, bodies], index) => ({
       colour: layerColour(index),
       bodies: hidden.has(name) ? [] : bodies.filter((placed) => meets(placed, sight)),
     }));
-    const painter = new BodyPainter(context, camera, devicePixelRatio);
-    for (const look of [LOOKS.scenery, LOOKS.sensor, LOOKS.mover]) {
-      const groups = layers.map(({ bodies }) => bodies.filter(({ body }) => lookOf(body) === look));
-      const crowded = groups.reduce((count, group) => count + group.length, 0) > MAX_OUTLINED;
-      const used = crowded ? { fill: 1.8 * look.fill, width: 0 } : look;
-      groups.forEach((group, index) => painter.paint(group, layers[index].colour, used));
-    }
+    this.#paintLayers(layers);
+    this.#paintGrid();
     const chosen = snapshot.bodies.get(selected);
     if (chosen) {
-      painter.paint([chosen], COLOURS.bright, LOOKS.selected);
+      paintBodies(context, camera, [chosen], COLOURS.bright, LOOKS.selected);
     }
     /** @param {number} id */
     const shown = (id) => !hidden.has(snapshot.bodies.get(id)?.body.layer ?? "");
@@ -100,6 +103,40 @@ export class Stage {
     context.textBaseline = "middle";
     context.lineJoin = "round";
     this.#taken = [];
+  }
+
+  /** @param {Layer[]} layers */
+  #paintLayers(layers) {
+    const { context, camera, crowd } = this;
+    const crowded = countBodies(layers) > MAX_AS_PATHS;
+    const largest = crowded ? LARGEST_IN_CROWD / camera.zoom : -1;
+    const groups = [LOOKS.scenery, LOOKS.sensor, LOOKS.mover].flatMap((look) =>
+      layers.map(({ colour, bodies }) => ({
+        look,
+        colour,
+        bodies: bodies.filter(({ body }) => lookOf(body) === look),
+      })),
+    );
+    if (crowded) {
+      crowd.clear(context.canvas);
+      for (const { look, colour, bodies } of groups) {
+        crowd.paint(
+          bodies.filter((placed) => longerSide(placed) <= largest),
+          colour,
+          look,
+        );
+      }
+      context.putImageData(crowd.image, 0, 0);
+    }
+    for (const { look, colour, bodies } of groups) {
+      paintBodies(
+        context,
+        camera,
+        bodies.filter((placed) => longerSide(placed) > largest),
+        colour,
+        look,
+      );
+    }
   }
 
   #paintGrid() {
@@ -251,10 +288,10 @@ export class Stage {
     });
   }
 
-  /** @param {{colour: string, bodies: Placed[]}[]} layers */
+  /** @param {Layer[]} layers */
   #paintLabels(layers) {
     const { camera } = this;
-    const numbered = layers.reduce((count, { bodies }) => count + bodies.length, 0) <= MAX_NUMBERED;
+    const numbered = countBodies(layers) <= MAX_NUMBERED;
     for (const { colour, bodies } of layers) {
       const named = bodies.filter(
         (placed) => (numbered || placed.body.label) && longerSide(placed) * camera.zoom > 5,
