@@ -3,6 +3,9 @@
 import base64
 import io
 import math
+import os
+import random
+import re
 from xml.etree import ElementTree
 
 import numpy
@@ -232,3 +235,86 @@ def test_an_impossible_picture_is_refused(session, draw, code, field):
     error = session.call({"draw": draw}).results[0].error
     assert error.code == wire.schema().Code.Value(code)
     assert error.field.startswith(field)
+
+
+def random_part(chance, size):
+    def length():
+        return size * chance.uniform(0.1, 1)
+
+    rows = (
+        ["".join(chance.choices("#.", k=70)) for _ in range(3)] if chance.random() < 0.8 else ["."]
+    )
+    return chance.choice(
+        [
+            rect(length(), length()),
+            circle(length()),
+            {"capsule": {"x2": length(), "radius": length()}},
+            {"segment": {"y2": length()}},
+            {"polygon": {"points": [0, 0, size, 0, size / 2, size / 4, 0, size]}},
+            {"polyline": {"points": [0, 0, length(), 0, 0, length()]}},
+            {
+                "mask": {
+                    "cell_width": length() / 70,
+                    "cell_height": length() / 3,
+                    "text": {"rows": rows},
+                }
+            },
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("COLLIDE_SEEDS", 20))))
+def test_any_world_at_any_zoom_gives_a_well_formed_picture(session, seed):
+    chance = random.Random(seed)
+
+    def size():
+        return 10 ** chance.choice([-9, -4, 0, 1, 2, 2, 5, 8])
+
+    def place():
+        return point(size() * chance.uniform(-1, 1), size() * chance.uniform(-1, 1))
+
+    def probe():
+        pose = {
+            **place(),
+            "angle": chance.choice([0, chance.uniform(-4, 4)]),
+            "scale": min(size(), 5),
+        }
+        return {"parts": [random_part(chance, size())], "pose": pose}
+
+    for id in range(1, 9):
+        flags = {name: chance.random() < 0.3 for name in ("fixed", "sensor")}
+        # The smallest are refused as having no extent.
+        session.call(put({"id": id, **probe(), **flags, "one_way": place()}), {"step": {}})
+    past = {"time": 2.5, "clamp": True}
+    queries = [
+        {"sweep": {"probe": probe(), "delta": place(), "max_hits": 3, "at": past}},
+        {"move": {"probe": probe(), "delta": place()}},
+        {"nearest": {"probe": probe(), "count": 3}},
+        {"test_pair": {"a": probe(), "b": probe()}},
+        {
+            "check_shot": {
+                "target": 1,
+                "start": place(),
+                "end": place(),
+                "radius": size(),
+                "at": past,
+            }
+        },
+        {"raycasts": {"start_x": [0], "start_y": [0], "end_x": [size()], "end_y": [0]}},
+    ]
+    side = 100 * min(size(), 1e6)
+    for view in None, {**place(), "width": side, "height": side / 2}:
+        draw = {
+            "view": view,
+            "width": chance.choice([1, 17, 300]),
+            "at": chance.choice([None, past]),
+        }
+        *_, png, svg = session.call(
+            *queries, {"draw": draw}, {"draw": {**draw, "svg": True}}
+        ).results
+        assert not png.HasField("error")
+        root = ElementTree.fromstring(svg.picture.data)
+        width, height = pygame.image.load(io.BytesIO(png.picture.data)).get_size()
+        assert (width, height) == (draw["width"], int(root.get("height")))
+        numbers = [float(n) for node in root for n in re.findall(r"[^ML ]+", node.get("d", ""))]
+        assert all(-9 < number < max(width, height) + 9 for number in numbers)

@@ -61,6 +61,12 @@ function watchChosenWorld() {
   feed?.findContacts(input("show-contacts").checked);
   choices.selected = 0;
   fitted = false;
+  const address = new URL(
+    `v1/worlds/${encodeURIComponent(chosenWorld()).replaceAll("'", "%27")}`,
+    location.href,
+  );
+  setText("step-example", `curl '${address}' -d '{"commands": [{"step": {}}]}'`);
+  setText("cursor", "");
   document.title = feed ? `${feed.name} · collide` : "collide inspector";
   repaint();
 }
