@@ -85,7 +85,8 @@ static void draw_present(const Painter *painter, const Body *then) {
     Sheet *sheet = painter->sheet;
     Body now;
     if (then->removed || !view_find(painter->sight.present, then->id, &now) ||
-        figure_is_same(&then->placed, &now.placed) || box_is_empty(now.placed.shape->box)) {
+        figure_equal(figure_of(&then->placed), figure_of(&now.placed)) ||
+        box_is_empty(now.placed.shape->box)) {
         return;
     }
     Style style = sheet_style(sheet, ROLE_PRESENT);

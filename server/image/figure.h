@@ -21,10 +21,10 @@ static inline Box figure_box(const Figure *figure) {
     return box_is_empty(figure->box) ? BOX_EMPTY : transform_box(&figure->transform, figure->box);
 }
 
-static inline bool figure_is_same(const Placed *a, const Placed *b) {
-    return a->shape == b->shape && vec_equal(a->transform.position, b->transform.position) &&
-           vec_equal(a->transform.rotation, b->transform.rotation) &&
-           vec_equal(a->transform.stretch, b->transform.stretch);
+static inline bool figure_equal(Figure a, Figure b) {
+    return a.parts == b.parts && vec_equal(a.transform.position, b.transform.position) &&
+           vec_equal(a.transform.rotation, b.transform.rotation) &&
+           vec_equal(a.transform.stretch, b.transform.stretch);
 }
 
 void figure_draw(Sheet *sheet, const Figure *figure, Style style);

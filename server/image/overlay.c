@@ -103,6 +103,17 @@ static Figure moved_by(Figure figure, Vec2 delta, double turn) {
     return figure;
 }
 
+// Several queries often rewind one body to one time.
+static bool shows_rewound(const Overlays *overlays, const Placed *placed) {
+    const Overlay *overlay = overlays->first;
+    for (int i = 0; overlay && i < MAX_LABELS; i++, overlay = overlay->next) {
+        if (overlay->role == ROLE_REWOUND && figure_equal(overlay->figure, figure_of(placed))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // A body as a query about the past saw it, if it is not the same now.
 static void add_rewound(Overlays *overlays, Sight sight, uint32_t id) {
     Body then;
@@ -111,7 +122,8 @@ static void add_rewound(Overlays *overlays, Sight sight, uint32_t id) {
         return;
     }
     bool lives = !then.removed && view_find(sight.present, id, &now);
-    if (lives && figure_is_same(&then.placed, &now.placed)) {
+    if ((lives && figure_equal(figure_of(&then.placed), figure_of(&now.placed))) ||
+        shows_rewound(overlays, &then.placed)) {
         return;
     }
     Figure figure = keep(overlays, &then.placed);
@@ -148,7 +160,8 @@ void overlays_add_contacts(Overlays *overlays, Sight sight, const Probe *probe,
     if (probe) {
         add_figure(overlays, ROLE_PROBE, keep(overlays, &probe->placed), NULL);
     }
-    for (uint32_t i = 0; sight.seen != sight.present && i < contacts->count; i++) {
+    for (uint32_t i = 0; sight.seen != sight.present && i < MIN(contacts->count, MAX_OVERLAYS);
+         i++) {
         if (!probe) {
             add_rewound(overlays, sight, contacts->a[i]);
         }

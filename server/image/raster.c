@@ -126,7 +126,8 @@ static void cover_dashes(Raster *raster, Vec2 a, Vec2 b, double width, double tr
     double dash = DASH_LENGTH * raster->display->density;
     double length = vec_length(vec_sub(b, a));
     Vec2 along = vec_unit(vec_sub(b, a));
-    for (int64_t n = (int64_t)(travelled / period); (double)n * period < travelled + length; n++) {
+    int64_t last = (int64_t)((travelled + length) / period);
+    for (int64_t n = (int64_t)(travelled / period); n <= last; n++) {
         double start = (double)n * period - travelled;
         if (start + dash > 0) {
             cover_segment(raster, vec_advance(a, along, MAX(start, 0)),

@@ -179,7 +179,8 @@ def test_a_rewound_shot_shows_its_target_then_and_now(session):
     assert (
         has(image[40, 50], HIT) and has(image[118:121, 40:60], REWOUND) and painted(image)[110, 150]
     )
-    assert {"HIT head", "rewound", "at time 0"} <= set(texts(session, shot))
+    found = texts(session, shot, shot)
+    assert {"HIT head", "rewound"} <= set(found) and found.count("at time 0") == 1
 
 
 def test_the_past_shows_the_present_pose_beside_it(session):
@@ -235,6 +236,20 @@ def test_an_impossible_picture_is_refused(session, draw, code, field):
     error = session.call({"draw": draw}).results[0].error
     assert error.code == wire.schema().Code.Value(code)
     assert error.field.startswith(field)
+
+
+@pytest.mark.parametrize("limit", [100_000, 400_000, 3_000_000])
+def test_a_picture_that_memory_has_no_room_for_is_a_limit(limit):
+    cells = numpy.random.default_rng(1).random((300, 300)) < 0.5
+    with wire.Server("--max-scratch-bytes", limit) as server, server.session() as session:
+        session.run(put(body(1, circle(100))))
+        error = (
+            session.call({"overlap": {"probe": {"parts": [mask(cells)]}}}, {"draw": {}})
+            .results[1]
+            .error
+        )
+        assert error.code == wire.schema().CODE_LIMIT and "--max-scratch-bytes" in error.message
+        assert session.run({"describe": {}})[0].info.world.bodies == 1
 
 
 def random_part(chance, size):

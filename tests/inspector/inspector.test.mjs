@@ -107,6 +107,10 @@ test("an empty server shows an example, which makes a world that then appears", 
   await shows(page, "#curtain", /no frame yet/);
   await server.write("unstepped", STEP);
   await shows(page, "#layers", /players/);
+  await server.write("unstepped", STEP, { clear: {} });
+  await shows(page, "#curtain", /no frame yet/);
+  await server.write("unstepped", ...LEVEL);
+  await page.locator("#curtain").waitFor({ state: "hidden" });
 });
 
 test("it follows a world's poses and shapes, and shows the body that is clicked", async (t) => {

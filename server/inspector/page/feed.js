@@ -166,7 +166,7 @@ export class Feed {
   /** @param {Session} session */
   async #turn(session) {
     // While frames keep coming, each takes one request, which waits for it and reads it.
-    const running = this.#running && this.pausedAt === null;
+    const running = this.#running && this.pausedAt === null && Boolean(this.world?.frames);
     const world = (running && this.world) || (await this.#catchUp(session));
     const started = performance.now();
     const owed = this.#shapesAreOld && started > this.#shapesDue;
