@@ -44,7 +44,8 @@ def run_examples(page, installed, server):
 
 
 def test_the_installed_package_runs_its_readme(installed, server):
-    assert run_examples(EXAMPLES / "python/README.md", installed, server) == "Vec2(x=-4.0, y=0.0)\n"
+    for page in (EXAMPLES / "python/README.md", wire.ROOT / "README.md"):
+        assert run_examples(page, installed, server) == "Vec2(x=-4.0, y=0.0)\n"
     assert (installed / "collide/py.typed").exists()
     assert (installed / "collide/v1/collide_pb2.pyi").exists()
 
