@@ -6,6 +6,7 @@ import math
 import os
 import random
 import re
+import subprocess
 from xml.etree import ElementTree
 
 import numpy
@@ -250,6 +251,17 @@ def test_a_picture_that_memory_has_no_room_for_is_a_limit(limit):
         )
         assert error.code == wire.schema().CODE_LIMIT and "--max-scratch-bytes" in error.message
         assert session.run({"describe": {}})[0].info.world.bodies == 1
+
+
+def test_the_manuals_command_draws_the_demo(tmp_path):
+    (command,) = re.findall(
+        r"^build/bin/collide .*", (wire.ROOT / "docs/pictures.md").read_text(), re.M
+    )
+    (tmp_path / "build").symlink_to(wire.BUILD)
+    (tmp_path / "client-examples").symlink_to(wire.ROOT / "client-examples")
+    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
+    image = pygame.surfarray.array3d(pygame.image.load(tmp_path / "demo.png")).astype(int)
+    assert all(has(image[:, :-60], colour) for colour in (PUSH, RAY, HIT, REWOUND))
 
 
 def random_part(chance, size):

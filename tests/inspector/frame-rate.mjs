@@ -63,7 +63,6 @@ try {
     const { processInfo } = await devtools.send("SystemInfo.getProcessInfo");
     return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
   };
-  // Unlike the frame rate, the CPU time of Chromium's processes says much the same on a busy machine.
   const sample = async () => {
     const before = await cpuSeconds();
     const { frames, ...row } = await page.evaluate(measure, SECONDS);
@@ -73,6 +72,7 @@ try {
     };
   };
 
+  await sample(); // lets the page's code be compiled
   const results = {};
   let tick = 0;
   for (const view of ["all", "zoomed 3x"]) {
