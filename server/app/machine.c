@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/macros.h"
+#include "base/simd.h"
 
 // The number at `index` on a file's first line. 0 if there is none, as for "max", or it is -1.
 static uint64_t read_setting(const char *folder, const char *name, int index) {
@@ -102,10 +103,8 @@ Machine machine_survey(void) {
         .cpus = count_cpus(),
         .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
         .descriptors = raise_descriptor_limit(),
+        .has_avx2 = simd_is_present(),
     };
-#ifdef __x86_64__
-    machine.has_avx2 = __builtin_cpu_supports("avx2");
-#endif
     machine_apply_cgroups(&machine, "/proc/self/cgroup", "/sys/fs/cgroup");
     return machine;
 }

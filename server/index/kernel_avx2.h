@@ -1,15 +1,14 @@
-// The twins of kernel.h for CPUs with AVX2. Only an AVX2_CODE function may call them, and only
-// when Work.simd allows it. On other architectures the names stand for the plain versions.
+// The twins of kernel.h for CPUs with AVX2. Elsewhere the names stand for the plain versions.
 #pragma once
 
+#include "base/simd.h"
 #include "index/kernel.h"
 
 // For a loop that takes its kernels as arguments: each caller gets a copy with them inlined.
 #define KERNEL_LOOP static ALWAYS_INLINE
 
-#ifndef __x86_64__
+#if !HAVE_AVX2_CODE
 
-#define AVX2_CODE
 #define node_bounds_avx2 node_bounds
 #define node_cross_avx2 node_cross
 #define node_rank_near_avx2 node_rank_near
@@ -17,10 +16,6 @@
 #define ranks_take_least_avx2 ranks_take_least
 
 #else
-
-#include <immintrin.h>
-
-#define AVX2_CODE __attribute__((target("avx2")))
 
 typedef struct NodeVectors {
     __m256 min_x;

@@ -1,6 +1,7 @@
 #include "pair/convex.h"
 
 #include "pair/couple.h"
+#include "pair/sides.h"
 
 // Separating axes cost the product of the counts, and the general way only their sum.
 #define MOST_POINTS 12
@@ -56,42 +57,17 @@ static Gap box_to_box(const Placed *a, const Placed *b) {
                            : (Gap){.distance = gaps.y, .normal = {0, signs.y}};
 }
 
-// The side of `b` that `a` is furthest out of, or the first that it is beyond `limit` of.
-static Gap furthest_side(const Placed *a, const Placed *b, double limit) {
-    const Piece *corners = &a->shape->convex;
-    const Piece *sides = &b->shape->convex;
-    const Transform *frame = &b->transform;
-    Vec2 origin = transform_local_offset(frame, vec_sub(a->transform.position, frame->position));
-    Vec2 x = transform_local_offset(frame, transform_offset(&a->transform, (Vec2){1, 0}));
-    Vec2 y = transform_local_offset(frame, transform_offset(&a->transform, (Vec2){0, 1}));
-    double scale = transform_scale(frame);
-    double furthest = -INFINITY;
-    uint32_t side = 0;
-    for (uint32_t i = 0; i < sides->count && furthest <= limit; i++) {
-        Vec2 normal = sides->normals[i];
-        Vec2 axis = {vec_dot(x, normal), vec_dot(y, normal)};
-        double lowest = INFINITY;
-        for (uint32_t k = 0; k < corners->count; k++) {
-            double height = vec_dot(corners->points[k], axis);
-            lowest = MIN(height, lowest);
-        }
-        double distance = (lowest + vec_dot(vec_sub(origin, sides->points[i]), normal)) * scale;
-        side = distance > furthest ? i : side;
-        furthest = MAX(distance, furthest);
-    }
-    return (Gap){.distance = furthest, .normal = transform_direction(frame, sides->normals[side])};
-}
-
 static inline Gap reversed(Gap gap) {
     gap.normal = vec_negate(gap.normal);
     return gap;
 }
 
 // Sides give a depth exactly, but only a lower bound on a distance.
-static bool polygon_to_polygon(const Placed *a, const Placed *b, double limit, Gap *gap) {
-    *gap = furthest_side(a, b, limit);
+static bool polygon_to_polygon(const Placed *a, const Placed *b, double limit, Gap *gap,
+                               const Work *work) {
+    *gap = sides_furthest(a, b, limit, work);
     if (gap->distance <= limit) {
-        Gap other = furthest_side(b, a, limit);
+        Gap other = sides_furthest(b, a, limit, work);
         *gap = other.distance > gap->distance ? reversed(other) : *gap;
     }
     return gap->distance > limit || gap->distance < -rounding_between(a, b);
@@ -101,7 +77,7 @@ static inline bool is_small_polygon(const Piece *piece) {
     return piece->count >= 3 && piece->count <= MOST_POINTS;
 }
 
-bool convex_gap(const Placed *a, const Placed *b, double limit, Gap *gap) {
+bool convex_gap(const Placed *a, const Placed *b, double limit, Gap *gap, const Work *work) {
     const Piece *piece_a = &a->shape->convex;
     const Piece *piece_b = &b->shape->convex;
     if (piece_a->count - 1 >= MOST_POINTS || piece_b->count - 1 >= MOST_POINTS ||
@@ -121,5 +97,5 @@ bool convex_gap(const Placed *a, const Placed *b, double limit, Gap *gap) {
         return true;
     }
     return is_small_polygon(piece_a) && is_small_polygon(piece_b) &&
-           polygon_to_polygon(a, b, limit, gap);
+           polygon_to_polygon(a, b, limit, gap, work);
 }

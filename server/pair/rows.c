@@ -1,5 +1,7 @@
 #include "pair/rows.h"
 
+#include "base/simd.h"
+
 // The counted budget of a push, in steps of about 10 ns.
 #define ESCAPE_STEPS 4000000
 
@@ -166,7 +168,7 @@ typedef struct Clash {
 } Clash;
 
 // Coarse to fine: every eighth row finds most clashes, and starts from the row of the last one.
-static inline bool find_clash(const Rows *rows, int64_t x, int64_t y, Clash *clash) {
+static ALWAYS_INLINE bool find_clash(const Rows *rows, int64_t x, int64_t y, Clash *clash) {
     Cells window;
     if (!window_at(rows, x, y, &window)) {
         return false;
@@ -196,6 +198,12 @@ static inline bool find_clash(const Rows *rows, int64_t x, int64_t y, Clash *cla
         }
     }
     return false;
+}
+
+bool rows_clash(const Pyramid *a, const Pyramid *b, int64_t x, int64_t y, Work *work) {
+    Rows rows = {
+        .a = {a->levels[0].solid, a->bounds}, .b = {b->levels[0].solid, b->bounds}, .work = work};
+    return find_clash(&rows, x, y, &(Clash){.j = UINT32_MAX});
 }
 
 static bool is_near_whole(double value, Wholes wholes, double slack) {
@@ -324,8 +332,7 @@ Escape rows_escape(const Rows *rows, double limit) {
 }
 
 // Inlined into both twins below, so that one of them counts bits with the instruction for it.
-__attribute__((always_inline)) static inline uint64_t count_shared(const Rows *rows, int64_t x,
-                                                                   int64_t y) {
+static ALWAYS_INLINE uint64_t count_shared(const Rows *rows, int64_t x, int64_t y) {
     Cells window;
     uint64_t count = 0;
     if (!window_at(rows, x, y, &window)) {
@@ -344,11 +351,7 @@ __attribute__((always_inline)) static inline uint64_t count_shared(const Rows *r
     return count;
 }
 
-#ifdef __x86_64__
-__attribute__((target("avx2,popcnt")))
-#endif
-static uint64_t
-count_shared_wide(const Rows *rows, int64_t x, int64_t y) {
+AVX2_CODE static uint64_t count_shared_wide(const Rows *rows, int64_t x, int64_t y) {
     return count_shared(rows, x, y);
 }
 

@@ -27,6 +27,9 @@ static inline bool rows_can_judge(const Rows *rows, double tolerance) {
 
 bool rows_overlap(const Rows *rows, double tolerance);
 
+// Whether two masks share a cell, with a's cell (0, 0) on cell (x, y) of b.
+bool rows_clash(const Pyramid *a, const Pyramid *b, int64_t x, int64_t y, Work *work);
+
 // Gives up, with an infinite push, beyond `limit`.
 Escape rows_escape(const Rows *rows, double limit);
 

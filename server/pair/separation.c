@@ -2,6 +2,7 @@
 #include "pair/convex.h"
 #include "pair/nearest.h"
 #include "pair/rows.h"
+#include "pair/sprites.h"
 
 static const Vec2 HERE = {0, 0};
 
@@ -87,7 +88,7 @@ bool pair_separation(const Placed *a, const Placed *b, double within, double tol
     double rounding = rounding_between(a, b);
     tolerance = MAX(tolerance, rounding);
     Gap gap;
-    bool known = convex_gap(a, b, limit_of(within, tolerance), &gap);
+    bool known = convex_gap(a, b, limit_of(within, tolerance), &gap, work);
     if (known) {
         if (!is_within(gap.distance, within, tolerance)) {
             return false;
@@ -97,11 +98,12 @@ bool pair_separation(const Placed *a, const Placed *b, double within, double tol
     return (known && !site) || separate(a, b, within, tolerance, known, separation, site, work);
 }
 
-bool pair_meets(const Placed *a, const Placed *b, double within, double tolerance, Work *work) {
+NEVER_INLINE static bool meet(const Placed *a, const Placed *b, double within, double tolerance,
+                              Work *work) {
     double rounding = rounding_between(a, b);
     tolerance = MAX(tolerance, rounding);
     Gap gap;
-    if (convex_gap(a, b, limit_of(within, tolerance), &gap)) {
+    if (convex_gap(a, b, limit_of(within, tolerance), &gap, work)) {
         return is_within(gap.distance, within, tolerance);
     }
     ArenaMark mark = arena_mark(&work->scratch);
@@ -118,6 +120,15 @@ bool pair_meets(const Placed *a, const Placed *b, double within, double toleranc
     }
     arena_rewind(&work->scratch, mark);
     return meets;
+}
+
+bool pair_meets(const Placed *a, const Placed *b, double within, double tolerance, Work *work) {
+    bool overlap;
+    if (a->shape->is_sprite && b->shape->is_sprite && within < 0 &&
+        sprites_judge(a, b, tolerance, &overlap, work)) {
+        return overlap;
+    }
+    return meet(a, b, within, tolerance, work);
 }
 
 Vec2 pair_push_from_all(const Placed *a, const Placed *others, uint32_t count, double tolerance,

@@ -136,6 +136,8 @@ static bool fill_tree(const Layout *layout, uint32_t count, Work *work) {
     if (count == 1) {
         shape->convex = shape->members[0].piece;
         shape->is_box = is_upright_box(&shape->convex);
+        shape->is_sprite = shape->part_count == 1 && shape->parts->kind == PART_MASK &&
+                           vec_equal(shape->parts->mask.cell, (Vec2){1, 1});
     }
     bool built = count == 0 || box_tree_build(layout->tree, leaves, count, work);
     arena_rewind(&work->scratch, mark);

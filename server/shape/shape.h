@@ -25,6 +25,7 @@ typedef struct Shape {
     Box box;                // empty if it is made of masks with no solid cell
     Piece convex;           // the whole shape if it is one piece and no mask; else its count is 0
     bool is_box;            // it is one upright rectangle
+    bool is_sprite;         // it is one mask of unit cells, some of them solid
     bool is_thin;           // it has a piece with no inside
     uint32_t largest_piece; // in points
     double reach;           // from its origin to its furthest point

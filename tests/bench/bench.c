@@ -33,11 +33,3 @@ void *allocate(size_t count, size_t size) {
 uint32_t scaled(uint32_t count) {
     return settings.quick ? MIN(count / 10, 2000) : count;
 }
-
-bool has_avx2(void) {
-#ifdef __x86_64__
-    return __builtin_cpu_supports("avx2");
-#else
-    return false;
-#endif
-}

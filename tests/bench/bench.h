@@ -27,6 +27,3 @@ void *allocate(size_t count, size_t size);
 
 // `count`, or in a quick run a part of it.
 uint32_t scaled(uint32_t count);
-
-// Whether the server would choose its vector code here.
-bool has_avx2(void);

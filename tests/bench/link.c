@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/list.h"
+#include "base/simd.h"
 #include "bench.h"
 #include "codec/frame.h"
 #include "race.h"
@@ -40,7 +41,7 @@ Link *link_new(const Server *server) {
     require(link->service, error);
     link->session = session_new(link->service, &(SessionOptions){.peer = "benchmark"}, error);
     require(link->session, error);
-    link->work.simd = has_avx2();
+    link->work.simd = simd_is_present();
     return link;
 }
 

@@ -1,6 +1,7 @@
 // Laws of overlaps and pushes.
 #include <stdio.h>
 
+#include "base/simd.h"
 #include "support/stage.h"
 #include "support/test.h"
 
@@ -136,6 +137,50 @@ static const char *closed_forms_equal_the_general_way(Trial *trial) {
     return trial->decided ? agrees_with_the_general_way(&a, &b, trial) : NULL;
 }
 
+static const char *vector_code_gives_the_same_push(Trial *trial) {
+    Figure a;
+    Figure b;
+    figures_random(trial, &a, &b);
+    trial->decided = a.placed.shape->convex.count > 2 && b.placed.shape->convex.count > 2;
+    Vec2 pushes[2] = {0};
+    for (int simd = 0; trial->decided && simd < 2; simd++) {
+        trial->work->simd = simd && simd_is_present();
+        pushes[simd] = judge(&a, &b, TOLERANCE, trial).push;
+    }
+    return vec_equal(pushes[0], pushes[1]) ? NULL : "the pushes differ";
+}
+
+// Sparse, so that one wrong row or bit changes the verdict.
+static Figure speckled_sprite(Trial *trial) {
+    Random *random = &trial->random;
+    int width = random_int(random, 1, random_chance(random, 0.2) ? 130 : 64);
+    int height = random_int(random, 1, 14);
+    Part part = {.kind = PART_MASK, .mask.cell = {1, 1}};
+    part.mask.corner.x = random_int(random, -70, 0);
+    ck_assert(bitmap_init(&part.mask.bits, (uint32_t)width, (uint32_t)height, trial->work));
+    for (int speck = 0; speck < 30; speck++) {
+        uint32_t i = (uint32_t)random_int(random, 0, width - 1);
+        bitmap_set(&part.mask.bits, i, (uint32_t)random_int(random, 0, height - 1));
+    }
+    return figure_at(part, (Vec2){0, random_int(random, -7, 7)}, trial->work);
+}
+
+static const char *sprites_overlap_if_they_share_area(Trial *trial) {
+    Figure a = speckled_sprite(trial);
+    Figure b = speckled_sprite(trial);
+    double area;
+    ck_assert(pair_area(&a.placed, &b.placed, &area, trial->work));
+    trial->decided = area > 0;
+    for (int simd = 0; simd < 2; simd++) {
+        trial->work->simd = simd && simd_is_present();
+        if (pair_meets(&a.placed, &b.placed, WITHIN_OVERLAP, TOLERANCE, trial->work) !=
+            (area > 0)) {
+            return "the verdicts differ";
+        }
+    }
+    return NULL;
+}
+
 // Wide enough to span words, at whole, fractional and nearly whole offsets.
 static Figure unrotated_mask(Trial *trial, Vec2 cell) {
     Random *random = &trial->random;
@@ -186,7 +231,7 @@ static const char *rows_equal_the_general_way(Trial *trial) {
     Figure b = unrotated_mask(trial, cell);
     for (int simd = 0; simd < 2; simd++) {
         double area;
-        trial->work->simd = simd && __builtin_cpu_supports("avx2");
+        trial->work->simd = simd && simd_is_present();
         if (!pair_area(&a.placed, &b.placed, &area, trial->work) ||
             fabs(area - area_by_cells(&a, &b)) > 1e-8) {
             return "the areas differ";
@@ -377,6 +422,8 @@ LAW_TEST(no_shorter_move_separates, 6000)
 LAW_TEST(swapping_negates_the_push, 15000)
 LAW_TEST(moving_both_changes_nothing, 15000)
 LAW_TEST(closed_forms_equal_the_general_way, 30000)
+LAW_TEST(vector_code_gives_the_same_push, 30000)
+LAW_TEST(sprites_overlap_if_they_share_area, 10000)
 LAW_TEST(rows_equal_the_general_way, 1500)
 LAW_TEST(a_mask_equals_its_cells_as_rects, 5000)
 LAW_TEST(the_point_lies_on_both_features, 20000)
@@ -389,6 +436,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, test_swapping_negates_the_push);
     tcase_add_test(tests, test_moving_both_changes_nothing);
     tcase_add_test(tests, test_closed_forms_equal_the_general_way);
+    tcase_add_test(tests, test_vector_code_gives_the_same_push);
+    tcase_add_test(tests, test_sprites_overlap_if_they_share_area);
     tcase_add_test(tests, test_rows_equal_the_general_way);
     tcase_add_test(tests, test_a_mask_equals_its_cells_as_rects);
     tcase_add_test(tests, test_the_point_lies_on_both_features);

@@ -29,14 +29,6 @@ typedef struct Forest {
     Tree tree;
 } Forest;
 
-static bool has_avx2(void) {
-#ifdef __x86_64__
-    return __builtin_cpu_supports("avx2");
-#else
-    return false;
-#endif
-}
-
 static Box random_box(Layout layout, Random *random) {
     Vec2 at;
     at.x = random_real(random, -500, 500);
@@ -154,7 +146,7 @@ START_TEST(a_tree_misses_nothing_that_trying_everything_finds) {
     Layout layout = (Layout)_i;
     Random random = {layout};
     for (size_t i = 0; i < COUNT_OF(COUNTS); i++) {
-        Work work = {.simd = has_avx2() && (i + layout) % 2};
+        Work work = {.simd = simd_is_present() && (i + layout) % 2};
         Forest *forest = forest_new(layout, COUNTS[i], &random, &work);
         Forest *other = forest_new(layout, COUNTS[random_int(&random, 0, 6)], &random, &work);
         for (uint32_t place = 0; place < forest->count; place += 50) {
@@ -276,7 +268,7 @@ START_TEST(radix_sort_orders_by_key_and_keeps_ties_in_place) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_tree_misses_nothing_that_trying_everything_finds, 0, LAYOUT_COUNT);
     tcase_add_loop_test(tests, a_search_enters_few_nodes_until_the_tree_is_worn, 0, 3);
-    if (has_avx2()) {
+    if (simd_is_present()) {
         tcase_add_test(tests, each_vector_kernel_gives_the_bits_of_its_twin);
     }
     tcase_add_test(tests, radix_sort_orders_by_key_and_keeps_ties_in_place);

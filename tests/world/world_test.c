@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/simd.h"
 #include "judge.h"
 #include "query/contacts.h"
 #include "support/test.h"
@@ -29,16 +30,8 @@ static Budget *budget;
 static World *world;
 static Viewer *viewer;
 
-static bool has_avx2(void) {
-#ifdef __x86_64__
-    return __builtin_cpu_supports("avx2");
-#else
-    return false;
-#endif
-}
-
 static void open_world(size_t bytes) {
-    work = (Work){.simd = has_avx2()};
+    work = (Work){.simd = simd_is_present()};
     OK(budget = budget_new(NULL, bytes, "--max-world-bytes", &work.error));
     OK(world = world_new(&LIMITS, budget, &work.error));
     OK(viewer = viewer_new(world, false, NULL, &work.error));

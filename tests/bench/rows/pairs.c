@@ -1,6 +1,7 @@
 // One shape against another, in this process: masks beside pygame, and what a push costs.
 #include <stdlib.h>
 
+#include "base/simd.h"
 #include "pair/pair.h"
 #include "rows/rows.h"
 #include "support/random.h"
@@ -86,7 +87,7 @@ static void gallery_init(Gallery *gallery, PartKind kind, int side, uint32_t cou
                          .cells = allocate(SHAPE_COUNT, (size_t)side * side),
                          .meetings = allocate(count, sizeof(Meeting)),
                          .count = count,
-                         .work.simd = has_avx2()};
+                         .work.simd = simd_is_present()};
     for (int i = 0; i < SHAPE_COUNT; i++) {
         uint8_t *cells = gallery->cells + (size_t)i * side * side;
         gallery->shapes[i] = kind == PART_MASK ? blob_new(&random, side, cells, &gallery->work)
