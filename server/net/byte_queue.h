@@ -21,8 +21,8 @@ static inline size_t byte_queue_size(const ByteQueue *queue) {
 }
 
 static inline Bytes byte_queue_bytes(const ByteQueue *queue) {
-    const uint8_t *data = queue->buffer.data;
-    return (Bytes){data ? data + queue->taken : NULL, byte_queue_size(queue)};
+    const uint8_t *data = queue->buffer.data ? queue->buffer.data : (const uint8_t *)"";
+    return (Bytes){data + queue->taken, byte_queue_size(queue)};
 }
 
 void byte_queue_fini(ByteQueue *queue);

@@ -85,7 +85,7 @@ static bool leaves_quietly(const Connection *connection) {
 
 static void say_goodbye_if_due(Connection *connection) {
     Conversation *conversation = &connection->conversation;
-    if (conversation->over || conversation->parked || conversation_is_ready(conversation)) {
+    if (conversation->over || conversation_is_owed(conversation)) {
         return;
     }
     if (!connection->admitted && connection->allowance == 0) {
@@ -187,7 +187,7 @@ static void enforce_resting_limits(Connection *connection, uint64_t now) {
     }
 }
 
-void connection_sweep(Connection *connection, bool trim) {
+void connection_sweep(Connection *connection) {
     uint64_t now = uv_now(&connection->hub->loop);
     uv_mutex_lock(&connection->lock);
     if (connection->admitted) {
@@ -199,10 +199,6 @@ void connection_sweep(Connection *connection, bool trim) {
             connection->still_since = now;
         }
         enforce_resting_limits(connection, now);
-        if (trim) {
-            conversation_trim(&connection->conversation);
-            byte_queue_trim(&connection->arrived);
-        }
     }
     bool has_lingered = connection->phase == PHASE_LINGERING &&
                         now - connection->still_since >= LINGER_MILLISECONDS;
@@ -214,6 +210,15 @@ void connection_sweep(Connection *connection, bool trim) {
     advance_and_unlock(connection);
 }
 
+void connection_trim(Connection *connection) {
+    uv_mutex_lock(&connection->lock);
+    if (connection->phase == PHASE_RESTING) {
+        conversation_trim(&connection->conversation);
+        byte_queue_trim(&connection->arrived);
+    }
+    uv_mutex_unlock(&connection->lock);
+}
+
 void connection_drain(Connection *connection) {
     uv_mutex_lock(&connection->lock);
     if (connection->phase < PHASE_LINGERING) {
@@ -222,6 +227,10 @@ void connection_drain(Connection *connection) {
         transfer_receive(connection);
     }
     advance_and_unlock(connection);
+}
+
+void connection_interrupt(Connection *connection) {
+    connection->job.stop = &connection->hub->dismissals[DISMISSAL_SHUTDOWN];
 }
 
 void connection_drop(Connection *connection) {
@@ -235,17 +244,24 @@ static void wake(void *context) {
     hub_call(connection->hub, connection);
 }
 
+static bool has_run_everything(const Connection *connection) {
+    if (connection->phase == PHASE_WORKING) {
+        return connection->spent && byte_queue_size(&connection->arrived) == 0;
+    }
+    return !conversation_is_owed(&connection->conversation);
+}
+
 // So that a writer that reconnects is not refused on account of its own last connection.
 static bool has_gone(void *context) {
     Connection *connection = context;
     uv_mutex_lock(&connection->lock);
-    PeerState state = connection->gone || connection->phase >= PHASE_LINGERING
-                          ? PEER_GONE
-                          : transfer_peer_state(connection);
-    bool is_idle = connection->phase == PHASE_RESTING && !connection->conversation.parked &&
-                   !conversation_is_ready(&connection->conversation);
+    bool left = connection->gone || connection->phase >= PHASE_LINGERING;
+    if (!left) {
+        PeerState state = transfer_peer_state(connection);
+        left = state == PEER_GONE || (state == PEER_FINISHED && has_run_everything(connection));
+    }
     uv_mutex_unlock(&connection->lock);
-    return state == PEER_GONE || (state == PEER_FINISHED && is_idle);
+    return left;
 }
 
 static Connection *connection_new(Hub *hub, int socket, const AddressText *peer,

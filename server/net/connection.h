@@ -29,6 +29,7 @@ struct Connection {
     Job job;
     atomic_bool gone;  // nobody is left to answer
     atomic_bool woken; // the parked request may be able to go on
+    atomic_bool spent; // the worker has run all that it was given, and has only to send
 
     // Its owner's.
     Conversation conversation;
@@ -73,16 +74,22 @@ void connection_open(Hub *hub, int socket, const AddressText *peer, const Protoc
 // Does whatever the connection's state calls for.
 void connection_attend(Connection *connection);
 
-// Enforces the limits on time. Call it a few times a second, and now and then with `trim`.
-void connection_sweep(Connection *connection, bool trim);
+// Enforces the limits on time. Call it a few times a second.
+void connection_sweep(Connection *connection);
+
+// Shrinks the buffers to what has been needed since the last call.
+void connection_trim(Connection *connection);
 
 // Answers the requests that have arrived, and then closes.
 void connection_drain(Connection *connection);
 
+// Has the work in hand, and any that follows, answered with UNAVAILABLE.
+void connection_interrupt(Connection *connection);
+
 // Closes without answering.
 void connection_drop(Connection *connection);
 
-// For whoever holds the lock.
+// For whoever holds the lock, unless noted.
 
 // Runs no request that has yet to arrive. Once the others are answered, says why and closes.
 void connection_dismiss(Connection *connection, Dismissal dismissal);

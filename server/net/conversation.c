@@ -41,6 +41,10 @@ bool conversation_is_ready(const Conversation *conversation) {
     return size >= conversation_wanted(conversation);
 }
 
+bool conversation_is_owed(const Conversation *conversation) {
+    return conversation->parked || conversation_is_ready(conversation);
+}
+
 bool conversation_has_request(const Conversation *conversation) {
     return conversation->mid_request || byte_queue_size(&conversation->input) > 0;
 }

@@ -85,6 +85,9 @@ size_t conversation_wanted(const Conversation *conversation);
 // True if a step would get somewhere.
 bool conversation_is_ready(const Conversation *conversation);
 
+// True if it is ready or parked: there is work to do even if nothing more arrives.
+bool conversation_is_owed(const Conversation *conversation);
+
 // True if a request has begun to arrive and has not been run.
 bool conversation_has_request(const Conversation *conversation);
 

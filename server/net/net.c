@@ -43,11 +43,6 @@ struct Net {
     Gate gates[];
 };
 
-// A connection may leave the list while it is being seen to.
-#define FOR_EACH_CONNECTION(connection, net)                                                       \
-    for (Connection * next, *connection = TAILQ_FIRST(&(net)->hub.connections);                    \
-         (connection) && (next = TAILQ_NEXT(connection, among_all), true); (connection) = next)
-
 static void turn_away_at_once(Net *net, const Gate *gate, int socket, const AddressText *peer) {
     Conversation conversation;
     SessionOptions options = {.peer = peer->text};
@@ -130,25 +125,29 @@ static void close_gates(Net *net, const Protocol *except) {
     }
 }
 
-static void drop_all(Net *net) {
-    FOR_EACH_CONNECTION(connection, net) {
-        connection_drop(connection);
+// A connection may leave the list while it is being seen to.
+static void see_to_all(Net *net, void (*see_to)(Connection *connection)) {
+    Connection *next = TAILQ_FIRST(&net->hub.connections);
+    while (next) {
+        Connection *connection = next;
+        next = TAILQ_NEXT(connection, among_all);
+        see_to(connection);
     }
 }
 
 static void on_sweep(uv_timer_t *timer) {
     Net *net = timer->data;
     Hub *hub = &net->hub;
+    see_to_all(net, connection_sweep);
     uint64_t stopping_for = hub->site.stopping ? uv_now(&hub->loop) - net->stopped_at : 0;
-    net->sweeps++;
-    FOR_EACH_CONNECTION(connection, net) {
-        if (stopping_for >= STOP_WORK_MILLISECONDS) {
-            connection->job.stop = &hub->dismissals[DISMISSAL_SHUTDOWN];
-        }
-        connection_sweep(connection, net->sweeps % SWEEPS_PER_TRIM == 0);
-    }
     if (stopping_for >= STOP_WAITING_MILLISECONDS) {
-        drop_all(net);
+        see_to_all(net, connection_drop);
+    } else if (stopping_for >= STOP_WORK_MILLISECONDS) {
+        see_to_all(net, connection_interrupt);
+    }
+    net->sweeps++;
+    if (net->sweeps % SWEEPS_PER_TRIM == 0) {
+        see_to_all(net, connection_trim);
     }
     if (net->sweeps % SWEEPS_PER_CHORE == 0) {
         chores_start(&net->chores);
@@ -159,7 +158,7 @@ static void on_sweep(uv_timer_t *timer) {
 static void on_signal(uv_signal_t *handle, int number) {
     Net *net = handle->data;
     if (net->hub.site.stopping) {
-        drop_all(net);
+        see_to_all(net, connection_drop);
         return;
     }
     LOG(LOG_INFO, "stopping", LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"),
@@ -171,9 +170,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     net->hub.site.stopping = true;
     net->stopped_at = uv_now(&net->hub.loop);
     close_gates(net, &http_protocol); // which stays, for /readyz to fail
-    FOR_EACH_CONNECTION(connection, net) {
-        connection_drain(connection);
-    }
+    see_to_all(net, connection_drain);
     uv_stop(&net->hub.loop);
 }
 
@@ -257,7 +254,7 @@ void net_run(Net *net) {
         uv_run(&hub->loop, UV_RUN_ONCE);
     }
     close_gates(net, NULL);
-    drop_all(net);
+    see_to_all(net, connection_drop);
     while (!TAILQ_EMPTY(&hub->connections)) {
         uv_run(&hub->loop, UV_RUN_ONCE);
     }

@@ -23,9 +23,9 @@ static size_t stream_wanted(const Conversation *conversation) {
 static bool is_http(const uint8_t *frame, size_t size) {
     static const char *const beginnings[] = {"GET /", "HEAD /", "OPTIONS /", "POST /"};
     for (size_t i = 0; i < COUNT_OF(beginnings); i++) {
-        if (frame[0] == beginnings[i][0]) {
-            size_t length = strlen(beginnings[i]);
-            return size >= length && memcmp(frame, beginnings[i], length) == 0;
+        size_t length = strlen(beginnings[i]);
+        if (size >= length && memcmp(frame, beginnings[i], length) == 0) {
+            return true;
         }
     }
     return false;

@@ -32,7 +32,7 @@ bool transfer_wants_input(const Connection *connection) {
         return connection->backlog + byte_queue_size(&connection->arrived) < MAX_READ_AHEAD;
     }
     return byte_queue_size(&conversation->input) < MAX_READ_AHEAD ||
-           (!conversation->parked && !conversation_is_ready(conversation));
+           !conversation_is_owed(conversation);
 }
 
 // How much came: 0 if nothing did, for whatever reason.

@@ -60,6 +60,7 @@ static void turn_run(Job *job, Work *work) {
         take_step(connection, now, work);
         connection->step_start = SIZE_MAX;
     }
+    connection->spent = !conversation_is_owed(conversation);
     send_replies(job);
 }
 
@@ -70,8 +71,9 @@ static void take_what_arrived(Connection *connection) {
     if (!byte_queue_move(&conversation->input, &connection->arrived, &error)) {
         connection_dismiss(connection, DISMISSAL_NO_MEMORY);
     }
-    bool is_held_up = conversation->parked || conversation_is_ready(conversation);
-    connection->backlog = is_held_up ? byte_queue_size(&conversation->input) : 0;
+    connection->spent = false;
+    connection->backlog =
+        conversation_is_owed(conversation) ? byte_queue_size(&conversation->input) : 0;
     connection->admitted = conversation->admitted;
     connection->moved = true;
 }

@@ -86,7 +86,7 @@ Runner *split_leave(Runner *helper);
 
 void runner_wake(Runner *runner); // takes NULL too
 void runner_sleep(Runner *runner);
-void overdraft_watch(void *pool); // the watchman's thread
+void overdraft_watch(void *argument); // the watchman's thread, given the pool
 void permit_poll(Work *work);
 void split_run(Work *work, uint32_t chunks, ChunkFunction *function, void *context);
 void split_help(Runner *helper);

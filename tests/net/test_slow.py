@@ -24,10 +24,10 @@ def test_neither_endless_work_nor_a_deaf_client_outlasts_the_signal():
     ):
         deaf.socket.sendall(load.pile(2000) + load.framed({"get_bodies": {}}) * 1000)
         load.start_endless_work(busy)
-        busy.socket.sendall(load.near_misses(100_000))
+        load.wait_until(lambda: load.is_busy(server))
         server.process.terminate()
         assert server.process.wait(10) == 0
-        assert CODE.Name(CODE.CODE_UNAVAILABLE) in str(busy.receive().results[0].error)
+        assert busy.receive().results[0].error.code == CODE.CODE_UNAVAILABLE
 
 
 def test_memory_is_flat_under_churn():

@@ -64,9 +64,9 @@ def test_a_request_of_megabytes_may_follow_another_at_once(address):
         sender.join()
 
 
-def test_a_writer_that_reconnects_at_once_is_not_in_its_own_way(server):
-    for _ in range(300):
-        with server.session() as session:
+def test_a_writer_that_reconnects_at_once_is_not_in_its_own_way(address):
+    for _ in range(500):
+        with wire.Session(address) as session:
             session.run({"open": {"world": "again"}})
 
 

@@ -75,13 +75,13 @@ def connect_http(server):
     return socket.create_connection(host_and_port(server.http), timeout=60)
 
 
-def get(server, path, **headers):
+def get(server, path):
     """(status, body)"""
     connection = http.client.HTTPConnection(server.http, timeout=60)
     try:
-        connection.request("GET", path, headers=headers)
+        connection.request("GET", path)
         response = connection.getresponse()
-        return response.status, response.read().decode()
+        return response.status, response.read().decode(errors="replace")
     finally:
         connection.close()
 
