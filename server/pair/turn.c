@@ -58,6 +58,23 @@ static Stance stance_at(Swing *swing, const PiecePair *pair, double time) {
     return stance;
 }
 
+// How long b stays `target` away from the disc that holds a at every angle, however fast that
+// spins.
+static double time_to_disc(const Swing *swing, const Stance *stance, double target) {
+    const Piece *a = &stance->meeting.a;
+    double squared = 0;
+    for (uint32_t i = 0; i < a->count; i++) {
+        squared = MAX(squared, vec_length_squared(a->points[i]));
+    }
+    Path path = path_along(stance->offset, swing->delta);
+    double margin = MAX(sqrt(squared) + a->radius + target, swing->couple.rounding);
+    Chord chord;
+    if (!piece_clip(&stance->meeting.b, &path, margin, &chord) || chord.exit < 0) {
+        return INFINITY;
+    }
+    return chord.entry > 0 ? chord.entry / path.length : 0;
+}
+
 // How long the pieces stay at least `target` apart along the present normal. That axis may stand
 // still while a's points swing, or turn with a while b's do. Either bound is safe, and the one that
 // belongs to the touched side is tight.
@@ -86,7 +103,22 @@ static double safe_step(const Swing *swing, const Stance *stance, double target)
         double step = time_to_close(room, closing + turn * vec_cross(arm, normal), bend);
         with_a = MIN(with_a, step);
     }
-    return MAX(with_a, with_b);
+    double spinning = time_to_disc(swing, stance, target);
+    return MAX(MAX(with_a, with_b), spinning);
+}
+
+// Two segments that meet side on pass through each other without ever crossing.
+static bool has_passed_through(const Stance *stance, Vec2 side, double deep) {
+    const Couple *couple = stance->meeting.couple;
+    Gap gap = stance->gap;
+    if (gap.distance <= couple->rounding || gap.distance > 2 * (deep + couple->rounding) ||
+        vec_dot(gap.normal, side) > -0.5) {
+        return false;
+    }
+    Vec2 along = vec_left(gap.normal);
+    Range extent = piece_extent(&stance->meeting.offsets, along);
+    double place = vec_dot(stance->offset, along);
+    return MIN(place - extent.low, extent.high - place) > couple->tolerance;
 }
 
 // Whether the pieces overlap between `time` and `end`. `clear` becomes the last time before that
@@ -95,19 +127,21 @@ static bool will_overlap(Swing *swing, const PiecePair *pair, double time, doubl
                          double *clear) {
     const Couple *couple = &swing->couple;
     *clear = time;
+    Vec2 side = {0, 0}; // the normal when they were last apart
     for (;;) {
         Stance stance = stance_at(swing, pair, time);
         // Cells may be too small for a large tolerance ever to be exceeded in one of them.
         double width = piece_width(&stance.meeting.offsets, stance.gap.normal);
         double least = MAX(on_line_margin(couple->tolerance), couple->rounding);
         double deep = clamp(width / 4, least, couple->tolerance);
-        if (stance.gap.distance < -deep) {
+        if (stance.gap.distance < -deep || has_passed_through(&stance, side, deep)) {
             return true;
         }
         if (time >= end || !work_poll(couple->work, 20 + 2 * stance.meeting.offsets.count)) {
             return false;
         }
         *clear = stance.gap.distance >= -couple->rounding ? time : *clear;
+        side = stance.gap.distance > couple->rounding ? stance.gap.normal : side;
         double step = safe_step(swing, &stance, -deep * 1.0625 - couple->rounding);
         time = MIN(end, MAX(time + step, nextafter(time, 2)));
     }
