@@ -95,6 +95,16 @@ static Vec2 along_wall(Vec2 v, Vec2 normal, Vec2 up, double rise) {
     return lift > MAX(rise, 0) ? vec_scale(slid, MAX(rise, 0) / lift) : slid;
 }
 
+// Whether nothing holds it up where it touches a wall.
+static bool can_slip(Mover trial, Vec2 normal, double distance) {
+    double tolerance = trial.blockers.tolerance;
+    double reach = distance + 1024 * tolerance;
+    Vec2 downhill = vec_unit(clip(vec_negate(trial.up), normal));
+    Hit hit;
+    return !mover_travel(&trial, &trial.blockers, vec_scale(downhill, reach), &hit) ||
+           hit.fraction * reach > tolerance;
+}
+
 static Motion deflect(const Mover *mover, Motion motion, Vec2 normal) {
     Vec2 up = mover->up;
     Surface surface = mover_surface(mover, normal);
@@ -108,66 +118,92 @@ static Motion deflect(const Mover *mover, Motion motion, Vec2 normal) {
     double speed = vec_dot(motion.velocity, up);
     Vec2 velocity = along_wall(motion.velocity, normal, up, speed);
     // One that presses against a steep slope keeps its fall, or it would hang there for ever.
-    if (speed < 0 && vec_is_zero(velocity)) {
+    if (speed < 0 && vec_is_zero(velocity) && can_slip(*mover, normal, vec_length(motion.left))) {
         velocity = vec_scale(up, speed);
     }
     return (Motion){along_wall(motion.left, normal, up, rise), velocity, LEVEL};
 }
 
-// Whether the surface just past a hit's point is a floor. A round shape meets the edge of a ledge
-// at a slant, and would never get onto it in small steps.
-static bool is_ledge(const Journey *journey, const Hit *hit, Vec2 ahead) {
+// Feels for a floor just past a hit's point, coming down between two heights above that point.
+static bool find_floor_past(const Journey *journey, const Hit *hit, Range heights, Hit *top) {
     Mover feeler = journey->mover;
+    Vec2 up = feeler.up;
     double reach = journey->move->step_height * LEDGE_PROBE;
-    Vec2 start = vec_advance(vec_advance(hit->point, vec_unit(ahead), reach), feeler.up, 2 * reach);
-    feeler.placed = (Placed){shape_point(), transform_at(start)};
-    Hit top;
-    return vec_dot(hit->normal, feeler.up) > PARALLEL &&
-           mover_travel(&feeler, &feeler.blockers, vec_scale(feeler.up, -4 * reach), &top) &&
-           mover_surface(&feeler, top.normal) == SURFACE_FLOOR;
+    Vec2 past = vec_advance(hit->point, vec_unit(across(journey->motion.left, up)), reach);
+    feeler.placed =
+        (Placed){shape_point(), transform_at(vec_advance(past, up, heights.high + 2 * reach))};
+    Vec2 down = vec_scale(up, heights.low - heights.high - 4 * reach);
+    return mover_travel(&feeler, &feeler.blockers, down, top) &&
+           mover_surface(&feeler, top->normal) == SURFACE_FLOOR;
 }
 
-// Tries the way up, over and down. `motion` is what was left when it met the wall.
-static bool step_up(Journey *journey, const Hit *wall) {
+// A round shape meets the edge of a ledge at a slant, and would never get onto it in small steps.
+static bool is_edge_of_ledge(const Journey *journey, const Hit *hit) {
+    Hit top;
+    return vec_dot(hit->normal, journey->mover.up) > PARALLEL &&
+           find_floor_past(journey, hit, (Range){0, 0}, &top);
+}
+
+// Tries the way up by `height`, over and down, onto a floor no higher along `up` than `highest`.
+static bool step_over(Journey *journey, double height, double highest) {
     Mover trial = journey->mover;
+    Motion *motion = &journey->motion;
     Vec2 up = trial.up;
-    double tolerance = trial.blockers.tolerance;
-    double height = journey->move->step_height;
-    Vec2 ahead = across(journey->motion.left, up);
-    if (height <= 0 || vec_is_zero(up) || vec_dot(ahead, wall->normal) >= 0) {
-        return false;
-    }
-    Footing footing = mover_footing(&trial);
-    if (footing.body == 0) {
-        // Half way up a ledge, a round shape stands on its edge alone.
-        Box box = placed_tight_box(&trial.placed);
-        footing.height =
-            MIN(box.min.x * up.x, box.max.x * up.x) + MIN(box.min.y * up.y, box.max.y * up.y);
-        if (vec_dot(journey->move->delta, up) > 0 || !is_ledge(journey, wall, ahead)) {
-            return false;
-        }
-    }
+    Vec2 ahead = across(motion->left, up);
     Hit hit;
     height *= mover_travel(&trial, &trial.blockers, vec_scale(up, height), &hit) ? hit.fraction : 1;
     Mover raised = trial;
     double share = mover_travel(&trial, &trial.blockers, ahead, &hit) ? hit.fraction : 1;
     Mover over = trial;
-    if (share * vec_length(ahead) <= tolerance) {
+    if (share * vec_length(ahead) <= trial.blockers.tolerance) {
         return false;
     }
     if (mover_travel(&trial, &trial.blockers, vec_scale(up, -height), &hit) &&
-        (vec_dot(hit.point, up) - footing.height > journey->move->step_height + tolerance ||
-         (mover_surface(&trial, hit.normal) != SURFACE_FLOOR && !is_ledge(journey, &hit, ahead)))) {
+        (vec_dot(hit.point, up) > highest || (mover_surface(&trial, hit.normal) != SURFACE_FLOOR &&
+                                              !is_edge_of_ledge(journey, &hit)))) {
         return false;
     }
+    // A jump goes on to its full height.
+    double climbed = vec_dot(vec_sub(mover_position(&trial), mover_position(&journey->mover)), up);
+    double jump = vec_is_zero(motion->slope) ? vec_dot(motion->left, up) - climbed : 0;
     const Mover way[] = {raised, over, trial};
     for (unsigned i = 0; i < COUNT_OF(way); i++) {
         journey->mover = way[i];
         mark_corner(journey);
     }
-    journey->motion =
-        (Motion){vec_scale(ahead, 1 - share), clip(journey->motion.velocity, up), LEVEL};
+    *motion = (Motion){vec_advance(vec_scale(ahead, 1 - share), up, MAX(jump, 0)),
+                       clip(motion->velocity, up), LEVEL};
     return true;
+}
+
+// Climbs the wall that has stopped it, if that is a ledge.
+static bool step_up(Journey *journey, const Hit *wall) {
+    const Mover *mover = &journey->mover;
+    Vec2 up = mover->up;
+    double height = journey->move->step_height;
+    Vec2 ahead = across(journey->motion.left, up);
+    if (height <= 0 || vec_is_zero(up) || vec_dot(ahead, wall->normal) >= 0) {
+        return false;
+    }
+    Footing footing = mover_footing(mover);
+    if (footing.body == 0) {
+        // Half way up a ledge, a round shape stands on its edge alone.
+        Box box = placed_tight_box(&mover->placed);
+        footing.height =
+            MIN(box.min.x * up.x, box.max.x * up.x) + MIN(box.min.y * up.y, box.max.y * up.y);
+        if (vec_dot(journey->move->delta, up) > 0 || !is_edge_of_ledge(journey, wall)) {
+            return false;
+        }
+    }
+    double highest = footing.height + height + mover->blockers.tolerance;
+    if (step_over(journey, height, highest)) {
+        return true;
+    }
+    // The whole height may be too much, as for a hole in a wall.
+    double level = vec_dot(wall->point, up);
+    Hit top;
+    return find_floor_past(journey, wall, (Range){footing.height - level, highest - level}, &top) &&
+           step_over(journey, MIN(vec_dot(top.point, up) - footing.height, height), highest);
 }
 
 // Travels, but rises with a floor only as far as that floor goes, so that a crest is no ramp.
@@ -213,21 +249,23 @@ static void slide(Journey *journey) {
     const Hits *hits = &journey->moved->hits;
     double tolerance = mover->blockers.tolerance;
     Vec2 heading = vec_unit(journey->move->delta);
-    uint32_t touched = 0;     // the hits from this one on are surfaces that it still touches
+    uint32_t touched = 0;     // the hits from this one on are surfaces that it may still touch
+    uint32_t guide = 0;       // the hit whose surface it slides along, if there is one
     Motion arrival = *motion; // as it came to where it is
     int steps = 0;
     Hit hit;
     for (Vec2 from = mover_position(mover); climb(journey, &hit); from = mover_position(mover)) {
         Surface surface = mover_surface(mover, hit.normal);
         if (vec_length(vec_sub(mover_position(mover), from)) > tolerance) {
-            touched = hits->count;
+            touched = guide;
             arrival = *motion;
         } else if (was_met(hits, touched, hit.normal)) {
             motion->velocity = (Vec2){0, 0};
             return;
         }
+        guide = hits->count;
         if (surface == SURFACE_WALL && steps++ < MOST_HITS && step_up(journey, &hit)) {
-            touched = hits->count;
+            touched = guide;
             arrival = *motion;
             continue;
         }

@@ -3,6 +3,9 @@
 #include "pair/passage.h"
 #include "pair/touch.h"
 
+// The heights within the margin at which a way out of a platform is looked for.
+#define LIFT_STEPS 16
+
 Mover mover_of(const View *view, const Probe *probe, const Filter *filter, const Move *move,
                Work *work) {
     Mover mover = {
@@ -40,7 +43,8 @@ static bool is_on_a_line(const Mover *mover, const Bodies *bodies, Vec2 offset, 
 
 // A point on a line is on neither side of it, and its next move would pass through. So it backs
 // off along the `way` that it came: further after a hit, so that it can then slide along the line.
-static void stay_off_lines(Mover *mover, const Selection *selection, Vec2 way, bool hit) {
+// Gives the share of the way that it keeps.
+static double stay_off_lines(const Mover *mover, const Selection *selection, Vec2 way, bool hit) {
     Work *work = mover->work;
     ArenaMark mark = arena_mark(&work->scratch);
     double rounding = ROUNDING * box_magnitude(box_of_point(mover_position(mover)));
@@ -48,6 +52,7 @@ static void stay_off_lines(Mover *mover, const Selection *selection, Vec2 way, b
     double margin = hit ? 1.5 * least : least;
     Path back = path_along((Vec2){0, 0}, vec_negate(way));
     Bodies bodies = {0};
+    double share = 1;
     if (selection_near(selection, &mover->placed, 0, &bodies, work) &&
         is_on_a_line(mover, &bodies, back.start, margin) &&
         !is_on_a_line(mover, &bodies, vec_negate(way), least / 2)) {
@@ -56,21 +61,27 @@ static void stay_off_lines(Mover *mover, const Selection *selection, Vec2 way, b
                is_on_a_line(mover, &bodies, path_point(&back, distance), margin)) {
             distance *= 1.5;
         }
-        mover_shift(mover, path_point(&back, MIN(distance, back.length)));
+        share = distance < back.length ? 1 - distance / back.length : 0;
     }
     arena_rewind(&work->scratch, mark);
+    return share;
 }
 
 bool mover_travel(Mover *mover, const Selection *bodies, Vec2 delta, Hit *hit) {
     if (vec_is_zero(delta)) {
         return false;
     }
-    Trace trace = {bodies, mover->placed, delta, .skip_inside = true, .up = mover->up};
+    // A corner counts as a floor, or as the side that opposes least, so a ramp's tip is no wall.
+    Vec2 lean = vec_is_zero(mover->up) ? vec_unit(delta) : mover->up;
+    Trace trace = {bodies, mover->placed, delta, .skip_inside = true, .lean = lean};
     bool met = trace_first(&trace, hit, mover->work);
     Vec2 way = vec_scale(delta, met ? hit->fraction : 1);
-    mover_shift(mover, way);
-    if (mover->placed.shape->is_thin) {
-        stay_off_lines(mover, bodies, way, met);
+    Mover arrived = *mover;
+    mover_shift(&arrived, way);
+    double share = mover->placed.shape->is_thin ? stay_off_lines(&arrived, bodies, way, met) : 1;
+    mover_shift(mover, vec_scale(way, share));
+    if (met) {
+        hit->fraction *= share;
     }
     return met;
 }
@@ -119,19 +130,25 @@ Vec2 mover_way_out(const Mover *mover) {
     return push;
 }
 
-// Comes down onto the platform from as far out as the margin allows.
+// Comes down onto the platform from just outside it. From further out it might land on another
+// shelf of the same body.
 static Vec2 lift_by(const Mover *mover, const Body *platform, double margin) {
+    const Placed *shelves = &platform->placed;
     double tolerance = mover->blockers.tolerance;
-    Vec2 rise = vec_scale(vec_unit(platform->one_way), margin);
-    Placed above = mover->placed;
-    above.transform.position = vec_add(above.transform.position, rise);
-    Impact impact;
-    bool lifts =
-        pair_meets(&mover->placed, &platform->placed, WITHIN_OVERLAP, tolerance, mover->work) &&
-        pair_cast(&above, vec_negate(rise), &platform->placed, tolerance, &impact, NULL,
-                  mover->work) &&
-        !impact.inside;
-    return vec_scale(rise, lifts ? 1 - impact.fraction : 0);
+    if (!pair_meets(&mover->placed, shelves, WITHIN_OVERLAP, tolerance, mover->work)) {
+        return (Vec2){0, 0};
+    }
+    for (int step = 1; step <= LIFT_STEPS; step++) {
+        Vec2 rise = vec_scale(vec_unit(platform->one_way), margin * step / LIFT_STEPS);
+        Placed above = mover->placed;
+        above.transform.position = vec_add(above.transform.position, rise);
+        Impact impact;
+        if (pair_cast(&above, vec_negate(rise), shelves, tolerance, &impact, NULL, mover->work) &&
+            !impact.inside && (impact.fraction > 0 || step == LIFT_STEPS)) {
+            return vec_scale(rise, 1 - impact.fraction);
+        }
+    }
+    return (Vec2){0, 0};
 }
 
 Vec2 mover_lift(const Mover *mover, double margin) {

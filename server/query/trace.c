@@ -69,11 +69,9 @@ static void mend_normal(const Trace *trace, const Body *struck, Hit *hit, Work *
             touches_gather(&touches, &couples[i], offset, body->id);
         }
     }
-    // By default the side that opposes the motion least, so that a ramp's tip is no wall.
-    Vec2 motion = vec_unit(trace->delta);
-    Vec2 wanted = selection_is_one_way(selection, struck) ? vec_unit(struck->one_way) : trace->up;
-    touches_choose_normal(&touches, struck->id, motion, vec_is_zero(wanted) ? motion : wanted,
-                          &hit->normal, work);
+    Vec2 wanted = selection_is_one_way(selection, struck) ? vec_unit(struck->one_way) : trace->lean;
+    touches_choose_normal(&touches, struck->id, vec_unit(trace->delta),
+                          vec_is_zero(wanted) ? hit->normal : wanted, &hit->normal, work);
     arena_rewind(&work->scratch, mark);
 }
 

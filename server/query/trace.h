@@ -12,7 +12,7 @@ typedef struct Trace {
     double turn;
     bool skip_inside;
     bool brief; // of a hit's point and feature, only the part is wanted
-    Vec2 up;    // if set, a hit on a corner takes the side that is most like a floor
+    Vec2 lean;  // if set, a hit near a corner takes the side whose normal is nearest to this
 } Trace;
 
 // The hit with the least (fraction, body). False for a miss, or if the work has failed.

@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import wire
 
-RECORDED_HASH = "ef43e7f2678b79a9c727862c48272a6c0fbd60dbba8544919f164064b4519314"
+RECORDED_HASH = "b1f65d5847e319baa4416e3ff4d719f9c2ad0a78535f02c8a603277278966016"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 DIRECTIONS = [(4, 0), (3, 2), (1, 4), (-2, 3), (-4, 1), (-3, -2), (-1, -4), (2, -3)]
