@@ -5,6 +5,7 @@
 #include "base/radix.h"
 
 #define BLOCK_SIZE 128
+#define CONTACTS_PER_CHUNK 4096
 
 // A pair's points are asked for this many pairs before it is tested.
 #define PAIRS_AHEAD 3
@@ -151,15 +152,15 @@ static void run_chunk(void *context, uint32_t index, Work *work) {
 // Contact n is entry n % BLOCK_SIZE of block n / BLOCK_SIZE.
 typedef struct Harvest {
     const Block **blocks;
-    Keyed *order; // the contacts' numbers
+    Keyed *by_a; // the contacts' numbers
     uint32_t count;
+    Contacts contacts;
 } Harvest;
 
 static const Found *found_at(const Harvest *harvest, uint32_t number) {
     return &harvest->blocks[number / BLOCK_SIZE]->found[number % BLOCK_SIZE];
 }
 
-// Keys the contacts by b.
 static bool harvest_init(Harvest *harvest, const Job *job, Work *work) {
     size_t blocks = 0;
     size_t count = 0;
@@ -173,54 +174,74 @@ static bool harvest_init(Harvest *harvest, const Job *job, Work *work) {
         return false;
     }
     *harvest = (Harvest){.blocks = work_take(work, blocks, sizeof(Block *)),
-                         .order = work_take(work, count, sizeof *harvest->order)};
+                         .by_a = work_take(work, count, sizeof *harvest->by_a)};
     uint32_t index = 0;
     for (uint32_t chunk = 0; chunk < job->candidates->chunks && work_ok(work); chunk++) {
         for (const Block *block = job->blocks[chunk]; block; block = block->next, index++) {
-            harvest->blocks[index] = block;
+            Keyed *keys = harvest->by_a + harvest->count;
             for (uint32_t i = 0; i < block->count; i++) {
-                harvest->order[harvest->count++] = keyed(block->found[i].b, index * BLOCK_SIZE + i);
+                keys[i] = keyed(block->found[i].a, index * BLOCK_SIZE + i);
             }
+            harvest->blocks[index] = block;
+            harvest->count += block->count;
             work_spend(work, BLOCK_SIZE / 4);
         }
     }
-    return work_ok(work);
+    return radix_sort(harvest->by_a, harvest->count, work) &&
+           contacts_init(&harvest->contacts, harvest->count, job->options.detail, work);
 }
 
-static bool harvest_sort(Harvest *harvest, Work *work) {
-    if (!radix_sort(harvest->order, harvest->count, work)) {
-        return false;
+// The first place from `place` on where the contacts of one `a` begin.
+static uint32_t next_group(const Harvest *harvest, uint32_t place) {
+    const Keyed *keys = harvest->by_a;
+    while (place > 0 && place < harvest->count &&
+           keyed_key(keys[place]) == keyed_key(keys[place - 1])) {
+        place++;
     }
-    for (uint32_t i = 0; i < harvest->count; i++) {
-        uint32_t number = keyed_value(harvest->order[i]);
-        harvest->order[i] = keyed(found_at(harvest, number)->a, number);
-    }
-    return radix_sort(harvest->order, harvest->count, work);
+    return MIN(place, harvest->count);
 }
 
-static bool harvest_copy(const Harvest *harvest, Detail detail, Contacts *contacts, Work *work) {
-    if (!contacts_init(contacts, harvest->count, detail, work)) {
-        return false;
-    }
-    Contacts out = *contacts;
-    for (uint32_t i = 0; i < harvest->count; i++) {
-        uint32_t number = keyed_value(harvest->order[i]);
+static void copy_out(const Harvest *harvest, const Keyed *numbers, uint32_t first, uint32_t end) {
+    Contacts out = harvest->contacts;
+    for (uint32_t place = first; place < end; place++) {
+        uint32_t number = keyed_value(numbers[place - first]);
         const Found *found = found_at(harvest, number);
-        out.a[i] = found->a;
-        out.b[i] = found->b;
-        out.flags[i] = found->flags;
-        if (detail != DETAIL_PAIRS) {
-            out.push_x[i] = found->push.x;
-            out.push_y[i] = found->push.y;
+        out.a[place] = found->a;
+        out.b[place] = found->b;
+        out.flags[place] = found->flags;
+        if (out.push_x) {
+            out.push_x[place] = found->push.x;
+            out.push_y[place] = found->push.y;
         }
-        if (detail == DETAIL_FULL) {
-            out.geometry[i] = harvest->blocks[number / BLOCK_SIZE]->geometry[number % BLOCK_SIZE];
-        }
-        if (i % 1024 == 1023 && !work_poll(work, 1024)) {
-            return false;
+        if (out.geometry) {
+            out.geometry[place] =
+                harvest->blocks[number / BLOCK_SIZE]->geometry[number % BLOCK_SIZE];
         }
     }
-    return true;
+}
+
+// Puts the contacts of each `a` in order of b, and all of them in their places.
+static void deliver_chunk(void *context, uint32_t chunk, Work *work) {
+    const Harvest *harvest = context;
+    uint32_t first = next_group(harvest, chunk * CONTACTS_PER_CHUNK);
+    uint32_t end = next_group(harvest, (chunk + 1) * CONTACTS_PER_CHUNK);
+    ArenaMark mark = arena_mark(&work->scratch);
+    Keyed *by_b = work_take(work, end - first, sizeof *by_b);
+    if (!work_poll(work, MIN(harvest->count, CONTACTS_PER_CHUNK))) {
+        return;
+    }
+    for (uint32_t place = first; place < end; place++) {
+        uint32_t number = keyed_value(harvest->by_a[place]);
+        by_b[place - first] = keyed(found_at(harvest, number)->b, number);
+    }
+    for (uint32_t group = first, next; group < end; group = next) {
+        next = next_group(harvest, group + 1);
+        if (next - group > 1 && !radix_sort(by_b + (group - first), next - group, work)) {
+            return;
+        }
+    }
+    copy_out(harvest, by_b, first, end);
+    arena_rewind(&work->scratch, mark);
 }
 
 double contacts_margin(const View *view, const ContactOptions *options) {
@@ -234,10 +255,11 @@ bool contacts_among(const Candidates *candidates, const ContactOptions *options,
                .options = *options,
                .tolerance = view_tolerance(candidates->view),
                .blocks = work_take(work, candidates->chunks, sizeof(Block *))};
-    Harvest harvest;
+    Harvest harvest = {0};
     bool found = work_split(work, candidates->chunks, run_chunk, &job) &&
-                 harvest_init(&harvest, &job, work) && harvest_sort(&harvest, work) &&
-                 harvest_copy(&harvest, options->detail, contacts, work);
+                 harvest_init(&harvest, &job, work) &&
+                 work_split(work, harvest.count / CONTACTS_PER_CHUNK + 1, deliver_chunk, &harvest);
+    *contacts = harvest.contacts;
     arena_rewind(&work->scratch, mark);
     return found;
 }

@@ -214,8 +214,9 @@ bool world_put_bodies(World *world, const BodySpec *bodies, uint32_t count, Work
         commit_bodies(&putting, bodies);
     } else {
         drop_plans(&putting, bodies);
+        checkpoint_restore(&checkpoint, world);
     }
-    checkpoint_fini(&checkpoint, world, !planned);
+    checkpoint_fini(&checkpoint, NULL);
     arena_rewind(&work->scratch, mark);
     return planned;
 }

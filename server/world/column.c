@@ -88,23 +88,47 @@ bool column_grow(Column **column, const ColumnKind *kind, uint32_t length, Recyc
     return true;
 }
 
-bool column_copy_page(Column **column, uint32_t page, Recycler *recycler, Error *error) {
+// If the page is shared, puts a new one in its place, and gives the caller the reference to `old`.
+static bool replace_page(Column **column, uint32_t page, Page **old, Recycler *recycler,
+                         Error *error) {
     const ColumnKind *kind = (*column)->kind;
+    *old = NULL;
     if (!own_directory(column, kind, 0, recycler, error)) {
         return false;
     }
-    Page *old = (*column)->pages[page];
-    if (references_are_one(&old->references)) {
+    if (references_are_one(&(*column)->pages[page]->references)) {
         return true;
     }
-    Page *copy = recycler_take(recycler, page_size(kind), error);
-    if (!copy) {
+    Page *fresh = recycler_take(recycler, page_size(kind), error);
+    if (!fresh) {
         return false;
     }
-    atomic_init(&copy->references, 1);
-    memcpy(copy->items, old->items, page_size(kind) - sizeof(Page));
-    for_each_item(copy, kind, kind->retain);
-    page_release(old, kind, NULL);
-    (*column)->pages[page] = copy;
+    atomic_init(&fresh->references, 1);
+    *old = (*column)->pages[page];
+    (*column)->pages[page] = fresh;
     return true;
+}
+
+bool column_copy_page(Column **column, uint32_t page, Recycler *recycler, Error *error) {
+    Page *old;
+    bool owned = replace_page(column, page, &old, recycler, error);
+    if (old) {
+        const ColumnKind *kind = (*column)->kind;
+        Page *copy = (*column)->pages[page];
+        memcpy(copy->items, old->items, page_size(kind) - sizeof(Page));
+        for_each_item(copy, kind, kind->retain);
+        page_release(old, kind, NULL);
+    }
+    return owned;
+}
+
+bool column_own_blank(Column **column, uint32_t index, bool *blank, Recycler *recycler,
+                      Error *error) {
+    Page *old;
+    bool owned = replace_page(column, index / PAGE_ITEMS, &old, recycler, error);
+    *blank = old != NULL;
+    if (old) {
+        page_release(old, (*column)->kind, NULL);
+    }
+    return owned;
 }

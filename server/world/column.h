@@ -55,6 +55,11 @@ MUST_USE static inline bool column_own(Column **column, uint32_t index, Recycler
            column_copy_page(column, page, recycler, error);
 }
 
+// The same for a page of plain items that will all be written. If it is shared it is replaced by
+// one that is `blank`, so the caller must hold a snapshot to go back to.
+MUST_USE bool column_own_blank(Column **column, uint32_t index, bool *blank, Recycler *recycler,
+                               Error *error);
+
 // The rest of the page follows it. `item_size` is the kind's, given so that it can be a constant.
 static inline void *column_at(const Column *column, uint32_t index, size_t item_size) {
     return column->pages[index / PAGE_ITEMS]->items + index % PAGE_ITEMS * item_size;

@@ -5,6 +5,8 @@
 // run, and the rest is done a run at a time.
 #include "world/world_private.h"
 
+#define RUNS_PER_CHUNK 256
+
 // Consecutive entries of the command, for consecutive loose bodies of one page; or one entry, for a
 // settled body, which stays settled unless the entry changes it.
 typedef struct Run {
@@ -12,12 +14,19 @@ typedef struct Run {
     Slot slot;
     uint8_t count;
     bool is_loose;
+    bool is_blank; // it has a page of positions to itself, which is filled rather than copied first
 } Run;
 
 typedef struct Runs {
     Run *items;
     uint32_t count;
 } Runs;
+
+typedef struct FillJob {
+    const State *state;
+    const Poses *poses;
+    const Runs *runs;
+} FillJob;
 
 // Tries the slot after the last run before the map, whose entries are seldom in the cache.
 static Slot find_slot(const State *state, uint32_t id, const Runs *runs) {
@@ -42,7 +51,7 @@ static Run run_from(const State *state, Slot slot, const Poses *poses, uint32_t 
     while (count < most && traits[count].id == ids[count]) {
         count++;
     }
-    return (Run){entry, slot, (uint8_t)count, loose > 0};
+    return (Run){entry, slot, (uint8_t)count, loose > 0, false};
 }
 
 static bool find_runs(const State *state, const Poses *poses, Runs *runs, Work *work) {
@@ -90,10 +99,37 @@ static bool has_stances(const Poses *poses) {
     return poses->angle || poses->shape || poses->flip_x;
 }
 
-static bool prepare_positions(World *world, const Poses *poses, const Run *run, Work *work) {
+static bool prepare_positions(World *world, const Poses *poses, Run *run, bool may_blank,
+                              Work *work) {
+    if (may_blank && run->count == PAGE_ITEMS) {
+        Column **column = &world->state.banks[slot_bank(run->slot)].columns[COLUMN_POSITIONS];
+        return column_own_blank(column, slot_index(run->slot), &run->is_blank, &world->recycler,
+                                &work->error);
+    }
     return !writes_positions(&world->state, poses, run) ||
            (world_own(world, run->slot, COLUMN_POSITIONS, work) &&
             world_own_loose(world, run->slot, work));
+}
+
+static void write_positions(const State *state, const Poses *poses, const Run *run) {
+    Vec2 *restrict positions = state_position(state, run->slot);
+    const double *x = poses->x;
+    const double *y = poses->y;
+    size_t first = run->first;
+    size_t count = run->count;
+    for (size_t i = 0; i < count; i++) {
+        positions[i] = (Vec2){x ? x[first + i] : positions[i].x, y ? y[first + i] : positions[i].y};
+    }
+}
+
+static void fill_chunk(void *context, uint32_t chunk, Work *work) {
+    const FillJob *job = context;
+    uint32_t end = MIN((chunk + 1) * RUNS_PER_CHUNK, job->runs->count);
+    for (uint32_t r = chunk * RUNS_PER_CHUNK; r < end && work_poll(work, 8); r++) {
+        if (job->runs->items[r].is_blank) {
+            write_positions(job->state, job->poses, &job->runs->items[r]);
+        }
+    }
 }
 
 static bool prepare_stance(World *world, Slot slot, const Poses *poses, uint32_t entry,
@@ -114,10 +150,11 @@ static bool prepare_stance(World *world, Slot slot, const Poses *poses, uint32_t
     return world_own(world, slot, COLUMN_STANCES, work) && world_own_loose(world, slot, work);
 }
 
-static bool prepare_runs(World *world, const Poses *poses, const Runs *runs, Work *work) {
+static bool prepare_runs(World *world, const Poses *poses, const Runs *runs, bool may_blank,
+                         Work *work) {
     for (uint32_t r = 0; r < runs->count && work_poll(work, runs->items[r].count); r++) {
-        const Run *run = &runs->items[r];
-        if (!prepare_positions(world, poses, run, work)) {
+        Run *run = &runs->items[r];
+        if (!prepare_positions(world, poses, run, may_blank, work)) {
             return false;
         }
         for (uint32_t i = 0; has_stances(poses) && i < run->count; i++) {
@@ -126,7 +163,8 @@ static bool prepare_runs(World *world, const Poses *poses, const Runs *runs, Wor
             }
         }
     }
-    return work_ok(work);
+    FillJob job = {&world->state, poses, runs};
+    return work_split(work, may_blank ? runs->count / RUNS_PER_CHUNK + 1 : 0, fill_chunk, &job);
 }
 
 static Slot *prepare_teleports(World *world, const Poses *poses, Work *work) {
@@ -146,9 +184,8 @@ static Slot *prepare_teleports(World *world, const Poses *poses, Work *work) {
 }
 
 static void commit_positions(World *world, const Poses *poses, const Run *run, bool in_bulk) {
-    Vec2 *restrict positions = state_position(&world->state, run->slot);
-    for (size_t i = 0, count = run->count; i < count; i++) {
-        positions[i] = position_given(poses, run->first + i, positions[i]);
+    if (!run->is_blank) {
+        write_positions(&world->state, poses, run);
     }
     for (uint32_t i = 0; !(run->is_loose && in_bulk) && i < run->count; i++) {
         world_disturb(world, run->slot + i);
@@ -196,7 +233,11 @@ bool world_set_poses(World *world, const Poses *poses, Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
     Runs runs;
     const Slot *teleported = NULL;
-    if (find_runs(&world->state, poses, &runs, work) && prepare_runs(world, poses, &runs, work)) {
+    Checkpoint checkpoint;
+    checkpoint_init(&checkpoint, world, poses->count);
+    bool may_blank = checkpoint.is_taken && poses->x && poses->y;
+    if (find_runs(&world->state, poses, &runs, work) &&
+        prepare_runs(world, poses, &runs, may_blank, work)) {
         teleported = prepare_teleports(world, poses, work);
     }
     if (teleported) {
@@ -204,7 +245,10 @@ bool world_set_poses(World *world, const Poses *poses, Work *work) {
         for (uint32_t i = 0; i < poses->teleported_count; i++) {
             state_stance(&world->state, teleported[i])->jumps++;
         }
+    } else {
+        checkpoint_restore(&checkpoint, world);
     }
+    checkpoint_fini(&checkpoint, &world->recycler);
     arena_rewind(&work->scratch, mark);
     return teleported != NULL;
 }

@@ -119,8 +119,9 @@ bool world_put_shapes(World *world, const ShapeEntry *shapes, uint32_t count, Wo
         while (added.count > 0) {
             idmap_remove(&world->state.shapes, added.ids[--added.count]);
         }
+        checkpoint_restore(&checkpoint, world);
     }
-    checkpoint_fini(&checkpoint, world, !prepared);
+    checkpoint_fini(&checkpoint, NULL);
     arena_rewind(&work->scratch, mark);
     return prepared;
 }

@@ -175,12 +175,17 @@ void checkpoint_init(Checkpoint *checkpoint, const World *world, uint32_t change
     }
 }
 
-void checkpoint_fini(Checkpoint *checkpoint, World *world, bool restore) {
-    if (checkpoint->is_taken && restore) {
+void checkpoint_restore(Checkpoint *checkpoint, World *world) {
+    if (checkpoint->is_taken) {
         state_release(&world->state, NULL);
         world->state = checkpoint->state;
-    } else if (checkpoint->is_taken) {
-        state_release(&checkpoint->state, NULL);
+        checkpoint->is_taken = false;
+    }
+}
+
+void checkpoint_fini(Checkpoint *checkpoint, Recycler *recycler) {
+    if (checkpoint->is_taken) {
+        state_release(&checkpoint->state, recycler);
     }
 }
 

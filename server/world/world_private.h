@@ -73,7 +73,10 @@ typedef struct Checkpoint {
 } Checkpoint;
 
 void checkpoint_init(Checkpoint *checkpoint, const World *world, uint32_t changes);
-void checkpoint_fini(Checkpoint *checkpoint, World *world, bool restore);
+void checkpoint_restore(Checkpoint *checkpoint, World *world);
+
+// `recycler` is for a change that the next tick will make again; else NULL.
+void checkpoint_fini(Checkpoint *checkpoint, Recycler *recycler);
 
 // These return false.
 bool no_such_body(uint32_t id, Error *error);

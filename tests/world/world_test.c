@@ -165,17 +165,19 @@ static bool put_grid(uint32_t first_id, uint32_t count, double pitch, bool fixed
 
 #define MOVERS 3000
 
-// Every body of the first MOVERS goes to a place that the tick decides, and stays on the x axis.
+// Every body of the first MOVERS goes to a place that the tick decides.
 static Stepped tick(uint32_t number, const ContactOptions *options) {
     static uint32_t ids[MOVERS];
     static double x[MOVERS];
+    static double y[MOVERS];
     for (uint32_t i = 0; i < MOVERS; i++) {
         ids[i] = i + 1;
         x[i] = (i * 7 + number % 16 * (i % 5)) % 1000;
+        y[i] = i % 30 * 10;
     }
     end_command();
     Stepped stepped;
-    if (!world_set_poses(world, &(Poses){MOVERS, ids, .x = x}, &work) ||
+    if (!world_set_poses(world, &(Poses){MOVERS, ids, .x = x, .y = y}, &work) ||
         !step_prepare(world, &(Step){.contacts = options}, &stepped, &work)) {
         ck_abort_msg("%s", work.error.message);
     }
@@ -232,6 +234,42 @@ START_TEST(a_copy_shares_its_source_and_outlives_it) {
     ck_assert_uint_eq(stepped.contacts.count, contacts);
     world_free(copy);
     budget_release(own);
+}
+
+static double x_of(uint32_t id) {
+    Body body;
+    OK(view_find(viewer_open(viewer, NULL, 0, &work), id, &body));
+    return body.placed.transform.position.x;
+}
+
+START_TEST(poses_for_whole_pages_are_set_in_order_or_not_at_all) {
+    enum {
+        BODIES = 200,
+        ENTRIES = 2 * BODIES + 1
+    };
+    uint32_t ids[ENTRIES] = {70};
+    double places[ENTRIES] = {-1};
+    for (uint32_t i = 1; i < ENTRIES; i++) {
+        ids[i] = (i - 1) % BODIES + 1;
+        places[i] = i;
+    }
+    put_circle();
+    OK(put_grid(1, BODIES, 10, false));
+    Poses poses = {
+        ENTRIES, ids, places, places, .teleported = (uint32_t[]){999}, .teleported_count = 1};
+    ck_assert(!world_set_poses(world, &poses, &work));
+    ck_assert_str_eq(work.error.field, "teleported[0]");
+    end_command();
+    for (uint32_t id = 1; id <= BODIES; id++) {
+        ck_assert_double_eq(x_of(id), (id - 1) % 100 * 10);
+    }
+    for (uint32_t rounds = 1; rounds <= 2; rounds++) {
+        OK(world_set_poses(world, &(Poses){rounds * BODIES + 1, ids, .x = places, .y = places},
+                           &work));
+        for (uint32_t id = 1; id <= BODIES; id++) {
+            ck_assert_double_eq(x_of(id), (rounds - 1) * BODIES + id);
+        }
+    }
 }
 
 START_TEST(a_refused_upload_gives_its_memory_back) {
@@ -458,6 +496,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_steady_tick_allocates_nothing);
     tcase_add_test(tests, a_frame_holds_the_movers_positions_and_nothing_of_the_scenery);
     tcase_add_test(tests, a_copy_shares_its_source_and_outlives_it);
+    tcase_add_test(tests, poses_for_whole_pages_are_set_in_order_or_not_at_all);
     tcase_add_test(tests, a_refused_upload_gives_its_memory_back);
     tcase_add_test(tests, a_heap_of_bodies_stops_soon_after_the_limit_on_results);
     tcase_add_test(tests, contacts_are_the_same_bytes_however_they_are_found);
