@@ -299,13 +299,24 @@ def test_a_scene_may_name_an_image(world, tmp_path):
     assert read_cells(world) == ROWS
 
 
-def test_a_writer_adopts_what_a_named_world_holds(server):
+@pytest.mark.parametrize("copy_of, labels", [("", []), ("level", ["wall"])])
+def test_a_new_writer_inherits_nothing_from_the_last(server, copy_of, labels):
+    for name, label in (("level", "wall"), ("restarted", "ghost")):
+        with collide.World(server.address, name, take_over=True) as world:
+            world.add(Circle(1), label=label)
+            world.step(7)
+    with collide.World(server.address, "restarted", take_over=True, copy_of=copy_of) as world:
+        assert [body.label for body in world.get_bodies()] == labels
+        assert [body.label for body in world] == labels and world.step().time == 0
+
+
+def test_a_writer_may_adopt_what_a_named_world_holds(server):
     with collide.World(server.address, "kept") as first:
         first.add(first.add_shape(Circle(3)), (1, 2), label="old")
         first.step(7)
         with pytest.raises(collide.Conflict):
             collide.World(server.address, "kept")
-        for options in ({"name": "kept", "take_over": True}, {"copy_of": "kept"}):
+        for options in ({"name": "kept", "take_over": True, "adopt": True}, {"copy_of": "kept"}):
             with collide.World(server.address, **options) as second:
                 [old] = second
                 assert (old.label, old.position, old.parts) == ("old", (1, 2), (Circle(3),))

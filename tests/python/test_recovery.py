@@ -102,6 +102,47 @@ def test_a_move_whose_reply_was_lost_is_not_made_twice(server, monkeypatch):
         assert world.describe().world.frames == 0
 
 
+def test_a_writer_resumes_though_the_server_still_holds_its_last_connection(server, monkeypatch):
+    with collide.World(server.address, "half-open") as world:
+        player = start_match(world)
+        play(world, player)
+        unnoticed = world._session._transport._socket.dup()
+        lose_next_reply(monkeypatch, ConnectionResetError)
+        with unnoticed, pytest.raises(collide.HistoryLost):
+            play(world, player)
+        assert play(world, player).time == 1
+
+
+@pytest.mark.parametrize("was_told", [True, False])
+def test_a_writer_that_was_replaced_stays_out(mortal, was_told):
+    server, address = mortal
+    with collide.World(address, "match", take_over=True) as old:
+        old.step()
+        with collide.World(address, "match", take_over=True) as new:
+            new.step(50)
+            if not was_told:
+                old._session.close()
+            with pytest.raises(collide.Conflict):
+                old.step()
+            assert new.step().time == 51
+        server.kill()
+        server.start()
+        with pytest.raises(collide.Conflict):
+            old.step()
+
+
+def test_a_reader_follows_a_world_that_is_made_anew(server):
+    with collide.World(server.address, "anew") as first:
+        reader = collide.Reader(server.address, "anew")
+        first.drop()
+    with reader, collide.World(server.address, "anew") as second:
+        body = second.add(Circle(1))
+        second.step()
+        with pytest.raises(collide.NotFound):
+            reader.overlap((0, 0))
+        assert reader.overlap((0, 0))[0].b == body.id
+
+
 def test_an_interrupted_call_leaves_no_stale_state(world, monkeypatch):
     player = start_match(world)
     lose_next_reply(monkeypatch, KeyboardInterrupt)

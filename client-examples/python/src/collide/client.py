@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from collide import queries
 from collide.batch import Batch
-from collide.errors import HistoryLost, NotFound, Unavailable, checked
+from collide.errors import HistoryLost, NotFound, Unavailable, checked, eviction_in
 from collide.session import Endpoint, Session
 from collide.transport import DEFAULT_ADDRESS
 from collide.v1 import collide_pb2 as pb
@@ -44,13 +44,13 @@ def endpoint_of(
 class Client(abc.ABC):
     """A World or a Reader. It is for one thread at a time."""
 
-    def __init__(self, endpoint: Endpoint, opening: pb.Open, patience: float) -> None:
-        self.name = opening.world
+    def __init__(self, endpoint: Endpoint, name: str, patience: float) -> None:
+        self.name = name
         self._endpoint = endpoint
-        self._opening = opening
         self._patience = patience
         self._closed = False
-        self._session = Session(endpoint, opening)
+        self._session: Session
+        self._connect(self._begin)
 
     def __enter__(self: Self) -> Self:
         return self
@@ -72,8 +72,12 @@ class Client(abc.ABC):
         """Runs them on the present session."""
 
     @abc.abstractmethod
+    def _begin(self, session: Session) -> None:
+        """Opens the world in the first session."""
+
+    @abc.abstractmethod
     def _resume(self, session: Session) -> bool:
-        """Readies a new session. True if it goes on just where the last one stopped."""
+        """Opens it in a later one. True if it goes on just where the last one stopped."""
 
     def _run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
         if self._closed:
@@ -92,23 +96,23 @@ class Client(abc.ABC):
         pause = _FIRST_PAUSE
         while True:
             try:
-                return self._connect_again()
+                return self._connect(self._resume)
             except (Unavailable, NotFound) as error:  # a reader may be back before its writer
                 if time.monotonic() + pause > deadline:
                     raise Unavailable(error.message) from error
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _connect_again(self) -> bool:
-        session = Session(self._endpoint, self._opening)
+    def _connect(self, enter: Callable[[Session], Answer]) -> Answer:
+        session = Session(self._endpoint, self.name)
         try:
-            unbroken = self._resume(session)
+            outcome = enter(session)
         except BaseException:
             # Half a world would answer with misses.
             session.close()
             raise
         self._session = session
-        return unbroken
+        return outcome
 
     find_contacts = at_once(queries.find_contacts)
     find_contacts_packed = at_once(queries.find_contacts_packed)
@@ -145,16 +149,24 @@ class Reader(Client):
         patience: float = 10,
         ca_file: str | os.PathLike[str] | None = None,
     ) -> None:
-        opening = pb.Open(world=name, token=token, read_only=True)
-        super().__init__(endpoint_of(address, timeout, ca_file), opening, patience)
+        self._opening = pb.Open(world=name, token=token, read_only=True)
+        super().__init__(endpoint_of(address, timeout, ca_file), name, patience)
 
     def _exchange(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
-        return self._session.run(commands)
+        results = self._session.run(commands)
+        if eviction_in(results):
+            self._session.close()  # the next call looks for a new world of that name
+        return results
+
+    def _begin(self, session: Session) -> None:
+        self._boot_id = session.open(self._opening).boot_id
 
     def _resume(self, session: Session) -> bool:
+        info = session.open(self._opening)
         # With no frame, the world would look empty.
-        if session.info.world.frames == 0:
+        if info.world.frames == 0:
             raise Unavailable(f"the writer of {self.name} has not come back")
-        return session.info.boot_id == self._session.info.boot_id
+        last_boot_id, self._boot_id = self._boot_id, info.boot_id
+        return info.boot_id == last_boot_id
 
     await_frame = at_once(queries.await_frame)

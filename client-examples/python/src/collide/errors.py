@@ -112,6 +112,15 @@ def failure_of(result: pb.Result) -> Error | None:
     return error_from(result.error) if result.HasField("error") else None
 
 
+def eviction_in(results: list[pb.Result]) -> Error | None:
+    """The error that says that another session has taken the world over, or dropped it."""
+    for error in filter(None, map(failure_of, results)):
+        # These two alone blame a command, and none of its fields.
+        if isinstance(error, Conflict | NotFound) and "." not in error.field:
+            return error
+    return None
+
+
 def checked(results: list[pb.Result]) -> list[pb.Result]:
     """Raises the first failure among them."""
     for result in results:

@@ -1,4 +1,4 @@
-"""One connection, opened on one world. It is never used again after anything went wrong on it."""
+"""One connection. It is never used again after anything went wrong on it."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ def _refusal(code: pb.Code, message: str) -> pb.Result:
 
 
 class Session:
-    def __init__(self, endpoint: Endpoint, opening: pb.Open) -> None:
+    def __init__(self, endpoint: Endpoint, world: str) -> None:
         self._endpoint = endpoint
         self._last_id = 0
         self.closed = False
@@ -39,21 +39,17 @@ class Session:
         self._max_commands = _DEFAULT_COMMANDS
         try:
             self._transport = transport.connect(
-                endpoint.address, opening.world, endpoint.timeout, endpoint.ca_file
+                endpoint.address, world, endpoint.timeout, endpoint.ca_file
             )
         except OSError as error:
             raise Unavailable(f"cannot reach {endpoint.address}: {error}") from error
-        try:
-            opened, described = checked(
-                self.run([pb.Command(open=opening), pb.Command(describe={})])
-            )
-        except BaseException:
-            self.close()
-            raise
-        self.info = opened.info
-        limits = {limit.name: limit.value for limit in described.info.limits}
+
+    def open(self, opening: pb.Open) -> pb.Info:
+        [opened] = checked(self.run([pb.Command(open=opening)]))
+        limits = {limit.name: limit.value for limit in opened.info.limits}
         self.max_bytes = limits.get("max-request-bytes", self.max_bytes)
         self._max_commands = limits.get("max-commands", self._max_commands)
+        return opened.info
 
     def close(self) -> None:
         if not self.closed:

@@ -19,11 +19,12 @@ from collide.body import (
     resolve_shape,
 )
 from collide.client import Client, at_once, endpoint_of
-from collide.errors import Conflict, Invalid, NotFound, checked, failure_of
+from collide.errors import Conflict, Invalid, NotFound, checked, eviction_in, failure_of
 from collide.geometry import Geometry, parts_of
 from collide.mirror import Mirror
 from collide.scene import read_scene
 from collide.session import Session
+from collide.tenure import Tenure
 from collide.v1 import collide_pb2 as pb
 from collide.vector import Point, to_list, vec2
 
@@ -49,7 +50,8 @@ class World(Client):
     $COLLIDE_SERVER, or else 127.0.0.1:7420.
 
     With no `name` the world is private, and ends with the connection. A named one can have
-    readers; if it exists, or starts as a `copy_of` another, its bodies become this object's.
+    readers. It starts empty, or as a `copy_of` another, whatever the server had under that name;
+    with `adopt`, what the server had becomes this object's instead.
 
     Changes to bodies are queued, and travel with the next query. If the connection breaks, or a
     reply takes `timeout` seconds, the call tries to reconnect for `patience` seconds. It then
@@ -64,22 +66,16 @@ class World(Client):
         token: str = "",
         take_over: bool = False,
         copy_of: str = "",
+        adopt: bool = False,
         timeout: float = 10,
         patience: float = 10,
         ca_file: str | os.PathLike[str] | None = None,
     ) -> None:
-        opening = pb.Open(world=name, token=token, take_over=take_over, copy_of=copy_of)
-        super().__init__(endpoint_of(address, timeout, ca_file), opening, patience)
-        # The server may not have noticed yet that this writer's last connection is dead.
-        self._opening = pb.Open(world=name, token=token, take_over=bool(name))
+        self._opening = pb.Open(world=name, token=token, take_over=take_over, copy_of=copy_of)
+        self._adopts = adopt
+        self._tenure = Tenure(name, token)
         self._mirror = Mirror()
-        self._resumed = False  # and it has not stepped since
-        if copy_of or (name and not self._session.info.created):
-            try:
-                self._adopt()
-            except BaseException:
-                self.close()
-                raise
+        super().__init__(endpoint_of(address, timeout, ca_file), name, patience)
 
     def __getitem__(self, id: BodyId) -> Body:
         try:
@@ -251,19 +247,20 @@ class World(Client):
             raise Invalid("a World stays on one world: make another, or call drop()", "commands")
         return checked(self._run(commands))
 
-    def _adopt(self) -> None:
-        [saved] = checked(self._session.run([queries.save().command]))
-        for command in saved.scene.commands:
-            self._mirror.record(command, pb.Result())
-        world = self._session.info.world
-        self._mirror.time = world.newest_time if world.frames else None
+    def _run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
+        if error := self._tenure.ended_by:
+            raise error.with_traceback(None)
+        return super()._run(commands)
 
     def _exchange(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
         mirror = self._mirror
-        if self._resumed:
-            self._keep_counting(commands)
         changes = mirror.changes(_command_bytes(self._session))
-        results = self._session.run([*(change.command for change in changes), *commands])
+        results = self._session.run(
+            [*(change.command for change in changes), *self._timed(commands)]
+        )
+        if eviction := eviction_in(results):
+            self._tenure.ended_by = eviction
+            raise eviction
         for change, result in zip(changes, results, strict=False):
             if error := failure_of(result):
                 raise mirror.refuse(change.command, error)
@@ -272,21 +269,38 @@ class World(Client):
         for command, result in zip(commands, results, strict=True):
             if not result.HasField("error"):
                 mirror.record(command, result)
-                self._resumed = self._resumed and not command.HasField("step")
         return results
 
-    def _keep_counting(self, commands: Sequence[pb.Command]) -> None:
-        """If time began at 0 again, a shot from before the break could meet a new frame."""
+    def _timed(self, commands: Sequence[pb.Command]) -> Iterator[pb.Command]:
+        """Gives each step its time. A new server would count from 0 again, and a shot from before
+        the break could then meet a new frame."""
+        last = self._mirror.time
         for command in commands:
             if command.HasField("clear"):
-                return
-            if command.HasField("step"):
-                if not command.step.HasField("time") and self._mirror.time is not None:
-                    command.step.time = self._mirror.time + 1
-                return
+                last = None
+            elif command.HasField("step"):
+                given, command = command, pb.Command(step={"time": 0 if last is None else last + 1})
+                command.MergeFrom(given)
+                last = self._tenure.last_time_sent = command.step.time
+            yield command
+
+    def _begin(self, session: Session) -> None:
+        info = session.open(self._opening)
+        adopts = self._adopts and not info.created
+        if not adopts and not info.created:
+            # Only a new world can be a copy. Otherwise Clear will do, which its readers outlast.
+            copies = bool(self._opening.copy_of)
+            checked(session.run([pb.Command(drop={}) if copies else pb.Command(clear={})]))
+            if copies:
+                session.open(self._opening)
+        if adopts or self._opening.copy_of:
+            [saved] = checked(session.run([queries.save().command]))
+            for command in saved.scene.commands:
+                self._mirror.record(command, pb.Result())
+            self._mirror.time = info.world.newest_time if adopts and info.world.frames else None
 
     def _resume(self, session: Session) -> bool:
+        self._tenure.resume(session, self._mirror.time)
         # Even a server that still has the world may or may not have run the last request.
         checked(session.run(self._mirror.upload(_command_bytes(session))))
-        self._resumed = True
         return False
