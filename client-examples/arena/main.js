@@ -69,6 +69,9 @@ for (let due = performance.now(); ; due = Math.max(due, performance.now())) {
     if (!(error instanceof CollideError)) {
       throw error;
     }
+    if (error.code === "CONFLICT") {
+      quit(error); // another arena has taken the world over
+    }
     console.error(`A tick was lost: ${error.message}`);
   }
   due += 1000 / TICKS_A_SECOND;

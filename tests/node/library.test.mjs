@@ -190,20 +190,35 @@ test("an error has a code and a field, and fails only its own query", async (t) 
   assert.throws(() => (body.x = 1), { code: "NOT_FOUND" });
 });
 
-test("a refused change fails every call until it is mended", async (t) => {
+test("a refused change fails the calls made with it, and is taken back", async (t) => {
   const world = await open(t);
-  const body = world.put(1, { shape: BOW_TIE });
-  world.put(2, { shape: circle(5), x: 100 });
+  const bad = world.put(1, { shape: BOW_TIE });
+  const good = world.put(2, { shape: world.putShape(1, circle(5)), x: 100 });
+  const found = async () => (await world.overlap({ x: 104 })).map(({ b }) => b);
   const refusal = { code: "INVALID", body: 1, field: /parts\[0\]\.polygon/ };
   const first = assert.rejects(world.step(), refusal);
   await null; // the first is now in flight
-  await Promise.all([first, assert.rejects(world.overlap({ x: 100 }), refusal)]);
-  await assert.rejects(world.overlap({ x: 100 }), refusal);
-  body.shape = circle(200);
-  assert.deepEqual(
-    (await world.overlap({ x: 100 })).map(({ b }) => b),
-    [1, 2],
-  );
+  await Promise.all([first, assert.rejects(found(), refusal)]);
+  assert.deepEqual([await found(), bad.alive], [[2], false]);
+
+  const manyLayers = Array.from({ length: 70 }, (_, i) => `layer ${i}`);
+  for (const [spoil, expected] of [
+    [() => (good.shape = BOW_TIE), { code: "INVALID", body: 2 }],
+    [() => (good.shape = 99), { code: "NOT_FOUND", body: 2 }],
+    [() => good.set({ scale: -1 }), { code: "INVALID", body: 2 }],
+    [() => good.set({ label: "x".repeat(999) }), { code: "LIMIT", body: 2 }],
+    [() => world.putShape(1, circle(-1)), { code: "INVALID", shape: 1 }],
+    [
+      () => [2, 3, 4].map((id) => world.put(id, { shape: world.putShape(7, BOW_TIE) })),
+      { code: "INVALID", shape: 7 },
+    ],
+    [() => world.configure({ tolerance: -1 }), { code: "INVALID" }],
+    [() => world.setLayers({ names: manyLayers }), { code: "LIMIT" }],
+  ]) {
+    spoil();
+    await assert.rejects(world.step(), expected);
+    assert.deepEqual([await found(), good.shape, world.bodies.size], [[2], 1, 1], String(spoil));
+  }
 });
 
 test("a command that is too large is refused without losing the connection", async (t) => {
@@ -212,7 +227,6 @@ test("a command that is too large is refused without losing the connection", asy
   await world.step();
   world.putShape(4, mask(Array(64).fill("#".repeat(64))));
   await assert.rejects(world.step(), { code: "LIMIT", shape: 4 });
-  world.removeShape(4);
   assert.equal((await world.describe()).world.frames, 1);
 });
 

@@ -57,11 +57,9 @@ test("a match goes on when the server is killed and started again", async (t) =>
   assert.equal((await world.overlap({ y: 500 }, { filter: { layers: ["bullets"] } })).length, 0);
 });
 
-for (const [replies, code] of [
-  ["cut", "DISCONNECTED"],
-  ["hold", "TIMEOUT"],
-]) {
-  test(`a move that ends in ${code} is not repeated, and does not count`, async (t) => {
+for (const replies of ["cut", "hold"]) {
+  test(`a move whose reply is lost (${replies}) is not repeated, and does not count`, async (t) => {
+    const code = "DISCONNECTED";
     const tap = await startTap(t, await startServer(t));
     const world = await open(t, tap.address, { name: "match", timeout: 3000 });
     const body = world.put(1, { shape: circle(1) });
@@ -80,6 +78,28 @@ for (const [replies, code] of [
       [[1, 0]],
     );
     assert.equal(body.x, 0);
+  });
+}
+
+for (const wasTold of [true, false]) {
+  test(`a writer that was replaced stays out, ${wasTold ? "" : "not "}told so`, async (t) => {
+    const server = await startServer(t);
+    const tap = await startTap(t, server);
+    const options = { name: "match", takeOver: true };
+    const old = await open(t, tap.address, options);
+    await old.step();
+    const heir = await open(t, server.address, options);
+    await heir.step({ time: 50 });
+    if (!wasTold) {
+      tap.replies = "cut";
+      await assert.rejects(old.step(), { code: "DISCONNECTED" });
+      tap.replies = "pass";
+    }
+    await assert.rejects(old.step(), { code: "CONFLICT" });
+    assert.equal((await heir.step()).time, 51);
+    await server.kill();
+    await server.start();
+    await assert.rejects(old.step(), { code: "CONFLICT" });
   });
 }
 
@@ -125,6 +145,7 @@ test("a copy is made afresh, with what was changed in it", async (t) => {
   world.remove(1);
   [3, 4].forEach((id) => world.put(id, { shape: circle(1) }));
   await world.step();
+  const reader = await open(t, server.address, { name: "match", readOnly: true });
 
   tap.replies = "cut";
   await assert.rejects(world.step(), { code: "DISCONNECTED" });
@@ -135,4 +156,8 @@ test("a copy is made afresh, with what was changed in it", async (t) => {
     [2, 3],
   );
   assert.equal((await world.describe()).world.frames, 0);
+
+  await world.step();
+  await assert.rejects(reader.getBodies(), { code: "NOT_FOUND" });
+  assert.equal((await reader.getBodies()).length, 2);
 });

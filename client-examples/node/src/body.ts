@@ -25,6 +25,12 @@ export const Stale = {
 /** @internal */
 export type Owner = (body: Body) => void;
 
+/** @internal All of a body that only the server can judge. */
+export interface Traits {
+  fields: input.Body;
+  scale: number;
+}
+
 const LARGEST = 1e9;
 
 function checkNumber(field: string, value: number): number {
@@ -45,6 +51,8 @@ export class Body {
 
   /** @internal */
   stale = 0;
+  /** @internal What the server last took. */
+  accepted?: Traits;
 
   /** @internal `owner` hears of the first change since `stale` was last cleared. */
   constructor(id: number, owner: Owner) {
@@ -188,6 +196,18 @@ export class Body {
     } finally {
       this.#movesInFlight--;
     }
+  }
+
+  /** @internal */
+  get traits(): Traits {
+    return { fields: this.#fields, scale: this.#pose.scale };
+  }
+
+  /** @internal */
+  set traits({ fields, scale }: Traits) {
+    this.spoil(scale === this.#pose.scale ? Stale.FIELDS : Stale.POSE);
+    this.#fields = fields;
+    this.#pose.scale = scale;
   }
 
   /** @internal */

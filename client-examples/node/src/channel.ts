@@ -10,6 +10,7 @@ import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
 import type { Change, Mirror } from "./mirror.js";
 import { Session, type SessionOptions, waitOf } from "./session.js";
+import { isEviction, Tenure } from "./tenure.js";
 
 export interface ConnectOptions extends SessionOptions, Omit<input.Open, "world"> {
   /** How long a call keeps trying to reconnect, in milliseconds. At first 10,000. */
@@ -21,6 +22,7 @@ export interface ConnectOptions extends SessionOptions, Omit<input.Open, "world"
 interface Entry {
   bytes: Uint8Array;
   wait: number;
+  stepTime?: number;
   change?: Change;
   resolve(result: output.Result): void;
   reject(error: unknown): void;
@@ -33,10 +35,14 @@ const LONGEST_PAUSE_MS = 500;
 // A reader's world, or the source of a copy, is missing until its writer has uploaded it again.
 const PASSING: ErrorCode[] = ["DISCONNECTED", "UNAVAILABLE", "TIMEOUT", "NOT_FOUND"];
 
+// Failures that sending the same change again would only repeat.
+const REFUSALS: ErrorCode[] = ["INVALID", "NOT_FOUND", "LIMIT", "CONFLICT", "UNSUPPORTED"];
+
 export class Channel {
   readonly #address: string;
   readonly #options: ConnectOptions;
   readonly #mirror: Mirror;
+  readonly #tenure: Tenure;
   readonly #onReset: () => void;
   readonly #queue: Entry[] = [];
   #session?: Session;
@@ -49,10 +55,12 @@ export class Channel {
     this.#options = options;
     this.#mirror = mirror;
     this.#onReset = onReset;
+    const { name, token, readOnly, takeOver, copyOf } = options;
+    this.#tenure = new Tenure({ world: name, token, readOnly, takeOver, copyOf });
   }
 
   async connect(): Promise<void> {
-    await (this.#options.wait ? this.#openPatiently(false) : this.#open(false));
+    await (this.#options.wait ? this.#openPatiently() : this.#open());
     this.#spoilMirror();
   }
 
@@ -61,6 +69,9 @@ export class Channel {
     return new Promise((resolve, reject) => {
       if (this.#closed) {
         throw new CollideError("DISCONNECTED", "the world has been closed");
+      }
+      if (this.#tenure.endedBy) {
+        throw this.#tenure.endedBy;
       }
       const bytes = encodeCommand(command);
       for (const change of this.#mirror.takeChanges()) {
@@ -72,21 +83,22 @@ export class Channel {
           reject: change.notTaken,
         });
       }
-      this.#queue.push({ bytes, wait: waitOf(command), resolve, reject });
+      this.#queue.push({
+        bytes,
+        wait: waitOf(command),
+        stepTime: command.step?.time,
+        resolve,
+        reject,
+      });
       this.#pump ??= Promise.resolve().then(() => this.#drain());
     });
-  }
-
-  /** The next call connects anew. */
-  hangUp(): void {
-    this.#session?.close();
   }
 
   /** Waits for the calls that have been made. */
   async close(): Promise<void> {
     this.#closed = true;
     await this.#pump;
-    this.hangUp();
+    this.#session?.close();
   }
 
   async #drain(): Promise<void> {
@@ -94,13 +106,15 @@ export class Channel {
       let batch: Entry[] = [];
       try {
         if (!this.#session) {
-          await this.#openPatiently(true);
+          await this.#openPatiently();
           this.#onReset();
           continue;
         }
         batch = this.#takeBatch();
         const wait = batch.reduce((sum, entry) => sum + entry.wait, 0);
         const commands = batch.map((entry) => entry.bytes);
+        const { times } = this.#tenure;
+        times.sent = batch.reduce((time, entry) => entry.stepTime ?? time, times.sent);
         this.#settle(batch, await this.#session.exchange(commands, wait));
       } catch (error) {
         this.#abandon(error, batch);
@@ -122,7 +136,9 @@ export class Channel {
     if (count === 0) {
       const { bytes, change } = this.#queue[0]!;
       const message = `a command of ${bytes.length} bytes is past the server's --max-request-bytes`;
-      throw Object.assign(new CollideError("LIMIT", message), change?.about);
+      const error = new CollideError("LIMIT", message);
+      change?.refused?.(error);
+      throw error;
     }
     return this.#queue.splice(0, count);
   }
@@ -131,13 +147,24 @@ export class Channel {
     for (const [i, entry] of batch.entries()) {
       const result = results[i]!;
       if (!result.error) {
+        this.#tenure.times.recorded = entry.stepTime ?? this.#tenure.times.recorded;
         entry.resolve(result);
-      } else if (entry.change) {
-        const error = Object.assign(CollideError.from(result.error), entry.change.about);
-        return this.#abandon(error, batch.slice(i));
-      } else {
-        entry.reject(CollideError.from(result.error));
+        continue;
       }
+      const error = CollideError.from(result.error);
+      if (isEviction(result.error)) {
+        // A reader's next call looks for a new world of that name.
+        this.#tenure.endedBy = this.#options.readOnly ? undefined : error;
+        this.#abandon(error, batch.slice(i));
+        return this.#session?.close();
+      }
+      if (entry.change) {
+        if (REFUSALS.includes(error.code)) {
+          entry.change.refused?.(error);
+        }
+        return this.#abandon(error, batch.slice(i));
+      }
+      entry.reject(error);
     }
   }
 
@@ -154,11 +181,11 @@ export class Channel {
     }
   }
 
-  async #openPatiently(again: boolean): Promise<void> {
+  async #openPatiently(): Promise<void> {
     const deadline = performance.now() + (this.#options.patience ?? DEFAULT_PATIENCE_MS);
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       try {
-        return await this.#open(again);
+        return await this.#open();
       } catch (error) {
         const passing = error instanceof CollideError && PASSING.includes(error.code);
         if (!passing || this.#closed || performance.now() >= deadline) {
@@ -170,10 +197,10 @@ export class Channel {
     }
   }
 
-  async #open(again: boolean): Promise<void> {
+  async #open(): Promise<void> {
     const session = new Session(this.#address, this.#options);
     try {
-      const { limits } = await this.#enterWorld(session, again);
+      const { limits } = await this.#tenure.enter(session);
       const limit = (name: string) => limits.find((each) => each.name === name)?.value ?? Infinity;
       this.#limits = { bytes: limit("max-request-bytes"), commands: limit("max-commands") };
     } catch (error) {
@@ -186,24 +213,5 @@ export class Channel {
       this.#spoilMirror();
     });
     this.#session = session;
-  }
-
-  async #enterWorld(session: Session, again: boolean): Promise<output.Info> {
-    const { name, token, readOnly, copyOf } = this.#options;
-    // The server may not have noticed yet that this writer's last connection is dead.
-    const takeOver = this.#options.takeOver || (again && !readOnly);
-    const open = { world: name, token, readOnly, takeOver, copyOf };
-    const infoAfter = async (...commands: input.Command[]) => {
-      const results = await session.run(...commands);
-      const error = results.find((result) => result.error)?.error;
-      return error ? Promise.reject(CollideError.from(error)) : results.at(-1)!.info!;
-    };
-
-    const info = await infoAfter({ open });
-    if (readOnly && again && info.world.frames === 0) {
-      // Until then the world is empty, and every query would miss.
-      throw new CollideError("UNAVAILABLE", `the writer of "${name}" has yet to record a frame`);
-    }
-    return copyOf && name && !readOnly && !info.created ? infoAfter({ drop: {} }, { open }) : info;
   }
 }

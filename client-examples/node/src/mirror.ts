@@ -2,15 +2,19 @@
 //
 // What is here is the truth. A change that the server did not take, for whatever reason, is stale
 // again, and goes out before the next query: no query is answered in a world that lacks it.
-import { Body, type BodyFields, Stale } from "./body.js";
+// One that the server refuses is first taken back, so that it fails only the calls made with it.
+import { isDeepStrictEqual } from "node:util";
+
+import { Body, type BodyFields, Stale, type Traits } from "./body.js";
 import { check } from "./codec.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 
 export interface Change {
   command: input.Command;
-  about?: { body: number } | { shape: number };
   taken?(): void;
+  /** Takes it back, and tells `error` which body or shape it was. `notTaken` follows. */
+  refused?(error: CollideError): void;
   notTaken(): void;
 }
 
@@ -47,6 +51,13 @@ export class Mirror {
   // Only while the world starts as a copy: what has been taken out of that.
   #removedFromCopy?: { bodies: Set<number>; shapes: Set<number> };
 
+  // What the server last took, to go back to.
+  readonly #accepted = {
+    shapes: new Map<number, input.Shape>(),
+    settings: {} as input.Configure,
+    matrix: undefined as input.SetLayers | undefined,
+  };
+
   readonly #stale = {
     whole: new Set<"clear" | "settings" | "matrix">(),
     bodies: [] as Body[],
@@ -75,14 +86,21 @@ export class Mirror {
   remove(id: number): void {
     this.#stale.removedBodies.add(checkId(id));
     this.#removedFromCopy?.bodies.add(id);
+    this.#forget(id);
+  }
+
+  #forget(id: number): void {
     this.bodies.get(id)?.disown();
     this.bodies.delete(id);
   }
 
   putShape(shape: input.Shape): void {
     const id = checkId(shape.id);
-    this.#shapes.set(id, check("Shape", shape));
-    this.#stale.shapes.add(id);
+    const checked = check("Shape", shape);
+    if (!isDeepStrictEqual(checked, this.#shapes.get(id))) {
+      this.#shapes.set(id, checked);
+      this.#stale.shapes.add(id);
+    }
   }
 
   removeShape(id: number): void {
@@ -112,7 +130,8 @@ export class Mirror {
     this.bodies.clear();
     this.#shapes.clear();
     this.#layers.clear();
-    this.#matrix = this.#removedFromCopy = undefined;
+    this.#accepted.shapes.clear();
+    this.#matrix = this.#accepted.matrix = this.#removedFromCopy = undefined;
     this.spoilAll();
   }
 
@@ -120,13 +139,9 @@ export class Mirror {
   spoilAll(): void {
     const stale = this.#stale;
     const removed = this.#removedFromCopy;
-    stale.whole.add("settings");
+    stale.whole.add("settings").add("matrix");
     if (!removed) {
       stale.whole.add("clear");
-    }
-    // With no matrix of its own, a copy keeps its source's.
-    if (!removed || this.#matrix) {
-      stale.whole.add("matrix");
     }
     stale.removedBodies = new Set(removed?.bodies);
     stale.shapes = new Set([...this.#shapes.keys(), ...(removed?.shapes ?? [])]);
@@ -153,17 +168,36 @@ export class Mirror {
       yield { command: { clear: {} }, notTaken: () => this.spoilAll() };
     }
     if (whole.delete("settings")) {
-      yield { command: { configure: this.#settings }, notTaken: () => whole.add("settings") };
-    }
-    if (whole.delete("matrix")) {
-      const { names = [], only = [], never = [] } = this.#matrix ?? {};
-      const named = [...names, ...[...only, ...never].flatMap(({ a, b }) => [a, b])];
+      const settings = this.#settings;
       yield {
-        command: { setLayers: { names: [...new Set([...this.#layers, ...names])], only, never } },
-        taken: () => named.forEach((name) => name && this.#layers.add(name)),
-        notTaken: () => whole.add("matrix"),
+        command: { configure: settings },
+        taken: () => (this.#accepted.settings = settings),
+        refused: () => {
+          this.#settings = this.#settings === settings ? this.#accepted.settings : this.#settings;
+        },
+        notTaken: () => whole.add("settings"),
       };
     }
+    // With no matrix of its own, a copy keeps its source's.
+    if (whole.delete("matrix") && (this.#matrix || !this.#removedFromCopy)) {
+      yield this.#matrixChange(this.#matrix);
+    }
+  }
+
+  #matrixChange(matrix?: input.SetLayers): Change {
+    const { names = [], only = [], never = [] } = matrix ?? {};
+    const named = [...names, ...[...only, ...never].flatMap(({ a, b }) => [a, b])];
+    return {
+      command: { setLayers: { names: [...new Set([...this.#layers, ...names])], only, never } },
+      taken: () => {
+        this.#accepted.matrix = matrix;
+        named.forEach((name) => name && this.#layers.add(name));
+      },
+      refused: () => {
+        this.#matrix = this.#matrix === matrix ? this.#accepted.matrix : this.#matrix;
+      },
+      notTaken: () => this.#stale.whole.add("matrix"),
+    };
   }
 
   *#removals(): Iterable<Change> {
@@ -176,11 +210,46 @@ export class Mirror {
 
   #shapeChange(id: number): Change {
     const shape = this.#shapes.get(id);
+    const accepted = this.#accepted.shapes;
     return {
       command: shape ? { putShapes: { shapes: [shape] } } : { removeShapes: { ids: [id] } },
-      about: { shape: id },
-      notTaken: () => this.#stale.shapes.add(id),
+      taken: () => (shape ? accepted.set(id, shape) : accepted.delete(id)),
+      refused: (error) => {
+        error.shape = id;
+        if (this.#shapes.get(id) === shape) {
+          this.#takeBackShape(id);
+        }
+      },
+      notTaken: () => {
+        const isOurs = this.#shapes.has(id) || accepted.has(id);
+        if (isOurs || this.#removedFromCopy?.shapes.has(id)) {
+          this.#stale.shapes.add(id);
+        }
+      },
     };
+  }
+
+  #takeBackShape(id: number): void {
+    const accepted = this.#accepted.shapes.get(id);
+    this.#removedFromCopy?.shapes.delete(id);
+    if (accepted) {
+      this.#shapes.set(id, accepted);
+    } else if (this.#shapes.delete(id)) {
+      // Each of its bodies would be refused in turn.
+      this.bodies.forEach((body) => body.shape === id && this.#takeBackBody(body, body.traits));
+    }
+  }
+
+  /** A body that has been changed again since gets another try. */
+  #takeBackBody(body: Body, refused: Traits): void {
+    if (!body.alive || !isDeepStrictEqual(body.traits, refused)) {
+      return;
+    }
+    if (body.accepted) {
+      body.traits = body.accepted;
+    } else {
+      this.#forget(body.id);
+    }
   }
 
   /** A command for each body that is put, so that a refusal names it; poses go together. */
@@ -201,18 +270,43 @@ export class Mirror {
       }
     }
     for (const [stale, bodies] of posed) {
-      const notTaken = () => bodies.forEach((body) => body.alive && body.spoil(stale));
-      yield { command: { setPoses: setPoses(bodies, stale) }, notTaken };
+      yield this.#posesChange(bodies, stale);
     }
   }
 
   #putChange(body: Body, stale: number): Change {
-    const message = body.message((stale & Stale.POSE) !== 0);
+    const { traits } = body;
+    const { layer } = traits.fields;
     return {
-      command: { putBodies: { bodies: [message] } },
-      about: { body: body.id },
-      taken: () => message.layer && this.#layers.add(message.layer),
+      command: { putBodies: { bodies: [body.message((stale & Stale.POSE) !== 0)] } },
+      taken: () => {
+        body.accepted = traits;
+        if (layer) {
+          this.#layers.add(layer);
+        }
+      },
+      refused: (error) => {
+        error.body = body.id;
+        this.#takeBackBody(body, traits);
+      },
       notTaken: () => body.alive && body.spoil(stale),
+    };
+  }
+
+  /** Poses have been checked here. Only a shape's id can be refused. */
+  #posesChange(bodies: Body[], stale: number): Change {
+    const traits = stale & Stale.SHAPE ? bodies.map((body) => body.traits) : [];
+    return {
+      command: { setPoses: setPoses(bodies, stale) },
+      taken: () => traits.forEach((each, i) => (bodies[i]!.accepted = each)),
+      refused: (error) => {
+        const index = Number(/shape\[(\d+)\]/.exec(error.field)?.[1]);
+        if (traits[index]) {
+          error.body = bodies[index]!.id;
+          this.#takeBackBody(bodies[index]!, traits[index]);
+        }
+      },
+      notTaken: () => bodies.forEach((body) => body.alive && body.spoil(stale)),
     };
   }
 }

@@ -5,7 +5,7 @@ import type * as output from "./generated/output.js";
 import { dial, type Transport, type TransportOptions } from "./transport.js";
 
 export interface SessionOptions extends TransportOptions {
-  /** How long a reply may take before the connection is given up, in milliseconds. At first 30,000. */
+  /** How long a reply may take before the connection is given up, in milliseconds. At first 10,000. */
   timeout?: number;
 }
 
@@ -16,7 +16,7 @@ interface Waiter {
   reject(error: CollideError): void;
 }
 
-const DEFAULT_TIMEOUT_MS = 30_000;
+const DEFAULT_TIMEOUT_MS = 10_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const DEFAULT_AWAIT_SECONDS = 5;
 
@@ -64,7 +64,7 @@ export class Session {
         throw this.#failure;
       }
       const limit = Math.min(this.#timeout + wait, LONGEST_TIMER_MS);
-      const giveUp = () => this.#fail(new CollideError("TIMEOUT", `no reply in ${limit} ms`));
+      const giveUp = () => this.#fail(new CollideError("DISCONNECTED", `no reply in ${limit} ms`));
       const timer = setTimeout(giveUp, limit);
       this.#waiters.push({ count: commands.length, timer, resolve, reject });
       this.#transport.send(Buffer.concat(commands));

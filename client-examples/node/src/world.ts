@@ -239,15 +239,7 @@ export class World extends EventEmitter<{ reset: [] }> {
 
   /** For readers: waits for a new frame, which the calls that follow then see. */
   async awaitFrame(awaitFrame: input.AwaitFrame = {}) {
-    try {
-      return (await this.#call({ awaitFrame })).info!.world;
-    } catch (error) {
-      // The world was dropped. The next call looks for a new one of that name.
-      if (this.#readOnly && error instanceof CollideError && error.code === "NOT_FOUND") {
-        this.#channel.hangUp();
-      }
-      throw error;
-    }
+    return (await this.#call({ awaitFrame })).info!.world;
   }
 
   /** A picture of the world, and of the queries that were made with it in one round trip. */
