@@ -27,9 +27,10 @@ struct Connection {
     Hub *hub;
     AddressText peer;
     Job job;
-    atomic_bool gone;  // nobody is left to answer
-    atomic_bool woken; // the parked request may be able to go on
-    atomic_bool spent; // the worker has run all that it was given, and has only to send
+    atomic_bool gone;      // nobody is left to answer
+    atomic_bool woken;     // the parked request may be able to go on
+    atomic_bool spent;     // the worker has run all that it was given, and has only to send
+    atomic_size_t backlog; // bytes of requests that one turn left to the next, until all are run
 
     // Its owner's.
     Conversation conversation;
@@ -43,7 +44,6 @@ struct Connection {
     int socket;
     int events;             // what the loop watches for
     ByteQueue arrived;      // read while a worker had the input
-    size_t backlog;         // the requests that the last worker left for the next, in bytes
     bool admitted;          // the conversation's, as of the last turn
     size_t allowance;       // what may yet be read while it is not admitted
     bool input_ended;       // the client has closed its side, and may still be reading

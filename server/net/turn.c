@@ -60,7 +60,10 @@ static void turn_run(Job *job, Work *work) {
         take_step(connection, now, work);
         connection->step_start = SIZE_MAX;
     }
-    connection->spent = !conversation_is_owed(conversation);
+    if (!conversation_is_owed(conversation)) {
+        connection->spent = true;
+        connection->backlog = 0;
+    }
     send_replies(job);
 }
 
