@@ -9,7 +9,7 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 #define HAVE_AVX2_CODE 1
-#define AVX2_CODE __attribute__((target("avx2,popcnt")))
+#define AVX2_CODE __attribute__((target("avx2,bmi,popcnt")))
 #else
 #define HAVE_AVX2_CODE 0
 #define AVX2_CODE
@@ -17,7 +17,7 @@
 
 static inline bool simd_is_present(void) {
 #if HAVE_AVX2_CODE
-    return __builtin_cpu_supports("avx2");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
 #else
     return false;
 #endif

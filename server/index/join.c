@@ -1,5 +1,4 @@
-// Descends both trees at once. Two nodes are crossed in one step, eight lanes by eight with no
-// branch, and what is found goes through lists, so that the processor has little to guess.
+// What a step finds goes through a list to the next, so that the processor has little to guess.
 #include "index/join.h"
 
 #include "index/kernel_avx2.h"
@@ -15,139 +14,226 @@
 #define ABOVE_DIAGONAL UINT64_C(0x0080c0e0f0f8fcfe)
 #define DIAGONAL UINT64_C(0x8040201008040201)
 
-typedef struct Descent Descent;
+typedef uint32_t MeetKernel(const Node *node, Bounds box);
 typedef uint64_t CrossKernel(const Node *a, const Node *b, float margin);
 
-struct Descent {
+typedef struct Joiner {
     const Join *join;
     float margin;
-    bool is_self;
-    CrossKernel *cross;
-    void (*cross_leaves)(Descent *descent, uint32_t a, uint32_t b, uint64_t which);
     Work *work;
     uint32_t count;
     ItemPair pairs[BATCH + CROSSINGS];
-};
+} Joiner;
+
+static void joiner_init(Joiner *joiner, const Join *join, Work *work) {
+    joiner->join = join;
+    joiner->margin = float_above(join->margin);
+    joiner->work = work;
+    joiner->count = 0;
+}
+
+static void flush(Joiner *joiner) {
+    if (joiner->count > 0 && work_ok(joiner->work)) {
+        joiner->join->sink(joiner->join->context, joiner->pairs, joiner->count, joiner->work);
+    }
+    joiner->count = 0;
+}
+
+uint32_t join_chunks(const Tree *tree) {
+    return (tree->count + CHUNK_PLACES - 1) / CHUNK_PLACES;
+}
+
+// Within one tree, two nodes on a level are alike in size. So they are descended together, and
+// crossed in one step, eight lanes by eight.
 
 typedef struct Crossing {
     uint64_t met;
-    uint32_t a;
+    uint32_t a; // the first place of a leaf
     uint32_t b;
 } Crossing;
 
-static void flush(Descent *descent) {
-    if (descent->count > 0 && work_ok(descent->work)) {
-        descent->join->sink(descent->join->context, descent->pairs, descent->count, descent->work);
-    }
-    descent->count = 0;
-}
-
 // Crosses the pairs of leaves that `which` names, under the nodes `a` and `b`.
-KERNEL_LOOP void cross_leaves_with(Descent *descent, uint32_t a, uint32_t b, uint64_t which,
+KERNEL_LOOP void cross_leaves_with(Joiner *joiner, uint32_t a, uint32_t b, uint64_t which,
                                    CrossKernel *cross) {
-    const Tree *tree_a = descent->join->a;
-    const Tree *tree_b = descent->join->b;
+    const Tree *tree = joiner->join->tree;
     Crossing crossings[CROSSINGS];
     uint32_t count = 0;
     for (; which; which &= which - 1) {
         uint32_t bit = (uint32_t)__builtin_ctzll(which);
         uint32_t leaf_a = a * LANES + bit / LANES;
         uint32_t leaf_b = b * LANES + bit % LANES;
-        const Node *node_a = &tree_a->levels[0][leaf_a];
-        const Node *node_b = &tree_b->levels[0][leaf_b];
-        uint64_t allowed = ABOVE_DIAGONAL | (0 - (uint64_t)(node_a != node_b));
-        uint64_t met = cross(node_a, node_b, descent->margin) & allowed;
+        uint64_t met = cross(&tree->levels[0][leaf_a], &tree->levels[0][leaf_b], joiner->margin);
+        met &= ABOVE_DIAGONAL | (0 - (uint64_t)(leaf_a != leaf_b));
         crossings[count] = (Crossing){met, leaf_a * LANES, leaf_b * LANES};
         count += met != 0;
     }
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t *items_a = &tree_a->items[crossings[i].a];
-        const uint32_t *items_b = &tree_b->items[crossings[i].b];
+        const uint32_t *items_a = &tree->items[crossings[i].a];
+        const uint32_t *items_b = &tree->items[crossings[i].b];
         for (uint64_t met = crossings[i].met; met; met &= met - 1) {
             uint32_t bit = (uint32_t)__builtin_ctzll(met);
-            descent->pairs[descent->count++] =
-                (ItemPair){items_a[bit / LANES], items_b[bit % LANES]};
+            joiner->pairs[joiner->count++] = (ItemPair){items_a[bit / LANES], items_b[bit % LANES]};
         }
-        if (descent->count >= BATCH) {
-            flush(descent);
+        if (joiner->count >= BATCH) {
+            flush(joiner);
         }
     }
 }
 
-static void cross_leaves(Descent *descent, uint32_t a, uint32_t b, uint64_t which) {
-    cross_leaves_with(descent, a, b, which, node_cross);
+AVX2_CODE static void cross_leaves_avx2(Joiner *joiner, uint32_t a, uint32_t b, uint64_t which) {
+    cross_leaves_with(joiner, a, b, which, node_cross_avx2);
 }
 
-AVX2_CODE static void cross_leaves_avx2(Descent *descent, uint32_t a, uint32_t b, uint64_t which) {
-    cross_leaves_with(descent, a, b, which, node_cross_avx2);
-}
-
-// Node `a` of the first tree against node `b` of the second, on the same level.
-static void descend_both(Descent *descent, uint32_t level, uint32_t a, uint32_t b) {
-    if (level == 0) {
-        uint64_t only = UINT64_C(1) << (a % LANES * LANES + b % LANES);
-        descent->cross_leaves(descent, a / LANES, b / LANES, only);
-        return;
+static void cross_leaves(Joiner *joiner, uint32_t a, uint32_t b, uint64_t which) {
+    if (joiner->work->simd) {
+        cross_leaves_avx2(joiner, a, b, which);
+    } else {
+        cross_leaves_with(joiner, a, b, which, node_cross);
     }
-    const Node *node_a = &descent->join->a->levels[level][a];
-    const Node *node_b = &descent->join->b->levels[level][b];
-    uint64_t met = descent->cross(node_a, node_b, descent->margin);
-    if (node_a == node_b) {
+}
+
+static void descend_both(Joiner *joiner, uint32_t level, uint32_t a, uint32_t b) {
+    const Node *row = joiner->join->tree->levels[level];
+    CrossKernel *cross = joiner->work->simd ? node_cross_avx2 : node_cross;
+    uint64_t met = cross(&row[a], &row[b], joiner->margin);
+    if (a == b) {
         met &= ABOVE_DIAGONAL | DIAGONAL;
     }
     if (level == 1) {
-        descent->cross_leaves(descent, a, b, met);
+        cross_leaves(joiner, a, b, met);
         return;
     }
-    for (; met && work_poll(descent->work, 32); met &= met - 1) {
+    for (; met && work_poll(joiner->work, 32); met &= met - 1) {
         uint32_t bit = (uint32_t)__builtin_ctzll(met);
-        descend_both(descent, level - 1, a * LANES + bit / LANES, b * LANES + bit % LANES);
+        descend_both(joiner, level - 1, a * LANES + bit / LANES, b * LANES + bit % LANES);
     }
 }
 
-// Goes down the second tree alone, to the nodes on `a`'s level that meet its `box`.
-static void descend_second(Descent *descent, uint32_t level_a, uint32_t a, Bounds box,
-                           uint32_t level_b, uint32_t b) {
-    if (level_b == level_a) {
-        if (!descent->is_self || a <= b) {
-            descend_both(descent, level_a, a, b);
+// Finds the nodes of START_LEVEL under `node` that meet `a` of that level, and are not before it.
+static void find_partners(Joiner *joiner, uint32_t a, uint32_t level, uint32_t node) {
+    const Tree *tree = joiner->join->tree;
+    Bounds box = bounds_grow(row_get(tree->levels[START_LEVEL + 1], a), joiner->margin);
+    uint32_t met = node_meet(&tree->levels[level][node], box);
+    for (; met && work_poll(joiner->work, 2); met &= met - 1) {
+        uint32_t child = node * LANES + (uint32_t)__builtin_ctz(met);
+        if (level > START_LEVEL + 1) {
+            find_partners(joiner, a, level - 1, child);
+        } else if (child >= a) {
+            descend_both(joiner, START_LEVEL, a, child);
         }
-        return;
-    }
-    uint32_t met = node_meet(&descent->join->b->levels[level_b][b], box, descent->margin);
-    for (; met && work_poll(descent->work, 2); met &= met - 1) {
-        uint32_t child = b * LANES + (uint32_t)__builtin_ctz(met);
-        descend_second(descent, level_a, a, box, level_b - 1, child);
     }
 }
 
-uint32_t join_chunks(const Tree *a) {
-    return (a->count + CHUNK_PLACES - 1) / CHUNK_PLACES;
+void join_within(const Join *join, uint32_t chunk, Work *work) {
+    const Tree *tree = join->tree;
+    Joiner joiner;
+    joiner_init(&joiner, join, work);
+    if (tree->height == 1) {
+        cross_leaves(&joiner, 0, 0, 1);
+    } else if (tree->height <= START_LEVEL + 1) {
+        descend_both(&joiner, tree->height - 1, 0, 0);
+    } else {
+        const uint32_t places = CROSSINGS * LANES; // under a node of START_LEVEL
+        uint32_t end = MIN((chunk + 1) * CHUNK_PLACES, tree->count);
+        for (uint32_t a = chunk * CHUNK_PLACES / places; a * places < end; a++) {
+            find_partners(&joiner, a, tree->height - 1, 0);
+        }
+    }
+    flush(&joiner);
 }
 
-void join_run(const Join *join, uint32_t chunk, Work *work) {
-    if (join->b->count == 0) {
-        return;
-    }
-    Descent descent;
-    descent.join = join;
-    descent.margin = float_above(join->margin);
-    descent.is_self = join->a == join->b;
-    descent.cross = work->simd ? node_cross_avx2 : node_cross;
-    descent.cross_leaves = work->simd ? cross_leaves_avx2 : cross_leaves;
-    descent.work = work;
-    descent.count = 0;
+// Between two trees they need not be: a leaf of a few players may span a level's million tiles. So
+// each item of the first goes down the second by itself, a crowd of them a level at a time.
 
-    uint32_t height = MIN(join->a->height, join->b->height);
-    uint32_t level = MIN(START_LEVEL, height - 1);
-    uint32_t places = LANES;
-    for (uint32_t below = 0; below < level; below++) {
-        places *= LANES;
+typedef struct Traveller {
+    const TreeEntry *entry; // its box is as the other tree measures
+    uint32_t node;
+} Traveller;
+
+typedef void Descent(Joiner *joiner, const Tree *other, uint32_t level, const Traveller *crowd,
+                     uint32_t count);
+
+static void arrive(Joiner *joiner, const Tree *other, const Traveller *crowd, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        joiner->pairs[joiner->count++] =
+            (ItemPair){crowd[i].entry->item, other->items[crowd[i].node]};
+        if (joiner->count >= BATCH) {
+            flush(joiner);
+        }
     }
-    uint32_t end = MIN((chunk + 1) * CHUNK_PLACES, join->a->count);
-    for (uint32_t a = chunk * CHUNK_PLACES / places; a * places < end; a++) {
-        Bounds box = node_bounds(&join->a->levels[level][a]);
-        descend_second(&descent, level, a, box, join->b->height - 1, 0);
+}
+
+// Takes the first lane out of `met`, if there is one. Returns the crowd's new end.
+static inline Traveller *send_down(Traveller *end, Traveller traveller, uint32_t *met) {
+    uint32_t lanes = *met;
+    *end = (Traveller){traveller.entry,
+                       traveller.node * LANES + (uint32_t)__builtin_ctz(lanes | 1U << LANES)};
+    *met = lanes & (lanes - 1);
+    return end + (lanes != 0);
+}
+
+KERNEL_LOOP void descend_with(Joiner *joiner, const Tree *other, uint32_t level,
+                              const Traveller *crowd, uint32_t count, MeetKernel *meet,
+                              Descent *go_on) {
+    const Node *row = other->levels[level];
+    for (uint32_t i = 0; i < count && work_poll(joiner->work, BATCH / 2);) {
+        Traveller below[BATCH + LANES];
+        Traveller *end = below;
+        for (; i < count && end < below + BATCH; i++) {
+            Traveller traveller = crowd[i];
+            uint32_t met = meet(&row[traveller.node], traveller.entry->bounds);
+            // Most meet no lane, one or two, which takes no branch.
+            do {
+                end = send_down(end, traveller, &met);
+                end = send_down(end, traveller, &met);
+            } while (met);
+        }
+        uint32_t gone = (uint32_t)(end - below);
+        if (level > 0) {
+            go_on(joiner, other, level - 1, below, gone);
+        } else {
+            arrive(joiner, other, below, gone);
+        }
     }
-    flush(&descent);
+}
+
+static void descend(Joiner *joiner, const Tree *other, uint32_t level, const Traveller *crowd,
+                    uint32_t count) {
+    descend_with(joiner, other, level, crowd, count, node_meet, descend);
+}
+
+AVX2_CODE static void descend_avx2(Joiner *joiner, const Tree *other, uint32_t level,
+                                   const Traveller *crowd, uint32_t count) {
+    descend_with(joiner, other, level, crowd, count, node_meet_avx2, descend_avx2);
+}
+
+static Bounds bounds_from_origin(Bounds bounds, Vec2 old, Vec2 origin) {
+    if (LIKELY(vec_equal(old, origin))) {
+        return bounds;
+    }
+    Box box = {{bounds.min_x, bounds.min_y}, {bounds.max_x, bounds.max_y}};
+    return bounds_around(box_move(box, old), origin);
+}
+
+void join_between(const Join *join, const Tree *other, uint32_t chunk, Work *work) {
+    const Tree *tree = join->tree;
+    Joiner joiner;
+    joiner_init(&joiner, join, work);
+    uint32_t end = other->count > 0 ? MIN((chunk + 1) * CHUNK_PLACES, tree->count) : 0;
+    for (uint32_t place = chunk * CHUNK_PLACES; place < end;) {
+        TreeEntry entries[BATCH / 2];
+        Traveller crowd[BATCH / 2];
+        uint32_t count = 0;
+        for (; place < end && count < COUNT_OF(crowd); place++) {
+            if (tree->items[place] != NO_ITEM) {
+                Bounds bounds = bounds_grow(row_get(tree->levels[0], place), joiner.margin);
+                entries[count] = (TreeEntry){
+                    bounds_from_origin(bounds, tree->origin, other->origin), tree->items[place]};
+                crowd[count] = (Traveller){&entries[count], 0};
+                count++;
+            }
+        }
+        (work->simd ? descend_avx2 : descend)(&joiner, other, other->height - 1, crowd, count);
+    }
+    flush(&joiner);
 }

@@ -12,13 +12,17 @@ typedef struct ItemPair {
 typedef void PairSink(void *context, const ItemPair *pairs, uint32_t count, Work *work);
 
 typedef struct Join {
-    const Tree *a;
-    const Tree *b; // `a` again for the pairs within it, each of which is given once
+    const Tree *tree;
     double margin; // boxes this far apart still meet
     PairSink *sink;
     void *context;
 } Join;
 
-// A join is cut into chunks by its first tree alone. They may run side by side.
-uint32_t join_chunks(const Tree *a);
-void join_run(const Join *join, uint32_t chunk, Work *work);
+// A join is cut into chunks by its tree alone. They may run side by side.
+uint32_t join_chunks(const Tree *tree);
+
+// Gives each pair once.
+void join_within(const Join *join, uint32_t chunk, Work *work);
+
+// Each pair's `b` is an item of `other`.
+void join_between(const Join *join, const Tree *other, uint32_t chunk, Work *work);

@@ -43,23 +43,26 @@ static inline Bounds node_bounds(const Node *node) {
     return all;
 }
 
-// A bit for each lane that is at most `margin` from `box` along both axes.
-static inline uint32_t node_meet(const Node *node, Bounds box, float margin) {
+// A bit for each lane that meets `box`.
+static inline uint32_t node_meet(const Node *node, Bounds box) {
     uint32_t met = 0;
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        bool meets =
-            (node->min_x[lane] - margin <= box.max_x) & (node->min_y[lane] - margin <= box.max_y) &
-            (node->max_x[lane] + margin >= box.min_x) & (node->max_y[lane] + margin >= box.min_y);
+        bool meets = (node->min_x[lane] <= box.max_x) & (node->min_y[lane] <= box.max_y) &
+                     (node->max_x[lane] >= box.min_x) & (node->max_y[lane] >= box.min_y);
         met |= (uint32_t)meets << lane;
     }
     return met;
 }
 
-// Bit i * LANES + j is set if lane i of `a` meets lane j of `b`.
+// Bit i * LANES + j is set if lane i of `a` is within `margin` of lane j of `b`.
 static inline uint64_t node_cross(const Node *a, const Node *b, float margin) {
+    Node grown;
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        node_put(&grown, lane, bounds_grow(node_get(b, lane), margin));
+    }
     uint64_t met = 0;
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        met |= (uint64_t)node_meet(b, node_get(a, lane), margin) << (lane * LANES);
+        met |= (uint64_t)node_meet(&grown, node_get(a, lane)) << (lane * LANES);
     }
     return met;
 }

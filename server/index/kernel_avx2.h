@@ -10,6 +10,7 @@
 #if !HAVE_AVX2_CODE
 
 #define node_bounds_avx2 node_bounds
+#define node_meet_avx2 node_meet
 #define node_cross_avx2 node_cross
 #define node_rank_near_avx2 node_rank_near
 #define node_rank_along_avx2 node_rank_along
@@ -54,6 +55,10 @@ AVX2_CODE static inline uint32_t vectors_meet(NodeVectors boxes, Bounds box) {
     __m256 y = _mm256_and_ps(_mm256_cmp_ps(boxes.min_y, _mm256_set1_ps(box.max_y), _CMP_LE_OQ),
                              _mm256_cmp_ps(boxes.max_y, _mm256_set1_ps(box.min_y), _CMP_GE_OQ));
     return (uint32_t)_mm256_movemask_ps(_mm256_and_ps(x, y));
+}
+
+AVX2_CODE static inline uint32_t node_meet_avx2(const Node *node, Bounds box) {
+    return vectors_meet(node_load(node), box);
 }
 
 AVX2_CODE static inline uint64_t node_cross_avx2(const Node *a, const Node *b, float margin) {

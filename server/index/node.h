@@ -42,9 +42,10 @@ static inline float float_above(double value) {
     return (float)MIN(value, FLT_MAX);
 }
 
-// The box must not be empty. Whatever rounding went into it, in doubles, is covered too.
-static inline Bounds bounds_around(Box box) {
-    box = box_grow(box, box_magnitude(box) * 0x1p-40 + FLT_MIN);
+// Measured from `origin`. The box must not be empty. Whatever rounding went into it, in doubles, is
+// covered too.
+static inline Bounds bounds_around(Box box, Vec2 origin) {
+    box = box_grow(box_move(box, vec_negate(origin)), box_magnitude(box) * 0x1p-40 + FLT_MIN);
     return (Bounds){(float)(box.min.x - fabs(box.min.x) * FLOAT_SLACK),
                     (float)(box.min.y - fabs(box.min.y) * FLOAT_SLACK),
                     (float)(box.max.x + fabs(box.max.x) * FLOAT_SLACK),
@@ -57,6 +58,12 @@ static inline Bounds bounds_moved(Bounds extent, float x, float y) {
     float slack_y = fabsf(y) * FLOAT_SLACK;
     return (Bounds){x - slack_x + extent.min_x, y - slack_y + extent.min_y,
                     x + slack_x + extent.max_x, y + slack_y + extent.max_y};
+}
+
+// Rounding keeps order, so a box that was within `margin` meets the result.
+static inline Bounds bounds_grow(Bounds bounds, float margin) {
+    return (Bounds){bounds.min_x - margin, bounds.min_y - margin, bounds.max_x + margin,
+                    bounds.max_y + margin};
 }
 
 static inline Bounds bounds_union(Bounds a, Bounds b) {

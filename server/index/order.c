@@ -1,5 +1,8 @@
 // Sorts centres along a Hilbert curve. Unlike a Morton curve it never jumps, so any eight
 // consecutive entries make a compact leaf.
+//
+// One long wall would stretch its leaf and every node above across the level. So entries that are
+// wide, tall or both come after the rest, each kind along a curve of its own.
 #include "index/order.h"
 
 #include "base/radix.h"
@@ -7,11 +10,15 @@
 // Cells are found this many at a time, in loops that the compiler turns into vector code.
 #define BLOCK 64
 
+// An entry is wide or tall if it spans this many times the usual distance between entries.
+#define LONG_SPACINGS 8
+
 // The square grid that the curve fills.
 typedef struct Grid {
     Vec2 corner;
     double scale; // cells per unit; 0 if all the centres coincide
-    int bits;     // of a cell's column or row
+    float long_size;
+    int bits; // of a cell's column or row
     bool is_tall;
 } Grid;
 
@@ -29,12 +36,13 @@ static Grid grid_around(const TreeEntry *entries, const Keyed *items, uint32_t c
     Vec2 size = box_size(box);
     double side = MAX(size.x, size.y);
     // Some tens of cells for each entry.
-    int bits = MIN((32 - __builtin_clz(count)) / 2 + 3, 16);
-    return (Grid){box.min, side > 0 ? ((1 << bits) - 0.5) / side : 0, bits, size.y > size.x};
+    int bits = MIN((32 - __builtin_clz(count)) / 2 + 3, 15);
+    return (Grid){box.min, side > 0 ? ((1 << bits) - 0.5) / side : 0,
+                  float_above(LONG_SPACINGS * side / 2 / sqrt(count)), bits, size.y > size.x};
 }
 
-// How far along the curve each cell lies. Within the lower two quadrants the curve is mirrored in
-// a diagonal, so the cell is too, before its next bits are read.
+// Appends to `along` how far along the curve each cell lies. Within the lower two quadrants the
+// curve is mirrored in a diagonal, so the cell is too, before its next bits are read.
 static void follow_curve(uint32_t *restrict x, uint32_t *restrict y, int bits,
                          uint32_t *restrict along) {
     for (int bit = bits - 1; bit >= 0; bit--) {
@@ -54,7 +62,10 @@ static void key_block(const TreeEntry *entries, const Grid *grid, Keyed *items, 
     uint32_t y[BLOCK] = {0};
     uint32_t along[BLOCK] = {0};
     for (uint32_t i = 0; i < count; i++) {
-        Vec2 offset = vec_sub(centre_of(&entries[keyed_value(items[i])]), grid->corner);
+        const TreeEntry *entry = &entries[keyed_value(items[i])];
+        Vec2 offset = vec_sub(centre_of(entry), grid->corner);
+        along[i] = 2 * (entry->bounds.max_x - entry->bounds.min_x > grid->long_size) +
+                   (entry->bounds.max_y - entry->bounds.min_y > grid->long_size);
         x[i] = (uint32_t)(offset.x * grid->scale);
         y[i] = (uint32_t)(offset.y * grid->scale);
     }

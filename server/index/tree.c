@@ -18,7 +18,7 @@ static bool reserve_memory(Tree *tree, size_t size, Budget *budget, Error *error
     }
     // A tree that is built again is likely to be built yet again, a little larger.
     size += tree->memory ? size / 8 : 0;
-    tree_fini(tree);
+    memory_free(tree->memory);
     tree->memory = memory_new(budget, size, error);
     tree->memory_size = tree->memory ? size : 0;
     return tree->memory != NULL;

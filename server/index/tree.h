@@ -26,6 +26,7 @@ typedef struct Tree {
     Node *levels[TREE_MAX_HEIGHT]; // the leaves first; the last in use is the root alone
     uint32_t *items;               // by place
     float *girths;                 // of each leaf, when it was built
+    Vec2 origin; // of every box: floats are coarse far from zero. The owner sets it.
     uint32_t height;
     uint32_t count;    // the places from here on are vacant, and some before may be
     uint32_t capacity; // whole leaves

@@ -39,7 +39,7 @@ KERNEL_LOOP uint32_t next_with(Walk *walk, double limit, RankKernel *rank, TakeK
 }
 
 static void rank_near(const Walk *walk, const Node *node, Ranks *ranks) {
-    node_rank_near(node, &walk->box, ranks);
+    node_rank_near(node, &walk->bounds, ranks);
 }
 
 static void rank_along(const Walk *walk, const Node *node, Ranks *ranks) {
@@ -47,7 +47,7 @@ static void rank_along(const Walk *walk, const Node *node, Ranks *ranks) {
 }
 
 AVX2_CODE static inline void rank_near_avx2(const Walk *walk, const Node *node, Ranks *ranks) {
-    node_rank_near_avx2(node, &walk->box, ranks);
+    node_rank_near_avx2(node, &walk->bounds, ranks);
 }
 
 AVX2_CODE static inline void rank_along_avx2(const Walk *walk, const Node *node, Ranks *ranks) {
@@ -72,7 +72,16 @@ AVX2_CODE static uint32_t next_along_avx2(Walk *walk, double limit) {
 
 void walk_init_near(Walk *walk, Box box, const Work *work) {
     walk->next = work->simd ? next_near_avx2 : next_near;
-    walk->box = box_is_empty(box) ? BOUNDS_EMPTY : bounds_around(box);
+    walk->box = box;
+    walk->is_along = false;
+    walk->entered = 0;
+}
+
+void walk_init_along(Walk *walk, Box box, Vec2 delta, const Work *work) {
+    walk->next = work->simd ? next_along_avx2 : next_along;
+    walk->box = box;
+    walk->delta = delta;
+    walk->is_along = true;
     walk->entered = 0;
 }
 
@@ -84,10 +93,19 @@ static Slab slab_of(float min, float max, double delta) {
                   rate * (1 + 2 * FLOAT_SLACK), backwards};
 }
 
-void walk_init_along(Walk *walk, Box box, Vec2 delta, const Work *work) {
-    Bounds bounds = box_is_empty(box) ? BOUNDS_EMPTY : bounds_around(box);
-    walk->next = work->simd ? next_along_avx2 : next_along;
-    walk->course.x = slab_of(bounds.min_x, bounds.max_x, delta.x);
-    walk->course.y = slab_of(bounds.min_y, bounds.max_y, delta.y);
-    walk->entered = 0;
+bool walk_start(Walk *walk, const Tree *tree) {
+    if (tree->count == 0 || box_is_empty(walk->box)) {
+        return false;
+    }
+    Bounds bounds = bounds_around(walk->box, tree->origin);
+    if (walk->is_along) {
+        walk->course.x = slab_of(bounds.min_x, bounds.max_x, walk->delta.x);
+        walk->course.y = slab_of(bounds.min_y, bounds.max_y, walk->delta.y);
+    } else {
+        walk->bounds = bounds;
+    }
+    walk->tree = tree;
+    walk->level = tree->height;
+    walk->node = 0;
+    return true;
 }

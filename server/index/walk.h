@@ -8,8 +8,11 @@ typedef struct Walk Walk;
 
 struct Walk {
     uint32_t (*next)(Walk *walk, double limit);
-    union {
-        Bounds box;
+    Box box;
+    Vec2 delta;
+    bool is_along;
+    union { // as the tree measures
+        Bounds bounds;
         Course course;
     };
     const Tree *tree;
@@ -25,15 +28,12 @@ void walk_init_near(Walk *walk, Box box, const Work *work);
 // The limit will be a fraction of `delta`.
 void walk_init_along(Walk *walk, Box box, Vec2 delta, const Work *work);
 
-// May be called again, for another tree.
-static inline void walk_start(Walk *walk, const Tree *tree) {
-    walk->tree = tree;
-    walk->level = tree->height;
-    walk->node = 0;
-}
+// False if the tree or the box is empty, and there is no walk. May be called again, for another
+// tree.
+MUST_USE bool walk_start(Walk *walk, const Tree *tree);
 
 // An item that may be within `limit`, or NO_ITEM if none is left. The limit is not negative, and
 // never grows during a walk.
 static inline uint32_t walk_next(Walk *walk, double limit) {
-    return walk->tree->count > 0 ? walk->next(walk, limit) : NO_ITEM;
+    return walk->next(walk, limit);
 }

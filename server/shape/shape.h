@@ -60,6 +60,11 @@ static inline bool shape_is_point(const Shape *shape) {
     return shape->convex.count == 1 && shape->convex.radius == 0;
 }
 
+// Starts to fetch its box and its reach.
+static inline void shape_prefetch_outline(const Shape *shape) {
+    prefetch(shape, offsetof(Shape, members));
+}
+
 // Starts to fetch the shape, and a circle's centre with it.
 static inline void shape_prefetch(const Shape *shape) {
     prefetch(&shape->convex, sizeof *shape - offsetof(Shape, convex) + sizeof(Vec2));

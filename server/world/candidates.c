@@ -53,12 +53,13 @@ bool candidates_prepare_step(Candidates *candidates, World *world, Work *work) {
             continue;
         }
         Bounds start =
-            bounds_at(row_get(world->tracker.extents, place), start_of(candidates, slot));
+            bounds_at(row_get(world->tracker.extents, place), start_of(candidates, slot), tree);
         entries[place].bounds = bounds_union(entries[place].bounds, start);
         if (state_traits(state, slot)->continuous) {
             continuous[candidates->continuous_count++] = slot;
         }
     }
+    world->paths.origin = tree->origin;
     bool built = work_ok(work) &&
                  tree_build(&world->paths, entries, NULL, tree->count, 0, world->budget, work);
     arena_rewind(&work->scratch, mark);
@@ -168,13 +169,12 @@ static void offer_travelling(Gatherer *gatherer, Slot first, Slot second, Work *
 
 static void gather_standing(Gatherer *gatherer, uint32_t chunk, Work *work) {
     const View *view = gatherer->candidates->view;
-    Join join = {view->loose, view->loose, gatherer->candidates->margin, offer_standing, gatherer};
+    Join join = {view->loose, gatherer->candidates->margin, offer_standing, gatherer};
     gatherer->second_is_settled = false;
-    join_run(&join, chunk, work);
+    join_within(&join, chunk, work);
     if (view->settled) {
         gatherer->second_is_settled = true;
-        join.b = view->settled;
-        join_run(&join, chunk, work);
+        join_between(&join, view->settled, chunk, work);
     }
 }
 
@@ -192,7 +192,9 @@ static void gather_along_path(Gatherer *gatherer, Slot slot, Work *work) {
     const Tree *trees[] = {candidates->paths, view->settled};
     for (uint32_t i = 0; i < COUNT_OF(trees); i++) {
         gatherer->second_is_settled = trees[i] == view->settled;
-        walk_start(&walk, trees[i]);
+        if (!walk_start(&walk, trees[i])) {
+            continue;
+        }
         for (Slot other; (other = walk_next(&walk, 1)) != NO_ITEM && work_poll(work, 2);) {
             // Two continuous bodies find each other, and one finds itself.
             if (other > slot || !state_traits(view->state, other)->continuous) {

@@ -177,17 +177,27 @@ static inline bool state_is_loose(const State *state, Slot slot) {
     return *state_loose_word(state, slot) & slot_bit(slot);
 }
 
+// If so, nothing in that page differs, and it need not be read.
+static inline bool state_shares_page(const State *state, const State *other, Slot slot,
+                                     ColumnName name) {
+    uint32_t page = slot_index(slot) / PAGE_ITEMS;
+    return state_column(state, slot, name)->pages[page] ==
+           state_column(other, slot, name)->pages[page];
+}
+
 // Whether the body in `slot` of `state` is also in `other`, an earlier or a later state.
 static inline bool state_shares_body(const State *state, const State *other, Slot slot) {
     if (slot_index(slot) >= other->banks[slot_bank(slot)].length) {
         return false;
     }
     const Traits *there = state_traits(other, slot);
-    return there->id != 0 && there->birth == state_traits(state, slot)->birth;
+    return state_shares_page(state, other, slot, COLUMN_TRAITS) ||
+           (there->id != 0 && there->birth == state_traits(state, slot)->birth);
 }
 
 // Whether it is, and got from one place to the other without teleporting.
 static inline bool state_shares_path(const State *state, const State *other, Slot slot) {
     return state_shares_body(state, other, slot) &&
-           state_stance(state, slot)->jumps == state_stance(other, slot)->jumps;
+           (state_shares_page(state, other, slot, COLUMN_STANCES) ||
+            state_stance(state, slot)->jumps == state_stance(other, slot)->jumps);
 }

@@ -6,7 +6,7 @@
 #include "world/viewer.h"
 
 // What sorting the tree costs for each body, in leaves entered.
-#define SORT_COST 1.0
+#define SORT_COST 2.0
 
 // Finding every pair feels wear as much as one search for this many bodies does.
 #define BODIES_PER_SEARCH 16
@@ -43,27 +43,26 @@ static bool intake_init(Intake *intake, uint32_t capacity, Work *work) {
     return work_ok(work);
 }
 
-static void intake_add(Intake *intake, Slot slot, Bounds extent, Vec2 position) {
-    intake->entries[intake->count] = (TreeEntry){bounds_at(extent, position), slot};
-    intake->extents[intake->count] = extent;
-    intake->count += !bounds_are_empty(extent);
-}
-
 static Bounds measure(const View *view, Slot slot) {
     Placed placed;
     view_place(view, slot, &placed);
     return extent_of(&placed);
 }
 
-static bool take_from_view(Intake *intake, const View *view, Work *work) {
+static bool take_from_view(Intake *intake, Tree *tree, const View *view, Work *work) {
     uint32_t count;
     const Slot *slots = view_list_loose(view, &count, work);
     if (!slots || !intake_init(intake, count, work)) {
         return false;
     }
+    tree->origin = view_choose_origin(view, slots, count, tree->origin);
     for (uint32_t i = 0; i < count && work_poll(work, 2); i++) {
-        Slot slot = slots[i];
-        intake_add(intake, slot, measure(view, slot), *state_position(view->state, slot));
+        view_prefetch_ahead(view, slots, i, count);
+        Bounds extent = measure(view, slots[i]);
+        Bounds bounds = bounds_at(extent, *state_position(view->state, slots[i]), tree);
+        intake->entries[intake->count] = (TreeEntry){bounds, slots[i]};
+        intake->extents[intake->count] = extent;
+        intake->count += !bounds_are_empty(extent);
     }
     return work_ok(work);
 }
@@ -169,13 +168,13 @@ static uint32_t find_place(const Tracker *tracker, Slot slot) {
 // In two passes, so that the second becomes vector code.
 static void move_leaves(Tracker *tracker, const State *state, uint32_t first, uint32_t count) {
     const Slot *slots = &tracker->tree.items[(size_t)first * LANES];
+    Vec2 origin = tracker->tree.origin;
     float positions[BLOCK_LEAVES][LANES][2];
     for (uint32_t leaf = 0; leaf < count; leaf++) {
         for (uint32_t lane = 0; lane < LANES; lane++, slots++) {
-            static const Vec2 NOWHERE;
-            const Vec2 *position = *slots != NO_ITEM ? state_position(state, *slots) : &NOWHERE;
-            positions[leaf][lane][0] = (float)position->x;
-            positions[leaf][lane][1] = (float)position->y;
+            Vec2 position = *slots != NO_ITEM ? *state_position(state, *slots) : origin;
+            positions[leaf][lane][0] = (float)(position.x - origin.x);
+            positions[leaf][lane][1] = (float)(position.y - origin.y);
         }
     }
     for (uint32_t leaf = 0; leaf < count; leaf++) {
@@ -199,7 +198,21 @@ static bool move_all(Tracker *tracker, const State *state, Work *work) {
     return work_split(work, chunks, move_chunk, &job);
 }
 
-static bool sort_anew(Tracker *tracker, Budget *budget, Work *work) {
+static bool start_afresh(Tracker *tracker, const View *view, Budget *budget, Work *work) {
+    ArenaMark mark = arena_mark(&work->scratch);
+    Intake intake;
+    bool built = take_from_view(&intake, &tracker->tree, view, work) &&
+                 build(tracker, &intake, budget, work);
+    arena_rewind(&work->scratch, mark);
+    return built;
+}
+
+static bool sort_anew(Tracker *tracker, const View *view, Budget *budget, Work *work) {
+    const Tree *tree = &tracker->tree;
+    if (!vec_equal(view_choose_origin(view, tree->items, tree->count, tree->origin),
+                   tree->origin)) {
+        return start_afresh(tracker, view, budget, work);
+    }
     ArenaMark mark = arena_mark(&work->scratch);
     Intake intake;
     bool sorted = take_from_tree(&intake, tracker, work) && build(tracker, &intake, budget, work);
@@ -214,7 +227,7 @@ static uint32_t mend_leaf(Tracker *tracker, const View *view, Slot slot) {
     Bounds extent = state_is_loose(view->state, slot) ? measure(view, slot) : BOUNDS_EMPTY;
     TreeEntry entry = {BOUNDS_EMPTY, NO_ITEM};
     if (!bounds_are_empty(extent)) {
-        entry = (TreeEntry){bounds_at(extent, *state_position(view->state, slot)), slot};
+        entry = (TreeEntry){bounds_at(extent, *state_position(view->state, slot), tree), slot};
         place = place != NO_PLACE ? place : tree->count;
     }
     if (place < tree->capacity) {
@@ -256,14 +269,6 @@ static bool mend(Tracker *tracker, const View *view, Budget *budget, Work *work)
     return true;
 }
 
-static bool start_afresh(Tracker *tracker, const View *view, Budget *budget, Work *work) {
-    ArenaMark mark = arena_mark(&work->scratch);
-    Intake intake;
-    bool built = take_from_view(&intake, view, work) && build(tracker, &intake, budget, work);
-    arena_rewind(&work->scratch, mark);
-    return built;
-}
-
 static bool is_worth_sorting(Tracker *tracker, uint32_t searches) {
     const Tree *tree = &tracker->tree;
     double load =
@@ -276,7 +281,7 @@ bool tracker_update(Tracker *tracker, const View *present, uint32_t searches, Bu
                     Work *work) {
     if (tracker->is_valid && mend(tracker, present, budget, work)) {
         tracker->is_valid =
-            !is_worth_sorting(tracker, searches) || sort_anew(tracker, budget, work);
+            !is_worth_sorting(tracker, searches) || sort_anew(tracker, present, budget, work);
     } else {
         tracker->is_valid = work_ok(work) && start_afresh(tracker, present, budget, work);
     }

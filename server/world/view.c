@@ -92,7 +92,9 @@ const Shape *view_find_shape(const View *view, uint32_t id) {
 // Returns the limit that is left, which is negative if the search is over.
 static double visit_tree(const View *view, const Tree *tree, Walk *walk, double limit,
                          BodyVisitor *visit, void *context, Work *work) {
-    walk_start(walk, tree);
+    if (!walk_start(walk, tree)) {
+        return limit;
+    }
     while (limit >= 0) {
         Slot slot = walk_next(walk, limit);
         if (!work_poll(work, walk->entered + 1)) {
@@ -114,7 +116,7 @@ static double visit_tree(const View *view, const Tree *tree, Walk *walk, double 
 static void visit_trees(const View *view, Walk *walk, double limit, BodyVisitor *visit,
                         void *context, Work *work) {
     assert(view->loose && "the view was opened for no searches");
-    if (view->settled && view->settled->count > 0) {
+    if (view->settled) {
         limit = visit_tree(view, view->settled, walk, limit, visit, context, work);
     }
     visit_tree(view, view->loose, walk, limit, visit, context, work);

@@ -104,8 +104,22 @@ static inline void view_read(const View *view, Slot slot, Body *body) {
 // The bounds of a placed shape about its own position, which moving it does not change.
 Bounds extent_of(const Placed *placed);
 
-static inline Bounds bounds_at(Bounds extent, Vec2 position) {
-    return bounds_moved(extent, (float)position.x, (float)position.y);
+static inline Bounds bounds_at(Bounds extent, Vec2 position, const Tree *tree) {
+    Vec2 offset = vec_sub(position, tree->origin);
+    return bounds_moved(extent, (float)offset.x, (float)offset.y);
+}
+
+// A good origin for a tree of the bodies in `slots`, where NO_SLOT is skipped: `usual`, unless all
+// of them are far from that.
+Vec2 view_choose_origin(const View *view, const Slot *slots, uint32_t count, Vec2 usual);
+
+// Starts to fetch the shape of a body some way after `slots[index]`.
+static inline void view_prefetch_ahead(const View *view, const Slot *slots, uint32_t index,
+                                       uint32_t count) {
+    const uint32_t ahead = 12;
+    if (index + ahead < count) {
+        shape_prefetch_outline(state_stance(view->state, slots[index + ahead])->shape);
+    }
 }
 
 // Builds a tree, in a good order, of the bodies in `slots` whose shapes are not empty.

@@ -2,7 +2,12 @@
 #include "index/order.h"
 #include "world/view_private.h"
 
-typedef Bounds Measure(const View *view, Slot slot);
+// An origin is chosen from a few positions, so that one body parked far away is unlikely to matter.
+// It moves if it is more than FAR_SPREADS times their spread from them.
+#define SAMPLES 9
+#define FAR_SPREADS 64
+
+typedef Bounds Measure(const View *view, Slot slot, const Tree *tree);
 
 static uint32_t loose_at_most(const View *view) {
     uint32_t all = state_body_count(view->state);
@@ -30,28 +35,48 @@ Slot *view_list_loose(const View *view, uint32_t *count, Work *work) {
     return slots && work_poll(work, found / 4) ? slots : NULL;
 }
 
-Bounds extent_of(const Placed *placed) {
-    Placed centred = *placed;
-    centred.transform.position = (Vec2){0, 0};
-    Box box = placed_box(&centred);
-    return box_is_empty(box) ? BOUNDS_EMPTY : bounds_around(box);
+Vec2 view_choose_origin(const View *view, const Slot *slots, uint32_t count, Vec2 usual) {
+    Box box = BOX_EMPTY;
+    for (uint32_t i = 0; count > LANES * LANES && i < SAMPLES; i++) {
+        Slot slot = slots[(uint64_t)count * i / SAMPLES];
+        if (slot != NO_SLOT) {
+            box = box_union(box, box_of_point(*state_position(view->state, slot)));
+        }
+    }
+    bool is_far =
+        !box_is_empty(box) && box_distance(box, usual) > FAR_SPREADS * vec_length(box_size(box));
+    return is_far ? box_centre(box) : usual;
 }
 
-static Bounds measure_tightly(const View *view, Slot slot) {
+// Both its turned box and its reach hold a shape, and neither takes a look at its points.
+Bounds extent_of(const Placed *placed) {
+    const Shape *shape = placed->shape;
+    if (box_is_empty(shape->box)) {
+        return BOUNDS_EMPTY;
+    }
+    Transform centred = {{0, 0}, placed->transform.rotation, placed->transform.stretch};
+    Box box = transform_box(&centred, shape->box);
+    double reach = shape->reach * transform_scale(&centred);
+    Box common = {{MAX(box.min.x, -reach), MAX(box.min.y, -reach)},
+                  {MIN(box.max.x, reach), MIN(box.max.y, reach)}};
+    return bounds_around(common, centred.position);
+}
+
+static Bounds measure_tightly(const View *view, Slot slot, const Tree *tree) {
     Placed placed;
     view_place(view, slot, &placed);
-    return bounds_at(extent_of(&placed), placed.transform.position);
+    return bounds_at(extent_of(&placed), placed.transform.position, tree);
 }
 
-// Wide enough for the shape at any angle, so it takes no sine and no look at the shape's points.
-static Bounds measure_roughly(const View *view, Slot slot) {
+// Wide enough for the shape at any angle, so it takes no sine.
+static Bounds measure_roughly(const View *view, Slot slot, const Tree *tree) {
     const Shape *shape = state_stance(view->state, slot)->shape;
     if (box_is_empty(shape->box)) {
         return BOUNDS_EMPTY;
     }
     Blended pose = view_blend(view, slot);
     float reach = float_above(shape->reach * pose.scale);
-    return bounds_at((Bounds){-reach, -reach, reach, reach}, pose.position);
+    return bounds_at((Bounds){-reach, -reach, reach, reach}, pose.position, tree);
 }
 
 static inline bool build(const View *view, const Slot *slots, uint32_t count, Measure *measure,
@@ -59,8 +84,10 @@ static inline bool build(const View *view, const Slot *slots, uint32_t count, Me
     ArenaMark mark = arena_mark(&work->scratch);
     TreeEntry *entries = work_take(work, count, sizeof *entries);
     uint32_t kept = 0;
+    tree->origin = view_choose_origin(view, slots, count, (Vec2){0, 0});
     for (uint32_t i = 0; i < count && work_poll(work, 2); i++) {
-        entries[kept] = (TreeEntry){measure(view, slots[i]), slots[i]};
+        view_prefetch_ahead(view, slots, i, count);
+        entries[kept] = (TreeEntry){measure(view, slots[i], tree), slots[i]};
         kept += !bounds_are_empty(entries[kept].bounds);
     }
     const uint32_t *order = ordered && work_ok(work) ? order_entries(entries, kept, work) : NULL;

@@ -11,6 +11,8 @@
 
 #define MOST 4700
 
+static const Vec2 ZERO = {0, 0};
+
 typedef enum Layout {
     SCATTERED,
     ON_A_LINE,
@@ -59,9 +61,12 @@ static Forest *forest_new(Layout layout, uint32_t count, Random *random, Work *w
     static TreeEntry entries[MOST];
     Forest *forest = calloc(1, sizeof *forest);
     forest->count = count;
+    if (layout == DISTANT || layout == TILED) {
+        forest->tree.origin = random_box(layout, random).min;
+    }
     for (uint32_t i = 0; i < count; i++) {
         forest->boxes[i] = random_box(layout, random);
-        entries[i] = (TreeEntry){bounds_around(forest->boxes[i]), i};
+        entries[i] = (TreeEntry){bounds_around(forest->boxes[i], forest->tree.origin), i};
     }
     const uint32_t *order = order_entries(entries, count, work);
     ck_assert(order && tree_build(&forest->tree, entries, order, count, count / 8, NULL, work));
@@ -76,7 +81,7 @@ static void forest_free(Forest *forest) {
 static void move_place(Forest *forest, uint32_t place, Box box) {
     uint32_t item = forest->tree.items[place];
     forest->boxes[item] = box;
-    tree_put(&forest->tree, place, (TreeEntry){bounds_around(box), item});
+    tree_put(&forest->tree, place, (TreeEntry){bounds_around(box, forest->tree.origin), item});
 }
 
 typedef struct Tally {
@@ -96,9 +101,13 @@ static void tally_pairs(void *context, const ItemPair *pairs, uint32_t count, Wo
 
 static void judge_join(const Forest *a, const Forest *b, double margin, Work *work) {
     Tally tally = {calloc(MOST, MOST), a == b};
-    Join join = {&a->tree, &b->tree, margin, tally_pairs, &tally};
+    Join join = {&a->tree, margin, tally_pairs, &tally};
     for (uint32_t chunk = 0; chunk < join_chunks(&a->tree); chunk++) {
-        join_run(&join, chunk, work);
+        if (a == b) {
+            join_within(&join, chunk, work);
+        } else {
+            join_between(&join, &b->tree, chunk, work);
+        }
     }
     for (uint32_t i = 0; i < a->count; i++) {
         Box box = box_grow(a->boxes[i], margin);
@@ -115,7 +124,7 @@ static void judge_join(const Forest *a, const Forest *b, double margin, Work *wo
 
 static void judge_walk(const Forest *forest, Walk *walk, double limit, uint32_t target) {
     uint8_t counts[MOST] = {0};
-    walk_start(walk, &forest->tree);
+    ck_assert(walk_start(walk, &forest->tree));
     for (uint32_t item; (item = walk_next(walk, limit)) != NO_ITEM;) {
         if (item >= forest->count || counts[item]++ > 0) {
             ck_abort_msg("%u was given again", item);
@@ -169,7 +178,7 @@ static uint32_t nodes_entered(const Forest *forest, const Work *work) {
     for (uint32_t i = 0; i < 100; i++) {
         Walk walk;
         walk_init_near(&walk, box_of_point(box_centre(forest->boxes[i])), work);
-        walk_start(&walk, &forest->tree);
+        ck_assert(walk_start(&walk, &forest->tree));
         while (walk_next(&walk, 0) != NO_ITEM) {
         }
         entered += walk.entered;
@@ -198,7 +207,7 @@ START_TEST(a_search_enters_few_nodes_until_the_tree_is_worn) {
 static Node random_node(Layout layout, Random *random) {
     Node node;
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        Bounds bounds = bounds_around(box_grow(random_box(layout, random), layout ? 0 : 200));
+        Bounds bounds = bounds_around(box_grow(random_box(layout, random), layout ? 0 : 200), ZERO);
         node_put(&node, lane, random_chance(random, 0.1) ? BOUNDS_EMPTY : bounds);
     }
     return node;
@@ -217,6 +226,7 @@ AVX2_CODE static bool twins_agree(const Node *a, const Node *b, Bounds box, cons
     node_rank_along(a, course, &along[0]);
     node_rank_along_avx2(a, course, &along[1]);
     return same_bits(&bounds[0], &bounds[1], sizeof(Bounds)) &&
+           node_meet(a, box) == node_meet_avx2(a, box) &&
            node_cross(a, b, 0.5F) == node_cross_avx2(a, b, 0.5F) &&
            same_bits(&near[0], &near[1], sizeof(Ranks)) &&
            ranks_take_least(&along[0]) == ranks_take_least_avx2(&along[1]) &&
@@ -233,10 +243,10 @@ START_TEST(each_vector_kernel_gives_the_bits_of_its_twin) {
         Vec2 delta = vec_sub(random_box(layout, &random).min, box.min);
         Walk walk;
         walk_init_along(&walk, box, (Vec2){delta.x, round % 5 ? delta.y : 0}, &(Work){0});
-        if (round % 35 == 0) {
+        if (walk_start(&walk, &(Tree){.count = 1}) && round % 35 == 0) {
             a.min_y[0] = walk.course.y.front;
         }
-        if (!twins_agree(&a, &b, bounds_around(box), &walk.course)) {
+        if (!twins_agree(&a, &b, bounds_around(box, ZERO), &walk.course)) {
             ck_abort_msg("they differ in round %d", round);
         }
     }

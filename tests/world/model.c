@@ -31,7 +31,7 @@ static void fill_palette(const Shape **palette) {
 }
 
 Model *model_new(Random *random) {
-    static const double ORIGINS[] = {0, -SIDE / 2.0, 3e6};
+    static const double ORIGINS[] = {0, -SIDE / 2.0, 9e8};
     static const double FIXED_CHANCES[] = {0.1, 0.5, 0.9};
     Model *model = calloc(1, sizeof *model);
     ck_assert_ptr_nonnull(model);

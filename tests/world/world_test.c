@@ -272,6 +272,30 @@ START_TEST(poses_for_whole_pages_are_set_in_order_or_not_at_all) {
     }
 }
 
+static double count_visit(void *context, const Body *body) {
+    (void)body;
+    ++*(uint32_t *)context;
+    return 0;
+}
+
+START_TEST(a_search_stays_narrow_when_the_bodies_go_far_from_zero) {
+    static uint32_t ids[MOVERS];
+    static double x[MOVERS];
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false));
+    for (int away = 0; away <= 1; away++) {
+        for (uint32_t i = 0; i < MOVERS; i++) {
+            ids[i] = i + 1;
+            x[i] = away * 9e8 + i % 100 * 10;
+        }
+        OK(world_set_poses(world, &(Poses){MOVERS, ids, .x = x}, &work));
+        const View *view = viewer_open(viewer, NULL, MOVERS, &work);
+        uint32_t visits = 0;
+        view_search(view, box_of_point((Vec2){x[50], 100}), 0, count_visit, &visits, &work);
+        ck_assert_uint_eq(visits, 1);
+    }
+}
+
 START_TEST(a_refused_upload_gives_its_memory_back) {
     tear_down();
     open_world(1 << 20);
@@ -497,6 +521,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_frame_holds_the_movers_positions_and_nothing_of_the_scenery);
     tcase_add_test(tests, a_copy_shares_its_source_and_outlives_it);
     tcase_add_test(tests, poses_for_whole_pages_are_set_in_order_or_not_at_all);
+    tcase_add_test(tests, a_search_stays_narrow_when_the_bodies_go_far_from_zero);
     tcase_add_test(tests, a_refused_upload_gives_its_memory_back);
     tcase_add_test(tests, a_heap_of_bodies_stops_soon_after_the_limit_on_results);
     tcase_add_test(tests, contacts_are_the_same_bytes_however_they_are_found);
