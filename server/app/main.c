@@ -38,6 +38,7 @@ static Pool *start_pool(Service *service, const Options *options, Error *error) 
                         .budget = service_budget(service),
                         .scratch_bytes = limits->scratch_bytes,
                         .kept_bytes = share / KEPT_SHARE,
+                        .headroom = service_headroom(service),
                         .simd = options->simd,
                         .max_overdraft = MAX_OVERDRAFT};
     return pool_new(&pool, error);

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Enough for a probe, an error or the page of metrics.
+#define SMALL_BLOCK_BYTES ((size_t)64 << 10)
+
 struct Budget {
     Budget *parent;
     const char *flag;
@@ -14,6 +17,7 @@ struct Budget {
     atomic_size_t references; // its owner, its children and its blocks
     Reclaim *reclaim;
     void *context;
+    size_t headroom;
 };
 
 typedef struct Header {
@@ -55,8 +59,18 @@ void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context) {
     budget->context = context;
 }
 
+void budget_set_headroom(Budget *budget, size_t headroom) {
+    if (budget) {
+        budget->headroom = headroom;
+    }
+}
+
 size_t budget_used(const Budget *budget) {
     return atomic_load_explicit(&budget->used, memory_order_relaxed);
+}
+
+size_t budget_room(const Budget *budget) {
+    return budget ? budget->limit - budget_used(budget) : SIZE_MAX;
 }
 
 // Refunds `first` and its parents, up to and without `end`.
@@ -67,10 +81,10 @@ static void refund(Budget *first, const Budget *end, size_t size) {
 }
 
 // Never charges past a limit, even briefly: that would fail another thread's small request.
-static bool charge_one(Budget *budget, size_t size) {
+static bool charge_one(Budget *budget, size_t size, size_t headroom) {
     size_t used = budget_used(budget);
     do {
-        if (size > budget->limit - used) {
+        if (size + headroom > budget->limit - used) {
             return false;
         }
     } while (!atomic_compare_exchange_weak(&budget->used, &used, used + size));
@@ -79,15 +93,17 @@ static bool charge_one(Budget *budget, size_t size) {
 
 static bool charge(Budget *first, size_t size, Error *error) {
     const Budget *helper = NULL;
+    size_t headroom = 0;
     for (Budget *budget = first; budget; budget = budget->parent) {
         helper = budget->reclaim ? budget : helper;
-        while (!charge_one(budget, size)) {
+        while (!charge_one(budget, size, headroom)) {
             if (!helper || size > budget->limit || !helper->reclaim(helper->context)) {
                 refund(first, budget, size);
                 return error_set(error, ERROR_LIMIT, "this needs more memory than %s allows (%zu)",
                                  budget->flag, budget->limit);
             }
         }
+        headroom = size > SMALL_BLOCK_BYTES ? budget->headroom : 0;
     }
     return true;
 }

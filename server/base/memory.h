@@ -22,7 +22,14 @@ typedef bool Reclaim(void *context);
 // or in a parent. Call it before the budget is in use.
 void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context);
 
+// From now on, any but a small block is refused unless it leaves `headroom` bytes of the parent
+// free. Call it while no other thread allocates from the budget.
+void budget_set_headroom(Budget *budget, size_t headroom);
+
 size_t budget_used(const Budget *budget);
+
+// What is left below its own limit.
+size_t budget_room(const Budget *budget);
 
 // Uninitialised, and aligned as malloc's. Fails with LIMIT. A NULL budget has no limit.
 MUST_USE void *memory_new(Budget *budget, size_t size, Error *error);

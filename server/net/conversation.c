@@ -2,7 +2,7 @@
 
 void conversation_init(Conversation *conversation, Site *site, const Protocol *protocol,
                        const SessionOptions *options) {
-    ByteQueue empty = {.buffer.budget = service_budget(site->service)};
+    ByteQueue empty = {.buffer.budget = service_buffers_budget(site->service)};
     *conversation = (Conversation){
         .site = site,
         .protocol = protocol,

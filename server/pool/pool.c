@@ -27,12 +27,15 @@ static void runner_tidy(Runner *runner, int64_t started, int64_t now) {
     if (now - started >= BIG_JOB) {
         runner->last_big_job = now;
     }
-    size_t keep = runner->pool->options.kept_bytes;
+    const PoolOptions *options = &runner->pool->options;
+    // The next job that needs the headroom may run on another thread.
+    size_t keep = budget_room(options->budget) > options->headroom ? options->kept_bytes : 0;
     if (now - runner->last_big_job >= QUIET_TIME) {
         keep = MIN(keep, SMALL_JOB_BYTES);
     }
     arena_reset(&runner->work.scratch, keep);
     arena_reset(&runner->work.results, keep);
+    budget_set_headroom(runner->work.scratch.budget, 0);
     error_clear(&runner->work.error);
 }
 

@@ -30,14 +30,23 @@ bool exchange_may_wait(Exchange *exchange, double seconds) {
     return left > 0;
 }
 
+// An idle session, or one that waits, must not hold on to much.
+static void rest_seat(Session *session) {
+    if (session->seat) {
+        seat_end_request(session->seat);
+        if (!service_may_keep_trees(session->service)) {
+            viewer_drop_trees(session->seat->viewer);
+        }
+    }
+}
+
 void exchange_end(Session *session) {
     Exchange *exchange = &session->exchange;
     if (exchange->visit.applies) {
         session_leave(session);
         session->access = service_access(session->service, (Bytes){0});
-    } else if (session->seat) {
-        seat_end_request(session->seat);
     }
+    rest_seat(session);
     if (exchange->overlays.arena.budget) {
         Budget *budget = exchange->overlays.arena.budget;
         overlays_fini(&exchange->overlays);
@@ -150,9 +159,7 @@ static bool park(Session *session, bool may_park, Work *work) {
     if (!work_ok(work) || !hold(session, &work->error)) {
         return false;
     }
-    if (session->seat) {
-        seat_end_request(session->seat);
-    }
+    rest_seat(session);
     service_reset_work(session->service, work);
     return true;
 }
@@ -279,9 +286,16 @@ static Served carry_on(Session *session, bool may_park, Buffer *out, Work *work)
     return (Served){.must_close = !delivered};
 }
 
+// Only a session that runs a match may work in the memory that is kept for ticks.
+static void take_up(const Session *session, Work *work) {
+    service_reset_work(session->service, work);
+    budget_set_headroom(work->scratch.budget,
+                        session->has_stepped ? 0 : service_headroom(session->service));
+}
+
 Served session_serve(Session *session, Bytes request, Encoding encoding, Buffer *reply,
                      Work *work) {
-    service_reset_work(session->service, work);
+    take_up(session, work);
     session->exchange.reader.id = 0;
     if (!begin(session, request, encoding, reply, work)) {
         return refuse(session, encoding, reply, work);
@@ -290,19 +304,19 @@ Served session_serve(Session *session, Bytes request, Encoding encoding, Buffer 
 }
 
 Served session_resume(Session *session, Buffer *reply, Work *work) {
-    service_reset_work(session->service, work);
+    take_up(session, work);
     return carry_on(session, true, reply, work);
 }
 
 Served session_interrupt(Session *session, Buffer *reply, Work *work) {
-    service_reset_work(session->service, work);
+    take_up(session, work);
     return carry_on(session, false, reply, work);
 }
 
 Served session_visit(Session *session, const Visit *visit, Bytes request, Encoding encoding,
                      Buffer *reply, Work *work) {
     Exchange *exchange = &session->exchange;
-    service_reset_work(session->service, work);
+    take_up(session, work);
     exchange->reader.id = 0;
     confinement_init(&exchange->visit, visit->world ? visit->world : "");
     if (!check_access(visit->access, visit->read_only, &work->error) ||

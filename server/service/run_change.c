@@ -215,6 +215,7 @@ bool run_step(Call *call, const PbCommand *command) {
         viewer_close(call->seat->viewer);
     }
     step_commit(world_of(call), &stepped);
+    call->session->has_stepped = true;
     room_announce_frame(call->seat->room);
     return true;
 }

@@ -12,6 +12,12 @@
 #define SHORT_PERCENT 80
 #define WORLDS_PERCENT 90
 
+// Kept free for the ticks of matches; see service_headroom.
+#define HEADROOM_PERCENT 5
+
+// Sessions keep their trees of past moments only while all of those fit in this share.
+#define KEPT_TREES_PERCENT 5
+
 // What each of a worker's arenas keeps between commands, as shares of the limits that count it.
 #define KEPT_SHARE_OF_SCRATCH 8
 #define KEPT_SHARE_OF_MEMORY 64
@@ -49,9 +55,11 @@ Service *service_new(const ServiceOptions *options, Error *error) {
     service->budget = budget_new(NULL, memory, "--max-memory-bytes", error);
     service->worlds_budget = budget_new(service->budget, percent_of(memory, WORLDS_PERCENT),
                                         "the worlds' share of --max-memory-bytes", error);
+    service->buffers_budget = budget_new(service->budget, memory, "--max-memory-bytes", error);
+    service->seats_budget = budget_new(service->budget, memory, "--max-memory-bytes", error);
     directory_init(&service->directory, &service->limits, service->budget);
-    if (!service->budget || !service->worlds_budget ||
-        !copy_token(options->token, &service->token, error) ||
+    if (!service->budget || !service->worlds_budget || !service->buffers_budget ||
+        !service->seats_budget || !copy_token(options->token, &service->token, error) ||
         !copy_token(options->read_token, &service->read_token, error) ||
         !make_boot_id(service, error)) {
         service_free(service);
@@ -59,6 +67,7 @@ Service *service_new(const ServiceOptions *options, Error *error) {
     }
     // One upload can pass both shares. It must not fail for the sake of a world that nobody is in.
     budget_set_reclaim(service->worlds_budget, evict_idle_world, &service->directory);
+    budget_set_headroom(service->buffers_budget, service_headroom(service));
     return service;
 }
 
@@ -66,6 +75,8 @@ void service_free(Service *service) {
     directory_fini(&service->directory);
     buffer_fini(&service->token);
     buffer_fini(&service->read_token);
+    budget_release(service->seats_budget);
+    budget_release(service->buffers_budget);
     budget_release(service->worlds_budget);
     budget_release(service->budget);
     memory_free(service);
@@ -73,6 +84,14 @@ void service_free(Service *service) {
 
 Budget *service_budget(Service *service) {
     return service->budget;
+}
+
+size_t service_headroom(const Service *service) {
+    return percent_of(service->limits.memory_bytes, HEADROOM_PERCENT);
+}
+
+Budget *service_buffers_budget(Service *service) {
+    return service->buffers_budget;
 }
 
 // The time that it takes depends on the length of `shown`, and on nothing in the secret.
@@ -111,6 +130,11 @@ bool service_allow_growth(Service *service, Error *error) {
                      "nothing may grow while more than %d%% of --max-memory-bytes (%" PRIu64
                      ") is in use",
                      SHORT_PERCENT, service->limits.memory_bytes);
+}
+
+bool service_may_keep_trees(const Service *service) {
+    return budget_used(service->seats_budget) <=
+           percent_of(service->limits.memory_bytes, KEPT_TREES_PERCENT);
 }
 
 void service_tidy(Service *service) {

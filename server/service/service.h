@@ -24,8 +24,14 @@ MUST_USE Service *service_new(const ServiceOptions *options, Error *error);
 // Every session must have been freed.
 void service_free(Service *service);
 
-// --max-memory-bytes. Buffers and arenas are charged to it, as worlds are.
+// --max-memory-bytes. Arenas are charged to it, as worlds are.
 Budget *service_budget(Service *service);
+
+// How much of it all else must leave free for the arenas of steady ticks.
+size_t service_headroom(const Service *service);
+
+// The part of it for requests that have yet to run, and replies that have yet to be read.
+Budget *service_buffers_budget(Service *service);
 
 // Drops the worlds that have lingered long enough, or that memory has no room for. Call it about
 // once a second, from a worker.

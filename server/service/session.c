@@ -76,7 +76,9 @@ static Room *make_room(Service *service, const Entry *entry, Error *error) {
     Room *source = copies ? directory_find(directory, entry->copy_of) : NULL;
     Room *room = NULL;
     if (source || !copies) {
-        room = room_new(entry->world, source, &service->limits, service->worlds_budget, error);
+        // A reader's own world stays empty, and a full server must still be open to a look.
+        Budget *budget = entry->read_only ? service->budget : service->worlds_budget;
+        room = room_new(entry->world, source, &service->limits, budget, error);
     }
     // A source that was dropped meanwhile may have been emptied before it was copied.
     if (copies && (!source || source->dropped)) {
@@ -102,7 +104,7 @@ static Seat *find_seat(Session *session, const Entry *entry, bool *created, Erro
         return NULL;
     }
     Seat *seat = seat_new(room, &session->client, entry->read_only, session->exchange.visit.applies,
-                          service->worlds_budget, error);
+                          service->seats_budget, error);
     room_release(room);
     return seat;
 }

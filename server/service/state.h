@@ -17,6 +17,8 @@ struct Service {
     char boot_id[2 * BOOT_ID_BYTES + 1];
     Budget *budget;
     Budget *worlds_budget; // a share of it, so that there is always room for requests and replies
+    Budget *buffers_budget;
+    Budget *seats_budget; // with the trees that seats keep between requests
     Directory directory;
     Metrics metrics;
 };
@@ -55,6 +57,7 @@ struct Session {
     _Atomic Access access;
     Seat *seat;   // NULL until a command needs a world
     Seat *wanted; // one that waits for its turn
+    bool has_stepped;
     Exchange exchange;
 };
 
@@ -63,6 +66,9 @@ bool service_is_short_of_memory(Service *service);
 
 // Fails with LIMIT if it is.
 MUST_USE bool service_allow_growth(Service *service, Error *error);
+
+// Whether a session that has been answered may keep its trees of past moments.
+bool service_may_keep_trees(const Service *service);
 
 // Rewinds the work's arenas, and clears its error.
 void service_reset_work(const Service *service, Work *work);

@@ -48,13 +48,18 @@ Viewer *viewer_new(World *world, bool is_reader, Budget *budget, Error *error) {
     return viewer;
 }
 
+void viewer_drop_trees(Viewer *viewer) {
+    for (uint32_t i = 0; viewer->trees && i < KEPT_TREES; i++) {
+        tree_fini(&viewer->trees[i].tree);
+    }
+    memory_free(viewer->trees);
+    viewer->trees = NULL;
+}
+
 void viewer_free(Viewer *viewer) {
     if (viewer) {
         viewer_end(viewer);
-        for (uint32_t i = 0; viewer->trees && i < KEPT_TREES; i++) {
-            tree_fini(&viewer->trees[i].tree);
-        }
-        memory_free(viewer->trees);
+        viewer_drop_trees(viewer);
         memory_free(viewer);
     }
 }

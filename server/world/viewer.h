@@ -29,6 +29,9 @@ typedef struct Moment {
 MUST_USE Viewer *viewer_new(World *world, bool is_reader, Budget *budget, Error *error);
 void viewer_free(Viewer *viewer);
 
+// Frees the trees that it has kept. No view may be open.
+void viewer_drop_trees(Viewer *viewer);
+
 // Between these a reader holds its present and the rules. A second `begin` takes newer ones.
 void viewer_begin(Viewer *viewer);
 void viewer_end(Viewer *viewer);

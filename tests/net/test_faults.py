@@ -208,6 +208,58 @@ def test_a_request_that_memory_has_no_room_for_is_refused():
         other.run(DESCRIBE)
 
 
+def test_buffers_that_clients_hold_leave_room_for_the_work_of_others():
+    flags = "--max-memory-bytes", "32MiB", "--max-stall-seconds", 600
+    with wire.Server(*flags, http=True) as server, contextlib.ExitStack() as stack:
+        match = stack.enter_context(server.session())
+        match.socket.sendall(load.pile(5000) + framed({"step": {}}))
+        match.receive(), match.receive()
+        for size in [1 << 20] * 40 + [1 << 17] * 40:
+            with contextlib.suppress(ConnectionError):
+                stack.enter_context(server.session()).socket.sendall(wire.frame(bytes(size))[:-1])
+        assert load.metric(server, MEMORY) > 0.9 * (32 << 20)
+        assert match.run({"step": {}}, {"raycast": {}})[1].hits.hits[0].body == 1
+
+
+def test_idle_readers_keep_little_of_what_they_built_to_search_the_past():
+    rays = [{"raycast": {"at": {"time": share / 5}}} for share in range(4)]
+    with (
+        wire.Server("--max-memory-bytes", "32MiB", http=True) as server,
+        contextlib.ExitStack() as stack,
+    ):
+        writer = stack.enter_context(server.session())
+        writer.socket.sendall(framed({"open": {"world": "w"}}) + load.pile(5000))
+        writer.receive(), writer.receive()
+        writer.run({"step": {}}, {"step": {}})
+        for _ in range(60):
+            reader = stack.enter_context(server.session())
+            reader.run({"open": {"world": "w", "read_only": True}}, *rays)
+        assert load.metric(server, MEMORY) < 16 << 20
+        writer.run(load.BALL)
+
+
+def test_a_world_that_has_filled_the_server_can_be_read_taken_over_and_dropped():
+    ids = list(range(1, 501))
+    with wire.Server("--max-memory-bytes", "16MiB") as server, server.session() as writer:
+        writer.run({"open": {"world": "w"}}, {"configure": {"history_frames": 4096}})
+        writer.socket.sendall(load.pile(len(ids)))
+        writer.receive()
+        tick = wire.request({"set_poses": {"ids": ids, "x": ids}}, {"step": {}}).commands
+        ticks = wire.frame(wire.schema().Request(commands=list(tick) * 50).SerializeToString())
+        for _ in range(80):
+            writer.socket.sendall(ticks)
+            last = writer.receive().results[-1]
+        assert last.HasField("error")
+        assert writer.call(*[{"step": {}}] * 100).results[-1].HasField("error")
+        for entry, command in (
+            ({"read_only": True}, {"list_worlds": {}}),
+            ({"world": "w", "read_only": True}, {"raycast": {}}),
+            ({"world": "w", "take_over": True}, {"drop": {}}),
+        ):
+            with server.session() as session:
+                session.run({"open": entry}, command)
+
+
 def is_served(server):
     with contextlib.suppress(ConnectionError), server.session() as session:
         return not session.call(DESCRIBE).HasField("error")
