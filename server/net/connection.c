@@ -312,8 +312,9 @@ void connection_open(Hub *hub, int socket, const AddressText *peer, const Protoc
     connection->turned_away = turned_away;
     LOG(log_level_of(connection), "connected", LOG_TEXT("peer", peer->text),
         LOG_TEXT("protocol", protocol->name));
-    bool has_memory = turned_away || !protocol->is_session ||
-                      conversation_begin_session(&connection->conversation, NULL, &error);
+    bool has_memory =
+        turned_away || !protocol->is_session ||
+        conversation_begin_session(&connection->conversation, NULL, ACCESS_NONE, &error);
 
     uv_mutex_lock(&connection->lock);
     if (turned_away) {

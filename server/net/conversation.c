@@ -86,9 +86,11 @@ void conversation_dismiss(Conversation *conversation, Dismissal dismissal, const
     conversation_end(conversation, why);
 }
 
-bool conversation_begin_session(Conversation *conversation, const char *only_world, Error *error) {
+bool conversation_begin_session(Conversation *conversation, const char *only_world, Access access,
+                                Error *error) {
     SessionOptions options = conversation->session_options;
     options.only_world = only_world;
+    options.access = access;
     conversation->session = session_new(conversation->site->service, &options, error);
     return conversation->session != NULL;
 }

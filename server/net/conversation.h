@@ -108,7 +108,7 @@ void conversation_trim(Conversation *conversation);
 void conversation_dismiss(Conversation *conversation, Dismissal dismissal, const Error *why);
 
 MUST_USE bool conversation_begin_session(Conversation *conversation, const char *only_world,
-                                         Error *error);
+                                         Access access, Error *error);
 void conversation_end_session(Conversation *conversation);
 
 // The largest request that it may send now, and the refusal of a larger one.

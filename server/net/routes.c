@@ -34,7 +34,7 @@ static void respond_with(Transaction *transaction, const void *data, size_t size
 
 static void visit(Transaction *transaction, const Visit *visit, Bytes body, Work *work) {
     Conversation *conversation = transaction->conversation;
-    if (!conversation_begin_session(conversation, NULL, &transaction->refusal)) {
+    if (!conversation_begin_session(conversation, NULL, visit->access, &transaction->refusal)) {
         transaction_refuse(transaction);
         return;
     }
@@ -152,7 +152,7 @@ static const Route routes[] = {
     {"GET", "/v1/worlds", ACCESS_READ, get_worlds},
     {"GET", "/v1/worlds/*/picture.png", ACCESS_READ, get_picture},
     {"GET", "/v1/worlds/*/picture.svg", ACCESS_READ, get_picture},
-    // A browser cannot give a WebSocket a header, so its token comes in Open.
+    // A browser cannot give a WebSocket a header, so its token may come in Open.
     {"GET", "/v1/socket", ACCESS_NONE, get_socket},
     {"GET", "/v1/worlds/*/socket", ACCESS_NONE, get_socket},
     {"GET", "/healthz", ACCESS_NONE, get_health},

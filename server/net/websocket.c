@@ -9,6 +9,7 @@
 #include <wslay/wslay.h>
 
 #include "base/log.h"
+#include "codec/base64.h"
 
 // From RFC 6455.
 #define KEY_LENGTH 24
@@ -211,23 +212,21 @@ static WebSocket *websocket_new(Conversation *conversation, Error *error) {
 
 // Appends the response that proves that the key was read: its SHA-1 with the suffix, in base 64.
 static bool print_handshake(const char *key, Buffer *output, Error *error) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint8_t digest[SHA1_DIGEST_LENGTH + 1] = {0};
+    uint8_t digest[SHA1_DIGEST_LENGTH];
     SHA1_CTX hash;
     SHA1Init(&hash);
     SHA1Update(&hash, (const uint8_t *)key, KEY_LENGTH);
     SHA1Update(&hash, (const uint8_t *)KEY_SUFFIX, strlen(KEY_SUFFIX));
     SHA1Final(digest, &hash);
-    char accept[(8 * SHA1_DIGEST_LENGTH + 5) / 6];
-    for (size_t i = 0; i < sizeof accept; i++) {
-        size_t bit = 6 * i;
-        accept[i] = digits[(digest[bit / 8] << 8 | digest[bit / 8 + 1]) >> (10 - bit % 8) & 63];
+    char accept[(sizeof digest + 2) / 3 * 4];
+    for (size_t i = 0; i < sizeof digest; i += 3) {
+        base64_encode_group(digest + i, sizeof digest - i, accept + i / 3 * 4);
     }
     return buffer_print(output, error,
                         "HTTP/1.1 101 Switching Protocols\r\n"
                         "Upgrade: websocket\r\n"
                         "Connection: Upgrade\r\n"
-                        "Sec-WebSocket-Accept: %.*s=\r\n\r\n",
+                        "Sec-WebSocket-Accept: %.*s\r\n\r\n",
                         (int)sizeof accept, accept);
 }
 
@@ -249,7 +248,8 @@ void websocket_accept(Transaction *transaction, const char *only_world) {
     const char *key = http_header(transaction->head, "Sec-WebSocket-Key");
     WebSocket *socket =
         check_handshake(transaction, key) ? websocket_new(conversation, refusal) : NULL;
-    if (!socket || !conversation_begin_session(conversation, only_world, refusal) ||
+    if (!socket ||
+        !conversation_begin_session(conversation, only_world, transaction->access, refusal) ||
         !print_handshake(key, &conversation->output.buffer, refusal)) {
         if (socket) {
             websocket_free(socket);

@@ -62,6 +62,7 @@ typedef enum Encoding {
 typedef struct SessionOptions {
     const char *peer;       // for the log; copied
     const char *only_world; // if set, an Open of another world is INVALID; copied
+    Access access;          // what the client has shown a token for already
     // Called from any thread when a parked request can go on, perhaps before session_serve has
     // said that it is parked. Never called once session_free has returned.
     void (*wake)(void *context);
@@ -83,9 +84,9 @@ typedef struct Served {
     // The request waits for a frame or for its turn, and nothing was appended. Call session_resume
     // on `wake`, or after `wait_seconds`; it may park again.
     bool parked;
-    double wait_seconds;
-    ErrorCode refusal; // the request as a whole was refused with this code
-    bool must_close;   // not even an error could be appended
+    double wait_seconds; // an hour at most
+    ErrorCode refusal;   // the request as a whole was refused with this code
+    bool must_close;     // not even an error could be appended
 } Served;
 
 // Appends one Response to `reply`. `request` need only last for the call. Rewinds the work's

@@ -22,7 +22,8 @@ Session *session_new(Service *service, const SessionOptions *options, Error *err
     session->client = (Client){options->wake, options->has_gone, options->context};
     (void)snprintf(session->peer, sizeof session->peer, "%s", options->peer ? options->peer : "");
     confinement_init(&session->confinement, options->only_world);
-    session->access = service_access(service, (Bytes){0});
+    Access anyones = service_access(service, (Bytes){0});
+    session->access = MAX(options->access, anyones);
     session->exchange.request.budget = service->budget;
     session->exchange.held_reply.budget = service->budget;
     service->metrics.sessions++;
@@ -66,7 +67,7 @@ static void no_such_world(const char *name, const char *field, Error *error) {
 // It is not yet in the directory.
 static Room *make_room(Service *service, const Entry *entry, Error *error) {
     Directory *directory = &service->directory;
-    bool copies = entry->copy_of[0] && !entry->read_only;
+    bool copies = entry->copy_of[0] != '\0';
     if (entry->world[0] && directory_count(directory) >= service->limits.worlds) {
         directory_expire(directory);
     }
@@ -97,6 +98,9 @@ static Seat *find_seat(Session *session, const Entry *entry, bool *created, Erro
     *created = !room;
     if (!room && entry->world[0] && entry->read_only) {
         no_such_world(entry->world, "world", error);
+    } else if (!room && entry->copy_of[0] && entry->read_only) {
+        error_at(error, ERROR_INVALID, "copy_of",
+                 "a copy starts with no frame, so a reader would find it empty; read the source");
     } else if (!room) {
         room = make_room(service, entry, error);
     }

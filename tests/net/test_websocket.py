@@ -162,3 +162,16 @@ async def test_the_token_comes_in_open_and_shutdown_says_going_away(tmp_path):
             server.process.terminate()
             assert await close_code(friend) == 1001
         assert server.process.wait(10) == 0
+
+
+@run_async
+async def test_the_token_may_come_with_the_handshake(tmp_path):
+    flags = []
+    for flag, token in ("--token-file", "sesame"), ("--read-token-file", "peek"):
+        (tmp_path / token).write_text(token)
+        flags += flag, tmp_path / token
+    with wire.Server(*flags, http=True) as server:
+        for token, allowed in ("sesame", 2), ("peek", 1), ("wrong", 0):
+            async with connect(server, extra_headers={"Authorization": f"Bearer {token}"}) as link:
+                results = (await call(link, DESCRIBE, {"open": {"world": "w"}}))["results"]
+                assert sum("info" in result for result in results) == allowed
