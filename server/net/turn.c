@@ -1,9 +1,6 @@
 // A worker's turn with a connection.
 #include "net/connection.h"
 
-// A wait that is longer is made in several parts.
-#define MAX_WAIT_SECONDS 3600.0
-
 bool turn_is_due(const Connection *connection) {
     const Conversation *conversation = &connection->conversation;
     if (connection->gone || byte_queue_size(&conversation->output) >= MAX_UNSENT) {
@@ -34,8 +31,7 @@ static void take_step(Connection *connection, int64_t now, Work *work) {
     if (conversation->parked) {
         now = clock_now();
         connection->time_left = deadline - now;
-        connection->wake_at =
-            now + (int64_t)(MIN(MAX(conversation->wait_seconds, 0), MAX_WAIT_SECONDS) * SECOND);
+        connection->wake_at = now + (int64_t)(conversation->wait_seconds * SECOND);
     }
 }
 
