@@ -1,6 +1,7 @@
 #include "sequence.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,11 @@
 
 // Far more than any of these small commands should need: about a second's worth.
 #define AMPLE_FUEL 100000000
+
+// A sweep may take time in proportion to its turn, so one of a million revolutions times out.
+static bool may_be_endless(const PbCommand *command) {
+    return command->command_case == COMMAND(SWEEP) && fabs(command->sweep->turn) > 100;
+}
 
 static void trace(const ProtobufCMessage *message) {
     if (getenv("COLLIDE_TRACE")) {
@@ -88,7 +94,7 @@ static void compare_with_replay(Service *service, Caller *original, PbCommand *c
     buffer_fini(&scene);
     assert(same_bytes(saved, caller_fingerprint(&copy)));
     for (size_t i = 0; i < count; i++) {
-        if (is_pure_query(commands[i])) {
+        if (is_pure_query(commands[i]) && !may_be_endless(commands[i])) {
             assert(same_bytes(message_bytes(&send_command(original, commands[i], 0)->base),
                               message_bytes(&send_command(&copy, commands[i], 0)->base)));
             tally->replayed += code_of(copy.response) == ERROR_NONE;
@@ -109,6 +115,7 @@ void sequence_play(Bytes tape, Tally *tally) {
         uint8_t choice = invent_byte(&tape);
         int64_t fuel = choice % 16 == 15 ? 64 + 2 * invent_byte(&tape) : AMPLE_FUEL;
         commands[count] = invent_command(&tape, &arena);
+        fuel = may_be_endless(commands[count]) ? MIN(fuel, AMPLE_FUEL / 1000) : fuel;
         play_command(&callers[choice >= 224], commands[count++], fuel, tally);
     }
     compare_with_replay(service, &callers[0], commands, count, tally);
