@@ -72,40 +72,76 @@ static bool covers(const Touch *cone, Vec2 along, Vec2 outward, bool seals) {
     return !cone->flat;
 }
 
+// The direction in which a side leaves the place of its touch.
+static Vec2 run_of(const Touch *touch, int side) {
+    return side == 0 ? vec_right(touch->sides[0]) : vec_left(touch->sides[1]);
+}
+
 bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *work) {
-    Vec2 outward = touch->sides[side];
-    Vec2 along = side == 0 ? vec_right(outward) : vec_left(outward);
+    Vec2 along = run_of(touch, side);
     for (uint32_t i = 0; i < touches->count; i++) {
-        if (!work_poll(work, 1) || covers(&touches->items[i], along, outward, can_seal(touch))) {
+        if (!work_poll(work, 1) ||
+            covers(&touches->items[i], along, touch->sides[side], can_seal(touch))) {
             return false;
         }
     }
     return true;
 }
 
-void touches_choose_normal(const Touches *touches, uint32_t owner, Vec2 motion, Vec2 wanted,
-                           Vec2 *normal, Work *work) {
+static bool faces(Vec2 outward, Vec2 motion) {
+    return vec_is_zero(motion) || vec_dot(outward, motion) <= -PARALLEL;
+}
+
+// On each hand, the first real surface that is met by turning away from the motion is the one in
+// its way. One beyond that belongs to something else, which it only passes.
+static bool choose_side(const Touches *touches, uint32_t owner, Vec2 motion, Vec2 wanted,
+                        Vec2 *normal, Work *work) {
+    double nearest[2] = {-INFINITY, -INFINITY};
+    for (uint32_t i = 0; i < 2 * touches->count; i++) {
+        const Touch *touch = &touches->items[i / 2];
+        int side = (int)(i % 2);
+        double cosine = vec_dot(run_of(touch, side), motion);
+        if (faces(touch->sides[side], motion) && cosine > nearest[side] &&
+            touches_expose(touches, touch, side, work)) {
+            nearest[side] = cosine;
+        }
+    }
     double best = -INFINITY;
-    Vec2 chosen = *normal;
     for (uint32_t i = 0; i < 2 * touches->count; i++) {
         const Touch *touch = &touches->items[i / 2];
         int side = (int)(i % 2);
         Vec2 outward = touch->sides[side];
-        if (!vec_is_zero(motion) && vec_dot(outward, motion) > -PARALLEL) {
+        if (!faces(outward, motion) ||
+            vec_dot(run_of(touch, side), motion) < nearest[side] - PARALLEL) {
             continue;
         }
         // Cosines differ by at most 2, so the owner's sides all rank above the others'.
         double rank = vec_dot(outward, wanted) + (touch->owner == owner ? 4 : 0);
-        bool wins_tie = outward.y != chosen.y ? outward.y < chosen.y : outward.x < chosen.x;
-        // A face is real even in a tight spot, where there is no room to move along it.
-        bool is_face = !touch->thin && !touch_is_corner(touch);
+        bool wins_tie = outward.y != normal->y ? outward.y < normal->y : outward.x < normal->x;
         if ((rank > best || (rank == best && wins_tie)) &&
-            (is_face || touches_expose(touches, touch, side, work))) {
+            touches_expose(touches, touch, side, work)) {
             best = rank;
-            chosen = outward;
+            *normal = outward;
         }
     }
-    *normal = chosen;
+    return best > -INFINITY;
+}
+
+void touches_choose_normal(Touches *touches, uint32_t owner, Vec2 motion, Vec2 wanted, Vec2 *normal,
+                           Work *work) {
+    if (choose_side(touches, owner, motion, wanted, normal, work)) {
+        return;
+    }
+    // At the end of a slot, its walls hide every side that faces the motion.
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < touches->count; i++) {
+        const Touch *touch = &touches->items[i];
+        if (faces(touch->sides[0], motion) && faces(touch->sides[1], motion)) {
+            touches->items[kept++] = *touch;
+        }
+    }
+    touches->count = kept;
+    choose_side(touches, owner, motion, wanted, normal, work);
 }
 
 static double distance_to(Span span, Vec2 point) {

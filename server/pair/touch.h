@@ -36,9 +36,9 @@ void touches_gather(Touches *touches, const Couple *couple, Vec2 offset, uint32_
 bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *work);
 
 // Makes `normal` that of a real surface which faces `motion` (any, if that is zero): the owner's
-// if it has one, and the nearest to `wanted`. Leaves it alone if there is none.
-void touches_choose_normal(const Touches *touches, uint32_t owner, Vec2 motion, Vec2 wanted,
-                           Vec2 *normal, Work *work);
+// if it has one, and the nearest to `wanted`. Leaves it alone if there is none. Uses up `touches`.
+void touches_choose_normal(Touches *touches, uint32_t owner, Vec2 motion, Vec2 wanted, Vec2 *normal,
+                           Work *work);
 
 // Whether something thin lies in a seam: the touches at one place leave it no direction. If so,
 // `culprits` are those touches, in scratch memory.

@@ -121,12 +121,12 @@ static bool has_passed_through(const Stance *stance, Vec2 side, double deep) {
     return MIN(place - extent.low, extent.high - place) > couple->tolerance;
 }
 
-// Whether the pieces overlap between `time` and `end`. `clear` becomes the last time before that
-// at which they were seen not to be in each other at all.
+// Whether the pieces overlap between `time` and `end`. `way_in` ends there, and begins at the last
+// time before at which they were seen not to be in each other at all.
 static bool will_overlap(Swing *swing, const PiecePair *pair, double time, double end,
-                         double *clear) {
+                         Range *way_in) {
     const Couple *couple = &swing->couple;
-    *clear = time;
+    way_in->low = time;
     Vec2 side = {0, 0}; // the normal when they were last apart
     for (;;) {
         Stance stance = stance_at(swing, pair, time);
@@ -135,12 +135,13 @@ static bool will_overlap(Swing *swing, const PiecePair *pair, double time, doubl
         double least = MAX(on_line_margin(couple->tolerance), couple->rounding);
         double deep = clamp(width / 4, least, couple->tolerance);
         if (stance.gap.distance < -deep || has_passed_through(&stance, side, deep)) {
+            way_in->high = time;
             return true;
         }
         if (time >= end || !work_poll(couple->work, 20 + 2 * stance.meeting.offsets.count)) {
             return false;
         }
-        *clear = stance.gap.distance >= -couple->rounding ? time : *clear;
+        way_in->low = stance.gap.distance >= -couple->rounding ? time : way_in->low;
         side = stance.gap.distance > couple->rounding ? stance.gap.normal : side;
         double step = safe_step(swing, &stance, -deep * 1.0625 - couple->rounding);
         time = MIN(end, MAX(time + step, nextafter(time, 2)));
@@ -167,15 +168,20 @@ static double time_of_touch(Swing *swing, const PiecePair *pair, double time) {
 }
 
 static void try_pair(Swing *swing, const PiecePair *pair, Range times) {
-    double clear;
-    if (!will_overlap(swing, pair, times.low, times.high, &clear)) {
+    Range way_in;
+    if (!will_overlap(swing, pair, times.low, times.high, &way_in)) {
         return;
     }
     // The way in may have begun in an earlier stretch.
-    if (clear == times.low && clear > 0) {
-        will_overlap(swing, pair, 0, times.high, &clear);
+    if (way_in.low == times.low && times.low > 0) {
+        will_overlap(swing, pair, 0, times.high, &way_in);
     }
-    double time = time_of_touch(swing, pair, clear);
+    double time = time_of_touch(swing, pair, way_in.low);
+    // Rounding hides the start of a press that sets off along a tangent.
+    if (time < way_in.high / 16 &&
+        stance_at(swing, pair, 0).gap.distance <= swing->couple.rounding) {
+        time = 0;
+    }
     if (time < swing->first_time - ROUNDING ||
         (time <= swing->first_time + ROUNDING &&
          pair->b.member->part < swing->first.b.member->part)) {

@@ -202,8 +202,11 @@ static bool step_up(Journey *journey, const Hit *wall) {
     // The whole height may be too much, as for a hole in a wall.
     double level = vec_dot(wall->point, up);
     Hit top;
-    return find_floor_past(journey, wall, (Range){footing.height - level, highest - level}, &top) &&
-           step_over(journey, MIN(vec_dot(top.point, up) - footing.height, height), highest);
+    if (!find_floor_past(journey, wall, (Range){footing.height - level, highest - level}, &top)) {
+        return false;
+    }
+    double least = vec_dot(top.point, up) - footing.height;
+    return least > mover->blockers.tolerance && step_over(journey, MIN(least, height), highest);
 }
 
 // Travels, but rises with a floor only as far as that floor goes, so that a crest is no ramp.
