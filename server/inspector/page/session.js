@@ -57,38 +57,31 @@ export async function listWorlds(token) {
 export class Session {
   /** @type {{resolve: (reply: any) => void, reject: (error: Error) => void}[]} */
   #waiting = [];
-  #socket;
-  #opened;
+  #relay = new Worker(new URL("relay.js", import.meta.url));
+  #closed = false;
 
   /** @param {string} world */
   constructor(world) {
     const url = new URL(`v1/worlds/${encodeURIComponent(world)}/socket`, location.href);
     url.protocol = url.protocol.replace("http", "ws");
-    this.#socket = new WebSocket(url);
-    this.#socket.binaryType = "arraybuffer";
-    this.#socket.onmessage = ({ data }) => this.#waiting.shift()?.resolve(data);
-    this.#opened = new Promise((settle) => {
-      this.#socket.onopen = settle;
-      this.#socket.onclose = (event) => {
-        settle(event);
-        this.#waiting
-          .splice(0)
-          .forEach(({ reject }) => reject(new Offline("the connection closed")));
-      };
-    });
+    this.#relay.onmessage = ({ data }) =>
+      data === null ? this.close() : this.#waiting.shift()?.resolve(data);
+    this.#relay.onerror = () => this.close();
+    this.#relay.postMessage(url.href);
   }
 
   close() {
-    this.#socket.close();
+    this.#closed = true;
+    this.#relay.terminate();
+    this.#waiting.splice(0).forEach(({ reject }) => reject(new Offline("the connection closed")));
   }
 
   /** @param {Uint8Array | string} request */
   async #exchange(request) {
-    await this.#opened;
-    if (this.#socket.readyState !== WebSocket.OPEN) {
+    if (this.#closed) {
       throw new Offline("the connection closed");
     }
-    this.#socket.send(request);
+    this.#relay.postMessage(request);
     return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
   }
 
