@@ -171,6 +171,13 @@ static void add_moves(Product *product) {
     }
     Collide__V1__SetPoses *poses =
         add_poses(product->link, scene->movers, product->ids, engine->x, engine->y);
+    if (scene->spin != 0) {
+        poses->angle = link_take(product->link, scene->movers, sizeof *poses->angle);
+        for (; poses->n_angle < scene->movers; poses->n_angle++) {
+            poses->angle[poses->n_angle] =
+                scene->actors[poses->n_angle].angle + scene->spin * engine->tick;
+        }
+    }
     if (scene->teleporting) {
         poses->n_teleported = scene->movers;
         poses->teleported = product->ids;

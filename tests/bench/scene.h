@@ -34,6 +34,7 @@ typedef struct Scene {
 
     // Ways to make it awkward.
     bool teleporting;           // no tick's positions are near the last one's
+    double spin;                // radians that every mover turns each tick
     uint32_t id_stride;         // actor i is body (i + 1) * id_stride, modulo 2^32
     uint32_t churn;             // movers that are removed each tick, and put with new ids
     double (*ground)(double x); // if set, every y is measured from it

@@ -53,6 +53,10 @@ class Box2d : public Engine {
             Fixture &fixture = fixtures[i];
             b2Vec2 last = fixture.transform.p;
             fixture.transform.p = metres(x[i], y[i]);
+            if (scene->spin != 0) {
+                fixture.transform.q.Set(
+                    static_cast<float>(scene->actors[i].angle + scene->spin * tick));
+            }
             b2Vec2 motion = scene->teleporting ? b2Vec2(0, 0) : fixture.transform.p - last;
             broadphase.MoveProxy(fixture.proxy, fixture.box(), motion);
         }

@@ -38,6 +38,10 @@ static void measure_swarms(const Server *server) {
     scene.teleporting = true;
     measure_swarm(server, "cliffs/teleports", scene);
 
+    scene = scene_swarm(count);
+    scene.spin = 0.05;
+    measure_swarm(server, "cliffs/turning", scene);
+
     // Stretched so that it has about as many pairs.
     scene = scene_swarm(count);
     for (Actor *actor = scene.actors; actor < scene.actors + count; actor++) {
@@ -62,6 +66,34 @@ static void measure_swarms(const Server *server) {
     scene = scene_swarm(count);
     scene.churn = count / 10;
     measure_swarm(server, "cliffs/spawns", scene);
+}
+
+// Frees both scenes.
+static void race_scenes(const Server *server, const char *name, const char *measure, Scene scene,
+                        Scene usual, bool have_same_pairs) {
+    Engine *engines[] = {product_new(server, &scene), product_new(server, &usual)};
+    if (have_same_pairs) {
+        check_ticks(engines[0], engines[1]);
+    }
+    Runner runners[] = {{engine_tick, engines[0], 0}, {engine_tick, engines[1], 0}};
+    race(runners, 2);
+    report_ratio(name, measure, timing("here", runners[0].seconds),
+                 timing("there", runners[1].seconds), BOUND_AT_MOST, CLIFF);
+    engine_free(engines[0]);
+    engine_free(engines[1]);
+    scene_fini(&scene);
+    scene_fini(&usual);
+}
+
+static void measure_places(const Server *server) {
+    Scene far = scene_swarm(scaled(10000));
+    for (uint32_t i = 0; i < far.count; i++) {
+        far.actors[i].x.least = far.actors[i].y.least = 9e8;
+    }
+    race_scenes(server, "cliffs/far-from-zero", "the same swarm at zero", far,
+                scene_swarm(far.count), true);
+    race_scenes(server, "cliffs/few-among-many", "64 movers among a hundredth of the tiles",
+                scene_level(64, 100 * scaled(2000), 0), scene_level(64, scaled(2000), 0), false);
 }
 
 // Moves some bodies one by one, and asks what each overlaps.
@@ -176,6 +208,7 @@ static void measure_terrain(const Server *server) {
 void bench_cliffs(void) {
     Server server = server_start(1, NULL, NULL);
     measure_swarms(&server);
+    measure_places(&server);
     measure_edits(&server);
     measure_terrain(&server);
     process_stop(server.process);
