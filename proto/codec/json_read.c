@@ -252,8 +252,8 @@ static bool is_camel_case_of(const char *key, const char *name) {
 static const ProtobufCFieldDescriptor *find_field(const Reader *reader,
                                                   const ProtobufCMessageDescriptor *descriptor,
                                                   const json_t *object, const char *key) {
-    const ProtobufCFieldDescriptor *end = descriptor->fields + descriptor->n_fields;
-    for (const ProtobufCFieldDescriptor *field = descriptor->fields; field != end; field++) {
+    for (unsigned i = 0; i < descriptor->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &descriptor->fields[i];
         if (strcmp(key, field->name) == 0) {
             return field;
         }
@@ -267,8 +267,8 @@ static const ProtobufCFieldDescriptor *find_field(const Reader *reader,
         }
     }
     Spelling spelling = {.given = key};
-    for (const ProtobufCFieldDescriptor *field = descriptor->fields; field != end; field++) {
-        spelling_consider(&spelling, field->name);
+    for (unsigned i = 0; i < descriptor->n_fields; i++) {
+        spelling_consider(&spelling, descriptor->fields[i].name);
     }
     codec_error_set(reader->error, UNSUPPORTED, "%s has no field \"%.60s\"; %s",
                     descriptor->short_name, key, spelling_advice(&spelling));
