@@ -22,6 +22,10 @@
 
 #define MAX_ACCEPTS_AT_ONCE 64
 
+// A full server waits this long before it turns a client away: it may have yet to learn that the
+// same client has closed another connection.
+#define GRACE_MILLISECONDS 20
+
 // Beyond this many, a client that is turned away is not given time to read why.
 #define MAX_TURNING_AWAY 12
 
@@ -31,11 +35,21 @@ typedef struct Gate {
     uv_poll_t poll;
 } Gate;
 
+// A client that found the server full.
+typedef struct Latecomer {
+    int socket;
+    AddressText peer;
+    const Protocol *protocol;
+} Latecomer;
+
 struct Net {
     Hub hub;
     Chores chores;
     uv_timer_t sweeper;
     uint64_t sweeps;
+    uv_timer_t grace;
+    Latecomer latecomers[MAX_TURNING_AWAY];
+    size_t latecomer_count;
     uv_signal_t signals[2];
     uint64_t stopped_at;
     int spare; // a descriptor to give up when there is no other, to tell a client so
@@ -72,6 +86,25 @@ static bool turn_away_with_spare(Net *net, const Gate *gate) {
     return socket >= 0;
 }
 
+static bool is_full(const Hub *hub) {
+    return hub->site.traffic.connections >= hub->site.limits.connections;
+}
+
+static void settle_latecomers(uv_timer_t *grace) {
+    Net *net = grace->data;
+    for (size_t i = 0; i < net->latecomer_count; i++) {
+        const Latecomer *client = &net->latecomers[i];
+        char byte;
+        if (recv(client->socket, &byte, 1, MSG_PEEK) == 0) {
+            close(client->socket); // it has left without a word, and must not take the place
+        } else {
+            connection_open(&net->hub, client->socket, &client->peer, client->protocol,
+                            is_full(&net->hub));
+        }
+    }
+    net->latecomer_count = 0;
+}
+
 // False, with errno set, if nobody could be accepted.
 static bool accept_one(Net *net, const Gate *gate) {
     Hub *hub = &net->hub;
@@ -81,11 +114,13 @@ static bool accept_one(Net *net, const Gate *gate) {
         return (errno == EMFILE || errno == ENFILE) && net->spare >= 0 &&
                turn_away_with_spare(net, gate);
     }
-    bool is_full = hub->site.traffic.connections >= hub->site.limits.connections;
-    if (is_full && hub->turning_away >= MAX_TURNING_AWAY) {
+    if (!is_full(hub)) {
+        connection_open(hub, socket, &peer, gate->protocol, false);
+    } else if (hub->turning_away + net->latecomer_count >= MAX_TURNING_AWAY) {
         turn_away_at_once(net, gate, socket, &peer);
     } else {
-        connection_open(hub, socket, &peer, gate->protocol, is_full);
+        net->latecomers[net->latecomer_count++] = (Latecomer){socket, peer, gate->protocol};
+        uv_timer_start(&net->grace, settle_latecomers, GRACE_MILLISECONDS, 0);
     }
     return true;
 }
@@ -167,6 +202,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     for (Gate *gate = net->gates; gate < net->gates + net->gate_count; gate++) {
         on_gate(&gate->poll, 0, UV_READABLE);
     }
+    settle_latecomers(&net->grace);
     net->hub.site.stopping = true;
     net->stopped_at = uv_now(&net->hub.loop);
     close_gates(net, &http_protocol); // which stays, for /readyz to fail
@@ -208,7 +244,8 @@ Net *net_new(const NetOptions *options, Error *error) {
     chores_init(&net->chores, options->service, options->pool);
     net->spare = -1;
     uv_timer_init(&net->hub.loop, &net->sweeper);
-    net->sweeper.data = net;
+    uv_timer_init(&net->hub.loop, &net->grace);
+    net->sweeper.data = net->grace.data = net;
     // Before the first socket: whoever can connect may also ask the server to stop.
     for (size_t i = 0; i < COUNT_OF(net->signals); i++) {
         uv_signal_init(&net->hub.loop, &net->signals[i]);
@@ -234,6 +271,7 @@ void net_free(Net *net) {
         uv_close((uv_handle_t *)&net->signals[i], NULL);
     }
     uv_close((uv_handle_t *)&net->sweeper, NULL);
+    uv_close((uv_handle_t *)&net->grace, NULL);
     hub_fini(&net->hub);
     if (net->spare >= 0) {
         close(net->spare);
@@ -254,6 +292,7 @@ void net_run(Net *net) {
         uv_run(&hub->loop, UV_RUN_ONCE);
     }
     close_gates(net, NULL);
+    settle_latecomers(&net->grace);
     see_to_all(net, connection_drop);
     while (!TAILQ_EMPTY(&hub->connections)) {
         uv_run(&hub->loop, UV_RUN_ONCE);

@@ -283,6 +283,15 @@ def test_one_connection_too_many_is_told_so():
         held[0].run(DESCRIBE)
 
 
+def test_a_connection_that_has_just_closed_leaves_its_place_to_the_next():
+    with wire.Server("--max-connections", 1) as server:
+        server.process.send_signal(signal.SIGSTOP)  # so that it hears of both at once
+        server.session().close()
+        with server.session() as session:
+            server.process.send_signal(signal.SIGCONT)
+            session.run(DESCRIBE)
+
+
 def test_the_connection_limit_fits_the_descriptors():
     def restrict():
         resource.setrlimit(resource.RLIMIT_NOFILE, (50, 100))
