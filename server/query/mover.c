@@ -48,7 +48,8 @@ static double stay_off_lines(const Mover *mover, const Selection *selection, Vec
     Work *work = mover->work;
     ArenaMark mark = arena_mark(&work->scratch);
     double rounding = ROUNDING * box_magnitude(box_of_point(mover_position(mover)));
-    double least = MAX(on_line_margin(selection->tolerance), rounding) * 1.25;
+    // By more than the root of 2, or a joint could be both on a ray's line and at its start.
+    double least = MAX(on_line_margin(selection->tolerance), rounding) * 1.5;
     double margin = hit ? 1.5 * least : least;
     Path back = path_along((Vec2){0, 0}, vec_negate(way));
     Bodies bodies = {0};

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 #include "pair/graze.h"
-#include "pair/touch.h"
+#include "pair/nearest.h"
 
 typedef struct Tracer {
     const Trace *trace;
@@ -47,7 +47,7 @@ bool trace_body(const Trace *trace, const Body *body, Hit *hit, Work *work) {
     return cast_at(trace, body, &impact, hit, work);
 }
 
-// A hit on a corner takes the normal of a side that no neighbouring body hides.
+// A hit on a corner takes the normal and feature of a side that no neighbouring body hides.
 static void mend_normal(const Trace *trace, const Body *struck, Hit *hit, Work *work) {
     const Selection *selection = trace->selection;
     ArenaMark mark = arena_mark(&work->scratch);
@@ -70,8 +70,14 @@ static void mend_normal(const Trace *trace, const Body *struck, Hit *hit, Work *
         }
     }
     Vec2 wanted = selection_is_one_way(selection, struck) ? vec_unit(struck->one_way) : trace->lean;
+    Vec2 met = hit->normal;
     touches_choose_normal(&touches, struck->id, vec_unit(trace->delta),
-                          vec_is_zero(wanted) ? hit->normal : wanted, &hit->normal, work);
+                          vec_is_zero(wanted) ? met : wanted, &hit->normal, work);
+    Couple couple;
+    if (!vec_equal(hit->normal, met) &&
+        couple_init(&couple, &trace->placed, &struck->placed, selection->tolerance, work)) {
+        hit->feature = nearest_site(&couple, offset, hit->normal).feature_b;
+    }
     arena_rewind(&work->scratch, mark);
 }
 
