@@ -17,20 +17,33 @@ static bool blocks_line(const Selection *blockers, Vec2 from, Vec2 to, Hit *hit,
     return trace_first(&line, hit, work);
 }
 
+// A start exactly on a line, or in the joint of two tiles, is on neither side: the way to it does
+// not cross, and nor does the shot. `outward` is the direction of that way.
+static bool slips_through(const Selection *blockers, const Claim *claim, Vec2 outward, Work *work) {
+    double tolerance = blockers->tolerance;
+    Path shot = path_along(claim->start, vec_sub(claim->end, claim->start));
+    Vec2 before = vec_advance(claim->start, outward, -tolerance / 2);
+    Vec2 after = path_point(&shot, MIN(tolerance / 2, shot.length));
+    Hit hit;
+    return blocks_line(blockers, before, after, &hit, work) &&
+           !(blocks_line(blockers, claim->start, claim->end, &hit, work) &&
+             hit.fraction * shot.length <= tolerance);
+}
+
 static bool origin_is_good(const View *present, const Claim *claim, const Filter *filter,
                            Work *work) {
     Selection blockers = blockers_in(present, claim, filter);
     Placed start = {shape_point(), transform_at(claim->start)};
     const Placed *shooter = &claim->shooter->placed;
-    if (pair_meets(&start, shooter, 0, blockers.tolerance, work)) {
+    if (pair_meets(&start, shooter, WITHIN_OVERLAP, blockers.tolerance, work)) {
         return true;
     }
-    Separation separation;
+    Separation gap;
     Site site;
     Hit hit;
-    return pair_separation(&start, shooter, claim->reach, blockers.tolerance, &separation, &site,
-                           work) &&
-           !blocks_line(&blockers, site.point, claim->start, &hit, work);
+    return pair_separation(&start, shooter, claim->reach, blockers.tolerance, &gap, &site, work) &&
+           (gap.distance == 0 || !blocks_line(&blockers, site.point, claim->start, &hit, work)) &&
+           !slips_through(&blockers, claim, gap.normal, work);
 }
 
 // Two bodies with one surface are hit together, though rounding may part their fractions.

@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import wire
 
-RECORDED_HASH = "b1f65d5847e319baa4416e3ff4d719f9c2ad0a78535f02c8a603277278966016"
+RECORDED_HASH = "6a3bb05060725027ba85dd2350b42b199787f42a0ed3b3061812c29529715aed"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 DIRECTIONS = [(4, 0), (3, 2), (1, 4), (-2, 3), (-4, 1), (-3, -2), (-1, -4), (2, -3)]
