@@ -164,7 +164,7 @@ static Vec2 glyph_point(const Raster *raster, Vec2 origin, const char digits[2])
 static void cover_text(Raster *raster, const Mark *mark) {
     Vertex corner = raster->display->vertices.items[mark->first];
     Vec2 origin = vec_add((Vec2){corner.x, corner.y}, GLYPH_OFFSET);
-    for (const char *text = mark->text; *text; origin.x += FONT_ADVANCE) {
+    for (const char *text = mark->text; *text;) {
         for (const char *glyph = font_glyph(font_next_character(&text)); *glyph;) {
             for (; glyph[2] > ' '; glyph += 2) {
                 cover_segment(raster, glyph_point(raster, origin, glyph),
@@ -172,6 +172,7 @@ static void cover_text(Raster *raster, const Mark *mark) {
             }
             glyph += glyph[2] ? 3 : 2;
         }
+        origin.x += FONT_ADVANCE;
     }
 }
 
