@@ -140,6 +140,11 @@ void puppet_answer(void) {
     ck_assert_int_eq(write(connection, bytes, size), (ssize_t)size);
 }
 
+void puppet_admit(void) {
+    puppet_write(
+        "\x08\x12\x06\x52\x04\x1a\x02\x10\x01"); // results { info { world { bodies: 1 } } }
+}
+
 void puppet_write(const char *bytes) {
     ck_assert_int_eq(write(connection, bytes, strlen(bytes)), (ssize_t)strlen(bytes));
 }

@@ -20,7 +20,7 @@ void fixture_add(TCase *tests);
 
 const char *fixture_address(void);
 
-// `token` may be NULL.
+// `token` may be NULL. Other flags can be given in the environment.
 void server_start(const char *token);
 void server_kill(void);
 
@@ -32,5 +32,8 @@ const char *puppet_take(CollideWorld *world);
 
 // Answers each command of that request with Done.
 void puppet_answer(void);
+
+// Answers an Open.
+void puppet_admit(void);
 void puppet_write(const char *bytes);
 void puppet_hang_up(void);

@@ -87,22 +87,66 @@ START_TEST(a_failed_query_is_an_error_and_no_miss) {
 }
 END_TEST
 
-START_TEST(a_refused_change_fails_each_sync_until_it_is_put_right) {
+// Returns the id that is to be blamed.
+static uint32_t make_mistake(CollideWorld *world, int which) {
+    CollidePart bad = collide_circle(0, 0, -1);
+    char long_name[999] = {0};
+    memset(long_name, 'x', sizeof long_name - 1);
+    switch (which) {
+    case 0:
+        collide_set_position(world, 2, NAN, 0);
+        return 2;
+    case 1:
+        collide_put_body(world, &(CollideBody){.id = 3, .parts = &bad, .part_count = 1});
+        return 3;
+    case 2:
+        collide_put_body(world,
+                         &(CollideBody){.id = 2, .shape = 1, .pose.x = 15, .label = long_name});
+        return 2;
+    case 3:
+        collide_set_shape(world, 2, 99);
+        return 2;
+    case 4:
+        collide_set_pose(world, 2, &(CollidePose){.x = 15, .scale = -1});
+        return 2;
+    case 5:
+        collide_put_shape(world, 1, &bad, 1);
+        return 1;
+    case 6:
+        collide_put_shape(world, 7, &bad, 1);
+        collide_set_shape(world, 2, 7);
+        collide_put_body(world, &(CollideBody){.id = 3, .shape = 7});
+        return 7;
+    case 7:
+        collide_remove_shape(world, 1);
+        return 1;
+    case 8:
+        collide_configure(world, &(CollideSettings){.tolerance = -1});
+        return 0;
+    case 9:
+        collide_set_layers(world, &(CollideLayers){.n_names = 1, .names = (char *[]){long_name}});
+        return 0;
+    default:
+        collide_step(world, &(CollideStep){.time = -99});
+        return 0;
+    }
+}
+
+START_TEST(a_bad_change_fails_one_sync_and_is_taken_back) {
     server_start(NULL);
     CollideWorld *world = two_balls((CollideOptions){0});
     ASSERT_OK(collide_tick(world, NULL, &error));
-    collide_set_position(world, 1, 2, 0);
-    collide_set_position(world, 2, NAN, 0);
-    for (int i = 0; i < 2; i++) {
-        ASSERT_FAILS(collide_tick(world, NULL, &error), COLLIDE_INVALID);
-        ck_assert_uint_eq(error.id, 2);
-        ck_assert_str_eq(error.field, "set_poses.x[1]");
+    for (int which = 0; which <= 10; which++) {
+        collide_set_position(world, 1, which, 0);
+        uint32_t culprit = make_mistake(world, which);
+        ck_assert_ptr_null(collide_tick(world, NULL, &error));
+        ck_assert_uint_eq(error.id, culprit);
+        const CollideStepped *tick = collide_tick(world, NULL, &error);
+        ASSERT_OK(tick);
+        ck_assert_uint_eq(tick->contacts->n_contacts, 1);
+        ck_assert_double_eq(tick->contacts->contacts[0]->push->x, -5 - which);
+        ck_assert(!tick->contacts->contacts[0]->began && !collide_history_lost(world));
     }
-    collide_set_position(world, 2, 15, 0);
-    const CollideStepped *tick = collide_tick(world, NULL, &error);
-    ASSERT_OK(tick);
-    ck_assert_double_eq(tick->contacts->contacts[0]->push->x, -7);
-    ck_assert(!tick->contacts->contacts[0]->began && !collide_history_lost(world));
     collide_world_free(world);
 }
 END_TEST
@@ -223,7 +267,6 @@ START_TEST(the_server_holds_what_the_game_asked_for_whatever_happens) {
             // It makes the server skip whichever changes follow the last query.
             collide_put_shape(world, 3, (CollidePart[]){collide_circle(0, 0, -1)}, 1);
             ASSERT_FAILS(collide_sync(world, &error), COLLIDE_INVALID);
-            collide_remove_shape(world, 3);
         }
         expect_model(world, model);
         if (round % 200 == 100) {
@@ -235,24 +278,88 @@ START_TEST(the_server_holds_what_the_game_asked_for_whatever_happens) {
 }
 END_TEST
 
-START_TEST(a_world_may_be_larger_than_a_request) {
+START_TEST(uploads_are_cut_to_the_limits_of_the_server) {
+    setenv("COLLIDE_MAX_REQUEST_BYTES", "4096", true);
+    setenv("COLLIDE_MAX_COMMANDS", "8", true);
     server_start(NULL);
+    unsetenv("COLLIDE_MAX_REQUEST_BYTES");
+    unsetenv("COLLIDE_MAX_COMMANDS");
     CollideWorld *world = two_balls((CollideOptions){0});
-    enum {
-        SIDE = 4096,
-        MASKS = 9
-    }; // 2 MiB each, and a request holds 16
-    uint8_t *bits = calloc(SIDE, SIDE / 8);
-    CollidePart mask = collide_bits_mask(bits, SIDE, SIDE);
-    for (uint32_t id = 10; id < 10 + MASKS; id++) {
-        collide_put_body(world, &(CollideBody){.id = id, .parts = &mask, .part_count = 1});
+    for (int round = 1; round <= 2; round++) {
+        for (uint32_t id = 3; id <= 1000; id++) {
+            collide_put_body(world,
+                             &(CollideBody){.id = id, .shape = 1, .pose.y = 30 * id + round});
+        }
+        ASSERT_OK(collide_tick(world, NULL, &error));
     }
-    free(bits);
-    CollideTicket described = collide_command(
-        world, &(CollideCommand){.command_case = COLLIDE__V1__COMMAND__COMMAND_DESCRIBE});
-    ASSERT_OK(collide_sync(world, &error));
-    ck_assert_uint_eq(collide_result(world, described, &error)->info->world->bodies, 2 + MASKS);
+    static const uint8_t bits[4096];
+    CollidePart huge = collide_bits_mask(bits, 8, sizeof bits);
+    collide_put_body(world, &(CollideBody){.id = 5000, .parts = &huge, .part_count = 1});
+    ASSERT_FAILS(collide_sync(world, &error), COLLIDE_LIMIT);
+    ck_assert_uint_eq(error.id, 5000);
+    for (int i = 0; i < 9; i++) {
+        collide_raycast(world, NULL);
+    }
+    ASSERT_FAILS(collide_sync(world, &error), COLLIDE_LIMIT);
+    ck_assert_uint_eq(fetch_bodies(world)->n_bodies, 1000);
+    ck_assert(!collide_history_lost(world));
     collide_world_free(world);
+}
+END_TEST
+
+START_TEST(a_writer_that_was_replaced_stays_out) {
+    server_start(NULL);
+    CollideOptions options = {.world = "match", .take_over = true};
+    CollideWorld *old = two_balls(options);
+    ASSERT_OK(collide_tick(old, NULL, &error));
+    if (_i == 1) { // it loses its connection, and so is never told
+        server_kill();
+        server_start(NULL);
+    }
+    CollideWorld *heir = two_balls(options);
+    ASSERT_OK(collide_tick(heir, &(CollideStep){.time = 50}, &error));
+    ASSERT_FAILS(collide_tick(old, NULL, &error), COLLIDE_CONFLICT);
+    ASSERT_OK(collide_tick(heir, NULL, &error));
+    server_kill();
+    server_start(NULL);
+    ASSERT_FAILS(collide_tick(old, NULL, &error), COLLIDE_CONFLICT);
+    collide_world_free(old);
+    collide_world_free(heir);
+}
+END_TEST
+
+START_TEST(a_reader_sees_no_empty_world_after_a_restart) {
+    server_start(NULL);
+    CollideWorld *writer = two_balls((CollideOptions){.world = "match"});
+    ASSERT_OK(collide_tick(writer, NULL, &error));
+    CollideWorld *reader = new_world((CollideOptions){.world = "match", .read_only = true});
+    ck_assert_uint_eq(fetch_bodies(reader)->n_bodies, 2);
+    server_kill();
+    server_start(NULL);
+    ASSERT_FAILS(collide_sync(reader, &error), COLLIDE_NOT_FOUND);
+    ASSERT_OK(collide_sync(writer, &error));
+    ASSERT_FAILS(collide_sync(reader, &error), COLLIDE_UNAVAILABLE);
+    ASSERT_OK(collide_tick(writer, NULL, &error));
+    ck_assert_uint_eq(fetch_bodies(reader)->n_bodies, 2);
+    ck_assert(collide_history_lost(reader));
+    collide_world_free(reader);
+    collide_world_free(writer);
+}
+END_TEST
+
+START_TEST(a_wait_for_a_frame_is_not_taken_for_silence) {
+    server_start(NULL);
+    CollideWorld *writer = new_world((CollideOptions){.world = "match"});
+    ASSERT_OK(collide_sync(writer, &error));
+    CollideWorld *reader = new_world((CollideOptions){.world = "match", .read_only = true});
+    ASSERT_OK(collide_sync(reader, &error));
+    collide_command(reader, &(CollideCommand){
+                                .command_case = COLLIDE__V1__COMMAND__COMMAND_AWAIT_FRAME,
+                                .await_frame = &(Collide__V1__AwaitFrame){.timeout_seconds = 600}});
+    ASSERT_OK(collide_sync_begin(reader, &error));
+    ck_assert_int_gt(collide_world_wait(reader).timeout_ms, 600000);
+    collide_world_free(reader);
+    collide_world_free(writer);
 }
 END_TEST
 
@@ -275,6 +382,17 @@ START_TEST(worlds_share_a_level_and_readers_watch) {
         new_world((CollideOptions){.world = "match", .copy_of = "level", .take_over = true});
     ck_assert_uint_eq(fetch_bodies(heir)->n_bodies, 2);
     ck_assert_ptr_null(collide_tick(first, NULL, &error));
+
+    // The copy was made anew, and its reader follows it.
+    ASSERT_OK(collide_tick(heir, NULL, &error));
+    collide_find_contacts(reader, NULL);
+    ASSERT_FAILS(collide_sync(reader, &error), COLLIDE_NOT_FOUND);
+    ck_assert_uint_eq(fetch_bodies(reader)->n_bodies, 2);
+
+    collide_clear(heir);
+    ck_assert_uint_eq(fetch_bodies(heir)->n_bodies, 0);
+    ASSERT_OK(collide_load_scene(heir, SCENES "/sprites.json", &error));
+    ck_assert_uint_gt(fetch_bodies(heir)->n_bodies, 0);
 
     CollideWorld *worlds[] = {level, first, reader, rival, heir};
     for (size_t i = 0; i < 5; i++) {
@@ -372,10 +490,13 @@ void add_tests(TCase *tests) {
     fixture_add(tests);
     tcase_add_test(tests, every_kind_of_part_arrives);
     tcase_add_test(tests, a_failed_query_is_an_error_and_no_miss);
-    tcase_add_test(tests, a_refused_change_fails_each_sync_until_it_is_put_right);
+    tcase_add_test(tests, a_bad_change_fails_one_sync_and_is_taken_back);
     tcase_add_test(tests, a_match_goes_on_after_its_server_is_killed);
     tcase_add_test(tests, the_server_holds_what_the_game_asked_for_whatever_happens);
-    tcase_add_test(tests, a_world_may_be_larger_than_a_request);
+    tcase_add_test(tests, uploads_are_cut_to_the_limits_of_the_server);
+    tcase_add_loop_test(tests, a_writer_that_was_replaced_stays_out, 0, 2);
+    tcase_add_test(tests, a_reader_sees_no_empty_world_after_a_restart);
+    tcase_add_test(tests, a_wait_for_a_frame_is_not_taken_for_silence);
     tcase_add_test(tests, worlds_share_a_level_and_readers_watch);
     tcase_add_test(tests, a_lack_of_memory_fails_one_tick_and_spoils_none);
     tcase_add_test(tests, pipelined_requests_are_answered_in_order);

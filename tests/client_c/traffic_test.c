@@ -17,7 +17,12 @@ static CollideStatus finish(CollideWorld *world) {
 
 static void expect_sync(CollideWorld *world, const char *commands) {
     ASSERT_OK(collide_sync_begin(world, &error));
-    ck_assert_str_eq(puppet_take(world), commands);
+    const char *taken = puppet_take(world);
+    if (strcmp(taken, "{open:{}}") == 0) {
+        puppet_admit();
+        taken = puppet_take(world);
+    }
+    ck_assert_str_eq(taken, commands);
     puppet_answer();
     ASSERT_OK(finish(world) == COLLIDE_READY);
 }
@@ -143,8 +148,27 @@ START_TEST(nothing_follows_an_open_until_it_has_succeeded) {
         collide_world_new(&(CollideOptions){.address = fixture_address(), .world = "w"});
     ASSERT_OK(collide_sync_begin(world, &error));
     ck_assert_str_eq(puppet_take(world), "{open:{world:w}}");
-    puppet_answer();
+    puppet_admit();
     ck_assert_str_eq(puppet_take(world), "{clear:{}}");
+    collide_world_free(world);
+}
+END_TEST
+
+START_TEST(a_writer_takes_over_from_its_own_last_connection) {
+    CollideWorld *world = synced_world(0);
+    collide_step(world, &(CollideStep){.time = 1.1});
+    ASSERT_OK(collide_sync_begin(world, &error));
+    puppet_take(world);
+    puppet_hang_up();
+    ASSERT_FAILS(finish(world), COLLIDE_LOST);
+
+    ASSERT_OK(collide_sync_begin(world, &error));
+    ck_assert_str_eq(puppet_take(world), "{open:{}}");
+    puppet_write("\x06\x12\x04\x0a\x02\x08\x06"); // CONFLICT
+    ck_assert_str_eq(puppet_take(world), "{open:{read_only:true}}");
+    // A world with one frame, at 1.1.
+    puppet_write("\x11\x12\x0f\x52\x0d\x1a\x0b\x20\x01\x31\x9a\x99\x99\x99\x99\x99\xf1\x3f");
+    ck_assert_str_eq(puppet_take(world), "{open:{take_over:true}}");
     collide_world_free(world);
 }
 END_TEST
@@ -176,5 +200,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, what_may_have_run_is_not_sent_again, 0, 4);
     tcase_add_test(tests, queries_that_relied_on_a_failed_sync_are_not_sent);
     tcase_add_test(tests, nothing_follows_an_open_until_it_has_succeeded);
+    tcase_add_test(tests, a_writer_takes_over_from_its_own_last_connection);
     tcase_add_test(tests, a_wrong_address_is_told_from_an_absent_server);
 }

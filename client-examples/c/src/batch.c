@@ -72,11 +72,27 @@ static void follow_move(const BatchCommand *command, const CollideResult *result
     }
 }
 
-static void remember_body_layers(const Batch *batch, const BatchCommand *command, Mirror *mirror) {
-    for (size_t i = 0; i < command->id_count; i++) {
-        const Entry *body = roster_find(&mirror->bodies, id_of(batch, command, i));
-        if (body && body->message && !(body->changes & CHANGE_PUT)) {
-            mirror_remember_layer(mirror, ((Collide__V1__Body *)body->message)->layer);
+// The world's own draft that the command carries, unless that has changed again since.
+static Draft *world_draft_in(const BatchCommand *command, Mirror *mirror) {
+    Draft *draft = command->changes == CHANGE_LAYERS ? &mirror->layers : &mirror->settings;
+    return command->upload != 0 && draft->upload == command->upload ? draft : NULL;
+}
+
+// Likewise for one of its entries.
+static Entry *entry_in(const Batch *batch, const BatchCommand *command, size_t index) {
+    Entry *entry = roster_find(command->roster, id_of(batch, command, index));
+    return entry && entry->draft.upload == command->upload ? entry : NULL;
+}
+
+static void confirm(const Batch *batch, const BatchCommand *command, Mirror *mirror) {
+    Draft *draft = world_draft_in(command, mirror);
+    if (draft) {
+        draft_accept(draft);
+    }
+    for (size_t i = 0; (command->changes & CHANGES_OF_DRAFT) && i < command->id_count; i++) {
+        Entry *entry = entry_in(batch, command, i);
+        if (entry) {
+            mirror_accept(mirror, command->roster, entry);
         }
     }
 }
@@ -85,16 +101,40 @@ void batch_settle(const Batch *batch, size_t index, const CollideResult *result,
     const BatchCommand *command = batch_command(batch, index);
     if (command->mover != 0) {
         follow_move(command, result, mirror);
-    } else if (!result) {
+    } else if (result) {
+        confirm(batch, command, mirror);
+    } else {
         put_back(batch, command, mirror);
-    } else if (command->kind == COLLIDE__V1__COMMAND__COMMAND_PUT_BODIES) {
-        remember_body_layers(batch, command, mirror);
     }
 }
 
-uint32_t batch_blame(const Batch *batch, size_t index, const char *field) {
-    const BatchCommand *command = batch_command(batch, index);
-    const char *bracket = strchr(field, '[');
-    size_t item = bracket ? strtoul(bracket + 1, NULL, 10) : SIZE_MAX;
-    return item < command->id_count ? id_of(batch, command, item) : 0;
+static bool would_repeat(CollideCode code) {
+    return code == COLLIDE_INVALID || code == COLLIDE_NOT_FOUND || code == COLLIDE_LIMIT ||
+           code == COLLIDE_CONFLICT || code == COLLIDE_UNSUPPORTED;
+}
+
+void batch_refuse(Batch *batch, size_t index, Mirror *mirror, CollideError *error) {
+    BatchCommand *command = (BatchCommand *)batch->commands.data + index;
+    // A path such as "put_bodies.bodies[3].pose.x" blames one entry; any other, all of them.
+    const char *bracket = strchr(error->field, '[');
+    size_t culprit = bracket ? strtoul(bracket + 1, NULL, 10) : 0;
+    bool blames_one = culprit < command->id_count && (bracket || command->id_count == 1);
+    error->id = blames_one ? id_of(batch, command, culprit) : 0;
+    if (!would_repeat(error->code)) {
+        return;
+    }
+    Draft *draft = world_draft_in(command, mirror);
+    if (draft) {
+        draft_take_back(draft);
+    }
+    for (size_t i = 0; i < command->id_count; i++) {
+        Entry *entry = !blames_one || i == culprit ? entry_in(batch, command, i) : NULL;
+        if (entry) {
+            mirror_take_back(mirror, command->roster, entry);
+        }
+    }
+    // A body that the mirror does not know, of a copied level, still has one of these shapes.
+    if (command->kind == COLLIDE__V1__COMMAND__COMMAND_REMOVE_SHAPES) {
+        command->id_count = 0;
+    }
 }

@@ -11,6 +11,9 @@ typedef struct BatchCommand {
     Roster *roster;       // whose entries it uploads; NULL if it is about the world as a whole
     unsigned changes;     // what it uploads
     uint32_t mover;       // the body of a Move with `apply`
+    uint64_t upload;      // its number among those
+    double time;          // of a Step
+    double wait_seconds;  // for which the server may hold it
     size_t end;           // of its bytes
     size_t first_id;
     size_t id_count;
@@ -34,12 +37,18 @@ static inline const BatchCommand *batch_command(const Batch *batch, size_t index
     return (const BatchCommand *)batch->commands.data + index;
 }
 
-// `record` gives the ticket, roster, changes, mover and id_count. False if memory ran out.
+// Where a command's bytes begin; past the last, where they all end.
+static inline size_t batch_offset(const Batch *batch, size_t index) {
+    return index > 0 ? batch_command(batch, index - 1)->end : 0;
+}
+
+// It fills in the record's kind, end and first_id. False if memory ran out.
 bool batch_add(Batch *batch, const CollideCommand *command, BatchCommand record,
                const uint32_t *ids);
 
 // Tells the mirror how a command ended. `result` is NULL if it failed or was never answered.
 void batch_settle(const Batch *batch, size_t index, const CollideResult *result, Mirror *mirror);
 
-// The body or shape that a path such as "put_bodies.bodies[3].pose.x" leads to, or 0.
-uint32_t batch_blame(const Batch *batch, size_t index, const char *field);
+// For an upload that failed, before it is settled. If sending it again would only repeat the error,
+// takes back what is at fault. Sets the error's id.
+void batch_refuse(Batch *batch, size_t index, Mirror *mirror, CollideError *error);

@@ -68,54 +68,53 @@ void collide_put_body(CollideWorld *world, const CollideBody *body) {
 }
 
 void collide_remove_shape(CollideWorld *world, uint32_t id) {
-    mirror_remove(&world->mirror.shapes, id);
+    CollideError error;
+    if (!mirror_remove_shape(&world->mirror, id, &error)) {
+        world_note_fault(world, &error);
+    }
 }
 
 void collide_remove_body(CollideWorld *world, uint32_t id) {
     mirror_remove(&world->mirror.bodies, id);
 }
 
-static Entry *find_body(CollideWorld *world, uint32_t id) {
+void collide_set_position(CollideWorld *world, uint32_t id, double x, double y) {
     CollideError error;
     Entry *body = mirror_find_body(&world->mirror, id, &error);
-    if (!body) {
+    if (!body || !mirror_set_position(&world->mirror, body, x, y, &error)) {
         world_note_fault(world, &error);
-    }
-    return body;
-}
-
-void collide_set_position(CollideWorld *world, uint32_t id, double x, double y) {
-    Entry *body = find_body(world, id);
-    if (body) {
-        mirror_set_position(&world->mirror, body, x, y);
     }
 }
 
 void collide_set_pose(CollideWorld *world, uint32_t id, const CollidePose *pose) {
-    Entry *body = find_body(world, id);
-    if (body) {
-        mirror_set_pose(&world->mirror, body, pose);
+    CollideError error;
+    Entry *body = mirror_find_body(&world->mirror, id, &error);
+    if (!body || !mirror_set_pose(&world->mirror, body, pose, &error)) {
+        world_note_fault(world, &error);
     }
 }
 
 void collide_set_shape(CollideWorld *world, uint32_t id, uint32_t shape) {
-    Entry *body = find_body(world, id);
-    if (body) {
-        mirror_set_shape(&world->mirror, body, shape);
+    CollideError error;
+    Entry *body = mirror_find_body(&world->mirror, id, &error);
+    if (!body || !mirror_set_shape(&world->mirror, body, shape, &error)) {
+        world_note_fault(world, &error);
     }
 }
 
 void collide_teleport(CollideWorld *world, uint32_t id, double x, double y) {
-    Entry *body = find_body(world, id);
-    if (body) {
-        mirror_set_position(&world->mirror, body, x, y);
+    CollideError error;
+    Entry *body = mirror_find_body(&world->mirror, id, &error);
+    if (!body || !mirror_set_position(&world->mirror, body, x, y, &error)) {
+        world_note_fault(world, &error);
+    } else {
         roster_mark(&world->mirror.bodies, body, CHANGE_TELEPORT);
     }
 }
 
 const CollidePose *collide_get_pose(const CollideWorld *world, uint32_t id) {
     const Entry *body = roster_find(&world->mirror.bodies, id);
-    return body && body->message ? &body->pose : NULL;
+    return body && body->draft.wanted ? &body->pose : NULL;
 }
 
 void collide_set_layers(CollideWorld *world, const CollideLayers *layers) {
@@ -134,7 +133,7 @@ void collide_configure(CollideWorld *world, const CollideSettings *settings) {
 
 void collide_clear(CollideWorld *world) {
     mirror_clear(&world->mirror);
-    world->next_time = 0;
+    world->has_stepped = false;
 }
 
 // For an adopted command, which has no NULL where a message should be.
@@ -153,10 +152,10 @@ static bool apply_change(CollideWorld *world, const CollideCommand *command, Col
         }
         return applied;
     case KIND(REMOVE_SHAPES):
-        for (size_t i = 0; i < command->remove_shapes->n_ids; i++) {
-            mirror_remove(&mirror->shapes, command->remove_shapes->ids[i]);
+        for (size_t i = 0; applied && i < command->remove_shapes->n_ids; i++) {
+            applied = mirror_remove_shape(mirror, command->remove_shapes->ids[i], error);
         }
-        return true;
+        return applied;
     case KIND(REMOVE_BODIES):
         for (size_t i = 0; i < command->remove_bodies->n_ids; i++) {
             mirror_remove(&mirror->bodies, command->remove_bodies->ids[i]);
@@ -197,7 +196,7 @@ CollideTicket collide_command(CollideWorld *world, const CollideCommand *command
 }
 
 bool collide_load_scene(CollideWorld *world, const char *path, CollideError *error) {
-    CollideRequest *scene = collide_read_scene(path, false, error);
+    CollideRequest *scene = collide_read_scene(path, true, error);
     if (!scene) {
         return false;
     }

@@ -17,6 +17,7 @@
 
 #define DEFAULT_ADDRESS "127.0.0.1:7420"
 #define DEFAULT_TIMEOUT_SECONDS 10.0
+#define DEFAULT_AWAIT_SECONDS 5.0 // the protocol's
 #define READ_BYTES ((size_t)64 << 10)
 #define MAX_RESPONSE_BYTES ((size_t)INT_MAX) // protobuf's own limit
 
@@ -29,13 +30,13 @@ typedef enum Stage {
 
 struct CollideClient {
     char *address;
-    Collide__V1__Open *open;
     double timeout_seconds;
 
     Dial dial;
     Stage stage;
     CollideError closed_by;
-    double deadline; // put off by every byte that moves
+    double deadline;     // put off by every byte that moves
+    double wait_seconds; // for which the server may hold the requests that are due
     size_t responses_due;
 
     Vector output;
@@ -54,14 +55,17 @@ static double now_seconds(void) {
 }
 
 static void renew_deadline(CollideClient *client) {
-    client->deadline = now_seconds() + client->timeout_seconds;
+    client->deadline = now_seconds() + client->timeout_seconds + client->wait_seconds;
 }
 
-// Every later call fails with this error.
-static CollideStatus close_with(CollideClient *client, const CollideError *error) {
+void client_hang_up(CollideClient *client, const CollideError *error) {
     dial_hang_up(&client->dial);
     client->stage = STAGE_CLOSED;
     client->closed_by = *error;
+}
+
+static CollideStatus close_with(CollideClient *client, const CollideError *error) {
+    client_hang_up(client, error);
     return COLLIDE_FAILED;
 }
 
@@ -152,13 +156,17 @@ static CollideStatus read_response(CollideClient *client, const CollideResponse 
                : lose(client, "its answer could not be decoded; is that the binary port?", error);
 }
 
-static bool check_opened(const CollideResponse *response, CollideError *error) {
+bool client_check_opened(const CollideResponse *response, CollideError *error) {
     if (response->error) {
         return failure_from_server(error, response->error);
     }
-    return response->n_results == 1
-               ? collide_check(response->results[0], error)
-               : failure_set(error, COLLIDE_UNREACHABLE, "the server did not answer the Open");
+    const CollideResult *result = response->n_results == 1 ? response->results[0] : NULL;
+    if (result && !collide_check(result, error)) {
+        return false;
+    }
+    return (result && result->result_case == COLLIDE__V1__RESULT__RESULT_INFO &&
+            result->info->world) ||
+           failure_set(error, COLLIDE_UNREACHABLE, "the server did not answer the Open");
 }
 
 // READY once the session is open.
@@ -180,7 +188,7 @@ static CollideStatus open_session(CollideClient *client, CollideError *error) {
         if (status != COLLIDE_READY) {
             return status;
         }
-        if (!check_opened(response, error)) {
+        if (!client_check_opened(response, error)) {
             return close_with(client, error);
         }
         client->stage = STAGE_OPEN;
@@ -254,7 +262,8 @@ const CollideResponse *collide_receive(CollideClient *client, CollideError *erro
 }
 
 // For a request that has just been added to the output, if there was the memory.
-static bool start_sending(CollideClient *client, bool added, CollideError *error) {
+static bool start_sending(CollideClient *client, bool added, double wait_seconds,
+                          CollideError *error) {
     if (client->stage == STAGE_CLOSED) {
         client->output.size = 0;
         *error = client->closed_by;
@@ -264,27 +273,47 @@ static bool start_sending(CollideClient *client, bool added, CollideError *error
         return failure_of_memory(error);
     }
     if (client->responses_due++ == 0) {
+        client->wait_seconds = 0;
         renew_deadline(client);
     }
+    client->wait_seconds += wait_seconds;
+    client->deadline += wait_seconds;
     write_some(client);
     return true;
 }
 
+double command_wait_seconds(const CollideCommand *command) {
+    if (command->command_case != COLLIDE__V1__COMMAND__COMMAND_AWAIT_FRAME) {
+        return 0;
+    }
+    double given = command->await_frame->timeout_seconds;
+    return given > 0 ? given : DEFAULT_AWAIT_SECONDS;
+}
+
 bool client_send_packed(CollideClient *client, const void *request, size_t size,
-                        CollideError *error) {
+                        double wait_seconds, CollideError *error) {
     uint8_t *room = vector_reserve(&client->output, FRAME_MAX_PREFIX + size);
     if (room) {
         client->output.size += frame_write_prefix(room, size);
     }
-    return start_sending(client, room && vector_append(&client->output, request, size), error);
+    return start_sending(client, room && vector_append(&client->output, request, size),
+                         wait_seconds, error);
 }
 
 bool collide_send(CollideClient *client, const CollideRequest *request, CollideError *error) {
     slab_reset(&client->request);
     ProtobufCAllocator allocator = slab_allocator(&client->request);
-    const ProtobufCMessage *adopted =
+    const CollideRequest *adopted =
         message_adopt(&collide__v1__request__descriptor, request, &allocator, error);
-    return adopted && start_sending(client, message_append(&client->output, adopted), error);
+    if (!adopted) {
+        return false;
+    }
+    double wait_seconds = 0;
+    for (size_t i = 0; i < adopted->n_commands; i++) {
+        wait_seconds += command_wait_seconds(adopted->commands[i]);
+    }
+    return start_sending(client, message_append(&client->output, &adopted->base), wait_seconds,
+                         error);
 }
 
 const CollideResponse *collide_call(CollideClient *client, const CollideRequest *request,
@@ -296,10 +325,6 @@ const CollideResponse *collide_call(CollideClient *client, const CollideRequest 
     return collide_send(client, request, error) ? collide_receive(client, error) : NULL;
 }
 
-const Collide__V1__Open *client_open_command(const CollideClient *client) {
-    return client->open;
-}
-
 bool client_is_alive(const CollideClient *client) {
     if (client->stage != STAGE_OPEN) {
         return client->stage != STAGE_CLOSED;
@@ -309,28 +334,13 @@ bool client_is_alive(const CollideClient *client) {
     return client->input.size == client->consumed && poll(&watched, 1, 0) <= 0;
 }
 
-static bool queue_open(CollideClient *client, CollideError *error) {
-    CollideCommand command = COLLIDE__V1__COMMAND__INIT;
-    command.command_case = COLLIDE__V1__COMMAND__COMMAND_OPEN;
-    command.open = client->open;
-    CollideRequest request = COLLIDE__V1__REQUEST__INIT;
-    request.n_commands = 1;
-    request.commands = (CollideCommand *[]){&command};
-    bool needed = collide__v1__open__get_packed_size(client->open) > 0;
-    if (needed && !message_append(&client->output, &request.base)) {
-        return failure_of_memory(error);
-    }
-    client->open_size = client->output.size;
-    return true;
-}
-
 bool client_redial(CollideClient *client, CollideError *error) {
     dial_hang_up(&client->dial);
     client->stage = STAGE_DIALLING;
     client->responses_due = 0;
     client->output.size = client->written = 0;
     client->input.size = client->consumed = 0;
-    if (!queue_open(client, error) || !dial_begin(&client->dial, error)) {
+    if (!dial_begin(&client->dial, error)) {
         close_with(client, error);
         return false;
     }
@@ -338,34 +348,55 @@ bool client_redial(CollideClient *client, CollideError *error) {
     return true;
 }
 
-CollideClient *client_new(const CollideOptions *options, CollideError *error) {
+Collide__V1__Open *open_command_new(const CollideOptions *options, CollideError *error) {
     CollideOptions given = options ? *options : (CollideOptions){0};
-    const char *address = given.address ? given.address : getenv("COLLIDE_SERVER");
     Collide__V1__Open open = {.world = (char *)given.world,
                               .token = (char *)given.token,
                               .copy_of = (char *)given.copy_of,
                               .read_only = given.read_only,
                               .take_over = given.take_over};
-    CollideClient *client = calloc(1, sizeof *client);
-    if (client) {
-        client->address = strdup(address ? address : DEFAULT_ADDRESS);
-        client->open = message_adopt(&collide__v1__open__descriptor, &open, NULL, error);
-        client->dial = (Dial){.address = client->address, .descriptor = -1};
-        client->timeout_seconds = given.timeout_seconds > 0   ? given.timeout_seconds
-                                  : given.timeout_seconds < 0 ? INFINITY
-                                                              : DEFAULT_TIMEOUT_SECONDS;
+    return message_adopt(&collide__v1__open__descriptor, &open, NULL, error);
+}
+
+static bool queue_open(CollideClient *client, const CollideOptions *options, CollideError *error) {
+    CollideCommand command = COLLIDE__V1__COMMAND__INIT;
+    command.command_case = COLLIDE__V1__COMMAND__COMMAND_OPEN;
+    if (!(command.open = open_command_new(options, error))) {
+        return false;
     }
-    if (!client || !client->address || !client->open) {
-        collide_disconnect(client);
+    CollideRequest request = COLLIDE__V1__REQUEST__INIT;
+    request.n_commands = 1;
+    request.commands = (CollideCommand *[]){&command};
+    bool needed = collide__v1__open__get_packed_size(command.open) > 0;
+    bool queued = !needed || message_append(&client->output, &request.base);
+    message_free(command.open);
+    client->open_size = client->output.size;
+    return queued || failure_of_memory(error);
+}
+
+static const char *default_address(void) {
+    const char *address = getenv("COLLIDE_SERVER");
+    return address && *address ? address : DEFAULT_ADDRESS;
+}
+
+CollideClient *client_new(const CollideOptions *options, CollideError *error) {
+    CollideOptions given = options ? *options : (CollideOptions){0};
+    CollideClient *client = calloc(1, sizeof *client);
+    if (!client || !(client->address = strdup(given.address ? given.address : default_address()))) {
+        free(client);
         failure_of_memory(error);
         return NULL;
     }
+    client->dial = (Dial){.address = client->address, .descriptor = -1};
+    client->timeout_seconds = given.timeout_seconds > 0   ? given.timeout_seconds
+                              : given.timeout_seconds < 0 ? INFINITY
+                                                          : DEFAULT_TIMEOUT_SECONDS;
     return client;
 }
 
 CollideClient *collide_connect_begin(const CollideOptions *options, CollideError *error) {
     CollideClient *client = client_new(options, error);
-    if (client && !client_redial(client, error)) {
+    if (client && !(client_redial(client, error) && queue_open(client, options, error))) {
         collide_disconnect(client);
         return NULL;
     }
@@ -395,7 +426,6 @@ void collide_disconnect(CollideClient *client) {
     vector_fini(&client->input);
     slab_fini(&client->request);
     slab_fini(&client->response);
-    message_free(client->open);
     free(client->address);
     free(client);
 }

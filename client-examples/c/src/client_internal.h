@@ -3,11 +3,20 @@
 
 #include "collide/client.h"
 
-// Not yet connected.
+// The options as the command that opens a session, to be given to message_free.
+Collide__V1__Open *open_command_new(const CollideOptions *options, CollideError *error);
+
+// Not yet connected. It sends no Open.
 CollideClient *client_new(const CollideOptions *options, CollideError *error);
 
-// The options, as the command that opens the session.
-const Collide__V1__Open *client_open_command(const CollideClient *client);
+// Of the response to a lone Open. If true, its result is an Info with a world.
+bool client_check_opened(const CollideResponse *response, CollideError *error);
+
+// Until it redials, every call fails with this error.
+void client_hang_up(CollideClient *client, const CollideError *error);
+
+// How long the server may rightly hold the command.
+double command_wait_seconds(const CollideCommand *command);
 
 // Whether a request sent now could be answered, as far as can be known. No response may be due.
 bool client_is_alive(const CollideClient *client);
@@ -15,9 +24,9 @@ bool client_is_alive(const CollideClient *client);
 // Forgets every request in hand, and starts a new session. The last response stays valid.
 bool client_redial(CollideClient *client, CollideError *error);
 
-// Sends a Request that is already packed.
+// Sends a Request that is already packed, and that the server may hold for `wait_seconds`.
 bool client_send_packed(CollideClient *client, const void *request, size_t size,
-                        CollideError *error);
+                        double wait_seconds, CollideError *error);
 
 // Waits until it is worth trying to receive.
 void client_block(const CollideClient *client);

@@ -1,25 +1,57 @@
 #include "mirror.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "failure.h"
 #include "message.h"
 
+#define MAX_COORDINATE 1e9 // the protocol's
+
 void mirror_clear(Mirror *mirror) {
     roster_fini(&mirror->shapes);
     roster_fini(&mirror->bodies);
-    message_free(mirror->layers);
+    draft_fini(&mirror->layers);
     for (size_t i = 0; i < mirror->layer_count; i++) {
         free(mirror->layer_names[i]);
     }
-    *mirror = (Mirror){.settings = mirror->settings, .changes = CHANGE_RESET};
+    *mirror =
+        (Mirror){.settings = mirror->settings, .changes = CHANGE_RESET, .uploads = mirror->uploads};
 }
 
 void mirror_fini(Mirror *mirror) {
     mirror_clear(mirror);
-    message_free(mirror->settings);
+    draft_fini(&mirror->settings);
+}
+
+// Takes `message` over. False if it makes no difference.
+static bool revise(Draft *draft, void *message) {
+    if (draft->wanted && message_equal(draft->wanted, message)) {
+        message_free(message);
+        return false;
+    }
+    draft_replace(draft, message);
+    return true;
+}
+
+static bool check_number(uint32_t id, const char *field, double value, CollideError *error) {
+    if (fabs(value) <= MAX_COORDINATE) {
+        return true;
+    }
+    failure_set(error, COLLIDE_INVALID, "must be finite and within 1e9, not %g", value);
+    error->id = id;
+    return failure_at(error, field);
+}
+
+static bool check_position(uint32_t id, double x, double y, CollideError *error) {
+    return check_number(id, "pose.x", x, error) && check_number(id, "pose.y", y, error);
+}
+
+static bool check_pose(uint32_t id, const CollidePose *pose, CollideError *error) {
+    return check_position(id, pose->x, pose->y, error) &&
+           check_number(id, "pose.angle", pose->angle, error);
 }
 
 static Entry *put(Roster *roster, uint32_t id, const ProtobufCMessageDescriptor *descriptor,
@@ -41,11 +73,7 @@ static Entry *put(Roster *roster, uint32_t id, const ProtobufCMessageDescriptor 
         failure_of_memory(error);
         return NULL;
     }
-    if (!entry->message || !message_equal(entry->message, message)) {
-        roster_mark(roster, entry, CHANGE_PUT);
-    }
-    message_free(entry->message);
-    entry->message = message;
+    roster_mark(roster, entry, revise(&entry->draft, message) ? CHANGE_PUT : 0);
     return entry;
 }
 
@@ -54,29 +82,96 @@ bool mirror_put_shape(Mirror *mirror, const Collide__V1__Shape *shape, CollideEr
 }
 
 bool mirror_put_body(Mirror *mirror, const Collide__V1__Body *body, CollideError *error) {
+    if (body->pose && !check_pose(body->id, body->pose, error)) {
+        return false;
+    }
     Collide__V1__Body unplaced = *body;
     unplaced.pose = NULL;
     Entry *entry = put(&mirror->bodies, body->id, &collide__v1__body__descriptor, &unplaced, error);
-    if (entry && body->pose) {
-        mirror_set_pose(mirror, entry, body->pose);
-    }
-    return entry != NULL;
+    return entry && (!body->pose || mirror_set_pose(mirror, entry, body->pose, error));
 }
 
 void mirror_remove(Roster *roster, uint32_t id) {
     Entry *entry = roster_find(roster, id);
     if (entry) {
-        message_free(entry->message);
-        entry->message = NULL;
+        draft_fini(&entry->draft);
         entry->pose = (CollidePose)COLLIDE__V1__POSE__INIT;
         entry->first_move = entry->last_move = 0;
         roster_mark(roster, entry, CHANGE_REMOVE);
     }
 }
 
+// The next body after `body` that has the shape.
+static Entry *next_user(const Mirror *mirror, uint32_t shape, Entry *body) {
+    while ((body = roster_next(&mirror->bodies, body))) {
+        const Collide__V1__Body *message = body->draft.wanted;
+        if (message && message->shape == shape) {
+            break;
+        }
+    }
+    return body;
+}
+
+bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error) {
+    const Entry *user = id != 0 ? next_user(mirror, id, NULL) : NULL;
+    if (user) {
+        failure_set(error, COLLIDE_CONFLICT, "body %" PRIu32 " still has shape %" PRIu32, user->id,
+                    id);
+        error->id = id;
+        return false;
+    }
+    mirror_remove(&mirror->shapes, id);
+    return true;
+}
+
+static void remember_layer(Mirror *mirror, const char *name) {
+    bool known = *name == '\0';
+    for (size_t i = 0; i < mirror->layer_count && !known; i++) {
+        known = strcmp(mirror->layer_names[i], name) == 0;
+    }
+    // Without the memory, the worst outcome is a NOT_FOUND after a restart.
+    char *copy = !known && mirror->layer_count < MAX_LAYERS ? strdup(name) : NULL;
+    if (copy) {
+        mirror->layer_names[mirror->layer_count++] = copy;
+    }
+}
+
+void mirror_accept(Mirror *mirror, Roster *roster, Entry *entry) {
+    draft_accept(&entry->draft);
+    if (roster == &mirror->bodies) {
+        const Collide__V1__Body *body = entry->draft.wanted;
+        entry->accepted_shape = body->shape;
+        entry->accepted_scale = entry->pose.scale;
+        remember_layer(mirror, body->layer);
+    }
+}
+
+static void go_back(Mirror *mirror, Roster *roster, Entry *entry) {
+    draft_take_back(&entry->draft);
+    if (!entry->draft.wanted) {
+        mirror_remove(roster, entry->id);
+        return;
+    }
+    if (roster == &mirror->bodies) {
+        ((Collide__V1__Body *)entry->draft.wanted)->shape = entry->accepted_shape;
+        entry->pose.scale = entry->accepted_scale;
+    }
+    roster_mark(roster, entry, CHANGE_PUT);
+}
+
+void mirror_take_back(Mirror *mirror, Roster *roster, Entry *entry) {
+    go_back(mirror, roster, entry);
+    if (roster == &mirror->shapes && !entry->draft.wanted) {
+        // Each of its bodies would be refused in turn.
+        for (Entry *body = NULL; (body = next_user(mirror, entry->id, body));) {
+            go_back(mirror, &mirror->bodies, body);
+        }
+    }
+}
+
 Entry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error) {
     Entry *body = roster_find(&mirror->bodies, id);
-    if (body && body->message) {
+    if (body && body->draft.wanted) {
         return body;
     }
     failure_set(error, COLLIDE_NOT_FOUND, "no body %" PRIu32 " has been put in this world", id);
@@ -84,13 +179,21 @@ Entry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error) 
     return NULL;
 }
 
-void mirror_set_position(Mirror *mirror, Entry *body, double x, double y) {
+static void set_position(Mirror *mirror, Entry *body, double x, double y) {
     if (body->pose.x != x || body->pose.y != y || body->first_move != 0) {
         body->pose.x = x;
         body->pose.y = y;
         body->first_move = body->last_move = 0;
         roster_mark(&mirror->bodies, body, CHANGE_POSITION);
     }
+}
+
+bool mirror_set_position(Mirror *mirror, Entry *body, double x, double y, CollideError *error) {
+    if (!check_position(body->id, x, y, error)) {
+        return false;
+    }
+    set_position(mirror, body, x, y);
+    return true;
 }
 
 // All of a pose but its position.
@@ -102,24 +205,46 @@ static void set_bearing(Mirror *mirror, Entry *body, const CollidePose *pose) {
                 (old->angle != pose->angle ? CHANGE_ANGLE : 0) |
                     (!old->flip_x != !pose->flip_x ? CHANGE_FLIP : 0) |
                     (needs_put ? CHANGE_PUT : 0));
+    body->draft.upload = needs_put ? 0 : body->draft.upload;
     old->angle = pose->angle;
     old->flip_x = pose->flip_x;
     old->flip_y = pose->flip_y;
     old->scale = pose->scale;
 }
 
-void mirror_set_pose(Mirror *mirror, Entry *body, const CollidePose *pose) {
-    mirror_set_position(mirror, body, pose->x, pose->y);
+bool mirror_set_pose(Mirror *mirror, Entry *body, const CollidePose *pose, CollideError *error) {
+    if (!check_pose(body->id, pose, error)) {
+        return false;
+    }
+    set_position(mirror, body, pose->x, pose->y);
     set_bearing(mirror, body, pose);
+    return true;
 }
 
-void mirror_set_shape(Mirror *mirror, Entry *body, uint32_t shape) {
-    Collide__V1__Body *message = body->message;
-    while (message->n_parts > 0 && shape != 0) {
-        message_free(message->parts[--message->n_parts]);
+bool mirror_set_shape(Mirror *mirror, Entry *body, uint32_t shape, CollideError *error) {
+    Collide__V1__Body *message = body->draft.wanted;
+    if (message->n_parts > 0 && shape != 0) {
+        Collide__V1__Body without_parts = *message;
+        without_parts.n_parts = 0;
+        without_parts.shape = shape;
+        return mirror_put_body(mirror, &without_parts, error);
     }
-    roster_mark(&mirror->bodies, body, message->shape != shape ? CHANGE_SHAPE : 0);
-    message->shape = shape;
+    if (message->shape != shape) {
+        message->shape = shape;
+        body->draft.upload = 0;
+        roster_mark(&mirror->bodies, body, CHANGE_SHAPE);
+    }
+    return true;
+}
+
+// The body's pose with entry `i` of each array that is given.
+static CollidePose pose_from(const Collide__V1__SetPoses *poses, size_t i, const Entry *body) {
+    CollidePose pose = body->pose;
+    pose.x = poses->n_x > 0 ? poses->x[i] : pose.x;
+    pose.y = poses->n_y > 0 ? poses->y[i] : pose.y;
+    pose.angle = poses->n_angle > 0 ? poses->angle[i] : pose.angle;
+    pose.flip_x = poses->n_flip_x > 0 ? poses->flip_x[i] : pose.flip_x;
+    return pose;
 }
 
 static bool check_poses(const Mirror *mirror, const Collide__V1__SetPoses *poses,
@@ -133,8 +258,13 @@ static bool check_poses(const Mirror *mirror, const Collide__V1__SetPoses *poses
         }
     }
     for (size_t i = 0; i < poses->n_ids; i++) {
-        if (!mirror_find_body(mirror, poses->ids[i], error)) {
+        const Entry *body = mirror_find_body(mirror, poses->ids[i], error);
+        if (!body) {
             return failure_at(error, "set_poses.ids");
+        }
+        CollidePose pose = pose_from(poses, i, body);
+        if (!check_pose(body->id, &pose, error)) {
+            return false;
         }
     }
     for (size_t i = 0; i < poses->n_teleported; i++) {
@@ -151,16 +281,13 @@ bool mirror_set_poses(Mirror *mirror, const Collide__V1__SetPoses *poses, Collid
     }
     for (size_t i = 0; i < poses->n_ids; i++) {
         Entry *body = roster_find(&mirror->bodies, poses->ids[i]);
-        CollidePose pose = body->pose;
-        pose.angle = poses->n_angle > 0 ? poses->angle[i] : pose.angle;
-        pose.flip_x = poses->n_flip_x > 0 ? poses->flip_x[i] : pose.flip_x;
+        CollidePose pose = pose_from(poses, i, body);
         set_bearing(mirror, body, &pose);
         if (poses->n_x > 0 || poses->n_y > 0) {
-            mirror_set_position(mirror, body, poses->n_x > 0 ? poses->x[i] : pose.x,
-                                poses->n_y > 0 ? poses->y[i] : pose.y);
+            set_position(mirror, body, pose.x, pose.y);
         }
-        if (poses->n_shape > 0) {
-            mirror_set_shape(mirror, body, poses->shape[i]);
+        if (poses->n_shape > 0 && !mirror_set_shape(mirror, body, poses->shape[i], error)) {
+            return false;
         }
     }
     for (size_t i = 0; i < poses->n_teleported; i++) {
@@ -175,11 +302,7 @@ bool mirror_set_layers(Mirror *mirror, const CollideLayers *layers, CollideError
     if (!copy) {
         return false;
     }
-    if (!mirror->layers || !message_equal(&mirror->layers->base, &copy->base)) {
-        mirror->changes |= CHANGE_LAYERS;
-    }
-    message_free(mirror->layers);
-    mirror->layers = copy;
+    mirror->changes |= revise(&mirror->layers, copy) ? CHANGE_LAYERS : 0;
     return true;
 }
 
@@ -190,24 +313,11 @@ bool mirror_configure(Mirror *mirror, const CollideSettings *settings, CollideEr
         return false;
     }
     // 0 leaves a value as it is.
-    CollideSettings old = mirror->settings ? *mirror->settings : *copy;
+    CollideSettings old =
+        mirror->settings.wanted ? *(CollideSettings *)mirror->settings.wanted : *copy;
     copy->history_frames = copy->history_frames != 0 ? copy->history_frames : old.history_frames;
     copy->tolerance = copy->tolerance != 0 ? copy->tolerance : old.tolerance;
     copy->linger_seconds = copy->linger_seconds != 0 ? copy->linger_seconds : old.linger_seconds;
-    message_free(mirror->settings);
-    mirror->settings = copy;
-    mirror->changes |= CHANGE_SETTINGS;
+    mirror->changes |= revise(&mirror->settings, copy) ? CHANGE_SETTINGS : 0;
     return true;
-}
-
-void mirror_remember_layer(Mirror *mirror, const char *name) {
-    bool known = *name == '\0';
-    for (size_t i = 0; i < mirror->layer_count && !known; i++) {
-        known = strcmp(mirror->layer_names[i], name) == 0;
-    }
-    // Without the memory, the worst outcome is a NOT_FOUND after a restart.
-    char *copy = !known && mirror->layer_count < MAX_LAYERS ? strdup(name) : NULL;
-    if (copy) {
-        mirror->layer_names[mirror->layer_count++] = copy;
-    }
 }

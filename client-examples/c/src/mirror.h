@@ -1,6 +1,7 @@
 // The world as the game wants it. This copy is the truth, and the server's can be rebuilt from it.
 //
-// Values are not judged here: that is the server's work, and its errors are the ones to read.
+// Only poses are judged here, so that one bad body cannot make the server refuse them all. The rest
+// is the server's work, and its errors are the ones to read.
 #pragma once
 
 #include "roster.h"
@@ -12,9 +13,11 @@
 typedef struct Mirror {
     Roster shapes;
     Roster bodies;
-    CollideLayers *layers;     // NULL if never set
-    CollideSettings *settings; // likewise
-    unsigned changes;          // of the world as a whole
+    Draft layers;     // of CollideLayers; empty if never set
+    Draft settings;   // of CollideSettings; likewise
+    unsigned changes; // of the world as a whole
+    bool is_copy;     // it starts as another world, until it is cleared
+    uint64_t uploads; // commands so far
     // Every layer that the server has accepted. A filter may name one whose bodies are all gone, so
     // a rebuilt world must know them too.
     char *layer_names[MAX_LAYERS];
@@ -23,7 +26,7 @@ typedef struct Mirror {
 
 void mirror_fini(Mirror *mirror);
 
-// Forgets all but the settings.
+// Forgets all that it holds but the settings.
 void mirror_clear(Mirror *mirror);
 
 // The messages may have been started from zero.
@@ -36,11 +39,16 @@ bool mirror_configure(Mirror *mirror, const CollideSettings *settings, CollideEr
 // An unknown id is ignored.
 void mirror_remove(Roster *roster, uint32_t id);
 
+// CONFLICT if a body has it.
+bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error);
+
+// What the server made of an entry's draft.
+void mirror_accept(Mirror *mirror, Roster *roster, Entry *entry);
+void mirror_take_back(Mirror *mirror, Roster *roster, Entry *entry);
+
 // NULL, with NOT_FOUND, unless the body is live.
 Entry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error);
 
-void mirror_set_position(Mirror *mirror, Entry *body, double x, double y);
-void mirror_set_pose(Mirror *mirror, Entry *body, const CollidePose *pose);
-void mirror_set_shape(Mirror *mirror, Entry *body, uint32_t shape);
-
-void mirror_remember_layer(Mirror *mirror, const char *name);
+bool mirror_set_position(Mirror *mirror, Entry *body, double x, double y, CollideError *error);
+bool mirror_set_pose(Mirror *mirror, Entry *body, const CollidePose *pose, CollideError *error);
+bool mirror_set_shape(Mirror *mirror, Entry *body, uint32_t shape, CollideError *error);

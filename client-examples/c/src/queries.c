@@ -1,6 +1,7 @@
 // Tickets out, answers in.
 #include <math.h>
 
+#include "client_internal.h"
 #include "failure.h"
 #include "message.h"
 #include "world_internal.h"
@@ -8,10 +9,12 @@
 static void number_step(CollideWorld *world, CollideStep *step) {
     if (step->when_case != COLLIDE__V1__STEP__WHEN_TIME) {
         step->when_case = COLLIDE__V1__STEP__WHEN_TIME;
-        step->time = world->next_time;
+        step->time = world->has_stepped ? world->last_time + 1 : 0;
     }
-    if (isfinite(step->time)) {
-        world->next_time = step->time + 1;
+    // The server will refuse any other.
+    if (isfinite(step->time) && (!world->has_stepped || step->time > world->last_time)) {
+        world->has_stepped = true;
+        world->last_time = step->time;
     }
 }
 
@@ -36,10 +39,13 @@ CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase k
         world_note_fault(world, &error);
         return ticket;
     }
+    BatchCommand record = {.ticket = ticket,
+                           .mover = mover_of(command),
+                           .wait_seconds = command_wait_seconds(command)};
     if (kind == COLLIDE__V1__COMMAND__COMMAND_STEP) {
         number_step(world, command->step);
+        record.time = command->step->time;
     }
-    BatchCommand record = {.ticket = ticket, .mover = mover_of(command)};
     if (viable && !batch_add(&world->gathering, command, record, NULL)) {
         viable = failure_of_memory(&world->fault);
     }

@@ -2,19 +2,20 @@
 
 #include <stdlib.h>
 
-#include "message.h"
-
 #define FIRST_BUCKET_BITS 6
 
 static size_t bucket_count(const Roster *roster) {
     return roster->buckets ? (size_t)1 << roster->bucket_bits : 0;
 }
 
+// Fibonacci hashing spreads ids that are all multiples of one number.
+static size_t bucket_of(const Roster *roster, uint32_t id) {
+    return id * UINT64_C(0x9e3779b97f4a7c15) >> (64 - roster->bucket_bits);
+}
+
 // The link that holds the id, or the empty one at the end of its bucket.
 static Entry **find_link(const Roster *roster, uint32_t id) {
-    // Fibonacci hashing spreads ids that are all multiples of one number.
-    Entry **link =
-        &roster->buckets[id * UINT64_C(0x9e3779b97f4a7c15) >> (64 - roster->bucket_bits)];
+    Entry **link = &roster->buckets[bucket_of(roster, id)];
     while (*link && (*link)->id != id) {
         link = &(*link)->next_in_bucket;
     }
@@ -40,13 +41,20 @@ static bool grow(Roster *roster) {
     return true;
 }
 
+Entry *roster_next(const Roster *roster, const Entry *entry) {
+    Entry *next = entry ? entry->next_in_bucket : NULL;
+    for (size_t i = entry ? bucket_of(roster, entry->id) + 1 : 0; !next && i < bucket_count(roster);
+         i++) {
+        next = roster->buckets[i];
+    }
+    return next;
+}
+
 void roster_fini(Roster *roster) {
-    for (size_t i = 0; i < bucket_count(roster); i++) {
-        for (Entry *entry = roster->buckets[i], *next; entry; entry = next) {
-            next = entry->next_in_bucket;
-            message_free(entry->message);
-            free(entry);
-        }
+    for (Entry *entry = roster_next(roster, NULL), *next; entry; entry = next) {
+        next = roster_next(roster, entry);
+        draft_fini(&entry->draft);
+        free(entry);
     }
     free(roster->buckets);
     *roster = (Roster){0};
@@ -80,11 +88,9 @@ void roster_mark(Roster *roster, Entry *entry, unsigned changes) {
 }
 
 void roster_start_over(Roster *roster) {
-    for (size_t i = 0; i < bucket_count(roster); i++) {
-        for (Entry *entry = roster->buckets[i]; entry; entry = entry->next_in_bucket) {
-            roster_mark(roster, entry, CHANGE_PUT);
-            entry->changes = CHANGE_PUT;
-        }
+    for (Entry *entry = NULL; (entry = roster_next(roster, entry));) {
+        roster_mark(roster, entry, CHANGE_PUT);
+        entry->changes = CHANGE_PUT;
     }
 }
 
@@ -92,7 +98,7 @@ void roster_settle(Roster *roster) {
     for (Entry *entry = roster->first_changed, *next; entry; entry = next) {
         next = entry->next_changed;
         entry->changes = 0;
-        if (!entry->message) {
+        if (!entry->draft.wanted) {
             *find_link(roster, entry->id) = entry->next_in_bucket;
             roster->count--;
             free(entry);

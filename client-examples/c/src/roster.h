@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "collide/world.h"
+#include "draft.h"
 
 typedef enum Change {
     CHANGE_REMOVE = 1 << 0, // with a message too, the body respawned
@@ -19,13 +20,19 @@ typedef enum Change {
     CHANGE_LAYERS = 1 << 9,
 } Change;
 
+// Those that the server may refuse.
+#define CHANGES_OF_DRAFT (CHANGE_PUT | CHANGE_SHAPE)
+
 typedef struct Entry {
     uint32_t id;
     unsigned changes;
     struct Entry *next_in_bucket;
     struct Entry *next_changed;
-    void *message; // a Shape, or a Body with no pose; NULL once removed
+    Draft draft; // of a Shape, or a Body with no pose; empty once removed
     CollidePose pose;
+    // These two change without a new message, and the server may refuse them too.
+    uint32_t accepted_shape;
+    double accepted_scale;
     // The unanswered Moves with `apply` since the position was last set, or 0. While there are
     // any, only the server knows where the body is.
     CollideTicket first_move;
@@ -50,6 +57,9 @@ Entry *roster_find(const Roster *roster, uint32_t id);
 
 // A new entry has no message. NULL if memory ran out.
 Entry *roster_find_or_add(Roster *roster, uint32_t id);
+
+// In no order, from NULL to NULL.
+Entry *roster_next(const Roster *roster, const Entry *entry);
 
 void roster_mark(Roster *roster, Entry *entry, unsigned changes);
 

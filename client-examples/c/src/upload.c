@@ -1,8 +1,14 @@
 #include "upload.h"
 
-// A command ends at either of these, so that a large world can go up in several requests.
-#define MAX_COMMAND_ENTRIES ((size_t)32768)
+#include <sys/param.h>
+
+// A large world goes up in many commands, so that it can be cut into requests. They are small until
+// a server has told its limit.
+#define FIRST_COMMAND_BYTES ((size_t)1 << 10)
 #define MAX_COMMAND_BYTES ((size_t)1 << 20)
+
+// The most that an entry takes beside its message: its pose, tags and lengths.
+#define ENTRY_BYTES ((size_t)48)
 
 #define KIND(NAME) COLLIDE__V1__COMMAND__COMMAND_##NAME
 
@@ -10,6 +16,7 @@ typedef struct Upload {
     Mirror *mirror;
     Batch *batch;
     Slab *scratch;
+    size_t command_bytes;
     // The entries of the next command.
     BatchCommand record;
     Entry **entries;
@@ -21,7 +28,17 @@ static bool add(Upload *upload, Collide__V1__Command__CommandCase kind, void *bo
     CollideCommand command = COLLIDE__V1__COMMAND__INIT;
     command.command_case = kind;
     command.clear = body; // every member of the oneof is the same pointer
+    upload->record.upload = ++upload->mirror->uploads;
     return batch_add(upload->batch, &command, upload->record, upload->ids);
+}
+
+static bool add_draft(Upload *upload, Collide__V1__Command__CommandCase kind, Draft *draft) {
+    if (!draft->wanted) {
+        return true;
+    }
+    bool added = add(upload, kind, draft->wanted);
+    draft->upload = upload->record.upload;
+    return added;
 }
 
 static void *take_array(const Upload *upload, size_t item_size) {
@@ -32,7 +49,7 @@ static bool put_shapes(Upload *upload) {
     Collide__V1__PutShapes put = COLLIDE__V1__PUT_SHAPES__INIT;
     put.shapes = take_array(upload, sizeof(Collide__V1__Shape *));
     for (; put.shapes && put.n_shapes < upload->record.id_count; put.n_shapes++) {
-        put.shapes[put.n_shapes] = upload->entries[put.n_shapes]->message;
+        put.shapes[put.n_shapes] = upload->entries[put.n_shapes]->draft.wanted;
     }
     return put.shapes && add(upload, KIND(PUT_SHAPES), &put);
 }
@@ -47,7 +64,7 @@ static bool put_bodies(Upload *upload) {
     }
     for (size_t i = 0; i < put.n_bodies; i++) {
         Entry *entry = upload->entries[i];
-        placed[i] = *(Collide__V1__Body *)entry->message;
+        placed[i] = *(Collide__V1__Body *)entry->draft.wanted;
         // With no pose, a body stays where its Move has left it.
         placed[i].pose = entry->first_move == 0 ? &entry->pose : NULL;
         put.bodies[i] = &placed[i];
@@ -96,7 +113,7 @@ static bool set_poses(Upload *upload) {
         poses.flip_x[i] = entry->pose.flip_x;
     }
     for (size_t i = 0; i < poses.n_shape; i++) {
-        poses.shape[i] = ((Collide__V1__Body *)upload->entries[i]->message)->shape;
+        poses.shape[i] = ((Collide__V1__Body *)upload->entries[i]->draft.wanted)->shape;
     }
     return add(upload, KIND(SET_POSES), &poses);
 }
@@ -135,24 +152,28 @@ static const Phase phases[] = {
 static Entry *gather(Upload *upload, const Phase *phase, Entry *entry) {
     BatchCommand *record = &upload->record;
     size_t bytes = 0;
-    for (; entry && record->id_count < MAX_COMMAND_ENTRIES && bytes < MAX_COMMAND_BYTES;
-         entry = entry->next_changed) {
-        if ((entry->changes & phase->needed_by) && !(entry->changes & phase->unless) &&
-            (phase->presence & (entry->message ? LIVE : REMOVED))) {
-            upload->entries[record->id_count] = entry;
-            upload->ids[record->id_count++] = entry->id;
-            record->changes |= entry->changes & phase->carries;
-            if (phase->carries == CHANGE_PUT) {
-                bytes += protobuf_c_message_get_packed_size(entry->message);
-            }
+    for (; entry; entry = entry->next_changed) {
+        if (!(entry->changes & phase->needed_by) || (entry->changes & phase->unless) ||
+            !(phase->presence & (entry->draft.wanted ? LIVE : REMOVED))) {
+            continue;
         }
+        bytes += ENTRY_BYTES;
+        if (phase->carries == CHANGE_PUT) {
+            bytes += protobuf_c_message_get_packed_size(entry->draft.wanted);
+        }
+        if (bytes > upload->command_bytes && record->id_count > 0) {
+            break;
+        }
+        upload->entries[record->id_count] = entry;
+        upload->ids[record->id_count++] = entry->id;
+        record->changes |= entry->changes & phase->carries;
     }
     return entry;
 }
 
 static bool run_phase(Upload *upload, const Phase *phase) {
     Roster *roster = phase->of_shapes ? &upload->mirror->shapes : &upload->mirror->bodies;
-    size_t room = roster->count < MAX_COMMAND_ENTRIES ? roster->count : MAX_COMMAND_ENTRIES;
+    size_t room = MIN(roster->count, upload->command_bytes / ENTRY_BYTES + 1);
     for (Entry *next = roster->changes & phase->needed_by ? roster->first_changed : NULL; next;) {
         slab_reset(upload->scratch);
         upload->record = (BatchCommand){.roster = roster};
@@ -165,6 +186,10 @@ static bool run_phase(Upload *upload, const Phase *phase) {
         if (upload->record.id_count > 0 && !phase->add(upload)) {
             return false;
         }
+        for (size_t i = 0; (phase->carries & CHANGES_OF_DRAFT) && i < upload->record.id_count;
+             i++) {
+            upload->entries[i]->draft.upload = upload->record.upload;
+        }
     }
     return true;
 }
@@ -172,25 +197,26 @@ static bool run_phase(Upload *upload, const Phase *phase) {
 // Clear would also take away what was copied; only a new world is a copy again.
 static bool reset(Upload *upload, const Collide__V1__Open *open) {
     upload->record = (BatchCommand){.changes = CHANGE_RESET};
-    if (open->copy_of[0] == '\0') {
+    if (!upload->mirror->is_copy) {
         return add(upload, KIND(CLEAR), &(Collide__V1__Clear)COLLIDE__V1__CLEAR__INIT);
     }
     Collide__V1__Open reopen = *open;
+    reopen.take_over = false;
     return add(upload, KIND(DROP), &(Collide__V1__Drop)COLLIDE__V1__DROP__INIT) &&
            add(upload, KIND(OPEN), &reopen);
 }
 
-static bool set_layers(Upload *upload, const Collide__V1__Open *open) {
-    const Mirror *mirror = upload->mirror;
+static bool set_layers(Upload *upload) {
+    Mirror *mirror = upload->mirror;
     upload->record = (BatchCommand){.changes = CHANGE_LAYERS};
     CollideLayers known = COLLIDE__V1__SET_LAYERS__INIT;
     known.n_names = mirror->layer_count;
     known.names = (char **)mirror->layer_names;
     // Naming layers replaces the matrix, which must not be done to one that was copied.
     bool naming = (mirror->changes & CHANGE_RESET) && known.n_names > 0 &&
-                  (mirror->layers || open->copy_of[0] == '\0');
+                  (mirror->layers.wanted || !mirror->is_copy);
     return (!naming || add(upload, KIND(SET_LAYERS), &known)) &&
-           (!mirror->layers || add(upload, KIND(SET_LAYERS), mirror->layers));
+           add_draft(upload, KIND(SET_LAYERS), &mirror->layers);
 }
 
 static bool upload_world(Upload *upload, const Collide__V1__Open *open) {
@@ -204,16 +230,18 @@ static bool upload_world(Upload *upload, const Collide__V1__Open *open) {
         }
     }
     upload->record = (BatchCommand){.changes = CHANGE_SETTINGS};
-    if ((mirror->changes & CHANGE_SETTINGS) && mirror->settings &&
-        !add(upload, KIND(CONFIGURE), mirror->settings)) {
+    if ((mirror->changes & CHANGE_SETTINGS) &&
+        !add_draft(upload, KIND(CONFIGURE), &mirror->settings)) {
         return false;
     }
-    return !(mirror->changes & CHANGE_LAYERS) || set_layers(upload, open);
+    return !(mirror->changes & CHANGE_LAYERS) || set_layers(upload);
 }
 
-bool upload_changes(Mirror *mirror, const Collide__V1__Open *open, Batch *batch, Slab *scratch) {
+bool upload_changes(Mirror *mirror, const Tenure *tenure, Batch *batch, Slab *scratch) {
     Upload upload = {.mirror = mirror, .batch = batch, .scratch = scratch};
-    if (!upload_world(&upload, open)) {
+    upload.command_bytes =
+        tenure->began ? MIN(tenure->limits.bytes / 2, MAX_COMMAND_BYTES) : FIRST_COMMAND_BYTES;
+    if (!upload_world(&upload, tenure->open)) {
         return false;
     }
     for (size_t i = 0; i < sizeof phases / sizeof phases[0]; i++) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "batch.h"
+#include "tenure.h"
 
-// Adds them to the batch, and forgets the changes. `open` is the session's Open. False if memory
+// Adds them to the batch, and forgets the changes. False if memory
 // ran out; the changes are then kept.
-bool upload_changes(Mirror *mirror, const Collide__V1__Open *open, Batch *batch, Slab *scratch);
+bool upload_changes(Mirror *mirror, const Tenure *tenure, Batch *batch, Slab *scratch);

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "batch.h"
+#include "tenure.h"
 
 struct CollideWorld {
     CollideClient *client;
+    Tenure tenure;
     Mirror mirror;
     Slab scratch;
-    double next_time;
+    bool has_stepped;
+    double last_time;
 
     // The next sync.
     Batch gathering;
@@ -24,8 +27,7 @@ struct CollideWorld {
     Vector answers; // of const CollideResult *, from the first ticket on
     CollideError outcome;
 
-    bool was_answered; // ever
-    bool reconnected;  // since the last sync that succeeded
+    bool reconnected; // since the last sync that succeeded
     bool history_lost;
 };
 

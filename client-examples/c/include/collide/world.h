@@ -14,9 +14,9 @@ extern "C" {
 
 typedef struct CollideWorld CollideWorld;
 
-// Connects at the first sync, and again whenever the connection has been lost. A writer owns its
-// world: it starts empty, or as `copy_of`, whatever the server had under that name. `options` may
-// be NULL. NULL only if memory ran out.
+// Connects at the first sync, and again whenever the connection has been lost, unless another
+// writer has taken over. A writer owns its world: it starts empty, or as `copy_of`, whatever the
+// server had under that name. `options` may be NULL. NULL only if memory ran out.
 CollideWorld *collide_world_new(const CollideOptions *options);
 
 // Accepts NULL.
@@ -58,7 +58,8 @@ void collide_set_layers(CollideWorld *world, const CollideLayers *layers);
 void collide_configure(CollideWorld *world, const CollideSettings *settings);
 void collide_clear(CollideWorld *world);
 
-// Takes note of each command of a scene file, such as one that `collide import` wrote.
+// Takes note of each command of a scene file, such as one that `collide import` wrote. It reads the
+// files that the scene names; for one that you do not trust, see collide_read_scene.
 bool collide_load_scene(CollideWorld *world, const char *path, CollideError *error);
 
 // As last set, or as a Move with `apply` left it. NULL if there is no such body.
@@ -86,9 +87,8 @@ CollideTicket collide_command(CollideWorld *world, const CollideCommand *command
 
 // ---------------------------------------------------------------- the round trip
 
-// Fails if a change or a step did, or if no answer came. The changes are kept for the next sync, so
-// one that the server refuses fails every sync until it is put right. Steps and queries are never
-// sent twice.
+// Fails if a change or a step did, or if no answer came. A change that the server refuses is taken
+// back, and the others are kept for the next sync. Steps and queries are never sent twice.
 bool collide_sync(CollideWorld *world, CollideError *error);
 
 // A step and a sync. A NULL step asks for the contacts. NULL on failure.
