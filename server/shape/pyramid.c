@@ -7,6 +7,9 @@
 #define STEPS_OF_A_SIZE 4
 #define LARGEST_TO_WIDEN 256
 
+// It passes over solid ground 16 rows at a time.
+#define BAND_LEVEL 4
+
 static Bitmap halved(Bitmap bits) {
     uint32_t width = bits.width - bits.width / 2;
     return (Bitmap){NULL, width, bits.height - bits.height / 2, (width + 63) / 64};
@@ -106,11 +109,29 @@ bool pyramid_init(Pyramid *pyramid, const Bitmap *bits, Work *work) {
     return true;
 }
 
-static bool is_solid(const Bitmap *bits, Cells cells) {
-    for (uint32_t k = cells.x0 / 64; k <= (cells.x1 - 1) / 64; k++) {
-        uint64_t wanted = span_bits(k, cells.x0, cells.x1);
-        for (uint32_t j = cells.y0; j < cells.y1; j++) {
-            if ((bitmap_row(bits, j)[k] & wanted) != wanted) {
+// Whether the cells from x0 up to x1 of row j are all set, or with `value` false all clear.
+static inline bool row_is(const Bitmap *bits, uint32_t j, uint32_t x0, uint32_t x1, bool value) {
+    const uint64_t *row = bitmap_row(bits, j);
+    for (uint32_t k = x0 / 64; k <= (x1 - 1) / 64; k++) {
+        if ((value ? ~row[k] : row[k]) & span_bits(k, x0, x1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A band of rows whose coarser blocks have no gap need not be read.
+static bool is_solid(const Pyramid *pyramid, Cells cells) {
+    uint32_t level = MIN(BAND_LEVEL, pyramid->top);
+    uint32_t first = cells.x0 >> level;
+    uint32_t end = ((cells.x1 - 1) >> level) + 1;
+    for (uint32_t band = cells.y0 >> level; band << level < cells.y1; band++) {
+        if (level > 0 && row_is(&pyramid->levels[level].gaps, band, first, end, false)) {
+            continue;
+        }
+        for (uint32_t j = MAX(band << level, cells.y0); j < MIN((band + 1) << level, cells.y1);
+             j++) {
+            if (!row_is(&pyramid->levels[0].solid, j, cells.x0, cells.x1, true)) {
                 return false;
             }
         }
@@ -119,18 +140,19 @@ static bool is_solid(const Bitmap *bits, Cells cells) {
 }
 
 // Moves out each side that has `step` more solid rows or columns beyond it.
-static bool widen_once(const Bitmap *bits, Cells *cells, uint32_t step) {
+static bool widen_once(const Pyramid *pyramid, Cells *cells, uint32_t step) {
+    const Bitmap *bits = &pyramid->levels[0].solid;
     Cells c = *cells;
-    if (c.x0 >= step && is_solid(bits, (Cells){c.x0 - step, c.y0, c.x0, c.y1})) {
+    if (c.x0 >= step && is_solid(pyramid, (Cells){c.x0 - step, c.y0, c.x0, c.y1})) {
         c.x0 -= step;
     }
-    if (c.y0 >= step && is_solid(bits, (Cells){c.x0, c.y0 - step, c.x1, c.y0})) {
+    if (c.y0 >= step && is_solid(pyramid, (Cells){c.x0, c.y0 - step, c.x1, c.y0})) {
         c.y0 -= step;
     }
-    if (bits->width - c.x1 >= step && is_solid(bits, (Cells){c.x1, c.y0, c.x1 + step, c.y1})) {
+    if (bits->width - c.x1 >= step && is_solid(pyramid, (Cells){c.x1, c.y0, c.x1 + step, c.y1})) {
         c.x1 += step;
     }
-    if (bits->height - c.y1 >= step && is_solid(bits, (Cells){c.x0, c.y1, c.x1, c.y1 + step})) {
+    if (bits->height - c.y1 >= step && is_solid(pyramid, (Cells){c.x0, c.y1, c.x1, c.y1 + step})) {
         c.y1 += step;
     }
     bool grew = memcmp(&c, cells, sizeof c) != 0;
@@ -143,14 +165,13 @@ Cells pyramid_widen(const Pyramid *pyramid, Cells cells) {
         return cells;
     }
     // Small steps first keep it square, which makes it deep. Then large ones make it long.
-    const Bitmap *bits = &pyramid->levels[0].solid;
     uint32_t step = 1;
-    while (step < WIDEST_STEP && widen_once(bits, &cells, step)) {
+    while (step < WIDEST_STEP && widen_once(pyramid, &cells, step)) {
         step *= 2;
     }
     for (; step > 0; step /= 2) {
         int steps = 0;
-        while (steps < STEPS_OF_A_SIZE && widen_once(bits, &cells, step)) {
+        while (steps < STEPS_OF_A_SIZE && widen_once(pyramid, &cells, step)) {
             steps++;
         }
     }
