@@ -74,6 +74,8 @@ static void take_what_arrived(Connection *connection) {
     connection->backlog =
         conversation_is_owed(conversation) ? byte_queue_size(&conversation->input) : 0;
     connection->admitted = conversation->admitted;
+    connection->job.is_favoured =
+        conversation->session && session_runs_match(conversation->session);
     connection->moved = true;
 }
 

@@ -12,6 +12,11 @@
 // How long a job runs before it offers its permit to others.
 #define SLICE MILLISECOND
 
+// A job that gives way keeps its thread. With this many paused, new jobs wait for one to end; but
+// favoured ones have some more to themselves.
+#define SPARE_THREADS 256
+#define RESERVED_THREADS 64
+
 typedef struct Split Split;
 
 // A thread. Whoever gives it a permit posts its semaphore.
@@ -44,8 +49,9 @@ struct Pool {
     uint32_t idle_threads;
     Runner *idle;        // the last to have run comes first, for its caches
     Line fresh;          // jobs that need a thread as well as a permit
+    Line favoured;       // the same, for those that may have a reserved one
     Line paused;         // runners that have given way
-    atomic_uint waiting; // in the two lines
+    atomic_uint waiting; // in the lines
     Split *splits;       // those whose owners would welcome help
 
     // The time that a job has used if it has had exactly its share. It follows the jobs that are

@@ -12,7 +12,8 @@ static bool has_credit(const Pool *pool, const Line *line) {
 
 bool overdraft_is_wanted(const Pool *pool) {
     return pool->free_permits <= 0 && -pool->free_permits < pool->options.max_overdraft &&
-           (has_credit(pool, &pool->fresh) || has_credit(pool, &pool->paused));
+           (has_credit(pool, &pool->fresh) || has_credit(pool, &pool->favoured) ||
+            has_credit(pool, &pool->paused));
 }
 
 bool overdraft_is_due(const Pool *pool, int64_t now) {

@@ -44,20 +44,25 @@ void permit_request(Pool *pool, Job *job, int64_t now) {
     // A newcomer starts a slice in debt, or a flood of new sessions would starve the old ones.
     job->used = job->used == 0 ? pool->fair_share + SLICE : used_with_credit_capped(pool, job);
     job->submitted_at = now;
-    join(pool, &pool->fresh, &job->place, job->used);
+    join(pool, job->is_favoured ? &pool->favoured : &pool->fresh, &job->place, job->used);
+}
+
+static bool leads(const Line *line, const Line *other) {
+    return line->first && (!other->first || line->first->used <= other->first->used);
 }
 
 static Runner *choose(Pool *pool) {
-    const Place *fresh = pool->fresh.first;
-    const Place *paused = pool->paused.first;
-    if (fresh && (!paused || fresh->used <= paused->used)) {
+    bool is_crowded = pool->threads - pool->idle_threads >= pool->options.workers + SPARE_THREADS;
+    Line *starting =
+        is_crowded || leads(&pool->favoured, &pool->fresh) ? &pool->favoured : &pool->fresh;
+    if (leads(starting, &pool->paused)) {
         Runner *runner = runner_take(pool);
         if (runner) {
-            runner->job = CONTAINER_OF(take(pool, &pool->fresh), Job, place);
+            runner->job = CONTAINER_OF(take(pool, starting), Job, place);
             return runner;
         }
     }
-    if (paused) {
+    if (pool->paused.first) {
         return CONTAINER_OF(take(pool, &pool->paused), Runner, place);
     }
     return split_recruit(pool);

@@ -1,9 +1,6 @@
 // The life of the pool's threads.
 #include "pool/internal.h"
 
-// A job that gives way keeps its thread. With this many paused, new jobs wait for one to end.
-#define MAX_SPARE_THREADS 256
-
 // A thread with no job for this long ends; one with no big job gives up most of its arenas.
 #define QUIET_TIME (2 * SECOND)
 #define BIG_JOB (MILLISECOND / 10)
@@ -129,7 +126,7 @@ Runner *runner_take(Pool *pool) {
         return runner;
     }
     Error ignored = {0};
-    bool may_grow = pool->threads < pool->options.workers + MAX_SPARE_THREADS;
+    bool may_grow = pool->threads < pool->options.workers + SPARE_THREADS + RESERVED_THREADS;
     return may_grow ? runner_new(pool, &ignored) : NULL;
 }
 

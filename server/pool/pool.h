@@ -28,6 +28,9 @@ struct Job {
     // this is the place to hand it to another thread.
     bool (*finish)(Job *job);
 
+    // It starts even while a crowd of paused jobs keeps others waiting. Set it between runs.
+    bool is_favoured;
+
     // What polls fail with after the deadline.
     const Error *timeout;
     // Polls fail with this once any thread has set it.

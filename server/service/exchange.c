@@ -290,7 +290,7 @@ static Served carry_on(Session *session, bool may_park, Buffer *out, Work *work)
 static void take_up(const Session *session, Work *work) {
     service_reset_work(session->service, work);
     budget_set_headroom(work->scratch.budget,
-                        session->has_stepped ? 0 : service_headroom(session->service));
+                        session_runs_match(session) ? 0 : service_headroom(session->service));
 }
 
 Served session_serve(Session *session, Bytes request, Encoding encoding, Buffer *reply,

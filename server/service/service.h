@@ -80,6 +80,9 @@ void session_free(Session *session);
 // False while the session has yet to show a token that the server requires.
 bool session_is_admitted(const Session *session);
 
+// Whether it has made a Step, and so may have players who wait for the next.
+bool session_runs_match(const Session *session);
+
 typedef struct Served {
     // The request waits for a frame or for its turn, and nothing was appended. Call session_resume
     // on `wake`, or after `wait_seconds`; it may park again.

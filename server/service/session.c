@@ -45,6 +45,10 @@ bool session_is_admitted(const Session *session) {
     return session->access != ACCESS_NONE;
 }
 
+bool session_runs_match(const Session *session) {
+    return session->has_stepped;
+}
+
 bool check_access(Access access, bool read_only, Error *error) {
     if (access == ACCESS_NONE) {
         return error_at(error, ERROR_DENIED, "token", "the token is missing or wrong");

@@ -2,6 +2,7 @@
 
 import contextlib
 import resource
+import select
 import signal
 import socket
 import struct
@@ -179,6 +180,25 @@ def test_ticks_go_on_beside_endless_work_on_one_worker(server, session):
         for tick in range(1, 50):
             session.run({"step": {"time": tick}})
         assert load.metric(server, "collide_queue_length") >= 4
+
+
+def test_ticks_go_on_beside_more_endless_readers_than_there_are_threads(server, session):
+    session.socket.sendall(framed({"open": {"world": "crowded"}}) + load.pile(2000))
+    session.receive(), session.receive()
+    session.run({"step": {}})
+    rays = wire.schema().Request.FromString(load.near_misses(100)[2:]).commands[0]
+    endless = wire.frame(wire.schema().Request(commands=[rays] * 30).SerializeToString())
+    with contextlib.ExitStack() as stack:
+        readers = [stack.enter_context(server.session()) for _ in range(280)]
+        for reader in readers:
+            reader.run({"open": {"world": "crowded", "read_only": True}})
+        for reader in readers:
+            reader.socket.sendall(endless)
+        load.wait_until(lambda: load.threads(server) > 256)
+        for _ in range(3):
+            session.run({"step": {}})
+        assert not select.select([reader.socket for reader in readers], [], [], 0)[0]
+    session.run({"drop": {}})
 
 
 def test_a_reply_does_not_wait_for_the_long_request_behind_it(session):

@@ -101,6 +101,10 @@ def descriptors(server):
     return len(list(Path(f"/proc/{server.process.pid}/fd").iterdir()))
 
 
+def threads(server):
+    return len(list(Path(f"/proc/{server.process.pid}/task").iterdir()))
+
+
 def resident_bytes(server):
     status = Path(f"/proc/{server.process.pid}/status").read_text()
     return 1024 * int(re.search(r"VmRSS:\s*(\d+)", status)[1])
