@@ -60,7 +60,7 @@ void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context) {
 }
 
 void budget_set_headroom(Budget *budget, size_t headroom) {
-    if (budget) {
+    if (budget && budget->parent) {
         budget->headroom = headroom;
     }
 }

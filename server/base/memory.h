@@ -23,7 +23,7 @@ typedef bool Reclaim(void *context);
 void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context);
 
 // From now on, any but a small block is refused unless it leaves `headroom` bytes of the parent
-// free. Call it while no other thread allocates from the budget.
+// free, if there is one. Call it while no other thread allocates from the budget.
 void budget_set_headroom(Budget *budget, size_t headroom);
 
 size_t budget_used(const Budget *budget);

@@ -192,6 +192,7 @@ def test_ticks_go_on_beside_more_endless_readers_than_there_are_threads(server, 
         readers = [stack.enter_context(server.session()) for _ in range(280)]
         for reader in readers:
             reader.run({"open": {"world": "crowded", "read_only": True}})
+        time.sleep(0.2)  # with equal credit, each gives way to the next at once
         for reader in readers:
             reader.socket.sendall(endless)
         load.wait_until(lambda: load.threads(server) > 256)
