@@ -354,10 +354,8 @@ REFUSALS = {
     "it is a folder": tmx(tag("tileset", firstgid=1, source=".")),
     "input is a map, not a template": tmx(objects(tag("object", template="input"))),
     "refers to itself": tmx(objects(tag("object", template="loop.tx"))),
-    'layer "ground": GID 9 is tile 8': tmx(tileset(), layer([9])),
-    "GID 1 belongs to no tileset": tmx(layer([1])),
+    'layer "ground": GID 1 belongs to no tileset': tmx(layer([1])),
     'cell 0 is "-1"': tmx(layer([-1])),
-    'solid is "yes", not true or false': tmx(objects(properties(solid="yes"))),
     'x is "1,5"': tmx(objects(tag("object", x="1,5"))),
     'width is "nan"': tmx(objects(tag("object", width="nan"))),
     "not pairs of x,y": tmx(objects(tag("object", '<polygon points="1,2 3"/>'))),
@@ -402,3 +400,19 @@ def test_the_commands_of_the_manual_run(tmp_path):
     subprocess.run(["/bin/sh", "-ec", script[1]], cwd=tmp_path, env=environment, check=True)
     assert "#...####.......#" in (tmp_path / "level.json").read_text()
     assert (tmp_path / "level.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_tile_that_was_deleted_is_named_and_spoils_no_other(imported):
+    level = tmx(tileset(tile(0, FILL)), layer([1, 9]))
+    scene = imported(level)
+    assert scene.solid_at((8, 8), (24, 8)) == [True, False]
+    assert "GID 9 is tile 8" in scene.warnings[0]
+    assert imported(level, "--solid", "ground").solid_at((24, 8)) == [True]
+
+
+@pytest.mark.parametrize("value", ["camera", 1, {"range": 5}])
+def test_a_property_with_another_meaning_is_named_and_ignored(imported, value):
+    thing = {"width": 1, "height": 1, "properties": [{"name": "sensor", "value": value}]}
+    layers = [{"type": "objectgroup", "objects": [thing]}]
+    scene = imported({"tilewidth": 16, "tileheight": 16, "layers": layers})
+    assert "sensor" not in scene.bodies[0] and "sensor is ignored" in scene.warnings[0]

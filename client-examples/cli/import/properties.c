@@ -28,7 +28,8 @@ static Properties read_one(Importer *importer, const Node *property) {
                           name, KNOWN[i].name);
             break;
         }
-        const char *value = node_text(importer, property, "value", property->text);
+        const Node *given = node_child(property, "value");
+        const char *value = given ? given->text : property->text;
         value = value ? skip_space(value) : "";
         if (strcasecmp(value, "true") == 0) {
             return (Properties){KNOWN[i].bit, KNOWN[i].bit};
@@ -36,8 +37,9 @@ static Properties read_one(Importer *importer, const Node *property) {
         if (strcasecmp(value, "false") == 0) {
             return (Properties){KNOWN[i].bit, 0};
         }
-        importer_fail(importer, property, "the property %s is \"%.40s\", not true or false", name,
-                      value);
+        // A game may have given the name a meaning of its own.
+        importer_warn(importer, property,
+                      "the property %s is ignored: \"%.40s\" is not true or false", name, value);
     }
     return (Properties){0};
 }

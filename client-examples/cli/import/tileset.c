@@ -208,13 +208,13 @@ Tile *tilesets_find(Importer *importer, const Tilesets *tilesets, uint32_t gid, 
         tileset->tiles.count == 0
             ? NULL
             : bsearch(&key, tileset->tiles.items, tileset->tiles.count, sizeof key, compare_tiles);
-    if (tile || key.id < tileset->plain_count) {
-        return tile ? tile : &tileset->plain;
+    // Tiled keeps such a GID in a map after its tile has been deleted, or its image cropped.
+    if (!tile && key.id >= tileset->plain_count) {
+        importer_warn(importer, place,
+                      "GID %u is tile %u of the tileset \"%s\", which has no such tile", gid,
+                      key.id, tileset->name);
     }
-    importer_fail(importer, place,
-                  "GID %u is tile %u of the tileset \"%s\", which has no such tile", gid, key.id,
-                  tileset->name);
-    return NULL;
+    return tile ? tile : &tileset->plain;
 }
 
 static bool measure_image(Importer *importer, Tile *tile) {

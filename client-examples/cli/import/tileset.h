@@ -44,7 +44,7 @@ typedef LIST_OF(TilesetUse) Tilesets;
 // Those of a map or of a template.
 MUST_USE bool tilesets_read(Importer *importer, const Node *owner, Tilesets *tilesets);
 
-// Fails at `place` if there is no such tile.
+// Fails at `place` if there is no such tileset. A tile that is missing from one is taken as plain.
 MUST_USE Tile *tilesets_find(Importer *importer, const Tilesets *tilesets, uint32_t gid,
                              const Node *place);
 
