@@ -228,7 +228,7 @@ def test_queries_pass_their_options_on(world):
 @pytest.mark.parametrize("kind", [numpy.ndarray, array.array])
 def test_bulk_results_are_arrays(world, monkeypatch, kind):
     if kind is array.array:
-        monkeypatch.setattr(collide.vector, "_numpy", lambda: None)
+        monkeypatch.setattr(collide.packing, "_numpy", lambda: None)
     floor = world.add((-100, 0, 200, 50), fixed=True)
     balls = numpy.array([world.add(Circle(2)).id for _ in range(3)])
     world.set_poses(balls, numpy.array([0, 10, 20]), numpy.array([-1.0, -5.0, 1.0]))

@@ -4,7 +4,7 @@
 // were refused, and its queries would be answered in a world that lacks that change.
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { encodeCommand } from "./codec.js";
+import { encodeChecked, encodeCommand } from "./codec.js";
 import { CollideError, type ErrorCode } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
@@ -76,7 +76,7 @@ export class Channel {
       const bytes = encodeCommand(command);
       for (const change of this.#mirror.takeChanges()) {
         this.#queue.push({
-          bytes: encodeCommand(change.command),
+          bytes: encodeChecked(change.command),
           wait: 0,
           change,
           resolve: () => change.taken?.(),

@@ -159,7 +159,12 @@ export function check<T>(type: string | protobuf.Type, value: T, readBytes?: Byt
 
 /** A Request of one command. Joined end to end, such requests are one with all their commands. */
 export function encodeCommand(command: input.Command): Uint8Array {
-  return Request.encode({ commands: [check(Command, command)] }).finish();
+  return encodeChecked(check(Command, command));
+}
+
+/** The same for a command that is made of values that have been checked already. */
+export function encodeChecked(command: input.Command): Uint8Array {
+  return Request.encode({ commands: [command] }).finish();
 }
 
 export function encodeScene(scene: input.Request): Uint8Array {

@@ -28,16 +28,23 @@ function drain<T>(set: Set<T>): T[] {
 }
 
 function setPoses(bodies: Body[], stale: number): input.SetPoses {
-  const column = <T>(bit: number, read: (body: Body) => T) =>
-    stale & bit ? bodies.map(read) : undefined;
+  const ids = bodies.map((body) => body.id);
+  // An ordinary array would put each number in a box of its own.
+  const x = new Float64Array(bodies.length);
+  const y = new Float64Array(bodies.length);
+  const angle = new Float64Array(bodies.length);
+  bodies.forEach(({ pose }, i) => {
+    x[i] = pose.x;
+    y[i] = pose.y;
+    angle[i] = pose.angle;
+  });
   return {
-    ids: bodies.map((body) => body.id),
-    x: column(Stale.POSITION, (body) => body.x),
-    y: column(Stale.POSITION, (body) => body.y),
-    angle: column(Stale.ANGLE, (body) => body.angle),
-    shape: column(Stale.SHAPE, (body) => body.shape as number),
-    flipX: column(Stale.FLIP_X, (body) => body.pose.flipX),
-    teleported: column(Stale.JUMP, (body) => body.id),
+    ids,
+    ...(stale & Stale.POSITION && { x, y }),
+    ...(stale & Stale.ANGLE && { angle }),
+    ...(stale & Stale.SHAPE && { shape: bodies.map((body) => body.shape as number) }),
+    ...(stale & Stale.FLIP_X && { flipX: bodies.map((body) => body.pose.flipX) }),
+    ...(stale & Stale.JUMP && { teleported: ids }),
   };
 }
 

@@ -5,9 +5,10 @@ answered. So after a lost connection the copy still holds everything.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
+from collide import packing
 from collide.body import Body, Shape, Traits
 from collide.errors import Code, Error
 from collide.geometry import Part, decode_part
@@ -217,5 +218,7 @@ class Mirror:
             body._traits = body._accepted = body._traits._replace(shape=Shape(id))
 
 
-def _set_poses(ids: Iterable[int], accepted: Callable[[], object], **columns: Any) -> Change:
-    return Change(pb.Command(set_poses=pb.SetPoses(ids=list(ids), **columns)), accepted)
+def _set_poses(ids: Collection[int], accepted: Callable[[], object], **columns: Any) -> Change:
+    command = pb.Command(set_poses={})
+    packing.extend(command.set_poses, ids=ids, **columns)
+    return Change(command, accepted)

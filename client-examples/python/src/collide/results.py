@@ -1,10 +1,11 @@
 """What queries answer. Bodies are given by id; collide.proto explains each field."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from collide.packing import Array, arrays_of
 from collide.v1 import collide_pb2 as pb
-from collide.vector import Array, Vec2, decode_point, to_array
+from collide.vector import Vec2, decode_point
 
 
 @dataclass(slots=True)
@@ -95,15 +96,10 @@ class PackedContacts:
 
     @classmethod
     def decode(cls, message: pb.Contacts) -> "PackedContacts":
-        packed = message.packed
-        return cls(
-            to_array("I", packed.a),
-            to_array("I", packed.b),
-            to_array("d", packed.push_x),
-            to_array("d", packed.push_y),
-            to_array("B", packed.flags),
-            message.time,
+        a, b, push_x, push_y, flags = arrays_of(
+            message.packed, "a", "b", "push_x", "push_y", "flags"
         )
+        return cls(a, b, push_x, push_y, flags, message.time)
 
 
 def _ended(message: pb.Stepped) -> list[tuple[int, int]]:
@@ -129,11 +125,16 @@ class Tick:
 class PackedTick:
     time: float
     contacts: PackedContacts
-    ended: list[tuple[int, int]]
+    _message: pb.Stepped = field(repr=False)
+
+    @property
+    def ended(self) -> list[tuple[int, int]]:
+        """Decoded only if it is asked for, as these do not come packed."""
+        return _ended(self._message)
 
     @classmethod
     def decode(cls, message: pb.Stepped) -> "PackedTick":
-        return cls(message.time, PackedContacts.decode(message.contacts), _ended(message))
+        return cls(message.time, PackedContacts.decode(message.contacts), message)
 
 
 @dataclass(slots=True)
@@ -213,15 +214,9 @@ class PackedHits:
 
     @classmethod
     def decode(cls, message: pb.PackedHits) -> "PackedHits":
-        return cls(
-            to_array("I", message.body),
-            to_array("d", message.fraction),
-            to_array("d", message.normal_x),
-            to_array("d", message.normal_y),
-            to_array("I", message.part),
-            to_array("B", message.flags),
-            message.time,
-        )
+        names = ("body", "fraction", "normal_x", "normal_y", "part", "flags")
+        body, fraction, normal_x, normal_y, part, flags = arrays_of(message, *names)
+        return cls(body, fraction, normal_x, normal_y, part, flags, message.time)
 
 
 @dataclass(slots=True)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 from urllib.parse import quote, urlsplit
 
+from collide.packing import varint
+
 DEFAULT_ADDRESS = "127.0.0.1:7420"
 _MAX_PREFIX_BITS = 35
 
@@ -15,15 +17,6 @@ class Transport(Protocol):
     def exchange(self, request: bytes, timeout: float) -> bytes: ...
 
     def close(self) -> None: ...
-
-
-def _varint(number: int) -> bytes:
-    out = bytearray()
-    while number > 0x7F:
-        out.append(number & 0x7F | 0x80)
-        number >>= 7
-    out.append(number)
-    return bytes(out)
 
 
 class Stream:
@@ -36,7 +29,7 @@ class Stream:
     def exchange(self, request: bytes, timeout: float) -> bytes:
         if timeout != self._socket.gettimeout():
             self._socket.settimeout(timeout)
-        self._socket.sendall(_varint(len(request)) + request)
+        self._socket.sendall(varint(len(request)) + request)
         size = 0
         for shift in range(0, _MAX_PREFIX_BITS, 7):
             byte = self._read(1)[0]

@@ -1,10 +1,8 @@
-"""Points, and arrays of numbers."""
+"""Points, and lists of numbers."""
 
-import array
-import functools
 import math
-from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Protocol
 
 from collide.v1 import collide_pb2 as pb
 
@@ -66,24 +64,6 @@ def encode_point(point: Point | None) -> pb.Vec2 | None:
 
 def decode_point(message: pb.Vec2 | pb.Pose) -> Vec2:
     return Vec2(message.x, message.y)
-
-
-# A numpy.ndarray where numpy is installed, and otherwise an array.array.
-Array: TypeAlias = Any
-
-
-@functools.cache
-def _numpy() -> Any:
-    try:
-        import numpy
-    except ImportError:
-        return None
-    return numpy
-
-
-def to_array(typecode: str, values: Collection[float]) -> Array:
-    packed = array.array(typecode, values[:])  # type: ignore[index]
-    return _numpy().frombuffer(packed, typecode) if _numpy() else packed
 
 
 def to_list(values: Iterable[Any]) -> list[Any]:

@@ -288,16 +288,19 @@ class World(Client):
         info = session.open(self._opening)
         adopts = self._adopts and not info.created
         if not adopts and not info.created:
-            # Only a new world can be a copy. Otherwise Clear will do, which its readers outlast.
-            copies = bool(self._opening.copy_of)
-            checked(session.run([pb.Command(drop={}) if copies else pb.Command(clear={})]))
-            if copies:
-                session.open(self._opening)
+            self._start_afresh(session)
         if adopts or self._opening.copy_of:
             [saved] = checked(session.run([queries.save().command]))
             for command in saved.scene.commands:
                 self._mirror.record(command, pb.Result())
             self._mirror.time = info.world.newest_time if adopts and info.world.frames else None
+
+    def _start_afresh(self, session: Session) -> None:
+        if self._opening.copy_of:  # only a new world can be a copy
+            checked(session.run([pb.Command(drop=pb.Drop())]))
+            session.open(self._opening)
+        else:
+            checked(session.run([pb.Command(clear=pb.Clear())]))
 
     def _resume(self, session: Session) -> bool:
         self._tenure.resume(session, self._mirror.time)
