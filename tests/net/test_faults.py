@@ -395,9 +395,11 @@ def test_a_signal_lets_the_requests_in_hand_be_answered(number):
 
 def test_a_client_that_never_stops_sending_does_not_hold_up_the_exit():
     def flood():
+        request = request_of_size(5000)
         with contextlib.suppress(OSError):
-            while True:
-                session.socket.sendall(framed(DESCRIBE) * 100)
+            session.socket.sendall(request[:1])
+            while True:  # always with a request half sent
+                session.socket.sendall(request[1:] + request[:1])
 
     with wire.Server() as server, server.session() as session:
         sender = threading.Thread(target=flood)
@@ -405,7 +407,7 @@ def test_a_client_that_never_stops_sending_does_not_hold_up_the_exit():
         session.receive()
         server.process.terminate()
         while not (response := session.receive()).HasField("error"):
-            assert response.results[0].HasField("info")
+            assert len(response.results) == 1
         assert response.error.code == CODE.CODE_UNAVAILABLE
         session.socket.shutdown(socket.SHUT_RDWR)
         sender.join()
