@@ -1,6 +1,5 @@
 # shellcheck shell=bash
-# What the project's scripts share: mostly `setup`, which finds what is missing from the groups of
-# .ci/packages, and installs it or names it. Sourced from the project's root.
+# What the project's scripts share: installing, building and running. Sourced from the project's root.
 
 # Debian keeps haproxy and debootstrap here, off a user's PATH.
 PATH=$PATH:/usr/sbin
@@ -52,6 +51,7 @@ missing_packages() {
     done < <(grep '^[a-z]' .ci/packages)
 }
 
+# Installs what is missing from the named groups of .ci/packages, or else names it.
 setup() {
     local group missing
     for group; do
@@ -99,6 +99,19 @@ npm_install() {
 build_node_examples() {
     npm_install client-examples/node client-examples/arena
     npm run --silent --prefix client-examples/node build >&2
+}
+
+# Configures build/ with the -D options that come first, then builds the targets that follow.
+compile() {
+    local options=()
+    while [[ ${1-} == -D* ]]; do
+        options+=("$1")
+        shift
+    done
+    # A folder that someone has configured by hand keeps its generator.
+    [[ -f build/CMakeCache.txt ]] || options+=(-G Ninja)
+    cmake -S . -B build --log-level=WARNING "${options[@]}" >/dev/null
+    cmake --build build --parallel "$(nproc)" --target "$@" >&2
 }
 
 # run_ctest FOLDER [FLAG]...

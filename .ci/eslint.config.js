@@ -1,4 +1,4 @@
-// Paths are relative to the project's root, where lint-js runs.
+// Paths are relative to the project's root, where .ci/lint runs.
 import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
