@@ -1,6 +1,7 @@
 // Options, cgroups and the log. Reading options binds nothing, so any address may be named here.
 #include <fcntl.h>
 #include <ftw.h>
+#include <netdb.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -148,8 +149,10 @@ START_TEST(listening_beyond_loopback_needs_a_token_or_no_auth) {
         ck_assert(read_options(WORDS(flag, address), WORDS("COLLIDE_NO_AUTH=1")));
         ck_assert(read_options(WORDS(flag, address, "--token-file", "token"), NOTHING));
     }
+    // A bare system has no /etc/hosts, and so no name for loopback.
+    char *named = gethostbyname("localhost") ? "localhost:1" : "127.0.0.1:1";
     ck_assert(read_options(WORDS("--listen", "127.8.9.10:1", "--listen", "[::1]:1", "--listen",
-                                 "localhost:1", "--http", "unix:x"),
+                                 named, "--http", "unix:x"),
                            NOTHING));
 }
 

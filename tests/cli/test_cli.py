@@ -217,7 +217,8 @@ def test_tokens_come_from_files(tmp_path):
 def test_health_fails_for_a_server_that_is_gone_or_silent():
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
-        health = ["health", "--server", f"localhost:{listener.getsockname()[1]}", "--timeout", 0.2]
+        address = f"{wire.loopback_host()}:{listener.getsockname()[1]}"
+        health = ["health", "--server", address, "--timeout", 0.2]
         assert "cannot connect" in collide(*health, status=1).complaint
         listener.listen()
         assert "timed out" in collide(*health, status=1).complaint
@@ -227,6 +228,7 @@ def test_bench_times_every_tick_that_fell_due():
     port = wire.free_port()
     with wire.Server("--listen", f"127.0.0.1:{port}"):
         flags = ["--matches", 3, "--players", 9, "--rate", 100, "--seconds", 0.3, "--json"]
-        figures = json.loads(collide("bench", "--server", f"localhost:{port}", *flags).text)
+        address = f"{wire.loopback_host()}:{port}"
+        figures = json.loads(collide("bench", "--server", address, *flags).text)
     assert figures["ticks"] == 90
     assert 0 < figures["p50_ms"] <= figures["p99_ms"] <= figures["worst_ms"]

@@ -46,6 +46,15 @@ def frame(data):
     return varint(len(data)) + data
 
 
+def loopback_host():
+    """Its name, unless the system has no /etc/hosts to give it one."""
+    try:
+        socket.gethostbyname("localhost")
+    except OSError:
+        return "127.0.0.1"
+    return "localhost"
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
