@@ -1,8 +1,8 @@
 // SetPoses: the change that every tick makes, to every body that moves.
 //
 // Clients tend to list bodies in the order that they put them, which is the order of their slots.
-// So the ids are first matched to runs of neighbouring slots, at one look-up in the map for each
-// run, and the rest is done a run at a time.
+// So the ids are first matched to runs of neighbouring slots, with few look-ups in the map,
+// and the rest is done a run at a time.
 #include "world/world_private.h"
 
 #define RUNS_PER_CHUNK 256
@@ -28,42 +28,44 @@ typedef struct FillJob {
     const Runs *runs;
 } FillJob;
 
-// Tries the slot after the last run before the map, whose entries are seldom in the cache.
-static Slot find_slot(const State *state, uint32_t id, const Runs *runs) {
-    if (runs->count > 0 && id != 0) {
-        const Run *last = &runs->items[runs->count - 1];
-        Slot next = last->slot + last->count;
-        if (slot_index(next) < state->banks[slot_bank(next)].length &&
-            state_traits(state, next)->id == id) {
-            return next;
-        }
-    }
-    return state_find(state, id);
+static bool holds(const State *state, Slot slot, uint32_t id) {
+    return id != 0 && slot_index(slot) < state->banks[slot_bank(slot)].length &&
+           state_traits(state, slot)->id == id;
 }
 
-static Run run_from(const State *state, Slot slot, const Poses *poses, uint32_t entry) {
+// Of at most `most` entries.
+static Run run_from(const State *state, Slot slot, const Poses *poses, uint32_t entry,
+                    uint32_t most) {
     uint64_t others = ~(*state_loose_word(state, slot) >> slot % PAGE_ITEMS);
     uint32_t loose = others ? (uint32_t)__builtin_ctzll(others) : PAGE_ITEMS;
-    size_t most = MIN(loose, poses->count - entry);
+    size_t end = MIN(loose, most);
     const Traits *traits = state_traits(state, slot);
     const uint32_t *ids = poses->ids + entry;
     size_t count = 1;
-    while (count < most && traits[count].id == ids[count]) {
+    while (count < end && traits[count].id == ids[count]) {
         count++;
     }
     return (Run){entry, slot, (uint8_t)count, loose > 0, false};
 }
 
+// While the ids come in the order of their slots, it looks in the next slot rather than the map.
+// While they do not, that would only be one more wait for memory.
 static bool find_runs(const State *state, const Poses *poses, Runs *runs, Work *work) {
     *runs = (Runs){.items = work_take(work, poses->count, sizeof *runs->items)};
+    Slot next = 0;
+    bool in_order = true;
     for (uint32_t i = 0; i < poses->count && work_poll(work, 4);) {
-        Slot slot = find_slot(state, poses->ids[i], runs);
+        uint32_t id = poses->ids[i];
+        Slot slot = in_order && holds(state, next, id) ? next : state_find(state, id);
         if (slot == NO_SLOT) {
-            no_such_body(poses->ids[i], &work->error);
+            no_such_body(id, &work->error);
             return error_within(&work->error, "ids[%u]", i);
         }
-        runs->items[runs->count] = run_from(state, slot, poses, i);
-        i += runs->items[runs->count++].count;
+        Run run = run_from(state, slot, poses, i, in_order || slot == next ? poses->count - i : 1);
+        runs->items[runs->count++] = run;
+        in_order = slot == next || run.count > 1;
+        next = slot + run.count;
+        i += run.count;
     }
     return work_ok(work);
 }
