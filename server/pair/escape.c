@@ -38,7 +38,6 @@ typedef struct Search {
     Survey *survey;
     const Couple *couples;
     uint32_t couple_count;
-    bool thin;
     double rounding;
     double radius; // no nearer offset is free
     double bound;  // one this near is
@@ -186,11 +185,6 @@ static bool take_up(Search *search, const Event *event) {
     }
     Front front = {box_grow(border_box(&border), search->rounding), border_furthest(&border),
                    event->obstacle, border};
-    // A seam ends where its edges do, whether or not another border crosses there.
-    if (search->thin &&
-        (!schedule_point(search, border.ends[0]) || !schedule_point(search, border.ends[1]))) {
-        return false;
-    }
     return schedule_point(search, event->point) && schedule_crossings(search, &front) &&
            LIST_ADD_SCRATCH(&search->fronts, search->work, front);
 }
@@ -244,7 +238,6 @@ Escape escape_find(Survey *survey, const Couple *couples, uint32_t count, double
     Box everything = BOX_EMPTY;
     for (uint32_t i = 0; i < count; i++) {
         everything = box_union(everything, couple_box(&couples[i]));
-        search.thin |= couple_is_thin(&couples[i]);
         search.rounding = MAX(search.rounding, couples[i].rounding);
     }
     Vec2 sure_push = way_out_of(everything);
