@@ -59,15 +59,16 @@ static bool narrow_sprites_clash(const Bitmap *a, const Bitmap *b, int64_t x, in
 }
 
 // Zero only for the same bits, which takes no branch to find.
-static inline uint64_t difference(double value, double expected) {
-    uint64_t bits[2];
-    memcpy(bits, (double[]){value, expected}, sizeof bits);
-    return bits[0] ^ bits[1];
+static inline uint64_t difference(const Vec2 *vec, Vec2 expected) {
+    uint64_t bits[2][2];
+    memcpy(bits[0], vec, sizeof *vec);
+    memcpy(bits[1], &expected, sizeof expected);
+    return (bits[0][0] ^ bits[1][0]) | (bits[0][1] ^ bits[1][1]);
 }
 
 static inline bool is_as_drawn(const Transform *transform) {
-    return !(difference(transform->rotation.x, 1) | difference(transform->rotation.y, 0) |
-             difference(transform->stretch.x, 1) | difference(transform->stretch.y, 1));
+    return !(difference(&transform->rotation, (Vec2){1, 0}) |
+             difference(&transform->stretch, (Vec2){1, 1}));
 }
 
 bool sprites_judge(const Placed *a, const Placed *b, double tolerance, bool *overlap, Work *work) {
@@ -82,7 +83,7 @@ bool sprites_judge(const Placed *a, const Placed *b, double tolerance, bool *ove
     }
     int64_t x = (int64_t)apart.x;
     int64_t y = (int64_t)apart.y;
-    if (!vec_equal(apart, (Vec2){(double)x, (double)y})) {
+    if (fabs(apart.x - (double)x) + fabs(apart.y - (double)y) > 0) {
         return false;
     }
     const Bitmap *bits_a = &part_a->mask.bits;
