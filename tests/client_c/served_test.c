@@ -401,6 +401,27 @@ START_TEST(worlds_share_a_level_and_readers_watch) {
 }
 END_TEST
 
+static CollideWorld *serve_level(void) {
+    server_start(NULL);
+    CollideWorld *level = two_balls((CollideOptions){.world = "level"});
+    ASSERT_OK(collide_tick(level, NULL, &error));
+    return level;
+}
+
+START_TEST(a_body_that_is_removed_from_a_copy_stays_removed) {
+    CollideWorld *match = new_world((CollideOptions){.world = "match", .copy_of = "level"});
+    collide_remove_body(match, 1);
+    for (int boot = 0; boot < 2; boot++) {
+        CollideWorld *level = serve_level();
+        const Collide__V1__Bodies *left = fetch_bodies(match);
+        ck_assert(left->n_bodies == 1 && left->bodies[0]->id == 2);
+        collide_world_free(level);
+        server_kill();
+    }
+    collide_world_free(match);
+}
+END_TEST
+
 // The linker sends the library's allocations here. The one numbered `failing` is refused.
 static long allocations;
 static long failing = -1;
@@ -498,6 +519,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_reader_sees_no_empty_world_after_a_restart);
     tcase_add_test(tests, a_wait_for_a_frame_is_not_taken_for_silence);
     tcase_add_test(tests, worlds_share_a_level_and_readers_watch);
+    tcase_add_test(tests, a_body_that_is_removed_from_a_copy_stays_removed);
     tcase_add_test(tests, a_lack_of_memory_fails_one_tick_and_spoils_none);
     tcase_add_test(tests, pipelined_requests_are_answered_in_order);
 }

@@ -75,7 +75,10 @@ void collide_remove_shape(CollideWorld *world, uint32_t id) {
 }
 
 void collide_remove_body(CollideWorld *world, uint32_t id) {
-    mirror_remove(&world->mirror.bodies, id);
+    CollideError error;
+    if (!mirror_remove_body(&world->mirror, id, &error)) {
+        world_note_fault(world, &error);
+    }
 }
 
 void collide_set_position(CollideWorld *world, uint32_t id, double x, double y) {
@@ -157,10 +160,10 @@ static bool apply_change(CollideWorld *world, const CollideCommand *command, Col
         }
         return applied;
     case KIND(REMOVE_BODIES):
-        for (size_t i = 0; i < command->remove_bodies->n_ids; i++) {
-            mirror_remove(&mirror->bodies, command->remove_bodies->ids[i]);
+        for (size_t i = 0; applied && i < command->remove_bodies->n_ids; i++) {
+            applied = mirror_remove_body(mirror, command->remove_bodies->ids[i], error);
         }
-        return true;
+        return applied;
     case KIND(SET_POSES):
         return mirror_set_poses(mirror, command->set_poses, error);
     case KIND(SET_LAYERS):

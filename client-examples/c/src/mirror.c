@@ -91,7 +91,7 @@ bool mirror_put_body(Mirror *mirror, const Collide__V1__Body *body, CollideError
     return entry && (!body->pose || mirror_set_pose(mirror, entry, body->pose, error));
 }
 
-void mirror_remove(Roster *roster, uint32_t id) {
+static void remove_entry(Roster *roster, uint32_t id) {
     Entry *entry = roster_find(roster, id);
     if (entry) {
         draft_fini(&entry->draft);
@@ -99,6 +99,18 @@ void mirror_remove(Roster *roster, uint32_t id) {
         entry->first_move = entry->last_move = 0;
         roster_mark(roster, entry, CHANGE_REMOVE);
     }
+}
+
+bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error) {
+    if (mirror->is_copy && id != 0 && !roster_find(&mirror->bodies, id)) {
+        Entry *original = roster_find_or_add(&mirror->bodies, id);
+        if (!original) {
+            return failure_of_memory(error);
+        }
+        original->hides_original = true;
+    }
+    remove_entry(&mirror->bodies, id);
+    return true;
 }
 
 // The next body after `body` that has the shape.
@@ -120,7 +132,7 @@ bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error) {
         error->id = id;
         return false;
     }
-    mirror_remove(&mirror->shapes, id);
+    remove_entry(&mirror->shapes, id);
     return true;
 }
 
@@ -149,7 +161,7 @@ void mirror_accept(Mirror *mirror, Roster *roster, Entry *entry) {
 static void go_back(Mirror *mirror, Roster *roster, Entry *entry) {
     draft_take_back(&entry->draft);
     if (!entry->draft.wanted) {
-        mirror_remove(roster, entry->id);
+        remove_entry(roster, entry->id);
         return;
     }
     if (roster == &mirror->bodies) {

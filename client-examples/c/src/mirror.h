@@ -36,8 +36,8 @@ bool mirror_set_poses(Mirror *mirror, const Collide__V1__SetPoses *poses, Collid
 bool mirror_set_layers(Mirror *mirror, const CollideLayers *layers, CollideError *error);
 bool mirror_configure(Mirror *mirror, const CollideSettings *settings, CollideError *error);
 
-// An unknown id is ignored.
-void mirror_remove(Roster *roster, uint32_t id);
+// An unknown id is ignored, except in a copy, where it may be the level's.
+bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error);
 
 // CONFLICT if a body has it.
 bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error);

@@ -89,8 +89,9 @@ void roster_mark(Roster *roster, Entry *entry, unsigned changes) {
 
 void roster_start_over(Roster *roster) {
     for (Entry *entry = NULL; (entry = roster_next(roster, entry));) {
-        roster_mark(roster, entry, CHANGE_PUT);
-        entry->changes = CHANGE_PUT;
+        unsigned changes = CHANGE_PUT | (entry->hides_original ? CHANGE_REMOVE : 0);
+        roster_mark(roster, entry, changes);
+        entry->changes = changes;
     }
 }
 
@@ -98,7 +99,7 @@ void roster_settle(Roster *roster) {
     for (Entry *entry = roster->first_changed, *next; entry; entry = next) {
         next = entry->next_changed;
         entry->changes = 0;
-        if (!entry->draft.wanted) {
+        if (!entry->draft.wanted && !entry->hides_original) {
             *find_link(roster, entry->id) = entry->next_in_bucket;
             roster->count--;
             free(entry);

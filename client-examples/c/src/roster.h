@@ -26,6 +26,7 @@ typedef enum Change {
 typedef struct Entry {
     uint32_t id;
     unsigned changes;
+    bool hides_original; // the copied level's body of this id is to be removed from each new copy
     struct Entry *next_in_bucket;
     struct Entry *next_changed;
     Draft draft; // of a Shape, or a Body with no pose; empty once removed
@@ -63,7 +64,8 @@ Entry *roster_next(const Roster *roster, const Entry *entry);
 
 void roster_mark(Roster *roster, Entry *entry, unsigned changes);
 
-// For a server that has nothing: each live entry is to be put, and no other change matters.
+// For an empty world or a new copy: each live entry is to be put, and earlier changes do not
+// matter.
 void roster_start_over(Roster *roster);
 
 // Forgets the changes, and the entries that were removed.
