@@ -14,9 +14,8 @@
 #include "dial.h"
 #include "failure.h"
 #include "message.h"
+#include "options.h"
 
-#define DEFAULT_ADDRESS "127.0.0.1:7420"
-#define DEFAULT_TIMEOUT_SECONDS 10.0
 #define DEFAULT_AWAIT_SECONDS 5.0 // the protocol's
 #define READ_BYTES ((size_t)64 << 10)
 #define MAX_RESPONSE_BYTES ((size_t)INT_MAX) // protobuf's own limit
@@ -348,20 +347,10 @@ bool client_redial(CollideClient *client, CollideError *error) {
     return true;
 }
 
-Collide__V1__Open *open_command_new(const CollideOptions *options, CollideError *error) {
-    CollideOptions given = options ? *options : (CollideOptions){0};
-    Collide__V1__Open open = {.world = (char *)given.world,
-                              .token = (char *)given.token,
-                              .copy_of = (char *)given.copy_of,
-                              .read_only = given.read_only,
-                              .take_over = given.take_over};
-    return message_adopt(&collide__v1__open__descriptor, &open, NULL, error);
-}
-
 static bool queue_open(CollideClient *client, const CollideOptions *options, CollideError *error) {
     CollideCommand command = COLLIDE__V1__COMMAND__INIT;
     command.command_case = COLLIDE__V1__COMMAND__COMMAND_OPEN;
-    if (!(command.open = open_command_new(options, error))) {
+    if (!(command.open = options_new_open(options, error))) {
         return false;
     }
     CollideRequest request = COLLIDE__V1__REQUEST__INIT;
@@ -374,23 +363,15 @@ static bool queue_open(CollideClient *client, const CollideOptions *options, Col
     return queued || failure_of_memory(error);
 }
 
-static const char *default_address(void) {
-    const char *address = getenv("COLLIDE_SERVER");
-    return address && *address ? address : DEFAULT_ADDRESS;
-}
-
 CollideClient *client_new(const CollideOptions *options, CollideError *error) {
-    CollideOptions given = options ? *options : (CollideOptions){0};
     CollideClient *client = calloc(1, sizeof *client);
-    if (!client || !(client->address = strdup(given.address ? given.address : default_address()))) {
+    if (!client || !(client->address = strdup(options_address(options)))) {
         free(client);
         failure_of_memory(error);
         return NULL;
     }
     client->dial = (Dial){.address = client->address, .descriptor = -1};
-    client->timeout_seconds = given.timeout_seconds > 0   ? given.timeout_seconds
-                              : given.timeout_seconds < 0 ? INFINITY
-                                                          : DEFAULT_TIMEOUT_SECONDS;
+    client->timeout_seconds = options_timeout_seconds(options);
     return client;
 }
 

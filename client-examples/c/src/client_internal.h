@@ -3,9 +3,6 @@
 
 #include "collide/client.h"
 
-// The options as the command that opens a session, to be given to message_free.
-Collide__V1__Open *open_command_new(const CollideOptions *options, CollideError *error);
-
 // Not yet connected. It sends no Open.
 CollideClient *client_new(const CollideOptions *options, CollideError *error);
 

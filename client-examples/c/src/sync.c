@@ -4,6 +4,7 @@
 #include "client_internal.h"
 #include "failure.h"
 #include "message.h"
+#include "options.h"
 #include "upload.h"
 #include "world_internal.h"
 
@@ -11,7 +12,7 @@ CollideWorld *collide_world_new(const CollideOptions *options) {
     CollideError ignored;
     CollideWorld *world = calloc(1, sizeof *world);
     if (!world || !(world->client = client_new(options, &ignored)) ||
-        !(world->tenure.open = open_command_new(options, &ignored))) {
+        !(world->tenure.open = options_new_open(options, &ignored))) {
         collide_world_free(world);
         return NULL;
     }
