@@ -61,11 +61,12 @@ static bool can_seal(const Touch *touch) {
 }
 
 // Whether a cone holds the directions just outside a side, which runs `along` and faces `outward`.
-static bool covers(const Touch *cone, Vec2 along, Vec2 outward, bool seals) {
+static bool covers(const Touch *cone, const Touch *touch, Vec2 along, Vec2 outward) {
     for (int i = 0; i < 2; i++) {
         double lean = vec_dot(along, cone->sides[i]);
-        bool sealed = seals && can_seal(cone) && vec_dot(outward, cone->sides[i]) < 0;
-        if (lean > PARALLEL || (lean >= -PARALLEL && !sealed)) {
+        // An arc bends away behind a straight side that faces the way it does.
+        bool hidden = vec_dot(outward, cone->sides[i]) < 0 ? can_seal(touch) : touch->curved;
+        if (lean > PARALLEL || (lean >= -PARALLEL && !(hidden && can_seal(cone)))) {
             return false;
         }
     }
@@ -80,8 +81,7 @@ static Vec2 run_of(const Touch *touch, int side) {
 bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *work) {
     Vec2 along = run_of(touch, side);
     for (uint32_t i = 0; i < touches->count; i++) {
-        if (!work_poll(work, 1) ||
-            covers(&touches->items[i], along, touch->sides[side], can_seal(touch))) {
+        if (!work_poll(work, 1) || covers(&touches->items[i], touch, along, touch->sides[side])) {
             return false;
         }
     }

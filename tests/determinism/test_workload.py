@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import wire
 
-RECORDED_HASH = "6a3bb05060725027ba85dd2350b42b199787f42a0ed3b3061812c29529715aed"
+RECORDED_HASH = "ee2693d4d8b85e03c36efc1ff1296d961355db19dcb935307df23f3af66aa7ff"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 DIRECTIONS = [(4, 0), (3, 2), (1, 4), (-2, 3), (-4, 1), (-3, -2), (-1, -4), (2, -3)]
