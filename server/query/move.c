@@ -259,9 +259,13 @@ static void slide(Journey *journey) {
     Hit hit;
     for (Vec2 from = mover_position(mover); climb(journey, &hit); from = mover_position(mover)) {
         Surface surface = mover_surface(mover, hit.normal);
-        if (vec_length(vec_sub(mover_position(mover), from)) > tolerance) {
+        Vec2 way = vec_sub(mover_position(mover), from);
+        if (vec_length(way) > tolerance) {
             touched = guide;
-            arrival = *motion;
+            // A floor that was within the tolerance all along is met as if before the last hit.
+            bool had_floor = surface == SURFACE_FLOOR && -vec_dot(way, hit.normal) <= tolerance;
+            arrival.left = vec_scale(arrival.left, 1 - hit.fraction);
+            arrival = had_floor ? arrival : *motion;
         } else if (was_met(hits, touched, hit.normal)) {
             motion->velocity = (Vec2){0, 0};
             return;

@@ -117,6 +117,18 @@ static const char *pairs_agree_with_geos(Trial *trial) {
     return scene_fini(&scene, judge_pair(&scene, trial));
 }
 
+// A vertex may cross a nearly parallel line far from its end, and the two lines still barely
+// overlap. So between lines a crossing is only a lead, which a close look must bear out.
+static bool deep_at_some_step(const Scene *scene, Vec2 delta, double margin) {
+    const int steps = 20000;
+    for (int i = 1; i <= steps; i++) {
+        if (deep_at(scene, vec_scale(delta, (double)i / steps), margin)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Shapes that pass into each other do so at a vertex of one, unless their vertices meet exactly.
 static bool deep_on_the_way(const Scene *scene, Vec2 delta, double margin) {
     Model forward = model_trails(&scene->of_a, delta);
@@ -126,7 +138,9 @@ static bool deep_on_the_way(const Scene *scene, Vec2 delta, double margin) {
                 deep_at(scene, vec_scale(delta, 0.618), margin) || deep_at(scene, delta, margin);
     model_fini(&forward);
     model_fini(&backward);
-    return deep;
+    const Shape *a = scene->a.placed.shape;
+    bool are_lines = a->is_thin && !shape_is_point(a) && scene->b.placed.shape->is_thin;
+    return deep && (!are_lines || deep_at_some_step(scene, delta, margin));
 }
 
 static bool goes_in_after(const Scene *scene, Vec2 delta, double fraction) {

@@ -163,7 +163,8 @@ static const char *check_progress(const Walk *walk, const Move *move, const Move
 static const char *check_rest(const Walk *walk, Move move) {
     move.delta = move.velocity = (Vec2){0, GRAVITY};
     Moved moved = stage_move(&walk->stage, &walk->walker, &move);
-    if (vec_length(vec_sub(moved.position, walk->walker.pose.position)) > TOLERANCE) {
+    // It may close a gap of the tolerance, which along a wall or onto a slope is a little longer.
+    if (vec_length(vec_sub(moved.position, walk->walker.pose.position)) > 3 * TOLERANCE) {
         vec_describe(walk->trial, "crept to", moved.position);
         return "it creeps or jitters on a floor";
     }
@@ -233,6 +234,22 @@ static Vec2 walk_right(const Stage *stage, Figure walker, double speed, int tick
     }
     return walker.pose.position;
 }
+
+START_TEST(a_floor_within_the_tolerance_holds_one_who_leans_on_a_steep_slope) {
+    Work work = {0};
+    Stage stage;
+    stage_init(&stage, &work);
+    Part level[] = {part_rect(-100, 0, 200, 10), slope(true, 2 * TILE, (Vec2){0, -TILE}, &work)};
+    Figure ground = figure_of(level, 2, (Pose){.scale = 1}, &work);
+    stage_put(&stage, (BodySpec){.id = 1}, &ground);
+    Vec2 start = {0.48 * TOLERANCE, -0.96 * TOLERANCE};
+    Figure box = figure_at(part_rect(-4, -4, 4, 4), start, &work);
+    Moved moved = stage_move(&stage, &box, &(Move){{0, GRAVITY}, .up = UP});
+    ck_assert_double_le(vec_length(moved.position), TOLERANCE);
+    stage_fini(&stage);
+    work_fini(&work);
+}
+END_TEST
 
 START_TEST(a_slow_ball_climbs_a_ledge_but_none_above_the_step_height) {
     Work work = {0};
@@ -307,5 +324,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, test_a_walker_never_sinks_tunnels_snags_or_creeps);
     tcase_add_test(tests, test_a_point_never_leaves_a_room_of_lines);
     tcase_add_loop_test(tests, a_long_climb_levels_out_at_the_crest, 0, 2);
+    tcase_add_test(tests, a_floor_within_the_tolerance_holds_one_who_leans_on_a_steep_slope);
     tcase_add_test(tests, a_slow_ball_climbs_a_ledge_but_none_above_the_step_height);
 }
