@@ -103,7 +103,7 @@ bool draw_world(Call *call, const PbDraw *message, Picture *picture) {
 }
 
 bool run_draw(Call *call, const PbCommand *command) {
-    Picture picture;
+    Picture picture = {0};
     if (!draw_world(call, command->draw, &picture)) {
         return false;
     }

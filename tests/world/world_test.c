@@ -362,7 +362,9 @@ START_TEST(the_list_of_changes_has_the_changed_and_not_the_scenery) {
     IdList list;
     OK(view_list_bodies(viewer_open(viewer, NULL, 0, &work), before, &list, &work));
     ck_assert_uint_eq(list.count, 3);
-    ck_assert_mem_eq(list.ids, ((uint32_t[]){5, 7000, 10007}), sizeof(uint32_t[3]));
+    ck_assert_uint_eq(list.ids[0], 5);
+    ck_assert_uint_eq(list.ids[1], 7000);
+    ck_assert_uint_eq(list.ids[2], 10007);
 }
 
 static ErrorCode outcome(Viewer *asker, Moment moment, double *time) {
