@@ -111,7 +111,6 @@ Heavy heavy_start(const Server *server) {
     for (int i = 0; i < HEAVY_SESSIONS; i++) {
         heavy.clients[i] = process_fork();
         if (heavy.clients[i] == 0) {
-            pin_to_cores(core_count()); // reading their huge replies is no work of the server's
             repeat(links[i], requests[i]);
         }
         link_free(links[i]);
