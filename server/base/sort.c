@@ -46,3 +46,11 @@ bool sort(void *items, size_t count, size_t size, Comparison *compare, Work *wor
     arena_rewind(&work->scratch, mark);
     return sorted;
 }
+
+static int compare_ids(const void *a, const void *b) {
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+bool sort_ids(uint32_t *ids, size_t count, Work *work) {
+    return sort(ids, count, sizeof *ids, compare_ids, work);
+}

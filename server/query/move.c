@@ -355,10 +355,6 @@ static void go(Journey *journey) {
     mark_corner(journey);
 }
 
-static int compare_ids(const void *left, const void *right) {
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 static bool list_sensors(const Journey *journey, const Probe *probe) {
     Moved *moved = journey->moved;
     Work *work = journey->mover.work;
@@ -377,7 +373,7 @@ static bool list_sensors(const Journey *journey, const Probe *probe) {
             return false;
         }
     }
-    if (!sort(ids->items, ids->count, sizeof *ids->items, compare_ids, work)) {
+    if (!sort_ids(ids->items, ids->count, work)) {
         return false;
     }
     uint32_t kept = 0;

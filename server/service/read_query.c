@@ -49,14 +49,6 @@ static bool read_layers(Call *call, const PbFilter *message, uint64_t *layers) {
     return work_ok(call->work);
 }
 
-static int compare_ids(const void *a, const void *b) {
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-bool sort_ids(uint32_t *ids, size_t count, Work *work) {
-    return count < 2 || sort(ids, count, sizeof *ids, compare_ids, work);
-}
-
 bool read_filter(Call *call, const PbFilter *message, Filter *filter) {
     if (!message) {
         *filter = (Filter){0};

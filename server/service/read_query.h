@@ -23,5 +23,3 @@ MUST_USE bool read_origin(Call *call, uint32_t id, const View *view, Vec2 *origi
 
 // Fails with NOT_FOUND.
 MUST_USE bool find_body(const View *view, uint32_t id, const char *field, Body *body, Error *error);
-
-MUST_USE bool sort_ids(uint32_t *ids, size_t count, Work *work);

@@ -1,5 +1,6 @@
 // The commands that look at a world or at the server.
 #include "service/run_look.h"
+#include "base/sort.h"
 
 #include "service/read_query.h"
 #include "service/write_info.h"
