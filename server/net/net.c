@@ -210,8 +210,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     uv_stop(&net->hub.loop);
 }
 
-static bool open_gate(Net *net, const Endpoint *endpoint, Error *error) {
-    Gate *gate = &net->gates[net->gate_count];
+static bool open_gate(Net *net, Gate *gate, const Endpoint *endpoint, Error *error) {
     if (!listener_init(&gate->listener, &endpoint->address, error)) {
         return false;
     }
@@ -223,7 +222,24 @@ static bool open_gate(Net *net, const Endpoint *endpoint, Error *error) {
     }
     gate->protocol = endpoint->protocol;
     gate->poll.data = net;
-    net->gate_count++;
+    return true;
+}
+
+// Unix sockets open last, so that whoever waits for one then finds every port open too.
+static bool open_gates(Net *net, const NetOptions *options, Error *error) {
+    net->gate_count = options->endpoint_count;
+    for (size_t i = 0; i < net->gate_count; i++) {
+        net->gates[i].listener.socket = -1;
+    }
+    for (int local = 0; local < 2; local++) {
+        for (size_t i = 0; i < net->gate_count; i++) {
+            const Endpoint *endpoint = &options->endpoints[i];
+            if ((endpoint->address.any.sa_family == AF_UNIX) == local &&
+                !open_gate(net, &net->gates[i], endpoint, error)) {
+                return false;
+            }
+        }
+    }
     return true;
 }
 
@@ -252,11 +268,9 @@ Net *net_new(const NetOptions *options, Error *error) {
         net->signals[i].data = net;
         uv_signal_start(&net->signals[i], on_signal, i == 0 ? SIGTERM : SIGINT);
     }
-    for (size_t i = 0; i < options->endpoint_count; i++) {
-        if (!open_gate(net, &options->endpoints[i], error)) {
-            net_free(net);
-            return NULL;
-        }
+    if (!open_gates(net, options, error)) {
+        net_free(net);
+        return NULL;
     }
     return net;
 }

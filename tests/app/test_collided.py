@@ -82,6 +82,17 @@ def test_a_busy_port_is_named(refusal):
         assert refusal("--http", address) == (1, expected)
 
 
+def test_a_unix_socket_opens_only_once_every_port_has(tmp_path):
+    path = tmp_path / "socket"
+    with socket.socket(socket.AF_UNIX) as stale, socket.create_server(("127.0.0.1", 0)) as busy:
+        stale.bind(str(path))
+        http = "{}:{}".format(*busy.getsockname())
+        command = [wire.COLLIDED, "--listen", f"unix:{path}", "--http", http]
+        run = subprocess.run(command, capture_output=True, text=True, timeout=30)
+    assert run.returncode != 0 and http in run.stderr
+    assert path.exists()  # opening it would have replaced the stale file, and closing removed it
+
+
 def test_only_a_dead_servers_socket_file_is_replaced(refusal, tmp_path):
     (tmp_path / "notes").write_text("keep")
     assert refusal("--listen", f"unix:{tmp_path}/notes")[0] == 1
