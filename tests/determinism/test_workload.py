@@ -11,9 +11,12 @@ import itertools
 import pytest
 from support import wire
 
-RECORDED_HASH = "ee2693d4d8b85e03c36efc1ff1296d961355db19dcb935307df23f3af66aa7ff"
+RECORDED_HASH = "d2b400b142b49fba9352310e14570cce61a325fcaeba84801aa952d5de1c825f"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
+TICKS = 5
+GROUPS = 8
+LAYERS = ["default", "players", "ghosts", "walls"]
 DIRECTIONS = [(4, 0), (3, 2), (1, 4), (-2, 3), (-4, 1), (-3, -2), (-1, -4), (2, -3)]
 
 
@@ -33,7 +36,22 @@ class Dice:
 
     def pose(self):
         angle = self.real(-7, 7) if self.below(2) else 0
-        return {**self.point(), "angle": angle, "flip_x": self.below(4) == 0}
+        scale = self.real(0.5, 2) if self.below(3) == 0 else 0
+        flips = {"flip_x": self.below(4) == 0, "flip_y": self.below(6) == 0}
+        return {**self.point(), "angle": angle, "scale": scale, **flips}
+
+    def pick(self, choices):
+        return choices[self.below(len(choices))]
+
+    def filter(self):
+        if self.below(2):
+            return {}
+        return {
+            "layers": LAYERS[self.below(3) :][: self.below(3)],
+            "ignore": [1 + self.below(MOVERS) for _ in range(self.below(3) * 100)],
+            "ignore_group": self.below(GROUPS),
+            **{flag: self.below(2) == 0 for flag in ("sensors", "one_way", "skip_removed")},
+        }
 
 
 def parts(dice):
@@ -53,52 +71,79 @@ def parts(dice):
     ]
 
 
+def body(dice, number, shapes):
+    one_way = {"one_way": dice.pick([{"y": -1}, dice.point(-1, 1)])} if number % 7 == 0 else {}
+    return {
+        "id": number,
+        "shape": 1 + dice.below(shapes),
+        "pose": dice.pose(),
+        "layer": dice.pick(LAYERS),
+        "group": dice.below(GROUPS),
+        "fixed": number > MOVERS,
+        "sensor": number % 11 == 0,
+        "continuous": number % 50 == 0,
+        **one_way,
+    }
+
+
 def queries(dice, shapes, at):
     probe = {"shape": 1 + dice.below(shapes), "pose": dice.pose()}
     delta = dice.point(-150, 150)
     mover = 1 + dice.below(MOVERS)
-    yield {"overlap": {"probe": probe, "options": {"within": 9}, **at}}
-    yield {"nearest": {"probe": probe, "count": 3, **at}}
+    scope = {"filter": dice.filter(), **at}
+    yield {"overlap": {"probe": probe, "options": {"within": 9}, **scope}}
+    yield {"overlap": {"probe": {"body": mover, "rewound": dice.below(2) == 0}, **scope}}
+    yield {"nearest": {"probe": probe, "count": 3, **scope}}
     yield {"test_pair": {"a": probe, "b": {"body": mover}}}
-    yield {"raycast": {"start": dice.point(), "end": dice.point(), "max_hits": 4, **at}}
-    yield {"sweep": {"probe": probe, "delta": delta, "turn": dice.below(3), "max_hits": 2, **at}}
+    yield {"raycast": {"start": dice.point(), "end": dice.point(), "max_hits": 4, **scope}}
+    sweep = {"probe": probe, "delta": delta, "turn": dice.below(3), "max_hits": 2}
+    yield {"sweep": {**sweep, "skip_inside": dice.below(2) == 0, **scope}}
     walk = {"mode": dice.below(5), "up": {"y": -dice.below(2)}, "step_height": 2, "snap": 2}
-    yield {"move": {"probe": {"body": mover}, "delta": delta, "velocity": delta, **walk, **at}}
+    walk |= {"drop_through": dice.below(4) == 0, "one_way_margin": dice.below(3)}
+    yield {"move": {"probe": {"body": mover}, "delta": delta, "velocity": delta, **walk, **scope}}
     shot = {"from_body": mover, "end": delta, "radius": dice.below(2), "forgiveness": 400}
-    yield {"check_shot": {"target": mover % MOVERS + 1, **shot, **at}}
+    yield {"check_shot": {"target": mover % MOVERS + 1, **shot, **scope}}
+    shot = {"from_body": mover, "start": dice.point(-12, 12), "end": delta, "reach": 8}
+    yield {"check_shot": {"shooter": mover, **shot, **scope}}
+
+
+def moment(tick):
+    """The present, then a blend of neighbouring frames, then of frames further apart."""
+    if tick < 2:
+        return {}
+    between = {"between": {"first": tick - 3, "last": tick}} if tick > 2 else {}
+    return {"at": {"time": tick - 1.3, **between}}
 
 
 def commands():
     dice = Dice()
     kinds = [[part] for _ in range(4) for part in parts(dice)] + [parts(dice)[:3]]
     shapes = [{"id": number, "parts": each} for number, each in enumerate(kinds, 1)]
-    bodies = [
-        {
-            "id": number,
-            "shape": 1 + dice.below(len(shapes)),
-            "pose": dice.pose(),
-            "fixed": number > MOVERS,
-            "continuous": number % 50 == 0,
-        }
-        for number in range(1, MOVERS + 1000)
+    bodies = [body(dice, number, len(shapes)) for number in range(1, MOVERS + 1000)]
+    yield [
+        {"put_shapes": {"shapes": shapes}},
+        {"set_layers": {"never": [{"a": "ghosts", "b": "walls"}, {"a": "ghosts", "b": "ghosts"}]}},
+        {"put_bodies": {"bodies": bodies}},
     ]
-    yield [{"put_shapes": {"shapes": shapes}}, {"put_bodies": {"bodies": bodies}}]
-    for tick in range(3):
-        poses = {"ids": list(range(1, MOVERS + 1))}
+    for tick in range(TICKS):
+        poses = {"ids": list(range(1, MOVERS + 1)), "teleported": list(range(1, MOVERS, 97))}
         for axis in ("x", "y", "angle"):
             poses[axis] = [
-                body["pose"][axis] and body["pose"][axis] + tick * dice.real(-3, 3)
-                for body in bodies[:MOVERS]
+                each["pose"][axis] and each["pose"][axis] + tick * dice.real(-3, 3)
+                for each in bodies[:MOVERS]
             ]
-        at = {"at": {"time": tick - 0.3}} if tick == 2 else {}
+        at = moment(tick)
         rays = {
             f"{end}_{axis}": [dice.real(0, SIDE) for _ in range(1000)]
             for end, axis in itertools.product(("start", "end"), "xy")
         }
+        contacts = {"options": {"packed": True}, "filter": dice.filter(), **at}
         yield [
             {"set_poses": poses},
+            {"remove_bodies": {"ids": list(range(MOVERS + 1 + tick, MOVERS + 1000, 20))}},
             {"step": {"contacts": {"packed": tick == 1}}},
-            {"raycasts": {**rays, "radius": tick, **at}},
+            {"find_contacts": contacts},
+            {"raycasts": {**rays, "radius": tick % 3, "filter": dice.filter(), **at}},
             *(query for _ in range(60) for query in queries(dice, len(shapes), at)),
         ]
 
