@@ -1,4 +1,3 @@
-# The client libraries and the command line tool.
+# The client libraries.
 add_subdirectory(c)
-add_subdirectory(cli)
 add_subdirectory(python)

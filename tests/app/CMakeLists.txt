@@ -1,2 +1,2 @@
-collide_c_tests(collide_app)
+collide_c_tests(collide_daemon)
 collide_python_tests()

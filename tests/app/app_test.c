@@ -63,8 +63,8 @@ START_TEST(the_defaults_follow_the_machine) {
     assert_endpoint(0, "127.0.0.1:7420", &stream_protocol);
     assert_endpoint(1, "127.0.0.1:7421", &http_protocol);
     ck_assert_uint_eq(options.workers, 8);
-    ck_assert_uint_eq(options.limits.memory_bytes, 12 * GIB);
-    ck_assert_uint_eq(options.limits.connections, 10000);
+    ck_assert_uint_eq(options.limits.memory_bytes.most, 12 * GIB);
+    ck_assert_uint_eq(options.limits.connections.most, 10000);
     ck_assert(!options.simd);
 }
 
@@ -77,7 +77,7 @@ START_TEST(a_flag_overrides_its_variable) {
     assert_endpoint(0, "unix:/a", &stream_protocol);
     assert_endpoint(1, "[::1]:9", &stream_protocol);
     ck_assert_uint_eq(options.workers, 3);
-    ck_assert_uint_eq(options.limits.world_bytes, 2 * GIB);
+    ck_assert_uint_eq(options.limits.engine.world_bytes.most, 2 * GIB);
 
     ck_assert(read_options(WORDS("--listen=unix:/b,c", "--workers", "9", "--workers", "5",
                                  "--max-world-bytes", "3MiB"),
@@ -85,7 +85,7 @@ START_TEST(a_flag_overrides_its_variable) {
     ck_assert_uint_eq(options.endpoint_count, 1);
     assert_endpoint(0, "unix:/b,c", &stream_protocol);
     ck_assert_uint_eq(options.workers, 5);
-    ck_assert_uint_eq(options.limits.world_bytes, 3 * MIB);
+    ck_assert_uint_eq(options.limits.engine.world_bytes.most, 3 * MIB);
 }
 
 static const struct {

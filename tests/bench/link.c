@@ -37,7 +37,7 @@ Link *link_new(const Server *server) {
         return link;
     }
     Error *error = &link->request.error;
-    link->service = service_new(&(ServiceOptions){.limits = DEFAULT_LIMITS}, error);
+    link->service = service_new(&(ServiceOptions){.limits = DEFAULT_SERVER_LIMITS}, error);
     require(link->service, error);
     link->session = session_new(link->service, &(SessionOptions){.peer = "benchmark"}, error);
     require(link->session, error);
@@ -65,7 +65,7 @@ int link_socket(const Link *link) {
 }
 
 void *link_take(Link *link, size_t count, size_t size) {
-    void *taken = work_take(&link->request, count, size);
+    void *taken = scratch_alloc(&link->request, count, size);
     require(taken, &link->request.error);
     return taken;
 }
@@ -148,7 +148,7 @@ static Bytes await_message(Link *link) {
 
 static void *take_for_response(void *context, size_t size) {
     Link *link = context;
-    return arena_take(&link->response, size, &link->request.error);
+    return arena_alloc(&link->response, size, &link->request.error);
 }
 
 static void leave_in_arena(void *context, void *block) {

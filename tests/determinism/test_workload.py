@@ -9,7 +9,7 @@ import hashlib
 import itertools
 
 import pytest
-from support import wire
+from support import engine, wire
 
 RECORDED_HASH = "d2b400b142b49fba9352310e14570cce61a325fcaeba84801aa952d5de1c825f"
 MOVERS = 5000  # enough for a tick to be split among workers
@@ -150,7 +150,7 @@ def commands():
 
 @functools.cache
 def workload():
-    return [wire.frame(wire.request(*each).SerializeToString()) for each in commands()]
+    return [wire.request(*each).SerializeToString() for each in commands()]
 
 
 @pytest.mark.parametrize(("workers", "simd"), [(1, "scalar"), (1, "auto"), (4, "auto")])
@@ -159,9 +159,13 @@ def test_the_workload_gives_the_recorded_bytes(workers, simd):
     flags = ["--workers", workers, "--simd", simd, "--max-request-seconds", 120]
     with wire.Server(*flags) as server, server.session() as session:
         for request in workload():
-            session.socket.sendall(request)
+            session.socket.sendall(wire.frame(request))
             reply = session.receive_bytes()
             results = wire.schema().Response.FromString(reply).results
             assert results and not [each.error for each in results if each.HasField("error")]
             digest.update(reply)
     assert digest.hexdigest() == RECORDED_HASH
+
+
+def test_the_engine_alone_gives_the_same_bytes():
+    assert hashlib.sha256(b"".join(engine.replies(workload()))).hexdigest() == RECORDED_HASH

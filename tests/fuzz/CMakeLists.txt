@@ -2,7 +2,7 @@
 # Otherwise, if it has inputs in seeds/NAME/, it is a test that plays them once.
 
 # They are static, so a target takes only what it calls.
-set(libraries collide_test_caller collide_net collide_import)
+set(libraries collide_test_caller collide_daemon collide_import)
 
 add_custom_target(fuzzers)
 file(GLOB sources CONFIGURE_DEPENDS *_fuzz.c)

@@ -7,12 +7,12 @@
 #include "net/conversation.h"
 #include "net/http_request.h"
 
-typedef struct Outcome {
+typedef struct Observed {
     uint64_t replies;
     uint64_t statuses[HTTP_STATUS_COUNT];
-} Outcome;
+} Observed;
 
-static void run_steps(Conversation *conversation, bool may_wait, Outcome *outcome, Work *work) {
+static void run_steps(Conversation *conversation, bool may_wait, Observed *outcome, Work *work) {
     while (conversation_is_ready(conversation) || (conversation->parked && !may_wait)) {
         work_limit_fuel(work, FUZZ_FUEL);
         error_clear(&work->error);
@@ -30,7 +30,7 @@ static void run_steps(Conversation *conversation, bool may_wait, Outcome *outcom
     conversation_trim(conversation);
 }
 
-static Outcome converse(Bytes input, size_t piece, Pool *pool) {
+static Observed converse(Bytes input, size_t piece, Pool *pool) {
     static const char *const origins[] = {"https://friend"};
     const char *token = memmem(input.data, input.size, "Bearer", 6) ? "t" : NULL;
     Site site = {.pool = pool, .limits = small_limits(), .web = {origins, 1, !token}};
@@ -40,7 +40,7 @@ static Outcome converse(Bytes input, size_t piece, Pool *pool) {
     Conversation conversation;
     conversation_init(&conversation, &site, &http_protocol, &(SessionOptions){.peer = "fuzzer"});
 
-    Outcome outcome = {0};
+    Observed outcome = {0};
     for (size_t at = 0; at < input.size && !conversation.over; at += piece) {
         Error error = {0};
         assert(buffer_append(&conversation.input.buffer, input.data + at,
@@ -65,8 +65,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!pool) {
         pool = pool_new(&(PoolOptions){.workers = 1}, &(Error){0});
     }
-    Outcome whole = converse((Bytes){data, size}, size, pool);
-    Outcome in_pieces = converse((Bytes){data, size}, 1 + size % 7, pool);
+    Observed whole = converse((Bytes){data, size}, size, pool);
+    Observed in_pieces = converse((Bytes){data, size}, 1 + size % 7, pool);
     // Which fault of a head is met first depends on the cuts, if being too long is one of them.
     assert(size > HTTP_MAX_HEAD_BYTES || memcmp(&whole, &in_pieces, sizeof whole) == 0);
     return 0;

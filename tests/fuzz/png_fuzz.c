@@ -80,8 +80,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     png.solid_case = choice[0] % 4 ? COLLIDE__V1__PNG__SOLID_ALPHA_ABOVE + choice[0] % 4 - 1 : 0;
     png.alpha_above = choice[1]; // or the key, or the darkness: they are one union
 
-    Limits limits = small_limits();
-    limits.mask_cells = 4096;
+    ServerLimits limits = small_limits();
+    limits.engine.mask_cells.most = 4096;
     Service *service = test_service_new(&(ServiceOptions){.limits = limits});
     Caller caller;
     caller_init(&caller, service);

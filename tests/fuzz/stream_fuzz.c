@@ -32,11 +32,12 @@ static void serve(Caller *caller, Bytes request) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Limits limits = small_limits();
+    ServerLimits limits = small_limits();
     Service *service = test_service_new(&(ServiceOptions){.limits = limits});
     Caller caller;
     caller_init(&caller, service);
-    for (FrameSpan span; frame_find(data, size, limits.request_bytes, &span) == FRAME_COMPLETE;) {
+    for (FrameSpan span;
+         frame_find(data, size, limits.engine.request_bytes.most, &span) == FRAME_COMPLETE;) {
         serve(&caller, (Bytes){data + span.prefix_size, span.message_size});
         data += span.prefix_size + span.message_size;
         size -= span.prefix_size + span.message_size;

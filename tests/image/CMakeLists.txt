@@ -1,2 +1,2 @@
-collide_c_tests(collide_image)
+collide_c_tests(collide_engine_private)
 collide_python_tests()

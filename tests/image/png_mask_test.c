@@ -262,7 +262,8 @@ START_TEST(a_huge_image_is_refused_from_its_header) {
     put_header();
     put_chunk("IDAT", "", 0);
     Bytes data = {file.data, file.size};
-    check_refusal(data, (PngRule){.max_cells = 64}, ERROR_LIMIT, "data", "--max-mask-cells");
+    check_refusal(data, (PngRule){.max_cells = {64, "--max-mask-cells"}}, ERROR_LIMIT, "data",
+                  "--max-mask-cells");
     PngSize size;
     ck_assert(png_mask_size(data, &size, &work));
     ck_assert_uint_eq(size.height, 2000000);
@@ -277,14 +278,14 @@ START_TEST(compressed_text_is_never_inflated) {
     put_chunk("zTXt", chunk, size + 3);
     put_colours();
     put_pixels();
-    work.scratch.budget = budget_new(NULL, 256 << 10, "--max-scratch-bytes", &work.error);
+    work.scratch.budget = budget_new(NULL, (Limit){256 << 10, "--max-scratch-bytes"}, &work.error);
     check_mask((PngRule){0});
     budget_release(work.scratch.budget);
 }
 
 START_TEST(a_lack_of_memory_is_a_limit) {
     make_plain_file();
-    work.scratch.budget = budget_new(NULL, 100, "--max-scratch-bytes", &work.error);
+    work.scratch.budget = budget_new(NULL, (Limit){100, "--max-scratch-bytes"}, &work.error);
     check_refusal((Bytes){file.data, file.size}, (PngRule){0}, ERROR_LIMIT, "data", "scratch");
     budget_release(work.scratch.budget);
 }

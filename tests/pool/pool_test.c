@@ -346,7 +346,7 @@ static void count_call(void *context, uint32_t chunk, Work *work) {
 
 static void keep_square(void *context, uint32_t chunk, Work *work) {
     Sums *sums = context;
-    sums->kept[chunk] = work_keep(work, 1, sizeof(uint32_t));
+    sums->kept[chunk] = result_alloc(work, 1, sizeof(uint32_t));
     if (sums->kept[chunk] && work_split(work, 2, count_call, sums)) {
         *sums->kept[chunk] = chunk * chunk;
     }
@@ -441,14 +441,14 @@ START_TEST(helpers_give_way_and_stop_with_their_job) {
 
 static void take_from_both_arenas(Task *task, Work *work) {
     size_t size = *(size_t *)task->context;
-    if (work_take(work, size, 1) && work_keep(work, size, 1)) {
+    if (scratch_alloc(work, size, 1) && result_alloc(work, size, 1)) {
         spin_for(MILLISECOND);
     }
 }
 
 START_TEST(both_arenas_share_one_limit_and_are_trimmed_after_a_big_job) {
     Error error = {0};
-    Budget *budget = budget_new(NULL, SIZE_MAX, "--max-memory-bytes", &error);
+    Budget *budget = budget_new(NULL, (Limit){SIZE_MAX, "--max-memory-bytes"}, &error);
     Pool *pool = start_pool(1, budget);
     error = run_task(pool, take_from_both_arenas, &(size_t){9 * MEBIBYTE});
     ck_assert_ptr_nonnull(strstr(error.message, "--max-scratch-bytes"));

@@ -51,7 +51,7 @@ static void play_tick(Match *match, double phase) {
             Figure player = figure_of(parts, 2, (Pose){position, .scale = 1}, work);
             stage_put(&match->stage, (BodySpec){.id = id}, &player);
         }
-        viewer_close(match->stage.viewer);
+        view_cache_close(match->stage.cache);
         ck_assert((id == LATECOMER && match->tick < SPAWN_TICK) ||
                   world_set_position(match->stage.world, id, position, work));
         double delay = match->lags[id] / 2 + random_real(random, 0, 0.03);
@@ -90,7 +90,7 @@ static bool screen_of(const Match *match, uint32_t shooter, uint32_t target, Mom
 static Shot fire(const Match *match, uint32_t shooter, Claim claim, const Moment *moment) {
     Work *work = match->trial->work;
     const View *present = stage_view(&match->stage, NULL);
-    const View *seen = moment ? viewer_open(match->stage.viewer, moment, 1, work) : present;
+    const View *seen = moment ? view_cache_open(match->stage.cache, moment, 1, work) : present;
     Body body;
     ck_assert(view_find(present, shooter, &body));
     claim.shooter = &body;

@@ -20,7 +20,7 @@ typedef struct Walk {
 } Walk;
 
 static Part slope(bool rising, double height, Vec2 corner, Work *work) {
-    Vec2 *points = work_keep(work, 3, sizeof *points);
+    Vec2 *points = result_alloc(work, 3, sizeof *points);
     points[0] = vec_add(corner, (Vec2){0, TILE});
     points[1] = vec_add(corner, (Vec2){TILE, TILE});
     points[2] = vec_add(corner, (Vec2){rising ? TILE : 0, TILE - height});
@@ -173,7 +173,7 @@ static const char *check_rest(const Walk *walk, Move move) {
 
 static const char *take_walk(Walk *walk) {
     Random *random = &walk->trial->random;
-    Move move = {.up = UP, .max_results = 100};
+    Move move = {.up = UP, .max_results = NO_LIMIT};
     move.step_height = random_chance(random, 0.5) ? 4 : 0;
     bool whole_speeds = random_chance(random, 0.5);
     uint32_t floor = 0;
@@ -227,7 +227,7 @@ static const char *a_walker_never_sinks_tunnels_snags_or_creeps(Trial *trial) {
 }
 
 static Vec2 walk_right(const Stage *stage, Figure walker, double speed, int ticks, double step) {
-    Move move = {.delta = {speed, GRAVITY}, .up = UP, .step_height = step, .max_results = 100};
+    Move move = {.delta = {speed, GRAVITY}, .up = UP, .step_height = step, .max_results = NO_LIMIT};
     for (int i = 0; i < ticks; i++) {
         Vec2 position = stage_move(stage, &walker, &move).position;
         walker = figure_moved(&walker, vec_sub(position, walker.pose.position));
@@ -303,7 +303,7 @@ static const char *a_point_never_leaves_a_room_of_lines(Trial *trial) {
     Vec2 from;
     Vec2 delta;
     for (int i = 0; i < 50 && within; i++) {
-        Move move = {style_offset(trial, style, 3), .restitution = 1, .max_results = 1};
+        Move move = {style_offset(trial, style, 3), .restitution = 1, .max_results = NO_LIMIT};
         move.mode = (MoveMode)random_int(&trial->random, 0, 3);
         from = point.pose.position;
         delta = move.delta;

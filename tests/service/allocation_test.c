@@ -83,10 +83,10 @@ static const struct {
 };
 
 // What a step's reply and the world after it must be, whatever failed earlier.
-typedef struct Outcome {
+typedef struct StepRecord {
     Buffer reply;
     Buffer world;
-} Outcome;
+} StepRecord;
 
 static void watch(Caller *caller, Bytes request) {
     work_fini(&caller->work); // so that the arenas allocate too
@@ -111,13 +111,13 @@ static bool ran_out(const PbResponse *response) {
 }
 
 // Info and Worlds tell the boot id and memory, which may differ.
-static Outcome outcome_of(Caller *caller) {
+static StepRecord outcome_of(Caller *caller) {
     const PbResult *first = caller->response->results[0];
     bool varies = first->result_case == RESULT(INFO) || first->result_case == RESULT(WORLDS);
     PbInfo stable = PB(INFO);
     stable.created = first->result_case == RESULT(INFO) && first->info->created;
     Buffer reply = message_bytes(varies ? &stable.base : &caller->response->base);
-    return (Outcome){reply, caller_fingerprint(caller)};
+    return (StepRecord){reply, caller_fingerprint(caller)};
 }
 
 static void assert_same(const Buffer *a, const Buffer *b, size_t step) {
@@ -126,7 +126,7 @@ static void assert_same(const Buffer *a, const Buffer *b, size_t step) {
 }
 
 // With `heap.failing` 0, it fills in the outcomes. Returns whether a step ran out of memory.
-static bool play(const Buffer *requests, Outcome *outcomes) {
+static bool play(const Buffer *requests, StepRecord *outcomes) {
     Service *service = test_service_new(NULL);
     Caller callers[CALLERS];
     for (int i = 0; i < CALLERS; i++) {
@@ -151,7 +151,7 @@ static bool play(const Buffer *requests, Outcome *outcomes) {
         buffer_fini(&before);
         ErrorCode code = code_of(caller->response);
         ck_assert_msg(code == ERROR_NONE || code == ERROR_UNAVAILABLE, "step %zu: %d", step, code);
-        Outcome outcome = outcome_of(caller);
+        StepRecord outcome = outcome_of(caller);
         if (heap.failing == 0) {
             outcomes[step] = outcome;
             continue;
@@ -165,7 +165,8 @@ static bool play(const Buffer *requests, Outcome *outcomes) {
         caller_fini(&callers[i]);
     }
     Budget *budget = service_budget(service);
-    Budget *keeper = budget_new(budget, 0, "", &(Error){0}); // a child keeps its parent alive
+    Budget *keeper =
+        budget_new(budget, (Limit){0, ""}, &(Error){0}); // a child keeps its parent alive
     service_free(service);
     ck_assert_msg(budget_used(budget) == 0, "a leak when malloc %zu fails", heap.failing);
     budget_release(keeper);
@@ -174,7 +175,7 @@ static bool play(const Buffer *requests, Outcome *outcomes) {
 
 START_TEST(any_allocation_may_fail_with_no_leak_and_no_half_made_change) {
     Buffer requests[COUNT_OF(scenario)];
-    Outcome outcomes[COUNT_OF(scenario)];
+    StepRecord outcomes[COUNT_OF(scenario)];
     for (size_t step = 0; step < COUNT_OF(scenario); step++) {
         requests[step] = request_of("%s", scenario[step].commands);
     }

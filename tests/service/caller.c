@@ -10,18 +10,18 @@
 Service *test_service_new(const ServiceOptions *options) {
     Error error = {0};
     Service *service =
-        service_new(options ? options : &(ServiceOptions){.limits = DEFAULT_LIMITS}, &error);
+        service_new(options ? options : &(ServiceOptions){.limits = DEFAULT_SERVER_LIMITS}, &error);
     assert(service);
     return service;
 }
 
-Limits small_limits(void) {
-    Limits limits = DEFAULT_LIMITS;
-    limits.scratch_bytes = limits.world_bytes = 16 * MIB;
-    limits.response_bytes = MIB;
-    limits.mask_cells = 64 * KIB;
-    limits.results = 256;
-    limits.worlds = 3;
+ServerLimits small_limits(void) {
+    ServerLimits limits = DEFAULT_SERVER_LIMITS;
+    limits.engine.scratch_bytes.most = limits.engine.world_bytes.most = 16 * MIB;
+    limits.engine.response_bytes.most = MIB;
+    limits.engine.mask_cells.most = 64 * KIB;
+    limits.engine.results.most = 256;
+    limits.worlds.most = 3;
     return limits;
 }
 

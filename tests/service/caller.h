@@ -4,7 +4,7 @@
 // too.
 #pragma once
 
-#include "service/protocol.h"
+#include "message/protocol.h"
 #include "service/service.h"
 
 typedef struct Caller {
@@ -21,7 +21,7 @@ typedef struct Caller {
 Service *test_service_new(const ServiceOptions *options);
 
 // Limits under which no input keeps a fuzzer busy for long.
-Limits small_limits(void);
+ServerLimits small_limits(void);
 
 void caller_init(Caller *caller, Service *service);
 void caller_fini(Caller *caller);

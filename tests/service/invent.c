@@ -56,7 +56,7 @@ static bool listed(const char *list, const char *name) {
 
 static void *take(Inventor *inventor, size_t size) {
     Error error = {0};
-    void *block = arena_take(inventor->arena, size, &error);
+    void *block = arena_alloc(inventor->arena, size, &error);
     assert(block);
     return block;
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "service/protocol.h"
+#include "message/protocol.h"
 
 // Takes the next byte, or 0 once they have run out.
 uint8_t invent_byte(Bytes *tape);

@@ -117,9 +117,10 @@ static void *visit(void *context) {
                                 "{'await_frame':{'timeout_seconds':1e-5}},"
                                 "{'move':{'probe':{'body':1},'delta':{'x':-0.5},'apply':true}}");
     for (int i = 0; i < VISITS; i++) {
-        caller_take(caller, session_visit(caller->session, &(Visit){ACCESS_WRITE, "w", false},
-                                          bytes_of(&request), ENCODING_BINARY, &caller->reply,
-                                          &caller->work));
+        caller_take(caller,
+                    session_serve_one_shot(caller->session, &(OneShot){ACCESS_WRITE, "w", false},
+                                           bytes_of(&request), ENCODING_BINARY, &caller->reply,
+                                           &caller->work));
         while (caller->served.parked) {
             bool is_turn = caller->served.wait_seconds > 1;
             while (atomic_exchange(&caller->wakes, 0) == 0 && is_turn) {
@@ -164,8 +165,8 @@ START_TEST(readers_see_whole_frames_while_worlds_change_hands) {
 END_TEST
 
 START_TEST(visits_to_one_world_take_turns) {
-    Limits limits = DEFAULT_LIMITS;
-    limits.request_seconds = 600;
+    ServerLimits limits = DEFAULT_SERVER_LIMITS;
+    limits.request_seconds.most = 600;
     Service *service = test_service_new(&(ServiceOptions){.limits = limits});
     Caller owner;
     caller_init(&owner, service);

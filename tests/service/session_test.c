@@ -40,10 +40,10 @@ static void reconnect(Caller *caller) {
     caller_init(caller, service);
 }
 
-static const PbResponse *visit(Caller *caller, Visit options, const char *commands) {
+static const PbResponse *visit(Caller *caller, OneShot options, const char *commands) {
     Buffer request = request_of("%s", commands);
-    Served served = session_visit(caller->session, &options, bytes_of(&request), ENCODING_BINARY,
-                                  &caller->reply, &caller->work);
+    Served served = session_serve_one_shot(caller->session, &options, bytes_of(&request),
+                                           ENCODING_BINARY, &caller->reply, &caller->work);
     buffer_fini(&request);
     return caller_take(caller, served);
 }
@@ -125,7 +125,7 @@ START_TEST(a_writer_whose_client_has_gone_gives_way) {
 END_TEST
 
 START_TEST(visits_write_in_the_order_in_which_they_came) {
-    Visit writing = {ACCESS_WRITE, "w", false};
+    OneShot writing = {ACCESS_WRITE, "w", false};
     ck_assert_ptr_null(visit(&ann, writing, "{'await_frame':{}}"));
     ck_assert_ptr_null(visit(&bob, writing, "{'step':{}}"));
     ck_assert_ptr_null(caller_ask(&cat, "{'open':{'world':'w'}},{'step':{}}"));
@@ -138,33 +138,33 @@ START_TEST(visits_write_in_the_order_in_which_they_came) {
 
     visit(&ann, writing, "{'step':{}}");
     ck_assert_int_eq(ann.served.refusal, ERROR_CONFLICT);
-    const PbResponse *read = visit(&ann, (Visit){ACCESS_READ, "w", true}, "{'describe':{}}");
+    const PbResponse *read = visit(&ann, (OneShot){ACCESS_READ, "w", true}, "{'describe':{}}");
     ck_assert_uint_eq(read->results[0]->info->world->frames, 2);
 }
 END_TEST
 
 START_TEST(a_visit_stays_in_its_world_and_within_its_access) {
-    visit(&ann, (Visit){ACCESS_READ, "w", false}, "");
+    visit(&ann, (OneShot){ACCESS_READ, "w", false}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_DENIED);
-    visit(&ann, (Visit){ACCESS_READ, "w", true}, "");
+    visit(&ann, (OneShot){ACCESS_READ, "w", true}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_NOT_FOUND);
-    visit(&ann, (Visit){ACCESS_WRITE, "w/x", false}, "");
+    visit(&ann, (OneShot){ACCESS_WRITE, "w/x", false}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_INVALID);
-    ASSERT_CODE(visit(&ann, (Visit){ACCESS_WRITE, NULL, false}, "{'open':{'world':'w'}}"),
+    ASSERT_CODE(visit(&ann, (OneShot){ACCESS_WRITE, NULL, false}, "{'open':{'world':'w'}}"),
                 ERROR_INVALID);
     ck_assert(!exists("w"));
 
     ck_assert(preload("level", BALL(1)));
-    const PbResponse *copied =
-        visit(&ann, (Visit){ACCESS_WRITE, "w", false}, "{'open':{'world':'w','copy_of':'level'}}");
+    const PbResponse *copied = visit(&ann, (OneShot){ACCESS_WRITE, "w", false},
+                                     "{'open':{'world':'w','copy_of':'level'}}");
     ck_assert_uint_eq(copied->results[0]->info->world->bodies, 1);
-    ASSERT_CODE(visit(&ann, (Visit){ACCESS_WRITE, "w", true}, "{'open':{'world':'w'}}"),
+    ASSERT_CODE(visit(&ann, (OneShot){ACCESS_WRITE, "w", true}, "{'open':{'world':'w'}}"),
                 ERROR_DENIED);
 }
 END_TEST
 
 START_TEST(a_session_gets_what_its_token_allows) {
-    restart_with((ServiceOptions){DEFAULT_LIMITS, "secret", "peek"});
+    restart_with((ServiceOptions){DEFAULT_SERVER_LIMITS, "secret", "peek"});
     ASSERT_CODE(caller_ask(&ann, "{'list_worlds':{}}"), ERROR_DENIED);
     const char *wrong[] = {"", "s", "secre", "secrets", "secretsecret", "Secret", "peek"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
@@ -202,8 +202,8 @@ START_TEST(a_world_outlives_its_last_session_for_as_long_as_it_may_linger) {
 END_TEST
 
 START_TEST(short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth) {
-    Limits limits = DEFAULT_LIMITS;
-    limits.memory_bytes = 100 * MIB;
+    ServerLimits limits = DEFAULT_SERVER_LIMITS;
+    limits.memory_bytes.most = 100 * MIB;
     restart_with((ServiceOptions){.limits = limits});
     ck_assert(preload("level", BALL(1)));
     caller_run(&bob, "{'open':{'world':'older'}}," BALL(1) ",{'open':{'world':'newer'}}," BALL(1));
@@ -233,8 +233,8 @@ START_TEST(short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth) 
 END_TEST
 
 START_TEST(while_memory_is_short_only_a_small_request_may_park) {
-    Limits limits = DEFAULT_LIMITS;
-    limits.memory_bytes = 100 * MIB;
+    ServerLimits limits = DEFAULT_SERVER_LIMITS;
+    limits.memory_bytes.most = 100 * MIB;
     restart_with((ServiceOptions){.limits = limits});
     char describes[2 * KIB + 1] = "";
     for (size_t length = 0; length < 2 * KIB;) {
@@ -249,10 +249,10 @@ START_TEST(while_memory_is_short_only_a_small_request_may_park) {
 END_TEST
 
 START_TEST(parking_gives_a_request_no_more_time_and_a_turn_is_not_awaited_for_ever) {
-    Limits limits = DEFAULT_LIMITS;
-    limits.request_seconds = 0;
+    ServerLimits limits = DEFAULT_SERVER_LIMITS;
+    limits.request_seconds.most = 0;
     restart_with((ServiceOptions){.limits = limits});
-    Visit writing = {ACCESS_WRITE, "w", false};
+    OneShot writing = {ACCESS_WRITE, "w", false};
     ck_assert_ptr_null(visit(&ann, writing, "{'await_frame':{}},{'step':{}}"));
     visit(&bob, writing, "{'step':{}}");
     ck_assert_int_eq(bob.served.refusal, ERROR_UNAVAILABLE);

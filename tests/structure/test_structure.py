@@ -2,24 +2,38 @@
 
 import re
 
+import pytest
 from support import wire
 
-# A folder of server/ includes only from itself and from those before it.
-ENGINE = ["base", "geom", "index", "shape", "pair", "world", "query"]
-LAYERS = [*ENGINE, "image", "inspector", "service", "pool", "net", "app"]
+# A folder includes only from itself and from those before it.
+GEOMETRY = ["base", "geom", "index", "shape", "pair", "world", "query"]
+ENGINE = [*GEOMETRY, "image", "message", "command"]
+DAEMON = ["telemetry", "inspector", "service", "pool", "net", "app"]
 PROTO = {"codec", "collide", "protobuf-c"}
-NOT_FOR_THE_ENGINE = re.compile(r"(uv|png|jansson|sys/socket|protobuf-c/.*)\.h")
+
+
+def sources(folder):
+    found = [
+        path
+        for pattern in ("*.[ch]", "*.cpp")
+        for path in (wire.ROOT / folder).rglob(pattern)
+        if "node_modules" not in path.parts
+    ]
+    assert found, f"no sources in {folder}"
+    return found
+
+
+def matches(folder, pattern):
+    """(file, match) for each match under a folder."""
+    return [
+        (path.relative_to(wire.ROOT), found)
+        for path in sources(folder)
+        for found in re.findall(pattern, path.read_text(), re.M)
+    ]
 
 
 def includes(folder):
-    """(file, header) for each #include under a folder."""
-    found = [
-        (str(path.relative_to(wire.ROOT)), header)
-        for path in (wire.ROOT / folder).rglob("*.[ch]")
-        for header in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(), re.M)
-    ]
-    assert found or folder.startswith("server/"), f"no sources in {folder}"
-    return found
+    return matches(folder, r'^\s*#\s*include\s*["<](.+?)[">]')
 
 
 def reaching(folder, forbidden):
@@ -27,27 +41,50 @@ def reaching(folder, forbidden):
     return [item for item in includes(folder) if item[1].split("/")[0] in {*forbidden, ".."}]
 
 
+def folders(parent):
+    return {path.name for path in (wire.ROOT / parent).iterdir() if path.is_dir()}
+
+
 def test_every_server_folder_has_its_place_among_the_layers():
-    folders = {path.name for path in (wire.ROOT / "server").iterdir() if path.is_dir()}
-    assert {"base", "service"} <= folders <= set(LAYERS)
+    assert folders("server") == {"engine", "daemon", "tool"}
+    assert folders("server/engine") == {*ENGINE, "include"}
+    assert folders("server/daemon") == set(DAEMON)
 
 
-def test_no_server_folder_includes_from_a_later_one():
-    for index, layer in enumerate(LAYERS):
-        assert reaching(f"server/{layer}", LAYERS[index + 1 :]) == []
+@pytest.mark.parametrize("layer", ENGINE + DAEMON)
+def test_no_folder_includes_from_a_later_one(layer):
+    later = (ENGINE + DAEMON)[(ENGINE + DAEMON).index(layer) + 1 :]
+    assert reaching(f"server/{'engine' if layer in ENGINE else 'daemon'}/{layer}", later) == []
 
 
-def test_the_engine_knows_no_protobuf_sockets_or_file_formats():
-    for layer in ENGINE:
-        assert reaching(f"server/{layer}", PROTO) == []
-        assert [i for i in includes(f"server/{layer}") if NOT_FOR_THE_ENGINE.fullmatch(i[1])] == []
+def test_the_geometry_knows_no_protobuf_or_file_format():
+    for layer in GEOMETRY:
+        assert reaching(f"server/engine/{layer}", {*PROTO, "png.h", "jansson.h"}) == []
 
 
-def test_the_codec_and_the_client_library_use_nothing_of_the_server():
-    assert reaching("proto", LAYERS) == []
-    assert reaching("client-examples/c", LAYERS) == []
+def test_the_engine_knows_no_session_socket_clock_thread_or_flag():
+    assert reaching("server/engine", {*DAEMON, "uv.h", "unistd.h", "time.h"}) == []
+    assert matches("server/engine", r"\b(?:Session|socket|pthread_create|getenv|fopen)\b|--max-") == []
 
 
-def test_the_command_line_tool_borrows_only_shapes_images_and_the_table_of_limits():
-    found = reaching("client-examples/cli", set(LAYERS) - {"base", "geom", "shape", "image"})
-    assert [item for item in found if item[1] != "service/limits.h"] == []
+def test_the_public_header_stands_alone_and_all_its_names_have_the_prefix():
+    folder = "server/engine/include"
+    assert {header for _, header in includes(folder)} == {"stdbool.h", "stddef.h", "stdint.h"}
+    names = [name for _, name in matches(folder, r"^(?!/|#|extern)\S.*?(\w+)(?:\(|;| \{)")]
+    assert names
+    assert [name for name in names if not re.match("collide_engine_|CollideEngine", name)] == []
+
+
+def test_the_daemon_has_no_geometry_of_its_own():
+    found = reaching("server/daemon", {*ENGINE} - {"base", "message", "command"})
+    assert found == []
+
+
+def test_the_tool_borrows_only_shapes_images_and_the_table_of_limits():
+    found = reaching("server/tool", {*ENGINE, *DAEMON} - {"base", "geom", "shape", "image"})
+    assert [item for item in found if item[1] != "message/limits.h"] == []
+
+
+def test_the_codec_and_the_client_examples_use_nothing_of_the_server():
+    assert reaching("proto", ENGINE + DAEMON) == []
+    assert reaching("client-examples", ENGINE + DAEMON) == []

@@ -61,7 +61,7 @@ static Part outline_of(PartKind kind, const Vec2 *points, uint32_t count) {
 }
 
 Part part_star(Trial *trial, uint32_t count, double inner, double outer) {
-    Vec2 *points = work_keep(trial->work, count, sizeof *points);
+    Vec2 *points = result_alloc(trial->work, count, sizeof *points);
     for (uint32_t i = 0; i < count; i++) {
         double angle = 2 * PI * (i + random_real(&trial->random, 0, 0.45)) / count;
         points[i] = vec_scale(trig_rotation(angle), random_real(&trial->random, inner, outer));
@@ -73,7 +73,7 @@ Part part_star(Trial *trial, uint32_t count, double inner, double outer) {
 static Part skyline(Trial *trial) {
     Random *random = &trial->random;
     uint32_t columns = (uint32_t)random_int(random, 1, 4);
-    Vec2 *points = work_keep(trial->work, 4 * (size_t)columns, sizeof *points);
+    Vec2 *points = result_alloc(trial->work, 4 * (size_t)columns, sizeof *points);
     double x = -GRID_REACH;
     for (uint32_t i = 0; i < 2 * columns; i += 2) {
         double next = x + random_int(random, 1, 3);
@@ -92,7 +92,7 @@ static Part skyline(Trial *trial) {
 static Part as_exported(Trial *trial, Part clean) {
     Random *random = &trial->random;
     uint32_t count = clean.outline.count;
-    Vec2 *points = work_keep(trial->work, 3 * (size_t)count + 1, sizeof *points);
+    Vec2 *points = result_alloc(trial->work, 3 * (size_t)count + 1, sizeof *points);
     uint32_t step = random_chance(random, 0.5) ? 1 : count - 1;
     uint32_t at = (uint32_t)random_int(random, 0, (int)count - 1);
     uint32_t made = 0;
@@ -124,7 +124,7 @@ static Part polygon(Trial *trial, Style style) {
 
 static Part polyline(Trial *trial, Style style) {
     uint32_t count = (uint32_t)random_int(&trial->random, 2, 6);
-    Vec2 *points = work_keep(trial->work, count, sizeof *points);
+    Vec2 *points = result_alloc(trial->work, count, sizeof *points);
     for (uint32_t i = 0; i < count; i++) {
         do {
             points[i] = point(trial, style);

@@ -15,23 +15,24 @@ static void require(bool done, const Work *work) {
 
 void stage_init(Stage *stage, Work *work) {
     stage->work = work;
-    stage->world = world_new(&(WorldLimits){MOST_BODIES, MOST_FRAMES}, NULL, &work->error);
+    stage->world = world_new(&(WorldLimits){{MOST_BODIES, "the stage"}, {MOST_FRAMES, "the stage"}},
+                             NULL, &work->error);
     require(stage->world, work);
-    stage->viewer = viewer_new(stage->world, false, NULL, &work->error);
-    require(stage->viewer, work);
-    viewer_begin(stage->viewer);
+    stage->cache = view_cache_new(stage->world, false, NULL, &work->error);
+    require(stage->cache, work);
+    view_cache_begin(stage->cache);
 }
 
 void stage_fini(Stage *stage) {
-    viewer_close(stage->viewer);
-    viewer_end(stage->viewer);
-    viewer_free(stage->viewer);
+    view_cache_close(stage->cache);
+    view_cache_end(stage->cache);
+    view_cache_free(stage->cache);
     world_free(stage->world);
 }
 
 void stage_put(const Stage *stage, BodySpec body, const Figure *figure) {
     const Shape *shape = figure->placed.shape;
-    viewer_close(stage->viewer);
+    view_cache_close(stage->cache);
     body.own_shape = shape_new(shape->parts, shape->part_count, NULL, stage->work);
     body.pose = figure->pose;
     body.has_pose = true;
@@ -40,14 +41,14 @@ void stage_put(const Stage *stage, BodySpec body, const Figure *figure) {
 }
 
 const View *stage_view(const Stage *stage, const Moment *moment) {
-    viewer_close(stage->viewer);
-    const View *view = viewer_open(stage->viewer, moment, 1, stage->work);
+    view_cache_close(stage->cache);
+    const View *view = view_cache_open(stage->cache, moment, 1, stage->work);
     require(view, stage->work);
     return view;
 }
 
 Hit stage_sweep(const Stage *stage, const Figure *figure, Vec2 delta) {
-    Sweep sweep = {.delta = delta, .max_hits = 1, .max_results = 1};
+    Sweep sweep = {.delta = delta, .max_hits = 1, .max_results = NO_LIMIT};
     Probe probe = {.placed = figure->placed};
     Hits hits;
     require(query_sweep(stage_view(stage, NULL), &probe, &(Filter){0}, &sweep, &hits, stage->work),

@@ -4,11 +4,11 @@
 #include "query/move.h"
 #include "query/sweep.h"
 #include "support/figure.h"
-#include "world/viewer.h"
+#include "world/view_cache.h"
 
 typedef struct Stage {
     World *world;
-    Viewer *viewer;
+    ViewCache *cache;
     Work *work;
 } Stage;
 

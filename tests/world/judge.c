@@ -213,7 +213,7 @@ static void judge_pairs(const Contacts *got, const ContactOptions *options, cons
 }
 
 void judge_contacts(const View *view, const ModelState *state, const Model *model, Work *work) {
-    ContactOptions options = {WITHIN_OVERLAP, DETAIL_PUSH, UINT32_MAX};
+    ContactOptions options = {WITHIN_OVERLAP, DETAIL_PUSH, NO_LIMIT};
     Contacts contacts;
     REQUIRE(query_contacts(view, &(Filter){0}, &options, &contacts, work));
     judge_pairs(&contacts, &options, state, NULL, model, work);

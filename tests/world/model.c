@@ -193,7 +193,7 @@ void change_init(Change *change, const Model *model, Random *random) {
     case CHANGE_STEP:
         change->options.within = random_chance(random, 0.7) ? WITHIN_OVERLAP : pick(random, 4);
         change->options.detail = (Detail)pick(random, 3);
-        change->options.max_results = UINT32_MAX;
+        change->options.max_results = NO_LIMIT;
         change->step = (Step){.contacts = random_chance(random, 0.6) ? &change->options : NULL};
         break;
     default:

@@ -3,7 +3,7 @@
 
 #include "query/step.h"
 #include "support/random.h"
-#include "world/viewer.h"
+#include "world/view_cache.h"
 
 #define MODEL_BODIES 320
 #define MODEL_SHAPES 6

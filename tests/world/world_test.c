@@ -22,19 +22,19 @@ void *__wrap_malloc(size_t size) {
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
-static const WorldLimits LIMITS = {.bodies = 1000000, .history_frames = 4096};
-static const ContactOptions PUSHES = {WITHIN_OVERLAP, DETAIL_PUSH, 1000000};
+static const WorldLimits LIMITS = {{1000000, "max-bodies"}, {4096, "max-history-frames"}};
+static const ContactOptions PUSHES = {WITHIN_OVERLAP, DETAIL_PUSH, {1000000, "--max-results"}};
 
 static Work work;
 static Budget *budget;
 static World *world;
-static Viewer *viewer;
+static ViewCache *cache;
 
 static void open_world(size_t bytes) {
     work = (Work){.simd = simd_is_present()};
-    OK(budget = budget_new(NULL, bytes, "--max-world-bytes", &work.error));
+    OK(budget = budget_new(NULL, (Limit){bytes, "--max-world-bytes"}, &work.error));
     OK(world = world_new(&LIMITS, budget, &work.error));
-    OK(viewer = viewer_new(world, false, NULL, &work.error));
+    OK(cache = view_cache_new(world, false, NULL, &work.error));
 }
 
 static void set_up(void) {
@@ -42,7 +42,7 @@ static void set_up(void) {
 }
 
 static void tear_down(void) {
-    viewer_free(viewer);
+    view_cache_free(cache);
     world_free(world);
     ck_assert_uint_eq(budget_used(budget), 0);
     budget_release(budget);
@@ -50,7 +50,7 @@ static void tear_down(void) {
 }
 
 static void end_command(void) {
-    viewer_close(viewer);
+    view_cache_close(cache);
     arena_reset(&work.scratch, SIZE_MAX);
     arena_reset(&work.results, SIZE_MAX);
     error_clear(&work.error);
@@ -59,7 +59,7 @@ static void end_command(void) {
 static void judge_view(const Moment *moment, const ModelState *state, const Model *model,
                        Random *random) {
     static const uint32_t SEARCHES[] = {1, 1, 20, SEARCH_EVERYWHERE};
-    const View *view = viewer_open(viewer, moment, SEARCHES[random_int(random, 0, 3)], &work);
+    const View *view = view_cache_open(cache, moment, SEARCHES[random_int(random, 0, 3)], &work);
     OK(view);
     judge_bodies(view, state, model, &work);
     judge_searches(view, state, model, random, &work);
@@ -103,7 +103,7 @@ static bool change_despite_faults(Change *change, const Model *model, Random *ra
         }
         ck_assert(!changed && work.error.code == ERROR_LIMIT);
         end_command();
-        judge_bodies(viewer_open(viewer, NULL, 0, &work), &model->now, model, &work);
+        judge_bodies(view_cache_open(cache, NULL, 0, &work), &model->now, model, &work);
         if (random_chance(random, 0.2)) {
             judge_world(model, random);
         }
@@ -222,7 +222,7 @@ START_TEST(a_copy_shares_its_source_and_outlives_it) {
     uint32_t contacts = tick(0, &PUSHES).contacts.count;
     OK(put_grid(5000, 100, 1, false));
 
-    Budget *own = budget_new(NULL, SIZE_MAX, "", &work.error);
+    Budget *own = budget_new(NULL, (Limit){SIZE_MAX, ""}, &work.error);
     World *copy = world_new_copy(world, own, &work.error);
     OK(copy);
     ck_assert_uint_lt(budget_used(own), 4096);
@@ -238,7 +238,7 @@ START_TEST(a_copy_shares_its_source_and_outlives_it) {
 
 static double x_of(uint32_t id) {
     Body body;
-    OK(view_find(viewer_open(viewer, NULL, 0, &work), id, &body));
+    OK(view_find(view_cache_open(cache, NULL, 0, &work), id, &body));
     return body.placed.transform.position.x;
 }
 
@@ -289,7 +289,7 @@ START_TEST(a_search_stays_narrow_when_the_bodies_go_far_from_zero) {
             x[i] = away * 9e8 + i % 100 * 10;
         }
         OK(world_set_poses(world, &(Poses){MOVERS, ids, .x = x}, &work));
-        const View *view = viewer_open(viewer, NULL, MOVERS, &work);
+        const View *view = view_cache_open(cache, NULL, MOVERS, &work);
         uint32_t visits = 0;
         view_search(view, box_of_point((Vec2){x[50], 100}), 0, count_visit, &visits, &work);
         ck_assert_uint_eq(visits, 1);
@@ -311,9 +311,9 @@ START_TEST(a_heap_of_bodies_stops_soon_after_the_limit_on_results) {
     put_circle();
     OK(put_grid(1, 10000, 0, false));
     work_fini(&work);
-    work.results.budget = budget_new(NULL, 1 << 20, "--max-scratch-bytes", &work.error);
+    work.results.budget = budget_new(NULL, (Limit){1 << 20, "--max-scratch-bytes"}, &work.error);
     Stepped stepped;
-    ContactOptions options = {WITHIN_OVERLAP, DETAIL_PUSH, 5000};
+    ContactOptions options = {WITHIN_OVERLAP, DETAIL_PUSH, {5000, "--max-results"}};
     ck_assert(!step_prepare(world, &(Step){.contacts = &options}, &stepped, &work));
     ck_assert_ptr_nonnull(strstr(work.error.message, "--max-results"));
     ck_assert_uint_eq(world_summary(world).frames, 0);
@@ -339,7 +339,7 @@ START_TEST(contacts_are_the_same_bytes_however_they_are_found) {
     OK(put_grid(1, 9000, 7, false) && put_grid(10000, 3000, 11, true));
     Contacts found[2];
     for (int i = 0; i < 2; i++) {
-        const View *view = viewer_open(viewer, NULL, SEARCH_EVERYWHERE, &work);
+        const View *view = view_cache_open(cache, NULL, SEARCH_EVERYWHERE, &work);
         OK(view && query_contacts(view, &(Filter){0}, &PUSHES, &found[i], &work));
         work.scheduler = &BACKWARDS;
         work.simd = false;
@@ -358,20 +358,20 @@ START_TEST(the_list_of_changes_has_the_changed_and_not_the_scenery) {
     tick(0, NULL);
     OK(world_set_position(world, 10007, (Vec2){1, 2}, &work));
     OK(world_remove_bodies(world, (uint32_t[]){5}, 1, &work) && put_grid(7000, 1, 0, false));
-    const View *before = viewer_open(viewer, &(Moment){0}, 0, &work);
+    const View *before = view_cache_open(cache, &(Moment){0}, 0, &work);
     IdList list;
-    OK(view_list_bodies(viewer_open(viewer, NULL, 0, &work), before, &list, &work));
+    OK(view_list_bodies(view_cache_open(cache, NULL, 0, &work), before, &list, &work));
     ck_assert_uint_eq(list.count, 3);
     ck_assert_uint_eq(list.ids[0], 5);
     ck_assert_uint_eq(list.ids[1], 7000);
     ck_assert_uint_eq(list.ids[2], 10007);
 }
 
-static ErrorCode outcome(Viewer *asker, Moment moment, double *time) {
+static ErrorCode outcome(ViewCache *asker, Moment moment, double *time) {
     error_clear(&work.error);
-    const View *view = viewer_open(asker, &moment, 0, &work);
+    const View *view = view_cache_open(asker, &moment, 0, &work);
     *time = view ? view_time(view) : NAN;
-    viewer_close(asker);
+    view_cache_close(asker);
     return work.error.code;
 }
 
@@ -383,7 +383,7 @@ static void step_to(double time) {
 
 START_TEST(a_moment_outside_the_history_is_refused_or_clamped) {
     double time;
-    ck_assert(outcome(viewer, (Moment){.clamp = true}, &time) == ERROR_OUT_OF_HISTORY);
+    ck_assert(outcome(cache, (Moment){.clamp = true}, &time) == ERROR_OUT_OF_HISTORY);
     end_command();
     step_to(10);
     step_to(20);
@@ -405,7 +405,7 @@ START_TEST(a_moment_outside_the_history_is_refused_or_clamped) {
         {{15, 20, 10, true, false}, ERROR_INVALID, 0},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        ck_assert_int_eq(outcome(viewer, CASES[i].moment, &time), CASES[i].code);
+        ck_assert_int_eq(outcome(cache, CASES[i].moment, &time), CASES[i].code);
         ck_assert(CASES[i].code != ERROR_NONE || time == CASES[i].time);
     }
 }
@@ -417,7 +417,7 @@ START_TEST(times_may_be_as_far_apart_as_doubles_go) {
     OK(world_set_position(world, 1, (Vec2){8, 0}, &work));
     step_to(1.5e308);
     Body body;
-    OK(view_find(viewer_open(viewer, &(Moment){.time = 0}, 0, &work), 1, &body));
+    OK(view_find(view_cache_open(cache, &(Moment){.time = 0}, 0, &work), 1, &body));
     ck_assert_double_eq(body.placed.transform.position.x, 4);
     Stepped stepped;
     ck_assert(!step_prepare(world, &(Step){0}, &stepped, &work));
@@ -425,13 +425,13 @@ START_TEST(times_may_be_as_far_apart_as_doubles_go) {
 }
 
 START_TEST(a_reader_keeps_its_present_through_a_request) {
-    Viewer *reader = viewer_new(world, true, NULL, &work.error);
+    ViewCache *reader = view_cache_new(world, true, NULL, &work.error);
     put_circle();
     OK(put_grid(1, 5, 10, false));
-    viewer_begin(reader);
-    ck_assert_uint_eq(viewer_summary(reader).bodies, 0);
+    view_cache_begin(reader);
+    ck_assert_uint_eq(view_cache_summary(reader).bodies, 0);
     step_to(1);
-    viewer_begin(reader);
+    view_cache_begin(reader);
     step_to(2);
     double time;
     ck_assert(outcome(reader, (Moment){.time = 2, .clamp = true}, &time) == ERROR_NONE &&
@@ -440,8 +440,8 @@ START_TEST(a_reader_keeps_its_present_through_a_request) {
     step_to(7);
     ck_assert(outcome(reader, (Moment){.time = 7, .clamp = true}, &time) == ERROR_NONE &&
               time == 1);
-    ck_assert_uint_eq(viewer_summary(reader).bodies, 5);
-    viewer_free(reader);
+    ck_assert_uint_eq(view_cache_summary(reader).bodies, 5);
+    view_cache_free(reader);
 }
 
 START_TEST(the_last_layer_is_refused_with_the_rest_of_its_command) {
@@ -455,10 +455,10 @@ START_TEST(the_last_layer_is_refused_with_the_rest_of_its_command) {
     ck_assert(!world_put_bodies(world, specs, MAX_LAYERS, &work));
     ck_assert_int_eq(work.error.code, ERROR_LIMIT);
     ck_assert_str_eq(work.error.field, "bodies[63].layer");
-    ck_assert_uint_eq(viewer_rules(viewer)->layer_count, 1);
+    ck_assert_uint_eq(view_cache_rules(cache)->layer_count, 1);
     end_command();
     OK(world_put_bodies(world, specs, MAX_LAYERS - 1, &work));
-    ck_assert_uint_eq(viewer_rules(viewer)->layer_count, MAX_LAYERS);
+    ck_assert_uint_eq(view_cache_rules(cache)->layer_count, MAX_LAYERS);
 }
 
 typedef struct Reader {
@@ -471,11 +471,11 @@ typedef struct Reader {
 static void *read_frames(void *context) {
     Reader *reader = context;
     Work own = {0};
-    Viewer *looker = viewer_new(world, true, NULL, &own.error);
+    ViewCache *looker = view_cache_new(world, true, NULL, &own.error);
     while (!reader->stop) {
-        viewer_begin(looker);
-        Moment moment = {.time = viewer_summary(looker).newest_time - 1, .clamp = true};
-        const View *view = viewer_open(looker, &moment, 1, &own);
+        view_cache_begin(looker);
+        Moment moment = {.time = view_cache_summary(looker).newest_time - 1, .clamp = true};
+        const View *view = view_cache_open(looker, &moment, 1, &own);
         uint32_t number = view ? (uint32_t)view_time(view) : 0;
         for (uint32_t i = 0; i < MOVERS; i += 37) {
             Body body;
@@ -484,11 +484,11 @@ static void *read_frames(void *context) {
                 body.placed.transform.position.x != (i * 7 + number % 16 * (i % 5)) % 1000;
         }
         world_free(world_new_copy(world, NULL, &own.error));
-        viewer_end(looker);
+        view_cache_end(looker);
         arena_reset(&own.results, SIZE_MAX);
         reader->frames_read++;
     }
-    viewer_free(looker);
+    view_cache_free(looker);
     work_fini(&own);
     return NULL;
 }

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "message/limits.h"
 #include "rows/rows.h"
-#include "service/limits.h"
 #include "support/random.h"
 
 // Uploads a world, adds the request's commands, and returns them encoded.
@@ -13,7 +13,7 @@ typedef Bytes Burden(Link *link);
 static Bytes cast_rays(Link *link) {
     Scene scene = scene_swarm(scaled(100000));
     upload_actors(link, &scene, 0, scene.count);
-    uint32_t count = scaled(DEFAULT_LIMITS.request_bytes / (4 * sizeof(double)) - 8);
+    uint32_t count = scaled(DEFAULT_LIMITS.request_bytes.most / (4 * sizeof(double)) - 8);
     Casts casts = casts_across(scene.side, count, scene.side, 1);
     add_casts(link, &casts);
     Bytes request = link_encode(link);
@@ -67,7 +67,7 @@ static Bytes push_noise(Link *link) {
 static Bytes ask_often(Link *link) {
     Scene scene = scene_crowd(scaled(10000));
     upload_actors(link, &scene, 0, scene.count);
-    for (uint32_t i = 0; i < scaled(DEFAULT_LIMITS.commands); i++) {
+    for (uint32_t i = 0; i < scaled(DEFAULT_LIMITS.commands.most); i++) {
         Collide__V1__Nearest *nearest = COMMAND(link, nearest);
         nearest->probe = NEW(link, probe);
         nearest->probe->body = i % scene.count + 1;

@@ -1,0 +1,231 @@
+// HTTP/1.1 as a conversation: gathers each request, and puts a head on each response.
+#include <stdio.h>
+#include <string.h>
+
+#include "net/transaction.h"
+#include "telemetry/log.h"
+
+// A refused body up to this size is read all the same, so that the connection can be kept.
+#define MAX_SKIPPED_BODY ((uint64_t)16 << 10)
+
+#define MAX_RESPONSE_HEAD 1024
+
+static const char *reason_of(int status) {
+    static const char *const reasons[HTTP_STATUS_COUNT] = {
+        [200] = "OK",        [400] = "Bad Request",       [401] = "Unauthorized",
+        [403] = "Forbidden", [404] = "Not Found",         [405] = "Method Not Allowed",
+        [409] = "Conflict",  [413] = "Content Too Large", [503] = "Service Unavailable",
+    };
+    return reasons[status];
+}
+
+static int status_of(ErrorCode refusal) {
+    switch (refusal) {
+    case ERROR_NONE:
+        return 200;
+    case ERROR_DENIED:
+        return 403;
+    case ERROR_NOT_FOUND:
+    case ERROR_OUT_OF_HISTORY:
+        return 404;
+    case ERROR_CONFLICT:
+        return 409;
+    case ERROR_LIMIT:
+        return 413;
+    case ERROR_TIMEOUT:
+    case ERROR_UNAVAILABLE:
+        return 503;
+    default:
+        return 400;
+    }
+}
+
+static void transaction_free(void *state) {
+    Transaction *transaction = state;
+    http_reader_free(transaction->reader);
+    memory_free(transaction);
+}
+
+void transaction_abandon(Transaction *transaction) {
+    Conversation *conversation = transaction->conversation;
+    conversation->state = NULL;
+    conversation->mid_request = false;
+    byte_queue_clear(&conversation->message);
+    transaction_free(transaction);
+}
+
+static Transaction *transaction_new(Conversation *conversation, Error *error) {
+    // Not charged: a server whose memory is spent must still answer its probes. The head is small.
+    Transaction *transaction = memory_new_zeroed(NULL, sizeof *transaction, error);
+    if (!transaction) {
+        return NULL;
+    }
+    transaction->conversation = conversation;
+    transaction->encoding = ENCODING_JSON;
+    transaction->reader = http_reader_new(error);
+    if (!transaction->reader) {
+        transaction_free(transaction);
+        return NULL;
+    }
+    return transaction;
+}
+
+// The body is what the output holds from `start` on.
+static bool add_head(Transaction *transaction, size_t start, ErrorCode refusal) {
+    Conversation *conversation = transaction->conversation;
+    ByteQueue *output = &conversation->output;
+    int status = transaction->status ? transaction->status : status_of(refusal);
+    const char *media_type = transaction->media_type;
+    if (refusal != ERROR_NONE || !media_type) {
+        media_type = transaction->encoding == ENCODING_BINARY ? MEDIA_BINARY : MEDIA_JSON;
+    }
+    const char *origin = transaction->origin;
+    char head[MAX_RESPONSE_HEAD];
+    int size = snprintf(head, sizeof head,
+                        "HTTP/1.1 %d %s\r\n"
+                        "Content-Type: %s\r\n"
+                        "Content-Length: %zu\r\n"
+                        "Connection: %s\r\n"
+                        "Cache-Control: no-store\r\n"
+                        "X-Content-Type-Options: nosniff\r\n"
+                        "Cross-Origin-Resource-Policy: same-origin\r\n"
+                        "%s%.*s%s%s\r\n",
+                        status, reason_of(status), media_type, output->buffer.size - start,
+                        transaction->is_last ? "close" : "keep-alive",
+                        origin ? "Access-Control-Allow-Origin: " : "", MAX_ORIGIN_BYTES,
+                        origin ? origin : "", origin ? "\r\n" : "",
+                        transaction->headers ? transaction->headers : "");
+    if (transaction->head && strcmp(transaction->head->method, "HEAD") == 0) {
+        output->buffer.size = start;
+    }
+    conversation->site->traffic.http_responses[status]++;
+    Error error = {0};
+    return byte_queue_insert(output, start, (Bytes){(uint8_t *)head, (size_t)size}, &error);
+}
+
+static bool http_wrap(Conversation *conversation, size_t start, ErrorCode refusal) {
+    Transaction *transaction = conversation->state;
+    conversation_end_session(conversation);
+    transaction->is_last |=
+        conversation->site->stopping && byte_queue_size(&conversation->input) == 0;
+    if (!add_head(transaction, start, refusal)) {
+        return false;
+    }
+    conversation->over = transaction->is_last;
+    transaction_abandon(transaction);
+    return true;
+}
+
+void transaction_refuse(Transaction *transaction) {
+    Conversation *conversation = transaction->conversation;
+    const Error *why = &transaction->refusal;
+    // A browser asks for its icon, and a balancer for readiness: neither is an operator's concern.
+    bool is_routine = why->code == ERROR_NOT_FOUND || why->code == ERROR_UNAVAILABLE;
+    LOG(is_routine ? LOG_DEBUG : LOG_WARN, "http request refused",
+        LOG_TEXT("peer", conversation->session_options.peer),
+        LOG_NUMBER("status", transaction->status ? transaction->status : status_of(why->code)),
+        LOG_TEXT("origin", transaction->head ? http_header(transaction->head, "Origin") : NULL),
+        LOG_TEXT("cause", why->message));
+    size_t start = conversation->output.buffer.size;
+    bool appended = service_refuse(why, transaction->encoding, &conversation->output.buffer);
+    conversation_settle(conversation, start,
+                        (Served){.refusal = why->code, .must_close = !appended});
+}
+
+// For a request whose end will not be found.
+static void refuse_and_close(Transaction *transaction) {
+    transaction->is_last = true;
+    transaction_refuse(transaction);
+}
+
+static bool check_size(Transaction *transaction, uint64_t size) {
+    return size <= conversation_max_request(transaction->conversation) ||
+           conversation_too_large(transaction->conversation, &transaction->refusal);
+}
+
+static void take_head(Transaction *transaction) {
+    const HttpHead *head = transaction->head = http_reader_head(transaction->reader);
+    transaction->is_last = !head->keep_alive;
+    if (http_header_is(head, "Content-Type", MEDIA_BINARY) && strcmp(head->method, "POST") == 0) {
+        transaction->encoding = ENCODING_BINARY;
+    }
+    transaction_judge(transaction);
+    bool fits =
+        head->body_bytes == HTTP_UNKNOWN_LENGTH || check_size(transaction, head->body_bytes);
+    bool is_waiting = http_header_is(head, "Expect", "100-continue") && head->body_bytes > 0;
+    bool is_refused = transaction->refusal.code != ERROR_NONE;
+    if (!fits || (is_refused && (is_waiting || head->body_bytes > MAX_SKIPPED_BODY))) {
+        refuse_and_close(transaction);
+    } else if (is_waiting &&
+               !buffer_print(&transaction->conversation->output.buffer, &transaction->refusal,
+                             "HTTP/1.1 100 Continue\r\n\r\n")) {
+        conversation_dismiss(transaction->conversation, DISMISSAL_NO_MEMORY, &transaction->refusal);
+    }
+}
+
+// A body that came in one piece is run where it lies.
+static void take_body(Transaction *transaction, Bytes piece, bool is_end, Work *work) {
+    ByteQueue *gathered = &transaction->conversation->message;
+    bool is_whole = is_end && gathered->buffer.size == 0;
+    if (!check_size(transaction, gathered->buffer.size + piece.size) ||
+        (!is_whole &&
+         !buffer_append(&gathered->buffer, piece.data, piece.size, &transaction->refusal))) {
+        refuse_and_close(transaction);
+    } else if (is_end && transaction->refusal.code != ERROR_NONE) {
+        transaction_refuse(transaction);
+    } else if (is_end) {
+        transaction_answer(transaction, is_whole ? piece : byte_queue_bytes(gathered), work);
+    }
+}
+
+static void http_step(Conversation *conversation, Work *work) {
+    if (!conversation->state) {
+        conversation->state = transaction_new(conversation, &work->error);
+    }
+    Transaction *transaction = conversation->state;
+    if (!transaction) {
+        conversation_dismiss(conversation, DISMISSAL_NO_MEMORY, &work->error);
+        return;
+    }
+    HttpProgress progress = http_read(transaction->reader, byte_queue_bytes(&conversation->input),
+                                      &transaction->refusal);
+    conversation->input.taken += progress.taken;
+    conversation->mid_request = http_reader_has_begun(transaction->reader);
+    switch (progress.event) {
+    case HTTP_NEED_MORE:
+        break;
+    case HTTP_GOT_HEAD:
+        take_head(transaction);
+        break;
+    case HTTP_GOT_BODY:
+    case HTTP_GOT_END:
+        take_body(transaction, progress.body, progress.event == HTTP_GOT_END, work);
+        break;
+    case HTTP_FAILED:
+        refuse_and_close(transaction);
+        break;
+    }
+}
+
+static bool http_say_goodbye(Conversation *conversation, const Error *why) {
+    // A browser that connected ahead of need would take a refusal for the answer to its request.
+    if (!why || (why->code == ERROR_DENIED && !conversation->mid_request)) {
+        return true;
+    }
+    const Transaction *interrupted = conversation->state;
+    Transaction last = {.conversation = conversation,
+                        .encoding = interrupted ? interrupted->encoding : ENCODING_JSON,
+                        .origin = interrupted ? interrupted->origin : NULL,
+                        .is_last = true};
+    size_t start = conversation->output.buffer.size;
+    return service_refuse(why, last.encoding, &conversation->output.buffer) &&
+           add_head(&last, start, why->code);
+}
+
+const Protocol http_protocol = {
+    .name = "http",
+    .step = http_step,
+    .wrap = http_wrap,
+    .say_goodbye = http_say_goodbye,
+    .free_state = transaction_free,
+};

@@ -1,0 +1,13 @@
+// What the server says about itself and its worlds. Each writes fields of the open message.
+#pragma once
+
+#include "service/state.h"
+
+// An Info without its limits. A reader's describes the world as far as the reader sees it.
+void describe_world(Writer *writer, const Service *service, const Membership *member,
+                    Occupancy occupancy, bool created);
+
+// The rest of an Info.
+void describe_limits(Writer *writer, const ServerLimits *limits);
+
+void describe_worlds(Writer *writer, Directory *directory);

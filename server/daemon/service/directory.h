@@ -1,0 +1,48 @@
+// The named worlds, and how long those that nobody is in may stay. Thread-safe.
+//
+// Its lock comes before a world's. No world is made or freed under it, and none
+// allocates, since that may call directory_evict.
+#pragma once
+
+#include "base/buffer.h"
+#include "service/shared_world.h"
+
+typedef TAILQ_HEAD(WorldList, SharedWorld) WorldList;
+
+typedef struct Directory {
+    pthread_mutex_t lock;
+    Buffer worlds;  // retained pointers, by name
+    WorldList idle; // those with no member, but the pinned; the longest idle first
+    const ServerLimits *limits;
+} Directory;
+
+void directory_init(Directory *directory, const ServerLimits *limits, Budget *budget);
+void directory_fini(Directory *directory);
+
+size_t directory_count(Directory *directory);
+
+// Retained, or NULL.
+SharedWorld *directory_find(Directory *directory, const char *name);
+
+// Every world, by name and retained, in the work's results. NULL on failure.
+MUST_USE SharedWorld **directory_list(Directory *directory, size_t *count, Work *work);
+
+// As shared_world_admit. A named world that is new is listed too, or refused with LIMIT. STALE if
+// the name has been given to another world, or this one dropped, since the caller looked.
+Admission directory_admit(Directory *directory, Membership *member, const Membership *leaving,
+                          bool take_over, Error *error);
+
+// Frees a membership, admitted or not. NULL is ignored.
+void directory_leave(Directory *directory, Membership *member);
+
+// The world has a member, and will never be dropped for idleness.
+void directory_pin(Directory *directory, SharedWorld *shared);
+
+// The caller has retained the world.
+void directory_drop(Directory *directory, SharedWorld *shared);
+
+// Drops the worlds that have been idle for longer than they may linger.
+void directory_expire(Directory *directory);
+
+// Drops the world that has been idle for longest. False if there is none.
+bool directory_evict(Directory *directory);

@@ -1,0 +1,130 @@
+// Request in, Response out: sessions and their worlds, with no socket in sight.
+//
+// A Service is thread-safe. A Session is used by one thread at a time, which may differ from call
+// to call.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "base/work.h"
+#include "message/encoding.h"
+#include "service/limits.h"
+
+typedef struct Service Service;
+typedef struct Session Session;
+
+typedef struct ServiceOptions {
+    ServerLimits limits;
+    const char *token;      // or NULL
+    const char *read_token; // or NULL
+} ServiceOptions;
+
+MUST_USE Service *service_new(const ServiceOptions *options, Error *error);
+
+// Every session must have been freed.
+void service_free(Service *service);
+
+// --max-memory-bytes. Arenas are charged to it, as worlds are.
+Budget *service_budget(Service *service);
+
+// How much of it all else must leave free for the arenas of steady ticks.
+size_t service_headroom(const Service *service);
+
+// The part of it for requests that have yet to run, and replies that have yet to be read.
+Budget *service_buffers_budget(Service *service);
+
+// Drops the worlds that have lingered long enough, or that memory has no room for. Call it about
+// once a second, from a worker.
+void service_tidy(Service *service);
+
+// Runs a scene, binary or JSON, into a new named world that is never dropped for idleness. If the
+// scene records no frame, one is recorded after it, for readers and copies to see.
+MUST_USE bool service_preload(Service *service, const char *name, Bytes scene, Work *work);
+
+// Appends the service's part of a /metrics page: sessions, worlds, memory, commands and verdicts.
+MUST_USE bool service_print_metrics(Service *service, Buffer *page, Error *error);
+
+typedef enum Access {
+    ACCESS_NONE,
+    ACCESS_READ,
+    ACCESS_WRITE,
+} Access;
+
+// What a token allows; `token` is empty if none was shown. Quick enough for the event loop.
+Access service_access(const Service *service, Bytes token);
+
+typedef struct SessionOptions {
+    const char *peer;       // for the log; copied
+    const char *only_world; // if set, an Open of another world is INVALID; copied
+    Access access;          // what the client has shown a token for already
+    // Called from any thread when a parked request can go on, perhaps before session_serve has
+    // said that it is parked. Never called once session_free has returned.
+    void (*wake)(void *context);
+    // Whether the client is known to have left, so that its world need not wait for session_free
+    // to get another writer. Quick; called from any thread, and as long as `wake`.
+    bool (*has_gone)(void *context);
+    void *context; // for those two, which may be NULL and must not call the service
+} SessionOptions;
+
+MUST_USE Session *session_new(Service *service, const SessionOptions *options, Error *error);
+
+// May take as long as freeing a world does: not for the event loop.
+void session_free(Session *session);
+
+// False while the session has yet to show a token that the server requires.
+bool session_is_admitted(const Session *session);
+
+// Whether it has made a Step, and so may have players who wait for the next.
+bool session_runs_match(const Session *session);
+
+typedef struct Served {
+    // The request waits for a frame or for its turn, and nothing was appended. Call session_resume
+    // on `wake`, or after `wait_seconds`; it may park again.
+    bool parked;
+    double wait_seconds; // an hour at most
+    ErrorCode refusal;   // the request as a whole was refused with this code
+    bool must_close;     // not even an error could be appended
+} Served;
+
+// Appends one Response to `reply`. `request` need only last for the call. Rewinds the work's
+// arenas and clears its error; the caller sets the deadline.
+Served session_serve(Session *session, Bytes request, Encoding encoding, Buffer *reply, Work *work);
+Served session_resume(Session *session, Buffer *reply, Work *work);
+
+// As session_resume, but it never parks: what would have to wait is UNAVAILABLE.
+Served session_interrupt(Session *session, Buffer *reply, Work *work);
+
+// A request that brings its own credentials and world, as one over HTTP does. The session is in
+// that world until the request has been answered, and may then make another one-shot.
+typedef struct OneShot {
+    Access access;
+    const char *world; // NULL for a private one; checked here, and copied
+    bool read_only;
+} OneShot;
+
+// As session_serve. One-shots that write to one world take turns, parked meanwhile. Besides the
+// usual refusals there are DENIED, NOT_FOUND (a reader's world), CONFLICT (a session that is no
+// one-shot is the writer) and UNAVAILABLE (its turn did not come within --max-request-seconds).
+Served session_serve_one_shot(Session *session, const OneShot *one_shot, Bytes request,
+                              Encoding encoding, Buffer *reply, Work *work);
+
+// The next two append what they name, or with a `refusal` a Response in JSON that says why not.
+// They never park. The caller has checked that the client may read.
+
+// A Worlds message in JSON.
+Served service_list_worlds(Service *service, Buffer *reply, Work *work);
+
+typedef struct PictureOptions {
+    const char *world;
+    bool svg;
+    uint32_t width; // 0 for the default
+    bool has_time;  // otherwise the newest frame
+    double time;
+} PictureOptions;
+
+// A PNG or SVG file.
+Served service_draw(Service *service, const PictureOptions *options, Buffer *reply, Work *work);
+
+// Appends a Response that holds only `error`.
+MUST_USE bool service_refuse(const Error *error, Encoding encoding, Buffer *reply);

@@ -1,0 +1,200 @@
+#include "service/session.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "service/describe.h"
+#include "telemetry/log.h"
+
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+
+void confinement_init(Confinement *confinement, const char *world) {
+    confinement->applies = world != NULL;
+    (void)snprintf(confinement->world, sizeof confinement->world, "%s", world ? world : "");
+}
+
+Session *session_new(Service *service, const SessionOptions *options, Error *error) {
+    Session *session = memory_new_zeroed(service->budget, sizeof *session, error);
+    if (!session) {
+        return NULL;
+    }
+    session->service = service;
+    session->client = (ClientHooks){options->wake, options->has_gone, options->context};
+    (void)snprintf(session->peer, sizeof session->peer, "%s", options->peer ? options->peer : "");
+    confinement_init(&session->confinement, options->only_world);
+    Access anyones = service_access(service, (Bytes){0});
+    session->access = MAX(options->access, anyones);
+    batch_init(&session->exchange.batch, &service->limits.engine, service->budget);
+    service->metrics.sessions++;
+    return session;
+}
+
+void session_free(Session *session) {
+    if (!session) {
+        return;
+    }
+    session_stop_waiting(session);
+    exchange_end(session);
+    session_leave(session);
+    session->service->metrics.sessions--;
+    memory_free(session);
+}
+
+bool session_is_admitted(const Session *session) {
+    return session->access != ACCESS_NONE;
+}
+
+bool session_runs_match(const Session *session) {
+    return session->has_stepped;
+}
+
+bool check_access(Access access, bool read_only, Error *error) {
+    if (access == ACCESS_NONE) {
+        return error_at(error, ERROR_DENIED, "token", "the token is missing or wrong");
+    }
+    return access == ACCESS_WRITE || read_only ||
+           error_at(error, ERROR_DENIED, "read_only", "this session may only read; set read_only");
+}
+
+bool check_world_name(const char *name, const char *field, Error *error) {
+    size_t length = strspn(name, NAME_CHARACTERS);
+    return (length > 0 && length <= MAX_WORLD_NAME && name[length] == '\0') ||
+           error_at(error, ERROR_INVALID, field,
+                    "a world's name is 1 to %d of A-Z, a-z, 0-9, '_', '.' and '-'", MAX_WORLD_NAME);
+}
+
+static void no_such_world(const char *name, const char *field, Error *error) {
+    error_at(error, ERROR_NOT_FOUND, field, "there is no world \"%s\"", name);
+}
+
+// It is not yet in the directory.
+static SharedWorld *make_world(Service *service, const OpenOptions *open, Error *error) {
+    Directory *directory = &service->directory;
+    bool copies = open->copy_of[0] != '\0';
+    if (open->world[0] && directory_count(directory) >= service->limits.worlds.most) {
+        directory_expire(directory);
+    }
+    if ((open->world[0] || copies) && !service_allow_growth(service, error)) {
+        return NULL;
+    }
+    SharedWorld *source = copies ? directory_find(directory, open->copy_of) : NULL;
+    SharedWorld *shared = NULL;
+    if (source || !copies) {
+        // A reader's own world stays empty, and a full server must still be open to a look.
+        Budget *budget = open->read_only ? service->budget : service->worlds_budget;
+        shared = shared_world_new(open->world, source, &service->limits, budget, error);
+    }
+    // A source that was dropped meanwhile may have been emptied before it was copied.
+    if (copies && (!source || source->dropped)) {
+        no_such_world(open->copy_of, "copy_of", error);
+        shared_world_release(shared);
+        shared = NULL;
+    }
+    shared_world_release(source);
+    return shared;
+}
+
+// A membership, not yet admitted, in the world of that name or in a new one.
+static Membership *find_membership(Session *session, const OpenOptions *open, bool *created,
+                                   Error *error) {
+    Service *service = session->service;
+    SharedWorld *shared = open->world[0] ? directory_find(&service->directory, open->world) : NULL;
+    *created = !shared;
+    if (!shared && open->world[0] && open->read_only) {
+        no_such_world(open->world, "world", error);
+    } else if (!shared && open->copy_of[0] && open->read_only) {
+        error_at(error, ERROR_INVALID, "copy_of",
+                 "a copy starts with no frame, so a reader would find it empty; read the source");
+    } else if (!shared) {
+        shared = make_world(service, open, error);
+    }
+    if (!shared) {
+        return NULL;
+    }
+    Membership *member =
+        membership_new(shared, &session->client, open->read_only,
+                       session->exchange.one_shot.applies, service->members_budget, error);
+    shared_world_release(shared);
+    return member;
+}
+
+static void give_up_pending(Session *session) {
+    directory_leave(&session->service->directory, session->pending);
+    session->pending = NULL;
+}
+
+// The Info is written first, since nothing may fail once the session is in; and with no lock held,
+// since writing may give way to other sessions. So the world may turn out to have come or gone.
+static Admission try_to_enter(Session *session, const OpenOptions *open, bool *created,
+                              Reply *reply, Work *work) {
+    if (!session->pending) {
+        session->pending = find_membership(session, open, created, &work->error);
+    }
+    Membership *member = session->pending;
+    if (!member) {
+        return ADMISSION_REFUSED;
+    }
+    if (member->reads) {
+        membership_catch_up(member);
+    }
+    if (reply) {
+        reply_open_result(reply, RESULT(INFO));
+        Occupancy occupancy = shared_world_occupancy(member->shared, session->member, member);
+        describe_world(&reply->writer, session->service, member, occupancy, *created);
+        describe_limits(&reply->writer, &session->service->limits);
+        if (!reply_close_result(reply)) {
+            return ADMISSION_REFUSED;
+        }
+    }
+    return directory_admit(&session->service->directory, member, session->member, open->take_over,
+                           &work->error);
+}
+
+static void log_open(const Session *session, const OpenOptions *open, bool created) {
+    if (created && open->world[0]) {
+        LOG(LOG_INFO, "world created", LOG_TEXT("world", open->world),
+            LOG_TEXT("copy_of", open->copy_of), LOG_TEXT("peer", session->peer));
+    } else if (!created && open->take_over && !open->read_only) {
+        LOG(LOG_INFO, "world admitted over", LOG_TEXT("world", open->world),
+            LOG_TEXT("peer", session->peer));
+    }
+}
+
+Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, Work *work) {
+    bool created = false;
+    Admission admission;
+    while ((admission = try_to_enter(session, open, &created, reply, work)) == ADMISSION_STALE) {
+        give_up_pending(session);
+    }
+    if (admission == ADMISSION_GRANTED) {
+        session_leave(session);
+        session->member = session->pending;
+        session->pending = NULL;
+        log_open(session, open, created);
+        return OUTCOME_DONE;
+    }
+    if (admission == ADMISSION_QUEUED) {
+        if (exchange_may_wait(&session->exchange,
+                              (double)session->service->limits.request_seconds.most)) {
+            return OUTCOME_WAIT;
+        }
+        error_at(&work->error, ERROR_UNAVAILABLE, "world",
+                 "other requests held the world \"%s\" for all of --max-request-seconds; try again",
+                 open->world);
+    }
+    give_up_pending(session);
+    return OUTCOME_FAILED;
+}
+
+void session_leave(Session *session) {
+    directory_leave(&session->service->directory, session->member);
+    session->member = NULL;
+}
+
+void session_stop_waiting(Session *session) {
+    give_up_pending(session);
+    if (session->member) {
+        membership_stop_waiting(session->member);
+    }
+    session->exchange.waiting_since = 0;
+}

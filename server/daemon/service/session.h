@@ -1,0 +1,30 @@
+// How a session comes into a world, and leaves it.
+#pragma once
+
+#include "service/state.h"
+
+// As the protocol's Open. Empty names mean a private world, and no copy.
+typedef struct OpenOptions {
+    const char *world;
+    const char *copy_of;
+    bool read_only;
+    bool take_over;
+} OpenOptions;
+
+// With `reply`, the result in hand becomes the Info that says so. If it fails, or must
+// wait for its turn, the session stays where it was.
+MUST_USE Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, Work *work);
+
+// Runs any command, in the session's world. The call needs none of what is the host's.
+MUST_USE Outcome session_run(Session *session, Call *call, const PbCommand *command);
+
+// Its next command will find it in a new private world.
+void session_leave(Session *session);
+
+// Gives up the turn, the frame or the quiet that it may have waited for.
+void session_stop_waiting(Session *session);
+
+// Fails with DENIED unless that access allows such a session.
+MUST_USE bool check_access(Access access, bool read_only, Error *error);
+
+MUST_USE bool check_world_name(const char *name, const char *field, Error *error);

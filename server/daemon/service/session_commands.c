@@ -1,0 +1,181 @@
+// Gives each command its world, and answers those that concern sessions rather than a world.
+#include <string.h>
+
+#include "message/read_value.h"
+#include "service/describe.h"
+#include "service/session.h"
+#include "telemetry/log.h"
+
+#define USUAL_AWAIT_SECONDS 5
+
+static bool check_confinement(const Session *session, const char *world, Error *error) {
+    const Confinement *only =
+        session->exchange.one_shot.applies ? &session->exchange.one_shot : &session->confinement;
+    if (!only->applies || strcmp(world, only->world) == 0) {
+        return true;
+    }
+    return only->world[0]
+               ? error_at(error, ERROR_INVALID, "world",
+                          "this URL leads only to the world that it names")
+               : error_at(error, ERROR_INVALID, "world", "this URL leads only to a private world");
+}
+
+static Outcome open_world(Session *session, Call *call, const PbOpen *message) {
+    Bytes token = {(const uint8_t *)message->token, strlen(message->token)};
+    Access access = token.size > 0 ? service_access(session->service, token) : session->access;
+    if (!check_access(access, message->read_only, call->error)) {
+        return OUTCOME_FAILED;
+    }
+    // The token has been shown, even if the world turns out to be missing or taken.
+    session->access = access;
+    OpenOptions open = {message->world, message->copy_of, message->read_only, message->take_over};
+    if ((open.world[0] && !check_world_name(open.world, "world", call->error)) ||
+        (open.copy_of[0] && !check_world_name(open.copy_of, "copy_of", call->error)) ||
+        !check_confinement(session, open.world, call->error)) {
+        return OUTCOME_FAILED;
+    }
+    return session_enter(session, &open, call->reply, call->work);
+}
+
+static Outcome drop_world(Session *session, Call *call, const PbCommand *command) {
+    (void)command;
+    SharedWorld *shared = session->member->shared;
+    if (shared->name[0]) {
+        directory_drop(&session->service->directory, shared);
+        LOG(LOG_INFO, "world dropped", LOG_TEXT("world", shared->name),
+            LOG_TEXT("peer", session->peer));
+        // Idle readers would keep its memory. If it cannot be emptied now, it goes when they do.
+        if (!world_clear(shared->world, call->work)) {
+            error_clear(call->error);
+        }
+    }
+    session_leave(session);
+    return OUTCOME_DONE;
+}
+
+static void describe_own_world(const Session *session, Writer *writer) {
+    Occupancy occupancy = shared_world_occupancy(session->member->shared, NULL, NULL);
+    describe_world(writer, session->service, session->member, occupancy, false);
+}
+
+static Outcome describe(Session *session, Call *call, const PbCommand *command) {
+    (void)command;
+    describe_own_world(session, call->writer);
+    describe_limits(call->writer, &session->service->limits);
+    return outcome_of(call_seal(call));
+}
+
+static Outcome list_worlds(Session *session, Call *call, const PbCommand *command) {
+    (void)command;
+    describe_worlds(call->writer, &session->service->directory);
+    return outcome_of(call_seal(call));
+}
+
+static Outcome await_frame(Session *session, Call *call, const PbCommand *command) {
+    const PbAwaitFrame *message = command->await_frame;
+    Membership *member = session->member;
+    bool has_after = message->when_case == COLLIDE__V1__AWAIT_FRAME__WHEN_AFTER;
+    double after = 0;
+    double seconds;
+    if ((has_after && !read_time(message->after, "after", &after, call->error)) ||
+        !read_size_or(message->timeout_seconds, USUAL_AWAIT_SECONDS, "timeout_seconds", &seconds,
+                      call->error) ||
+        !membership_look_again(member, call->error)) {
+        return OUTCOME_FAILED;
+    }
+    WorldSummary world = view_cache_summary(member->cache);
+    if (world.frames > 0 &&
+        (has_after ? world.newest_time > after : world.newest_serial != member->awaited)) {
+        describe_own_world(session, call->writer);
+        if (!call_seal(call)) {
+            return OUTCOME_FAILED;
+        }
+        member->awaited = world.newest_serial;
+        return OUTCOME_DONE;
+    }
+    if (!exchange_may_wait(&session->exchange, seconds)) {
+        error_at(call->error, ERROR_TIMEOUT, "timeout_seconds",
+                 "no such frame came within %g seconds", seconds);
+        return OUTCOME_FAILED;
+    }
+    membership_await_frame(member, world.newest_serial);
+    return OUTCOME_WAIT;
+}
+
+typedef Outcome SessionCommand(Session *session, Call *call, const PbCommand *command);
+
+static SessionCommand *const session_commands[COMMAND_NUMBERS] = {
+    [COMMAND(DROP)] = drop_world,
+    [COMMAND(DESCRIBE)] = describe,
+    [COMMAND(LIST_WORLDS)] = list_worlds,
+    [COMMAND(AWAIT_FRAME)] = await_frame,
+};
+
+static bool allow_growth(void *service, Error *error) {
+    return service_allow_growth(service, error);
+}
+
+// Gives the call the session's world, which is a new private one if it has opened none.
+static Outcome lend_world(Session *session, Call *call) {
+    if (session->access == ACCESS_NONE) {
+        error_set(call->error, ERROR_DENIED,
+                  "this server needs a token: begin with an Open that carries it");
+        return OUTCOME_FAILED;
+    }
+    OpenOptions private = {.world = "", .copy_of = "", .read_only = session->access == ACCESS_READ};
+    if (!session->member && session_enter(session, &private, NULL, call->work) != OUTCOME_DONE) {
+        return OUTCOME_FAILED;
+    }
+    Membership *member = session->member;
+    call->world = member->reads ? NULL : member->shared->world;
+    call->cache = member->cache;
+    call->growth = (GrowthPolicy){allow_growth, session->service};
+    Outcome outcome = membership_begin_command(member, call->error);
+    if (outcome == OUTCOME_WAIT) {
+        // The writer that was cut off ends its last command within its own deadline.
+        (void)exchange_may_wait(&session->exchange, INFINITY);
+    }
+    return outcome;
+}
+
+// What the world's other sessions, and its directory, must learn of a command that has succeeded.
+static void publish(Session *session, const PbCommand *command) {
+    SharedWorld *shared = session->member->shared;
+    if (command->command_case == COMMAND(STEP)) {
+        session->has_stepped = true;
+        shared_world_announce_frame(shared);
+    } else if (command->command_case == COMMAND(CONFIGURE) &&
+               command->configure->linger_seconds != 0) {
+        shared->linger_seconds = command->configure->linger_seconds;
+    }
+}
+
+static Outcome run_in_world(Session *session, Call *call, const PbCommand *command) {
+    Outcome outcome =
+        command_find(command->command_case) ? lend_world(session, call) : OUTCOME_DONE;
+    if (outcome != OUTCOME_DONE) {
+        return outcome;
+    }
+    SessionCommand *own = session_commands[command->command_case];
+    if (own) {
+        return call_open(call, command) ? own(session, call, command) : OUTCOME_FAILED;
+    }
+    outcome = command_run(call, command);
+    if (outcome == OUTCOME_DONE) {
+        publish(session, command);
+    }
+    return outcome;
+}
+
+Outcome session_run(Session *session, Call *call, const PbCommand *command) {
+    Outcome outcome = command->command_case == COMMAND(OPEN)
+                          ? open_world(session, call, command->open)
+                          : run_in_world(session, call, command);
+    if (session->member) {
+        membership_end_command(session->member);
+    }
+    if (outcome == OUTCOME_FAILED) {
+        command_blame(command, call->error);
+    }
+    return outcome;
+}

@@ -1,0 +1,271 @@
+#include "service/shared_world.h"
+
+#include <stdio.h>
+
+#define DEFAULT_LINGER_SECONDS 300
+
+SharedWorld *shared_world_new(const char *name, SharedWorld *source, const ServerLimits *limits,
+                              Budget *parent, Error *error) {
+    SharedWorld *shared = memory_new(parent, sizeof *shared, error);
+    if (!shared) {
+        return NULL;
+    }
+    *shared = (SharedWorld){
+        .budget = budget_new(parent, limits->engine.world_bytes, error),
+        .references = 1,
+        .linger_seconds = DEFAULT_LINGER_SECONDS,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    (void)snprintf(shared->name, sizeof shared->name, "%s", name);
+    TAILQ_INIT(&shared->await_vacancy);
+    TAILQ_INIT(&shared->await_not_busy);
+    TAILQ_INIT(&shared->await_frame);
+    WorldLimits world_limits = {limits->engine.bodies, limits->engine.history_frames};
+    if (shared->budget) {
+        shared->world = source ? world_new_copy(source->world, shared->budget, error)
+                               : world_new(&world_limits, shared->budget, error);
+    }
+    if (!shared->world) {
+        shared_world_release(shared);
+        return NULL;
+    }
+    return shared;
+}
+
+SharedWorld *shared_world_retain(SharedWorld *shared) {
+    atomic_fetch_add_explicit(&shared->references, 1, memory_order_relaxed);
+    return shared;
+}
+
+void shared_world_release(SharedWorld *shared) {
+    if (!shared || atomic_fetch_sub(&shared->references, 1) > 1) {
+        return;
+    }
+    if (shared->world) {
+        world_free(shared->world);
+    }
+    budget_release(shared->budget);
+    pthread_mutex_destroy(&shared->lock);
+    memory_free(shared);
+}
+
+static bool check_not_dropped(const SharedWorld *shared, Error *error) {
+    return !shared->dropped || error_set(error, ERROR_NOT_FOUND,
+                                         "the world \"%s\" was dropped; send Open", shared->name);
+}
+
+// The static functions from here on need the world's lock.
+
+static void dequeue(Membership *member) {
+    if (member->queue) {
+        TAILQ_REMOVE(member->queue, member, link);
+        member->queue = NULL;
+    }
+}
+
+static void enqueue(WaitQueue *queue, Membership *member) {
+    if (member->queue != queue) {
+        dequeue(member);
+        TAILQ_INSERT_TAIL(queue, member, link);
+        member->queue = queue;
+    }
+}
+
+static void wake(const Membership *member) {
+    if (member->client.wake) {
+        member->client.wake(member->client.context);
+    }
+}
+
+static void wake_all(WaitQueue *queue) {
+    for (Membership *member; (member = TAILQ_FIRST(queue));) {
+        dequeue(member);
+        wake(member);
+    }
+}
+
+// The first in line keeps its place until it has come in or given up, and then calls the next.
+static void call_next_writer(const SharedWorld *shared) {
+    const Membership *next = TAILQ_FIRST(&shared->await_vacancy);
+    if (next && !(shared->writer && shared->writer->is_one_shot)) {
+        wake(next);
+    }
+}
+
+static bool has_gone(const Membership *member) {
+    return member->client.has_gone && member->client.has_gone(member->client.context);
+}
+
+static Admission admit_writer(Membership *member, const Membership *leaving, bool take_over,
+                              Error *error) {
+    SharedWorld *shared = member->shared;
+    Membership *writer = shared->writer;
+    if (!take_over && !(writer && writer == leaving)) {
+        bool vacant = !writer || has_gone(writer);
+        if (!vacant && !writer->is_one_shot) {
+            error_at(error, ERROR_CONFLICT, "world",
+                     "the world \"%s\" has a writer; open it with read_only, or with take_over",
+                     shared->name);
+            return ADMISSION_REFUSED;
+        }
+        const Membership *next = TAILQ_FIRST(&shared->await_vacancy);
+        if (!vacant || (next && next != member)) {
+            enqueue(&shared->await_vacancy, member);
+            return ADMISSION_QUEUED;
+        }
+    }
+    dequeue(member);
+    shared->writer = member;
+    if (writer && writer->queue) {
+        wake(writer);
+    }
+    call_next_writer(shared);
+    return ADMISSION_GRANTED;
+}
+
+static bool check_member(const Membership *member, Error *error) {
+    const SharedWorld *shared = member->shared;
+    return check_not_dropped(shared, error) &&
+           (member->reads || shared->writer == member ||
+            error_set(error, ERROR_CONFLICT,
+                      "another session took over the world \"%s\"; send Open", shared->name));
+}
+
+Occupancy shared_world_occupancy(SharedWorld *shared, const Membership *leaving,
+                                 const Membership *coming) {
+    pthread_mutex_lock(&shared->lock);
+    Occupancy occupancy = {shared->readers, shared->writer && shared->writer != leaving};
+    pthread_mutex_unlock(&shared->lock);
+    occupancy.readers -= leaving && leaving->shared == shared && leaving->reads;
+    occupancy.readers += coming && coming->reads;
+    occupancy.has_writer |= coming && !coming->reads;
+    return occupancy;
+}
+
+Admission shared_world_admit(Membership *member, const Membership *leaving, bool take_over,
+                             Error *error) {
+    SharedWorld *shared = member->shared;
+    pthread_mutex_lock(&shared->lock);
+    shared->readers += member->reads;
+    Admission admission =
+        member->reads ? ADMISSION_GRANTED : admit_writer(member, leaving, take_over, error);
+    pthread_mutex_unlock(&shared->lock);
+    member->admitted = admission == ADMISSION_GRANTED;
+    return admission;
+}
+
+void shared_world_announce_frame(SharedWorld *shared) {
+    pthread_mutex_lock(&shared->lock);
+    wake_all(&shared->await_frame);
+    pthread_mutex_unlock(&shared->lock);
+}
+
+void shared_world_mark_dropped(SharedWorld *shared) {
+    pthread_mutex_lock(&shared->lock);
+    shared->dropped = true;
+    wake_all(&shared->await_vacancy);
+    wake_all(&shared->await_frame);
+    pthread_mutex_unlock(&shared->lock);
+}
+
+Membership *membership_new(SharedWorld *shared, const ClientHooks *client, bool reads,
+                           bool is_one_shot, Budget *budget, Error *error) {
+    Membership *member = memory_new(budget, sizeof *member, error);
+    ViewCache *cache = member ? view_cache_new(shared->world, reads, budget, error) : NULL;
+    if (!cache) {
+        memory_free(member);
+        return NULL;
+    }
+    *member = (Membership){
+        .shared = shared_world_retain(shared),
+        .cache = cache,
+        .client = *client,
+        .reads = reads,
+        .is_one_shot = is_one_shot,
+    };
+    return member;
+}
+
+void membership_free(Membership *member) {
+    membership_end_command(member);
+    membership_end_request(member);
+    view_cache_free(member->cache);
+    SharedWorld *shared = member->shared;
+    pthread_mutex_lock(&shared->lock);
+    dequeue(member);
+    shared->readers -= member->admitted && member->reads;
+    if (shared->writer == member) {
+        shared->writer = NULL;
+    }
+    call_next_writer(shared);
+    pthread_mutex_unlock(&shared->lock);
+    shared_world_release(shared);
+    memory_free(member);
+}
+
+Outcome membership_begin_command(Membership *member, Error *error) {
+    SharedWorld *shared = member->shared;
+    if (!member->reads) {
+        pthread_mutex_lock(&shared->lock);
+        bool is_writer = check_member(member, error);
+        if (is_writer && shared->busy) {
+            enqueue(&shared->await_not_busy, member);
+        } else if (is_writer) {
+            shared->busy = member->made_busy = true;
+        }
+        pthread_mutex_unlock(&shared->lock);
+        if (!member->made_busy) {
+            return is_writer ? OUTCOME_WAIT : OUTCOME_FAILED;
+        }
+    }
+    return outcome_of(member->viewing ? check_not_dropped(shared, error)
+                                      : membership_look_again(member, error));
+}
+
+void membership_end_command(Membership *member) {
+    if (member->viewing) {
+        view_cache_close(member->cache);
+    }
+    if (member->made_busy) {
+        member->made_busy = false;
+        pthread_mutex_lock(&member->shared->lock);
+        member->shared->busy = false;
+        wake_all(&member->shared->await_not_busy);
+        pthread_mutex_unlock(&member->shared->lock);
+    }
+}
+
+void membership_end_request(Membership *member) {
+    if (member->viewing) {
+        member->viewing = false;
+        view_cache_end(member->cache);
+    }
+}
+
+void membership_catch_up(Membership *member) {
+    member->viewing = true;
+    view_cache_begin(member->cache);
+}
+
+// Drop marks the world and then empties the world. So in this order, what is seen is not the void.
+bool membership_look_again(Membership *member, Error *error) {
+    membership_catch_up(member);
+    return check_not_dropped(member->shared, error);
+}
+
+void membership_await_frame(Membership *member, uint64_t serial) {
+    SharedWorld *shared = member->shared;
+    Error lost = {0};
+    pthread_mutex_lock(&shared->lock);
+    enqueue(&shared->await_frame, member);
+    if (world_summary(shared->world).newest_serial != serial || !check_member(member, &lost)) {
+        wake(member); // it happened before the member was in the queue
+    }
+    pthread_mutex_unlock(&shared->lock);
+}
+
+void membership_stop_waiting(Membership *member) {
+    pthread_mutex_lock(&member->shared->lock);
+    dequeue(member);
+    pthread_mutex_unlock(&member->shared->lock);
+}

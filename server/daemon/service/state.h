@@ -1,0 +1,75 @@
+// What a Service and a Session are made of. Only this folder includes it.
+#pragma once
+
+#include "command/batch.h"
+#include "service/directory.h"
+#include "service/metrics.h"
+#include "service/service.h"
+
+#define BOOT_ID_BYTES 16
+#define MAX_PEER 127
+
+struct Service {
+    ServerLimits limits;
+    Buffer token; // empty if there is none
+    Buffer read_token;
+    char boot_id[2 * BOOT_ID_BYTES + 1];
+    Budget *budget;
+    Budget *worlds_budget; // a share of it, so that there is always room for requests and replies
+    Budget *buffers_budget;
+    Budget *members_budget; // with the trees that members keep between requests
+    Directory directory;
+    Metrics metrics;
+};
+
+// The one world that a session may open. It has room for a name that is just too long to be valid.
+typedef struct Confinement {
+    bool applies;
+    char world[MAX_WORLD_NAME + 2];
+} Confinement;
+
+// A request, from its arrival to its reply. It outlives the call only if it parks.
+typedef struct Exchange {
+    Batch batch;
+
+    Confinement one_shot; // applies if it is one
+    bool must_enter;      // the one-shot has yet to come into its world
+
+    int64_t worked;        // nanoseconds
+    int64_t waiting_since; // 0 unless the command in hand has had to wait
+    double wait_seconds;
+} Exchange;
+
+struct Session {
+    Service *service;
+    ClientHooks client;
+    char peer[MAX_PEER + 1];
+    Confinement confinement;
+    _Atomic Access access;
+    Membership *member;  // NULL until a command needs a world
+    Membership *pending; // one that waits for its turn
+    bool has_stepped;
+    Exchange exchange;
+};
+
+// Fails with LIMIT if memory is short, even after idle worlds have been dropped for it.
+MUST_USE bool service_allow_growth(Service *service, Error *error);
+
+// Whether a session that has been answered may keep its trees of past moments.
+bool service_may_keep_trees(const Service *service);
+
+// Rewinds the work's arenas, and clears its error.
+void service_reset_work(const Service *service, Work *work);
+
+// Logs and counts the work's error, and appends it as a Response. `peer` may be NULL.
+Served service_refuse_request(Service *service, const char *peer, uint32_t id, Encoding encoding,
+                              Buffer *reply, Work *work);
+
+void confinement_init(Confinement *confinement, const char *world);
+
+// Whether the command in hand, which may wait for `seconds` in all, has time left. If so, it may
+// answer OUTCOME_WAIT: the request then parks, and the command is run again from its start.
+bool exchange_may_wait(Exchange *exchange, double seconds);
+
+// Frees what the exchange holds, and takes a one-shot out of its world.
+void exchange_end(Session *session);

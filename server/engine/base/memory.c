@@ -1,0 +1,142 @@
+#include "base/memory.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Enough for a probe, an error or the page of metrics.
+#define SMALL_BLOCK_BYTES ((size_t)64 << 10)
+
+struct Budget {
+    Budget *parent;
+    const char *name;
+    size_t limit;
+    atomic_size_t used;
+    atomic_size_t references; // its owner, its children and its blocks
+    Reclaim *reclaim;
+    void *context;
+    size_t headroom;
+};
+
+typedef struct Header {
+    alignas(max_align_t) Budget *budget;
+    size_t size;
+} Header;
+
+// The system has less than the outermost budget promised.
+static void *out_of_memory(const Budget *budget, Error *error) {
+    while (budget && budget->parent) {
+        budget = budget->parent;
+    }
+    error_set(error, ERROR_LIMIT, "out of memory (see %s)", budget ? budget->name : NO_LIMIT.name);
+    return NULL;
+}
+
+static Budget *budget_retain(Budget *budget) {
+    if (budget) {
+        atomic_fetch_add_explicit(&budget->references, 1, memory_order_relaxed);
+    }
+    return budget;
+}
+
+Budget *budget_new(Budget *parent, Limit limit, Error *error) {
+    Budget *budget = malloc(sizeof *budget);
+    if (!budget) {
+        return out_of_memory(parent, error);
+    }
+    *budget = (Budget){budget_retain(parent), limit.name, (size_t)MIN(limit.most, SIZE_MAX),
+                       .references = 1};
+    return budget;
+}
+
+void budget_release(Budget *budget) {
+    while (budget && atomic_fetch_sub(&budget->references, 1) == 1) {
+        Budget *parent = budget->parent;
+        free(budget);
+        budget = parent;
+    }
+}
+
+void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context) {
+    budget->reclaim = reclaim;
+    budget->context = context;
+}
+
+void budget_set_headroom(Budget *budget, size_t headroom) {
+    if (budget && budget->parent) {
+        budget->headroom = headroom;
+    }
+}
+
+size_t budget_used(const Budget *budget) {
+    return atomic_load_explicit(&budget->used, memory_order_relaxed);
+}
+
+size_t budget_room(const Budget *budget) {
+    return budget ? budget->limit - budget_used(budget) : SIZE_MAX;
+}
+
+// Refunds `first` and its parents, up to and without `end`.
+static void refund(Budget *first, const Budget *end, size_t size) {
+    for (Budget *budget = first; budget != end; budget = budget->parent) {
+        atomic_fetch_sub_explicit(&budget->used, size, memory_order_relaxed);
+    }
+}
+
+// Never charges past a limit, even briefly: that would fail another thread's small request.
+static bool charge_one(Budget *budget, size_t size, size_t headroom) {
+    size_t used = budget_used(budget);
+    do {
+        if (size + headroom > budget->limit - used) {
+            return false;
+        }
+    } while (!atomic_compare_exchange_weak(&budget->used, &used, used + size));
+    return true;
+}
+
+static bool charge(Budget *first, size_t size, Error *error) {
+    const Budget *helper = NULL;
+    size_t headroom = 0;
+    for (Budget *budget = first; budget; budget = budget->parent) {
+        helper = budget->reclaim ? budget : helper;
+        while (!charge_one(budget, size, headroom)) {
+            if (!helper || size > budget->limit || !helper->reclaim(helper->context)) {
+                refund(first, budget, size);
+                return error_set(error, ERROR_LIMIT, "this needs more memory than %s allows (%zu)",
+                                 budget->name, budget->limit);
+            }
+        }
+        headroom = size > SMALL_BLOCK_BYTES ? budget->headroom : 0;
+    }
+    return true;
+}
+
+void *memory_new(Budget *budget, size_t size, Error *error) {
+    size = MIN(size, TOO_MANY_BYTES) + sizeof(Header);
+    if (!charge(budget, size, error)) {
+        return NULL;
+    }
+    Header *header = size < TOO_MANY_BYTES ? malloc(size) : NULL;
+    if (!header) {
+        refund(budget, NULL, size);
+        return out_of_memory(budget, error);
+    }
+    *header = (Header){budget_retain(budget), size};
+    return header + 1;
+}
+
+void *memory_new_zeroed(Budget *budget, size_t size, Error *error) {
+    void *block = memory_new(budget, size, error);
+    return block ? memset(block, 0, size) : NULL;
+}
+
+void memory_free(void *block) {
+    if (block) {
+        Header *header = (Header *)block - 1;
+        refund(header->budget, NULL, header->size);
+        budget_release(header->budget);
+        free(header);
+    }
+}

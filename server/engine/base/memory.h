@@ -1,0 +1,47 @@
+// Heap memory that is charged to a budget: a world's, a request's, the whole server's.
+//
+// Thread-safe. A block remembers its budget and keeps it alive, so a shape may outlive the world
+// that uploaded it.
+#pragma once
+
+#include <stddef.h>
+
+#include "base/limit.h"
+
+typedef struct Budget Budget;
+
+// No block is this large, so a few sizes can be added up even in a 32-bit size_t.
+#define TOO_MANY_BYTES (SIZE_MAX / 4)
+
+// The size of an array; one that would overflow is too large for any allocation.
+static inline size_t array_size(uint64_t count, size_t size) {
+    size_t bytes;
+    return __builtin_mul_overflow(count, size, &bytes) ? TOO_MANY_BYTES
+                                                       : MIN(bytes, TOO_MANY_BYTES);
+}
+
+// What is charged to the budget is also charged to `parent`, which may be NULL. The limit's name
+// must outlive the budget.
+MUST_USE Budget *budget_new(Budget *parent, Limit limit, Error *error);
+void budget_release(Budget *budget);
+
+// Frees something, or returns false. It runs within an allocation, on any thread.
+typedef bool Reclaim(void *context);
+
+// Has `reclaim` called, until it fails, whenever what is charged to this budget does not fit in it
+// or in a parent. Call it before the budget is in use.
+void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context);
+
+// From now on, any but a small block is refused unless it leaves `headroom` bytes of the parent
+// free, if there is one. Call it while no other thread allocates from the budget.
+void budget_set_headroom(Budget *budget, size_t headroom);
+
+size_t budget_used(const Budget *budget);
+
+// What is left below its own limit.
+size_t budget_room(const Budget *budget);
+
+// Uninitialised, and aligned as malloc's. Fails with LIMIT. A NULL budget has no limit.
+MUST_USE void *memory_new(Budget *budget, size_t size, Error *error);
+MUST_USE void *memory_new_zeroed(Budget *budget, size_t size, Error *error);
+void memory_free(void *block);

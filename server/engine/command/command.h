@@ -1,0 +1,118 @@
+// Every command of the protocol, in the one table that drives dispatch, errors and metrics.
+//
+// A command's function checks its values, asks the world, and writes the fields of its result. It
+// returns false with the cause in the work, at a field that is relative to the command; whatever
+// it has written is then taken back.
+#pragma once
+
+#include "image/overlay.h"
+#include "message/limits.h"
+#include "message/reply.h"
+#include "world/view_cache.h"
+
+// Lets a host that is short of memory refuse whatever would make a world larger, by failing with
+// LIMIT, while ticks go on.
+typedef struct GrowthPolicy {
+    bool (*allow)(void *context, Error *error); // NULL allows all
+    void *context;
+} GrowthPolicy;
+
+// What a running command has to hand. The host, whoever owns the world, sets the first three.
+typedef struct Call {
+    World *world; // NULL if it may only be read
+    ViewCache *cache;
+    GrowthPolicy growth;
+
+    const Limits *limits;
+    Reply *reply;
+    Writer *writer; // the reply's
+    Work *work;
+    Error *error;       // the work's
+    Overlays *overlays; // NULL unless a Draw comes later in the request
+    bool sealed;
+    Verdict verdict; // of a CheckShot, for hosts that count them
+} Call;
+
+// How a command ends. Only one that concerns other clients, and so a host's own, can wait.
+typedef enum Outcome {
+    OUTCOME_DONE,
+    OUTCOME_FAILED, // the cause is in the work
+    OUTCOME_WAIT,   // nothing has happened; run it again later
+} Outcome;
+
+static inline Outcome outcome_of(bool done) {
+    return done ? OUTCOME_DONE : OUTCOME_FAILED;
+}
+
+// X(name, its number, its result's number). Changes are numbered below FIRST_QUERY.
+#define EACH_COMMAND(X)                                                                            \
+    X(put_shapes, PUT_SHAPES, DONE)                                                                \
+    X(remove_shapes, REMOVE_SHAPES, DONE)                                                          \
+    X(put_bodies, PUT_BODIES, DONE)                                                                \
+    X(remove_bodies, REMOVE_BODIES, DONE)                                                          \
+    X(set_poses, SET_POSES, DONE)                                                                  \
+    X(set_layers, SET_LAYERS, DONE)                                                                \
+    X(step, STEP, STEPPED)                                                                         \
+    X(configure, CONFIGURE, DONE)                                                                  \
+    X(clear, CLEAR, DONE)                                                                          \
+    X(open, OPEN, INFO)                                                                            \
+    X(drop, DROP, DONE)                                                                            \
+    X(find_contacts, FIND_CONTACTS, CONTACTS)                                                      \
+    X(test_pair, TEST_PAIR, PAIR)                                                                  \
+    X(overlap, OVERLAP, CONTACTS)                                                                  \
+    X(nearest, NEAREST, CONTACTS)                                                                  \
+    X(raycast, RAYCAST, HITS)                                                                      \
+    X(raycasts, RAYCASTS, PACKED_HITS)                                                             \
+    X(sweep, SWEEP, HITS)                                                                          \
+    X(move, MOVE, MOVED)                                                                           \
+    X(check_shot, CHECK_SHOT, SHOT)                                                                \
+    X(describe, DESCRIBE, INFO)                                                                    \
+    X(list_worlds, LIST_WORLDS, WORLDS)                                                            \
+    X(get_bodies, GET_BODIES, BODIES)                                                              \
+    X(await_frame, AWAIT_FRAME, INFO)                                                              \
+    X(draw, DRAW, PICTURE)                                                                         \
+    X(save, SAVE, SCENE)
+
+#define FIRST_QUERY 20
+#define COMMAND_NUMBERS 64
+
+typedef bool CommandFunction(Call *call, const PbCommand *command);
+
+#define DECLARE_COMMAND(name, NUMBER, RESULT_NUMBER) MUST_USE CommandFunction run_##name;
+EACH_COMMAND(DECLARE_COMMAND)
+#undef DECLARE_COMMAND
+
+typedef struct CommandKind {
+    const char *name;
+    CommandFunction *run;
+    uint32_t result;
+} CommandKind;
+
+// NULL, and "unknown", for a number that this version does not know.
+const CommandKind *command_find(uint32_t number);
+const char *command_name(uint32_t number);
+
+// Holds for a newer protocol's commands too.
+static inline bool command_is_change(uint32_t number) {
+    return number > 0 && number < FIRST_QUERY;
+}
+
+// Runs a command, and leaves its result in the reply.
+MUST_USE Outcome command_run(Call *call, const PbCommand *command);
+
+// After a failure, begins the error's field with the command's name.
+void command_blame(const PbCommand *command, Error *error);
+
+// What command_run does before a command's function, for a host that has a function of its own.
+MUST_USE bool call_open(Call *call, const PbCommand *command);
+
+// Ends the result. A command that changes the world does so first, since a change must not be made
+// and then fail to be reported. A Done is ended by call_open. Harmless if it has ended.
+MUST_USE bool call_seal(Call *call);
+
+MUST_USE static inline bool call_allow_growth(const Call *call, Error *error) {
+    return !call->growth.allow || call->growth.allow(call->growth.context, error);
+}
+
+// Fails with DENIED for a reader.
+MUST_USE bool call_check_writer(const Call *call);

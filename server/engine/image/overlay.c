@@ -1,0 +1,293 @@
+// Turns each query and its answer into figures, tracks, spots and pushes.
+#include "image/overlay_draw.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// More would hide the world that they are about.
+#define MAX_OVERLAYS 16384
+
+struct HeldShape {
+    HeldShape *next;
+    const Shape *shape;
+};
+
+void overlays_fini(Overlays *overlays) {
+    for (HeldShape *held = overlays->held; held; held = held->next) {
+        shape_release(held->shape);
+    }
+    arena_fini(&overlays->arena);
+    *overlays = (Overlays){.arena = overlays->arena};
+}
+
+static bool has_room(Overlays *overlays) {
+    overlays->left_out |= overlays->count == MAX_OVERLAYS;
+    return !overlays->left_out && overlays->error.code == ERROR_NONE;
+}
+
+// NULL on failure, after which nothing is drawn.
+static void *copy(Overlays *overlays, const void *data, size_t size) {
+    void *room = has_room(overlays) ? arena_alloc(&overlays->arena, size, &overlays->error) : NULL;
+    return room && size > 0 ? memcpy(room, data, size) : room;
+}
+
+static const char *copy_text(Overlays *overlays, const char *text) {
+    return text ? copy(overlays, text, strlen(text) + 1) : NULL;
+}
+
+static void add(Overlays *overlays, Overlay overlay) {
+    overlay.note = copy_text(overlays, overlay.note);
+    Overlay *added = copy(overlays, &overlay, sizeof overlay);
+    if (added) {
+        *(overlays->last ? &overlays->last->next : &overlays->first) = added;
+        overlays->last = added;
+        overlays->count++;
+    }
+}
+
+static const Part *copy_parts(Overlays *overlays, const Part *original, uint32_t count) {
+    Part *parts = copy(overlays, original, count * sizeof *parts);
+    for (Part *part = parts; parts && part < parts + count; part++) {
+        part->name = NULL;
+        if (part->kind == PART_POLYGON || part->kind == PART_POLYLINE) {
+            size_t size = part->outline.count * sizeof(Vec2);
+            part->outline.points = copy(overlays, part->outline.points, size);
+        } else if (part->kind == PART_MASK) {
+            Bitmap *bits = &part->mask.bits;
+            size_t size = (size_t)bits->stride * bits->height * sizeof *bits->words;
+            bits->words = copy(overlays, bits->words, size);
+        }
+    }
+    return parts;
+}
+
+// A figure that outlasts the command: a world's shape is retained, a command's own is copied.
+static Figure keep(Overlays *overlays, const Placed *placed) {
+    Figure figure = figure_of(placed);
+    if (placed->shape->references == 0) {
+        figure.parts = copy_parts(overlays, figure.parts, figure.part_count);
+        return figure;
+    }
+    HeldShape *held = copy(overlays, &(HeldShape){overlays->held, placed->shape}, sizeof *held);
+    if (held) {
+        shape_retain(held->shape);
+        overlays->held = held;
+    }
+    return figure;
+}
+
+static void add_figure(Overlays *overlays, Role role, Figure figure, const char *note) {
+    add(overlays, (Overlay){.kind = OVERLAY_FIGURE, .role = role, .figure = figure, .note = note});
+}
+
+static void add_track(Overlays *overlays, OverlayKind kind, Role role, Vec2 start, Vec2 end) {
+    add(overlays, (Overlay){.kind = kind, .role = role, .start = start, .end = end});
+}
+
+static void add_hit(Overlays *overlays, Role role, const Hit *hit, const char *note) {
+    add(overlays, (Overlay){.kind = OVERLAY_SPOT,
+                            .role = role,
+                            .start = hit->point,
+                            .normal = hit->normal,
+                            .note = note});
+}
+
+static Vec2 centre_of(const Figure *figure) {
+    Vec2 centre = box_is_empty(figure->box) ? (Vec2){0} : box_centre(figure->box);
+    return transform_point(&figure->transform, centre);
+}
+
+static Figure moved_by(Figure figure, Vec2 delta, double turn) {
+    figure.transform.position = vec_add(figure.transform.position, delta);
+    figure.transform.rotation = vec_rotate(figure.transform.rotation, trig_rotation(turn));
+    return figure;
+}
+
+// Several queries often rewind one body to one time.
+static bool shows_rewound(const Overlays *overlays, const Placed *placed) {
+    const Overlay *overlay = overlays->first;
+    for (int i = 0; overlay && i < MAX_LABELS; i++, overlay = overlay->next) {
+        if (overlay->role == ROLE_REWOUND && figure_equal(overlay->figure, figure_of(placed))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A body as a query about the past saw it, if it is not the same now.
+static void add_rewound(Overlays *overlays, ViewPair views, uint32_t id) {
+    Body then;
+    Body now;
+    if (views.seen == views.present || !has_room(overlays) || !view_find(views.seen, id, &then)) {
+        return;
+    }
+    bool lives = !then.removed && view_find(views.present, id, &now);
+    if ((lives && figure_equal(figure_of(&then.placed), figure_of(&now.placed))) ||
+        shows_rewound(overlays, &then.placed)) {
+        return;
+    }
+    Figure figure = keep(overlays, &then.placed);
+    char note[LABEL_SIZE];
+    (void)snprintf(note, sizeof note, "at time %.15g%s", view_time(views.seen),
+                   lives ? "" : ", since removed");
+    add_figure(overlays, ROLE_REWOUND, figure, note);
+    if (lives) {
+        Figure present = figure_of(&now.placed);
+        add_track(overlays, OVERLAY_ARROW, ROLE_REWOUND, centre_of(&figure), centre_of(&present));
+    }
+}
+
+// With `noted`, each says how long its push or its distance is.
+static void add_contacts(Overlays *overlays, const Contacts *contacts, bool noted) {
+    for (uint32_t i = 0; contacts->geometry && i < contacts->count && has_room(overlays); i++) {
+        const ContactGeometry *geometry = &contacts->geometry[i];
+        Overlay overlay = overlay_of_contact(contacts, i);
+        char note[LABEL_SIZE];
+        if (contacts->flags[i] & CONTACT_SWEPT) {
+            (void)snprintf(note, sizeof note, "met at %.2f of the tick", geometry->fraction);
+            overlay.note = note;
+        } else if (noted && overlay.kind != OVERLAY_SPOT) {
+            (void)snprintf(note, sizeof note, "%s %.3g", geometry->depth > 0 ? "push" : "gap",
+                           MAX(geometry->depth, geometry->distance));
+            overlay.note = note;
+        }
+        add(overlays, overlay);
+    }
+}
+
+void overlays_add_contacts(Overlays *overlays, ViewPair views, const Probe *probe,
+                           const Contacts *contacts) {
+    if (probe) {
+        add_figure(overlays, ROLE_PROBE, keep(overlays, &probe->placed), NULL);
+    }
+    for (uint32_t i = 0; views.seen != views.present && i < MIN(contacts->count, MAX_OVERLAYS);
+         i++) {
+        if (!probe) {
+            add_rewound(overlays, views, contacts->a[i]);
+        }
+        add_rewound(overlays, views, contacts->b[i]);
+    }
+    add_contacts(overlays, contacts, probe != NULL);
+}
+
+void overlays_add_pair(Overlays *overlays, const Probe *a, const Probe *b,
+                       const Contacts *contact) {
+    add_figure(overlays, ROLE_PROBE, keep(overlays, &a->placed), NULL);
+    add_figure(overlays, ROLE_PROBE, keep(overlays, &b->placed), NULL);
+    if (!box_is_empty(a->placed.shape->box) && !box_is_empty(b->placed.shape->box)) {
+        add_contacts(overlays, contact, true);
+    }
+}
+
+// A straight path that got as far as `fraction`. `overlay` has its role, whole extent and note.
+static void add_path(Overlays *overlays, Overlay overlay, double fraction) {
+    Vec2 end = overlay.end;
+    overlay.kind = fraction < 1 ? OVERLAY_TRACK : OVERLAY_ARROW;
+    overlay.end = vec_advance(overlay.start, vec_sub(end, overlay.start), fraction);
+    if (fraction < 1) {
+        add_track(overlays, OVERLAY_ARROW, ROLE_UNTRAVELLED, overlay.end, end);
+    }
+    add(overlays, overlay);
+}
+
+void overlays_add_sweep(Overlays *overlays, ViewPair views, const Probe *probe, const Sweep *sweep,
+                        const Hits *hits) {
+    bool stopped = hits->count == sweep->max_hits;
+    double fraction = stopped ? hits->items[hits->count - 1].fraction : 1;
+    Figure figure = keep(overlays, &probe->placed);
+    Vec2 start = sweep->turn == 0 ? centre_of(&figure) : figure.transform.position;
+    add_figure(overlays, ROLE_PATH, figure, NULL);
+    if (figure.part_count > 0) {
+        Figure reached =
+            moved_by(figure, vec_scale(sweep->delta, fraction), sweep->turn * fraction);
+        add_figure(overlays, ROLE_PATH, reached, NULL);
+    }
+    Overlay path = {.role = ROLE_PATH, .start = start, .end = vec_add(start, sweep->delta)};
+    add_path(overlays, path, fraction);
+    for (uint32_t i = 0; i < hits->count && has_room(overlays); i++) {
+        char name[LABEL_SIZE];
+        sheet_shorten(name, hits->items[i].feature.name ? hits->items[i].feature.name : "");
+        add_rewound(overlays, views, hits->items[i].body);
+        add_hit(overlays, ROLE_PATH, &hits->items[i], *name ? name : NULL);
+    }
+}
+
+void overlays_add_rays(Overlays *overlays, const Rays *rays, const PackedHits *hits) {
+    for (uint32_t i = 0; i < rays->count && has_room(overlays); i++) {
+        Vec2 start = vec_add(rays->origin, (Vec2){rays->start_x[i], rays->start_y[i]});
+        Vec2 end = vec_add(rays->origin, (Vec2){rays->end_x[i], rays->end_y[i]});
+        // In a fan of rays, the parts that were not reached would only be clutter.
+        end = vec_advance(start, vec_sub(end, start), hits->fraction[i]);
+        add(overlays, (Overlay){.kind = OVERLAY_TRACK,
+                                .role = ROLE_PATH,
+                                .start = start,
+                                .end = end,
+                                .radius = rays->radius});
+        if (hits->body[i]) {
+            Vec2 normal = {hits->normal_x[i], hits->normal_y[i]};
+            add_hit(overlays, ROLE_PATH, &(Hit){.point = vec_advance(end, normal, -rays->radius)},
+                    NULL);
+        }
+    }
+}
+
+void overlays_add_move(Overlays *overlays, const Probe *probe, const Move *move,
+                       const Moved *moved) {
+    Figure figure = keep(overlays, &probe->placed);
+    Vec2 origin = figure.transform.position;
+    Vec2 centre = centre_of(&figure);
+    add_figure(overlays, ROLE_MOVE, figure, moved->stuck ? "stuck" : NULL);
+    if (moved->hits.count > 0 || moved->stuck) {
+        add_track(overlays, OVERLAY_ARROW, ROLE_UNTRAVELLED, centre, vec_add(centre, move->delta));
+    }
+    if (!vec_is_zero(moved->push)) {
+        add_track(overlays, OVERLAY_ARROW, ROLE_PUSH, centre, vec_add(centre, moved->push));
+    }
+    const Vec2 *corners = moved->corners.items;
+    Vec2 offset = vec_sub(centre, origin);
+    for (uint32_t i = 1; i < moved->corners.count; i++) {
+        add_track(overlays, i + 1 < moved->corners.count ? OVERLAY_TRACK : OVERLAY_ARROW, ROLE_MOVE,
+                  vec_add(corners[i - 1], offset), vec_add(corners[i], offset));
+    }
+    add_figure(overlays, ROLE_MOVE, moved_by(figure, vec_sub(moved->position, origin), 0), NULL);
+    for (uint32_t i = 0; i < moved->hits.count; i++) {
+        add_hit(overlays, ROLE_MOVE, &moved->hits.items[i], NULL);
+    }
+}
+
+void overlays_add_shot(Overlays *overlays, ViewPair views, const Claim *claim, const Shot *shot) {
+    static const struct {
+        const char *name;
+        Role role;
+    } VERDICTS[] = {
+        [VERDICT_HIT] = {"HIT", ROLE_HIT},
+        [VERDICT_MISS] = {"MISS", ROLE_MISS},
+        [VERDICT_BLOCKED] = {"BLOCKED", ROLE_REFUSED},
+        [VERDICT_ABSENT] = {"ABSENT", ROLE_REFUSED},
+        [VERDICT_BAD_ORIGIN] = {"BAD_ORIGIN", ROLE_REFUSED},
+    };
+    const char *verdict = VERDICTS[shot->verdict].name;
+    Role role = VERDICTS[shot->verdict].role;
+    bool landed = shot->verdict == VERDICT_HIT || shot->verdict == VERDICT_BLOCKED;
+    char detail[LABEL_SIZE] = "";
+    if (shot->verdict == VERDICT_HIT && shot->hit.feature.name) {
+        sheet_shorten(detail, shot->hit.feature.name);
+    } else if (shot->verdict == VERDICT_MISS && claim->target) {
+        (void)snprintf(detail, sizeof detail, "by %.3g", shot->miss_distance);
+    }
+    char note[2 * LABEL_SIZE];
+    (void)snprintf(note, sizeof note, "%s%s%s", verdict, *detail ? " " : "", detail);
+
+    add_rewound(overlays, views, claim->target);
+    add_hit(overlays, role, &(Hit){.point = claim->start}, NULL);
+    Overlay path = {.role = role,
+                    .start = claim->start,
+                    .end = claim->end,
+                    .radius = claim->radius,
+                    .note = landed ? NULL : note};
+    add_path(overlays, path, landed ? shot->hit.fraction : 1);
+    if (landed) {
+        add_rewound(overlays, views, shot->hit.body == claim->target ? 0 : shot->hit.body);
+        add_hit(overlays, role, &shot->hit, note);
+    }
+}

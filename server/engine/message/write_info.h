@@ -1,0 +1,18 @@
+// What is said of a world and its limits. Each writes fields of the open Info.
+#pragma once
+
+#include "message/limits.h"
+#include "message/writer.h"
+#include "world/world.h"
+
+// It points into the rules. Its name and its sessions are the host's to add.
+PbWorldInfo world_message(WorldSummary summary, const Rules *rules, const Budget *budget);
+
+// All but the limits, which follow. `boot_id` may be NULL.
+void write_info(Writer *writer, PbWorldInfo *world, const char *boot_id, bool created);
+
+void write_limits(Writer *writer, const Limits *limits);
+void write_limit(Writer *writer, const char *name, Limit limit);
+
+// For a table such as EACH_ENGINE_LIMIT, where `writer` and `limits` are in scope.
+#define WRITE_LIMIT(field, name, value, meaning) write_limit(writer, name, limits->field);

@@ -1,0 +1,135 @@
+#include "message/write_shape.h"
+
+#include "message/write_result.h"
+
+// `part` has its name; `geometry` is the message for the member `kind` of its oneof.
+static void put_part(Writer *writer, uint32_t field, const Part *part,
+                     Collide__V1__Part__GeometryCase kind, ProtobufCMessage *geometry) {
+    PbPart message = PB(PART);
+    message.name = protocol_text(part->name);
+    message.geometry_case = kind;
+    message.rect = (PbRect *)geometry; // the members are all pointers, in one union
+    writer_put(writer, field, &message.base);
+}
+
+static void put_mask(Writer *writer, uint32_t field, const Part *part) {
+    Work *work = writer->work;
+    const Bitmap *bitmap = &part->mask.bits;
+    size_t row_size = ((size_t)bitmap->width + 7) / 8;
+    ArenaMark mark = arena_mark(&work->scratch);
+    PbBits bits = PB(BITS);
+    bits.width = bitmap->width;
+    bits.height = bitmap->height;
+    bits.data.len = row_size * bitmap->height;
+    bits.data.data = scratch_alloc(work, bits.data.len, 1);
+    for (size_t byte = 0; byte < bits.data.len && work_poll(work, 1); byte++) {
+        size_t first = byte % row_size * 8;
+        uint64_t word = bitmap_row(bitmap, (uint32_t)(byte / row_size))[first / 64];
+        bits.data.data[byte] = reverse_byte((uint8_t)(word >> first % 64));
+    }
+    PbMask mask = PB(MASK);
+    mask.x = part->mask.corner.x;
+    mask.y = part->mask.corner.y;
+    mask.cell_width = part->mask.cell.x;
+    mask.cell_height = part->mask.cell.y;
+    mask.source_case = COLLIDE__V1__MASK__SOURCE_BITS;
+    mask.bits = &bits;
+    put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_MASK, &mask.base);
+    arena_rewind(&work->scratch, mark);
+}
+
+static void write_part(Writer *writer, uint32_t field, const Part *part) {
+    switch (part->kind) {
+    case PART_RECT: {
+        PbRect rect = rect_message(part->rect.corner, part->rect.size);
+        put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_RECT, &rect.base);
+        break;
+    }
+    case PART_CIRCLE: {
+        PbCircle circle = PB(CIRCLE);
+        circle.x = part->circle.centre.x;
+        circle.y = part->circle.centre.y;
+        circle.radius = part->circle.radius;
+        put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_CIRCLE, &circle.base);
+        break;
+    }
+    case PART_CAPSULE: {
+        PbCapsule capsule = PB(CAPSULE);
+        capsule.x1 = part->line.start.x;
+        capsule.y1 = part->line.start.y;
+        capsule.x2 = part->line.end.x;
+        capsule.y2 = part->line.end.y;
+        capsule.radius = part->line.radius;
+        put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_CAPSULE, &capsule.base);
+        break;
+    }
+    case PART_SEGMENT: {
+        PbSegment segment = PB(SEGMENT);
+        segment.x1 = part->line.start.x;
+        segment.y1 = part->line.start.y;
+        segment.x2 = part->line.end.x;
+        segment.y2 = part->line.end.y;
+        put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_SEGMENT, &segment.base);
+        break;
+    }
+    case PART_POLYGON: {
+        PbPolygon polygon = PB(POLYGON);
+        polygon.n_points = 2 * (size_t)part->outline.count;
+        polygon.points = (double *)part->outline.points;
+        put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_POLYGON, &polygon.base);
+        break;
+    }
+    case PART_POLYLINE: {
+        PbPolyline polyline = PB(POLYLINE);
+        polyline.n_points = 2 * (size_t)part->outline.count;
+        polyline.points = (double *)part->outline.points;
+        put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_POLYLINE, &polyline.base);
+        break;
+    }
+    case PART_MASK:
+        put_mask(writer, field, part);
+        break;
+    }
+}
+
+static void write_parts(Writer *writer, uint32_t field, const Shape *shape) {
+    for (uint32_t i = 0; i < shape->part_count && work_ok(writer->work); i++) {
+        write_part(writer, field, &shape->parts[i]);
+    }
+}
+
+void write_shape(Writer *writer, uint32_t field, uint32_t id, const Shape *shape) {
+    Nest nest = writer_open(writer, field);
+    PbShape message = PB(SHAPE);
+    message.id = id;
+    writer_merge(writer, &message.base);
+    write_parts(writer, SHAPE_PARTS, shape);
+    writer_close(writer, nest);
+}
+
+void write_body(Writer *writer, uint32_t field, const BodyDetails *details) {
+    const Body *body = &details->body;
+    Nest nest = writer_open(writer, field);
+    PbBody first = PB(BODY);
+    first.id = body->id;
+    first.shape = details->shape_id;
+    writer_merge(writer, &first.base);
+
+    if (details->shape_id == 0) {
+        write_parts(writer, BODY_PARTS, body->placed.shape);
+    }
+
+    PbPose pose = pose_message(&details->pose);
+    PbVec2 one_way = vec_message(body->one_way);
+    PbBody rest = PB(BODY);
+    rest.pose = &pose;
+    rest.layer = protocol_text(details->layer);
+    rest.group = body->group;
+    rest.fixed = body->fixed;
+    rest.sensor = body->sensor;
+    rest.continuous = body->continuous;
+    rest.one_way = vec_is_zero(body->one_way) ? NULL : &one_way;
+    rest.label = protocol_text(details->label);
+    writer_merge(writer, &rest.base);
+    writer_close(writer, nest);
+}

@@ -1,0 +1,46 @@
+// Moves a probe through the world without passing through anything.
+#pragma once
+
+#include "query/filter.h"
+#include "query/result.h"
+
+typedef enum MoveMode {
+    MOVE_SLIDE,
+    MOVE_STOP,
+    MOVE_BOUNCE,
+    MOVE_AXES,
+} MoveMode;
+
+// As the protocol's Move. Zero has the same meanings, but `restitution` is always given.
+typedef struct Move {
+    Vec2 delta;
+    MoveMode mode;
+    Vec2 velocity;
+    double restitution;
+    double friction;
+    Vec2 up; // of any length
+    double max_slope;
+    double snap;
+    double step_height;
+    double max_push;
+    double one_way_margin;
+    bool drop_through;
+    Limit max_results;
+} Move;
+
+typedef struct Moved {
+    Vec2 position;
+    Vec2 velocity;
+    Vec2 push;
+    Hits hits;
+    LIST_OF(Vec2) corners; // the positions at which its way bent, for pictures
+    Ids sensors;
+    uint32_t floor;
+    bool hit_wall;
+    bool hit_ceiling;
+    bool stuck;
+} Moved;
+
+// Changes nothing: `apply` is the caller's job.
+MUST_USE bool query_move(const View *view, const Probe *probe, const Filter *filter,
+                         const Move *move, Moved *moved, Work *work);

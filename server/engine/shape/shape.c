@@ -1,0 +1,268 @@
+#include "shape/shape.h"
+
+#include <string.h>
+
+#include "shape/region.h"
+
+// Hands out consecutive runs of one block. With no block it only adds up their sizes.
+typedef struct Carver {
+    char *block;
+    size_t used;
+} Carver;
+
+static void *carve(Carver *carver, size_t count, size_t size) {
+    void *run = carver->block ? carver->block + carver->used : NULL;
+    carver->used += (count * size + 7) & ~(size_t)7;
+    return run;
+}
+
+// The runs of a shape's block, before they become constant.
+typedef struct Layout {
+    Shape *shape;
+    Vec2 *vectors; // each piece's points, then its normals
+    Member *members;
+    BoxNode *tree;
+    EdgeRange *edges;
+    Part *parts;
+} Layout;
+
+static Layout carve_layout(Carver *carver, const Cuts *cuts, const Part *parts, uint32_t count) {
+    uint32_t members = cuts->pieces.count;
+    for (uint32_t i = 0; i < count; i++) {
+        members += parts[i].kind == PART_MASK;
+    }
+    Layout layout;
+    layout.shape = carve(carver, 1, sizeof *layout.shape);
+    layout.vectors = carve(carver, 2 * (size_t)cuts->points.count, sizeof *layout.vectors);
+    layout.members = carve(carver, members, sizeof *layout.members);
+    layout.tree = carve(carver, box_tree_size(members), sizeof *layout.tree);
+    layout.edges = carve(carver, cuts->points.count, sizeof *layout.edges);
+    layout.parts = carve(carver, count, sizeof *layout.parts);
+    return layout;
+}
+
+static bool has_outline(const Part *part) {
+    return part->kind == PART_POLYGON || part->kind == PART_POLYLINE;
+}
+
+static size_t name_size(const Part *part) {
+    return part->name ? strlen(part->name) + 1 : 1;
+}
+
+// Of what a part points to, besides its name.
+static size_t data_size(const Part *part) {
+    if (part->kind == PART_MASK) {
+        return pyramid_size(&part->mask.bits);
+    }
+    return has_outline(part) ? part->outline.count * sizeof(Vec2) : 0;
+}
+
+static void fill_pieces(const Layout *layout, const Cuts *cuts) {
+    for (uint32_t i = 0; i < cuts->pieces.count; i++) {
+        const Cut *cut = &cuts->pieces.items[i];
+        const CutPoint *source = cuts->points.items + cut->first;
+        Vec2 *points = layout->vectors + 2 * (size_t)cut->first;
+        Vec2 *normals = points + cut->count;
+        EdgeRange *edges = layout->edges + cut->first;
+        for (uint32_t k = 0; k < cut->count; k++) {
+            points[k] = source[k].point;
+            normals[k] =
+                vec_right(vec_unit(vec_sub(source[(k + 1) % cut->count].point, points[k])));
+            edges[k] = source[k].edges;
+        }
+        Piece piece = {points, normals, cut->radius, cut->count};
+        layout->members[i] = (Member){piece, NULL, edges, cut->part, cut->element};
+    }
+}
+
+// Copies the parts, and makes a member of each mask that has a solid cell.
+static bool fill_parts(const Layout *layout, Carver *carver, const Part *parts, uint32_t count,
+                       uint32_t *members, Work *work) {
+    for (uint32_t i = 0; i < count; i++) {
+        Part *part = &layout->parts[i];
+        *part = parts[i];
+        size_t size = name_size(part);
+        part->name = memcpy(carve(carver, size, 1), part->name ? part->name : "", size);
+        size = data_size(part);
+        void *data = carve(carver, size, 1);
+        if (has_outline(part)) {
+            part->outline.points = memcpy(data, part->outline.points, size);
+        } else if (part->kind == PART_MASK) {
+            Pyramid *pyramid = data;
+            if (!pyramid_init(pyramid, &part->mask.bits, work)) {
+                return false;
+            }
+            part->mask.bits = pyramid->levels[0].solid;
+            if (pyramid->bounds.y1 > 0) {
+                layout->members[(*members)++] = (Member){.pyramid = pyramid, .part = i};
+            }
+        }
+    }
+    return true;
+}
+
+// A member's piece, or for a mask the rectangle around its solid cells.
+static Piece outer_piece(const Shape *shape, const Member *member, Vec2 room[4]) {
+    Region region = region_of_member(shape, member);
+    return region_piece(&region, room);
+}
+
+static bool is_upright_box(const Piece *piece) {
+    bool upright = piece->count == 4;
+    for (uint32_t i = 0; upright && i < 4; i++) {
+        upright = piece->normals[i].x == 0 || piece->normals[i].y == 0;
+    }
+    return upright;
+}
+
+static bool fill_tree(const Layout *layout, uint32_t count, Work *work) {
+    Shape *shape = layout->shape;
+    ArenaMark mark = arena_mark(&work->scratch);
+    BoxNode *leaves = scratch_alloc(work, count, sizeof *leaves);
+    if (!leaves) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        Vec2 room[4];
+        Piece piece = outer_piece(shape, &shape->members[i], room);
+        leaves[i] = (BoxNode){piece_box(&piece), 0, i};
+        shape->box = box_union(shape->box, leaves[i].box);
+        shape->is_thin |= piece_is_thin(&piece);
+        shape->largest_piece = MAX(shape->largest_piece, piece.count);
+        for (uint32_t k = 0; k < piece.count; k++) {
+            shape->reach = MAX(shape->reach, vec_length(piece.points[k]) + piece.radius);
+        }
+    }
+    if (count == 1) {
+        shape->convex = shape->members[0].piece;
+        shape->is_box = is_upright_box(&shape->convex);
+        shape->is_sprite = shape->part_count == 1 && shape->parts->kind == PART_MASK &&
+                           vec_equal(shape->parts->mask.cell, (Vec2){1, 1});
+    }
+    bool built = count == 0 || box_tree_build(layout->tree, leaves, count, work);
+    arena_rewind(&work->scratch, mark);
+    return built;
+}
+
+// Cuts the parts, and gives the size of the shape's block, or 0.
+static size_t plan(Cuts *cuts, const Part *parts, uint32_t count, Work *work) {
+    if (count == 0) {
+        error_set(&work->error, ERROR_INVALID, "a shape needs at least one part");
+        error_within(&work->error, "parts");
+        return 0;
+    }
+    Carver carver = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (!cut_part(cuts, &parts[i], i, work) || !work_poll(work, 10)) {
+            error_within(&work->error, "parts[%u]", i);
+            return 0;
+        }
+        carve(&carver, name_size(&parts[i]), 1);
+        carve(&carver, data_size(&parts[i]), 1);
+    }
+    carve_layout(&carver, cuts, parts, count);
+    return carver.used;
+}
+
+static bool fill(Shape *block, const Cuts *cuts, const Part *parts, uint32_t count, Work *work) {
+    Carver carver = {(char *)block, 0};
+    Layout layout = carve_layout(&carver, cuts, parts, count);
+    *block = (Shape){
+        .box = BOX_EMPTY,
+        .members = layout.members,
+        .tree = layout.tree,
+        .parts = layout.parts,
+        .part_count = count,
+    };
+    fill_pieces(&layout, cuts);
+    uint32_t members = cuts->pieces.count;
+    return fill_parts(&layout, &carver, parts, count, &members, work) &&
+           fill_tree(&layout, members, work);
+}
+
+const Shape *shape_new(const Part *parts, uint32_t count, Budget *budget, Work *work) {
+    ArenaMark mark = arena_mark(&work->results);
+    Cuts cuts = {0};
+    size_t size = plan(&cuts, parts, count, work);
+    Shape *shape = size > 0 ? memory_new(budget, size, &work->error) : NULL;
+    bool filled = shape && fill(shape, &cuts, parts, count, work);
+    arena_rewind(&work->results, mark);
+    if (!filled) {
+        memory_free(shape);
+        return NULL;
+    }
+    atomic_init(&shape->references, 1);
+    return shape;
+}
+
+const Shape *shape_for_command(const Part *parts, uint32_t count, Work *work) {
+    Cuts cuts = {0};
+    size_t size = plan(&cuts, parts, count, work);
+    Shape *shape = size > 0 ? result_alloc(work, size, 1) : NULL;
+    return shape && fill(shape, &cuts, parts, count, work) ? shape : NULL;
+}
+
+const Shape *shape_point(void) {
+    static const Vec2 zero = {0, 0};
+    static const Member member = {.piece = {&zero, &zero, 0, 1}};
+    static const BoxNode leaf = {.item = 0};
+    static const Shape point = {
+        .convex = {&zero, &zero, 0, 1},
+        .is_thin = true,
+        .largest_piece = 1,
+        .members = &member,
+        .tree = &leaf,
+    };
+    return &point;
+}
+
+const Shape *shape_round(double radius, Work *work) {
+    Part circle = {.kind = PART_CIRCLE, .circle.radius = radius};
+    return radius > 0 ? shape_for_command(&circle, 1, work) : shape_point();
+}
+
+// The count is the one thing about a shape that changes.
+const Shape *shape_retain(const Shape *shape) {
+    atomic_fetch_add_explicit(&((Shape *)shape)->references, 1, memory_order_relaxed);
+    return shape;
+}
+
+void shape_release(const Shape *shape) {
+    if (shape && atomic_fetch_sub(&((Shape *)shape)->references, 1) == 1) {
+        memory_free((Shape *)shape);
+    }
+}
+
+static Box placed_piece_box(const Piece *piece, const Transform *transform) {
+    Box box = BOX_EMPTY;
+    for (uint32_t i = 0; i < piece->count; i++) {
+        box = box_union(box, box_of_point(transform_offset(transform, piece->points[i])));
+    }
+    return box_move(box_grow(box, piece->radius * transform_scale(transform)), transform->position);
+}
+
+// A piece with more points is nearly round, or dear to visit each tick.
+#define MOST_POINTS_FOR_A_TIGHT_BOX 32
+
+Box placed_box(const Placed *placed) {
+    const Shape *shape = placed->shape;
+    if (shape->convex.count > 0 && shape->convex.count <= MOST_POINTS_FOR_A_TIGHT_BOX) {
+        return placed_piece_box(&shape->convex, &placed->transform);
+    }
+    return box_is_empty(shape->box) ? BOX_EMPTY : transform_box(&placed->transform, shape->box);
+}
+
+static Box tight_box(const Placed *placed, const BoxNode *node) {
+    const Shape *shape = placed->shape;
+    if (node->children) {
+        return box_union(tight_box(placed, &shape->tree[node->children]),
+                         tight_box(placed, &shape->tree[node->children + 1]));
+    }
+    Vec2 room[4];
+    Piece piece = outer_piece(shape, &shape->members[node->item], room);
+    return placed_piece_box(&piece, &placed->transform);
+}
+
+Box placed_tight_box(const Placed *placed) {
+    return box_is_empty(placed->shape->box) ? BOX_EMPTY : tight_box(placed, placed->shape->tree);
+}

@@ -1,0 +1,226 @@
+#include "world/candidates.h"
+
+#include <assert.h>
+
+#include "index/join.h"
+#include "index/walk.h"
+#include "world/world_private.h"
+
+// Memory is asked for in stages, so that the waits overlap: a pair's records this many pairs before
+// they are read, and their shapes up to a batch before they are tested.
+#define PAIRS_AHEAD 8
+#define BATCH 32
+
+#define CONTINUOUS_PER_CHUNK 512
+
+typedef struct Gatherer {
+    const Candidates *candidates;
+    CandidateVisitor *visit;
+    void *context;
+    bool second_is_settled; // the second slot of each pair comes from the scenery's tree
+    uint32_t count;
+    Candidate batch[BATCH];
+} Gatherer;
+
+void candidates_init(Candidates *candidates, const View *view, double margin) {
+    assert(view->loose && "the view was opened for no searches");
+    *candidates = (Candidates){
+        .view = view, .margin = margin, .chunks = join_chunks(view->loose), .newborn = UINT64_MAX};
+}
+
+static Vec2 start_of(const Candidates *candidates, Slot slot) {
+    const State *state = candidates->view->state;
+    bool has_path = state_shares_path(state, candidates->last, slot);
+    return *state_position(has_path ? candidates->last : state, slot);
+}
+
+bool candidates_prepare_step(Candidates *candidates, World *world, Work *work) {
+    const State *state = &world->state;
+    const Frame *last = history_newest(&world->shared.history);
+    candidates->newborn = world->report.births;
+    if (!last || state->continuous_count == 0) {
+        return true;
+    }
+    const Tree *tree = &world->tracker.tree;
+    Slot *continuous = result_alloc(work, state->continuous_count, sizeof *continuous);
+    ArenaMark mark = arena_mark(&work->scratch);
+    TreeEntry *entries = scratch_alloc(work, tree->count, sizeof *entries);
+    candidates->last = &last->state;
+    for (uint32_t place = 0; place < tree->count && work_poll(work, 1); place++) {
+        Slot slot = tree->items[place];
+        entries[place] = (TreeEntry){row_get(tree->levels[0], place), slot};
+        if (slot == NO_ITEM) {
+            continue;
+        }
+        Bounds start =
+            bounds_at(row_get(world->tracker.extents, place), start_of(candidates, slot), tree);
+        entries[place].bounds = bounds_union(entries[place].bounds, start);
+        if (state_traits(state, slot)->continuous) {
+            continuous[candidates->continuous_count++] = slot;
+        }
+    }
+    world->paths.origin = tree->origin;
+    bool built = work_ok(work) &&
+                 tree_build(&world->paths, entries, NULL, tree->count, 0, world->budget, work);
+    arena_rewind(&work->scratch, mark);
+    candidates->paths = &world->paths;
+    candidates->continuous = continuous;
+    candidates->chunks +=
+        (candidates->continuous_count + CONTINUOUS_PER_CHUNK - 1) / CONTINUOUS_PER_CHUNK;
+    return built;
+}
+
+static void flush(Gatherer *gatherer, Work *work) {
+    if (gatherer->count > 0 && work_poll(work, gatherer->count)) {
+        gatherer->visit(gatherer->context, gatherer->batch, gatherer->count, work);
+    }
+    gatherer->count = 0;
+}
+
+static inline bool may_collide(const Rules *rules, const Traits *a, const Traits *b) {
+    return (rules->met[a->layer] >> b->layer & 1) && !(a->fixed && b->fixed) &&
+           (a->group == 0 || a->group != b->group);
+}
+
+NEVER_INLINE static bool passes_filter(const Candidates *candidates, Slot first, Slot second) {
+    Body a;
+    Body b;
+    view_read(candidates->view, first, &a);
+    view_read(candidates->view, second, &b);
+    return candidates->admits(candidates->admits_context, &a, &b);
+}
+
+static inline uint64_t precedence(const Traits *traits) {
+    return (uint64_t)traits->fixed << 32 | traits->id;
+}
+
+// Returns the candidate, with no paths, if it makes one. There must be room in the batch.
+static ALWAYS_INLINE Candidate *offer(Gatherer *gatherer, const Record pair[2]) {
+    const Candidates *candidates = gatherer->candidates;
+    const View *view = candidates->view;
+    const Traits *first = pair[0].traits;
+    const Traits *second = pair[1].traits;
+    if (!may_collide(view->rules, first, second) ||
+        (gatherer->second_is_settled && !view_is_settled(view, pair[1].slot)) ||
+        (candidates->admits && !passes_filter(candidates, pair[0].slot, pair[1].slot))) {
+        return NULL;
+    }
+    Candidate *candidate = &gatherer->batch[gatherer->count++];
+    candidate->sensor = first->sensor | second->sensor;
+    candidate->newborn =
+        MAX((uint64_t)first->birth, (uint64_t)second->birth) >= candidates->newborn;
+    candidate->removed = view_is_removed(view, pair[0].slot) || view_is_removed(view, pair[1].slot);
+    candidate->has_paths = false;
+    bool swap = precedence(first) > precedence(second);
+    const Record *a = &pair[swap];
+    const Record *b = &pair[!swap];
+    shape_prefetch(a->stance->shape);
+    shape_prefetch(b->stance->shape);
+    candidate->id_a = a->traits->id;
+    candidate->id_b = b->traits->id;
+    record_place(a, view, &candidate->a);
+    record_place(b, view, &candidate->b);
+    return candidate;
+}
+
+static inline Record fetch_record(const View *view, Slot slot) {
+    Record record = view_record(view, slot);
+    prefetch(record.position, 1);
+    prefetch(record.stance, sizeof *record.stance);
+    prefetch(record.traits, sizeof *record.traits);
+    return record;
+}
+
+static void offer_standing(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
+    Gatherer *gatherer = context;
+    const View *view = gatherer->candidates->view;
+    bool has_paths = gatherer->candidates->last != NULL;
+    Record ahead[PAIRS_AHEAD][2];
+    for (uint32_t i = 0; i < count + PAIRS_AHEAD; i++) {
+        Record *pair = ahead[i % PAIRS_AHEAD];
+        // A continuous body finds its own pairs, along its path.
+        if (i >= PAIRS_AHEAD &&
+            !(has_paths && (pair[0].traits->continuous || pair[1].traits->continuous)) &&
+            offer(gatherer, pair) && gatherer->count == BATCH) {
+            flush(gatherer, work);
+        }
+        if (i < count) {
+            pair[0] = fetch_record(view, pairs[i].a);
+            pair[1] = fetch_record(view, pairs[i].b);
+        }
+    }
+    work_spend(work, count);
+}
+
+static void offer_travelling(Gatherer *gatherer, Slot first, Slot second, Work *work) {
+    const Candidates *candidates = gatherer->candidates;
+    Record pair[] = {view_record(candidates->view, first), view_record(candidates->view, second)};
+    Candidate *candidate = offer(gatherer, pair);
+    if (candidate) {
+        bool swapped = candidate->id_a != pair[0].traits->id;
+        candidate->has_paths = true;
+        candidate->start_a = start_of(candidates, swapped ? second : first);
+        candidate->start_b = start_of(candidates, swapped ? first : second);
+    }
+    if (gatherer->count == BATCH) {
+        flush(gatherer, work);
+    }
+}
+
+static void gather_standing(Gatherer *gatherer, uint32_t chunk, Work *work) {
+    const View *view = gatherer->candidates->view;
+    Join join = {view->loose, gatherer->candidates->margin, offer_standing, gatherer};
+    gatherer->second_is_settled = false;
+    join_within(&join, chunk, work);
+    if (view->settled) {
+        gatherer->second_is_settled = true;
+        join_between(&join, view->settled, chunk, work);
+    }
+}
+
+// Wherever two bodies meet, this one is on its path, and the other is within its stretched box.
+static void gather_along_path(Gatherer *gatherer, Slot slot, Work *work) {
+    const Candidates *candidates = gatherer->candidates;
+    const View *view = candidates->view;
+    Placed placed;
+    view_place(view, slot, &placed);
+    Vec2 end = placed.transform.position;
+    placed.transform.position = start_of(candidates, slot);
+    Walk walk;
+    walk_init_along(&walk, box_grow(placed_box(&placed), candidates->margin),
+                    vec_sub(end, placed.transform.position), work);
+    const Tree *trees[] = {candidates->paths, view->settled};
+    for (uint32_t i = 0; i < COUNT_OF(trees); i++) {
+        gatherer->second_is_settled = trees[i] == view->settled;
+        if (!walk_start(&walk, trees[i])) {
+            continue;
+        }
+        for (Slot other; (other = walk_next(&walk, 1)) != NO_ITEM && work_poll(work, 2);) {
+            // Two continuous bodies find each other, and one finds itself.
+            if (other > slot || !state_traits(view->state, other)->continuous) {
+                offer_travelling(gatherer, slot, other, work);
+            }
+        }
+    }
+    work_spend(work, walk.entered);
+}
+
+void candidates_visit(const Candidates *candidates, uint32_t chunk, CandidateVisitor *visit,
+                      void *context, Work *work) {
+    Gatherer gatherer;
+    gatherer.candidates = candidates;
+    gatherer.visit = visit;
+    gatherer.context = context;
+    gatherer.count = 0;
+    uint32_t standing = join_chunks(candidates->view->loose);
+    if (chunk < standing) {
+        gather_standing(&gatherer, chunk, work);
+    } else {
+        uint32_t first = (chunk - standing) * CONTINUOUS_PER_CHUNK;
+        uint32_t end = MIN(first + CONTINUOUS_PER_CHUNK, candidates->continuous_count);
+        for (uint32_t i = first; i < end && work_ok(work); i++) {
+            gather_along_path(&gatherer, candidates->continuous[i], work);
+        }
+    }
+    flush(&gatherer, work);
+}

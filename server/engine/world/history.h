@@ -1,0 +1,59 @@
+// The frames that a world remembers, oldest first, and which of them a moment lies between.
+//
+// Not thread-safe: the world locks it. A frame never changes, so whoever retains one may read it
+// from any thread, even after the history has let it go.
+#pragma once
+
+#include "world/state.h"
+#include "world/view_cache.h"
+
+typedef struct Frame {
+    State state;
+    double time;
+    uint64_t serial; // counts the frames that its world has ever recorded, from 1
+    atomic_uint references;
+} Frame;
+
+// These accept NULL, for the frame and for the recycler.
+Frame *frame_retain(Frame *frame);
+void frame_release(Frame *frame, Recycler *recycler);
+
+// The serials of its frames are consecutive.
+typedef struct History {
+    Frame **ring;
+    uint32_t capacity;
+    uint32_t oldest;
+    uint32_t count;
+} History;
+
+// Two frames, and how far `time` lies from the first (0) towards the second (1).
+typedef struct Interval {
+    Frame *earlier;
+    Frame *later; // NULL at a frame's own time
+    double blend;
+    double time;
+} Interval;
+
+MUST_USE bool history_init(History *history, uint32_t capacity, Budget *budget, Error *error);
+void history_fini(History *history);
+
+static inline Frame *history_at(const History *history, uint32_t index) {
+    return history->ring[(history->oldest + index) % history->capacity];
+}
+
+static inline Frame *history_newest(const History *history) {
+    return history->count > 0 ? history_at(history, history->count - 1) : NULL;
+}
+
+// Takes the caller's reference. If the ring was full, returns its reference to the oldest frame.
+MUST_USE Frame *history_push(History *history, Frame *frame);
+
+// The history as it was when `*newest` was, less what has left it since. It borrows from both.
+History history_until(const History *history, Frame *const *newest);
+
+// With no bodies or shapes counted.
+WorldSummary history_summary(const History *history);
+
+// Fails with OUT_OF_HISTORY rather than guess: a hit judged at another time is a wrong verdict.
+MUST_USE bool history_find(const History *history, const Moment *moment, Interval *found,
+                           Error *error);

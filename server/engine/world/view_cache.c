@@ -1,0 +1,245 @@
+#include "world/view_cache.h"
+
+#include "world/world_private.h"
+
+// Trees of past moments that a session keeps. A command uses two at most.
+#define KEPT_TREES 4
+
+// About this many scans of the loose bodies cost as much as a good tree of them.
+#define SEARCHES_TO_REPAY 32
+
+// The loose bodies at one moment. It retains no frame, so an idle session keeps none alive.
+typedef struct KeptTree {
+    Tree tree;
+    uint64_t earlier; // a frame's serial
+    uint64_t later;
+    double blend;
+    uint64_t searches; // 0 if the tree is of no use
+    uint64_t last_use;
+} KeptTree;
+
+typedef struct OpenView OpenView;
+
+struct OpenView {
+    View view;
+    Interval interval; // its frames are retained
+    OpenView *next;
+};
+
+struct ViewCache {
+    World *world;
+    Budget *budget;
+    bool is_reader;
+    Frame *present;     // a reader's, or NULL
+    const Rules *rules; // likewise
+    OpenView *open;
+    KeptTree *trees; // KEPT_TREES of them, once one has been needed
+    uint64_t uses;
+};
+
+static const State EMPTY_STATE;
+static const Tree EMPTY_TREE;
+
+ViewCache *view_cache_new(World *world, bool is_reader, Budget *budget, Error *error) {
+    ViewCache *cache = memory_new(budget, sizeof *cache, error);
+    if (cache) {
+        *cache = (ViewCache){.world = world, .budget = budget, .is_reader = is_reader};
+    }
+    return cache;
+}
+
+void view_cache_drop_trees(ViewCache *cache) {
+    for (uint32_t i = 0; cache->trees && i < KEPT_TREES; i++) {
+        tree_fini(&cache->trees[i].tree);
+    }
+    memory_free(cache->trees);
+    cache->trees = NULL;
+}
+
+void view_cache_free(ViewCache *cache) {
+    if (cache) {
+        view_cache_end(cache);
+        view_cache_drop_trees(cache);
+        memory_free(cache);
+    }
+}
+
+void view_cache_begin(ViewCache *cache) {
+    view_cache_end(cache);
+    if (cache->is_reader) {
+        Shared *shared = &cache->world->shared;
+        pthread_mutex_lock(&shared->lock);
+        cache->present = frame_retain(history_newest(&shared->history));
+        cache->rules = rules_retain(shared->rules);
+        pthread_mutex_unlock(&shared->lock);
+    }
+}
+
+void view_cache_end(ViewCache *cache) {
+    view_cache_close(cache);
+    frame_release(cache->present, NULL);
+    rules_release(cache->rules);
+    cache->present = NULL;
+    cache->rules = NULL;
+}
+
+void view_cache_close(ViewCache *cache) {
+    for (; cache->open; cache->open = cache->open->next) {
+        frame_release(cache->open->interval.earlier, NULL);
+        frame_release(cache->open->interval.later, NULL);
+    }
+}
+
+const Rules *view_cache_rules(const ViewCache *cache) {
+    return cache->is_reader ? cache->rules : cache->world->shared.rules;
+}
+
+static const State *present_state(const ViewCache *cache) {
+    if (!cache->is_reader) {
+        return &cache->world->state;
+    }
+    return cache->present ? &cache->present->state : &EMPTY_STATE;
+}
+
+// The frames that the cache may see, until it unlocks them.
+static History lock_history(const ViewCache *cache) {
+    Shared *shared = &cache->world->shared;
+    pthread_mutex_lock(&shared->lock);
+    return cache->is_reader ? history_until(&shared->history, &cache->present) : shared->history;
+}
+
+static void unlock_history(const ViewCache *cache) {
+    pthread_mutex_unlock(&cache->world->shared.lock);
+}
+
+WorldSummary view_cache_summary(const ViewCache *cache) {
+    History history = lock_history(cache);
+    WorldSummary summary = history_summary(&history);
+    summary.history_frames = cache->world->shared.history.capacity;
+    unlock_history(cache);
+    summary.bodies = state_body_count(present_state(cache));
+    summary.shapes = present_state(cache)->shapes.count;
+    return summary;
+}
+
+static void open_interval(ViewCache *cache, OpenView *open, Interval interval) {
+    const Frame *earlier = frame_retain(interval.earlier);
+    const Frame *later = frame_retain(interval.later);
+    View view = view_of_state(&earlier->state, view_cache_rules(cache));
+    view.now = view.state == present_state(cache) ? NULL : present_state(cache);
+    view.time = interval.time;
+    if (later) {
+        view.later = &later->state;
+        view.blend = interval.blend;
+        // A body may have moved and settled again in the frames between, and be loose in neither.
+        if (later->serial > earlier->serial + 1 && later->state.scenery != earlier->state.scenery) {
+            view.settled = NULL;
+        }
+    }
+    *open = (OpenView){view, interval, cache->open};
+    cache->open = open;
+}
+
+// The tree of that moment, or else the one that was used longest ago, with no searches yet.
+static KeptTree *find_tree(ViewCache *cache, const Interval *interval) {
+    uint64_t later = interval->later ? interval->later->serial : 0;
+    KeptTree *stalest = &cache->trees[0];
+    for (KeptTree *kept = cache->trees; kept < cache->trees + KEPT_TREES; kept++) {
+        if (kept->searches > 0 && kept->earlier == interval->earlier->serial &&
+            kept->later == later && kept->blend == interval->blend) {
+            return kept;
+        }
+        stalest = kept->last_use < stalest->last_use ? kept : stalest;
+    }
+    stalest->earlier = interval->earlier->serial;
+    stalest->later = later;
+    stalest->blend = interval->blend;
+    stalest->searches = 0;
+    return stalest;
+}
+
+static bool build_tree(const View *view, bool is_good, Tree *tree, Budget *budget, Work *work) {
+    ArenaMark mark = arena_mark(&work->scratch);
+    uint32_t count;
+    const Slot *slots = view_list_loose(view, &count, work);
+    bool built = slots && (is_good ? view_build_tree(view, slots, count, tree, budget, work)
+                                   : view_build_rough_tree(view, slots, count, tree, budget, work));
+    arena_rewind(&work->scratch, mark);
+    return built;
+}
+
+static bool give_tree(ViewCache *cache, OpenView *open, uint32_t searches, Work *work) {
+    if (!cache->trees) {
+        cache->trees =
+            memory_new_zeroed(cache->budget, KEPT_TREES * sizeof(KeptTree), &work->error);
+        if (!cache->trees) {
+            return false;
+        }
+    }
+    KeptTree *kept = find_tree(cache, &open->interval);
+    uint64_t total = kept->searches + searches;
+    bool was_good = kept->searches >= SEARCHES_TO_REPAY;
+    bool is_good = total >= SEARCHES_TO_REPAY;
+    if (kept->searches == 0 || is_good != was_good) {
+        kept->searches = 0;
+        if (!build_tree(&open->view, is_good, &kept->tree, cache->budget, work)) {
+            return false;
+        }
+    }
+    kept->searches = total;
+    kept->last_use = ++cache->uses;
+    open->view.loose = &kept->tree;
+    return true;
+}
+
+static bool open_moment(ViewCache *cache, OpenView *open, const Moment *moment, Error *error) {
+    History history = lock_history(cache);
+    Interval interval;
+    bool found = history_find(&history, moment, &interval, error);
+    if (found) {
+        open_interval(cache, open, interval);
+    }
+    unlock_history(cache);
+    return found;
+}
+
+const View *view_cache_open(ViewCache *cache, const Moment *moment, uint32_t searches, Work *work) {
+    if (!moment && !cache->is_reader) {
+        return world_present(cache->world, searches, work);
+    }
+    OpenView *open = result_alloc(work, 1, sizeof *open);
+    if (!open) {
+        return NULL;
+    }
+    if (moment) {
+        if (!open_moment(cache, open, moment, &work->error)) {
+            return NULL;
+        }
+    } else if (cache->present) {
+        open_interval(cache, open, (Interval){.earlier = cache->present});
+    } else {
+        open->view = view_of_state(&EMPTY_STATE, cache->rules);
+        open->view.loose = &EMPTY_TREE;
+        return &open->view;
+    }
+    return searches == 0 || give_tree(cache, open, searches, work) ? &open->view : NULL;
+}
+
+const View **view_cache_open_frames(ViewCache *cache, uint32_t *count, Work *work) {
+    // A reader's frames only ever become fewer, and the writer's stay as they are.
+    uint32_t most = view_cache_summary(cache).frames;
+    OpenView *open = result_alloc(work, most, sizeof *open);
+    const View **views = result_alloc(work, most, sizeof(View *));
+    if (!work_ok(work)) {
+        return NULL;
+    }
+    History history = lock_history(cache);
+    for (uint32_t i = 0; i < history.count; i++) {
+        Frame *frame = history_at(&history, i);
+        open_interval(cache, &open[i], (Interval){.earlier = frame, .time = frame->time});
+        views[i] = &open[i].view;
+    }
+    unlock_history(cache);
+    *count = history.count;
+    return views;
+}

@@ -1,0 +1,61 @@
+// A session's way of looking at one world: it opens views, and keeps what they need alive.
+//
+// The writer's present is the world as it stands. A reader's is the frame that was newest when its
+// request began; it sees no later one, and may run on any thread beside the writer. One thread at
+// a time uses a cache.
+//
+//     view_cache_begin(cache);                            // a request, and again after AwaitFrame
+//     view = view_cache_open(cache, moment, 1, work);     // a command
+//     view_cache_close(cache);                            // before the work's arenas are rewound
+//     view_cache_end(cache);
+#pragma once
+
+#include "world/view.h"
+#include "world/world.h"
+
+typedef struct ViewCache ViewCache;
+
+// As the protocol's Moment.
+typedef struct Moment {
+    double time;
+    double first; // of `between`
+    double last;
+    bool has_between;
+    bool clamp;
+} Moment;
+
+// The trees that it builds over past moments, and keeps for the next queries, are charged to
+// `budget`. That should not be the world's, or a reader could use up the writer's memory.
+MUST_USE ViewCache *view_cache_new(World *world, bool is_reader, Budget *budget, Error *error);
+void view_cache_free(ViewCache *cache);
+
+// Frees the trees that it has kept. No view may be open.
+void view_cache_drop_trees(ViewCache *cache);
+
+// Between these a reader holds its present and the rules. A second `begin` takes newer ones.
+void view_cache_begin(ViewCache *cache);
+void view_cache_end(ViewCache *cache);
+
+// Valid until the world's next change, or for a reader until `begin` or `end`.
+const Rules *view_cache_rules(const ViewCache *cache);
+
+// Of the world up to the cache's present.
+WorldSummary view_cache_summary(const ViewCache *cache);
+
+// For `searches`: one for every body, as FindContacts and Draw make.
+#define SEARCH_EVERYWHERE UINT32_MAX
+
+// The world at `moment`, or the present if that is NULL. Fails with OUT_OF_HISTORY or INVALID, at
+// "time" or "between".
+//
+// `searches` is about how often the caller will search the view (1 for most queries, the number of
+// rays for Raycasts), and decides how good a tree is worth building. With 0 none is built, and the
+// view may only be asked for bodies by id. A command may open two views that it searches.
+MUST_USE const View *view_cache_open(ViewCache *cache, const Moment *moment, uint32_t searches,
+                                     Work *work);
+
+// A view of every frame up to the present, oldest first, not for searching. NULL on failure.
+MUST_USE const View **view_cache_open_frames(ViewCache *cache, uint32_t *count, Work *work);
+
+// Ends every view that is open. Harmless if there is none.
+void view_cache_close(ViewCache *cache);

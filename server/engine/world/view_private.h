@@ -1,0 +1,131 @@
+// What a view is made of, and how it makes a body of a slot. For world/ alone.
+#pragma once
+
+#include "world/state.h"
+#include "world/view.h"
+
+struct View {
+    const State *state;
+    const State *later; // what it is blended towards, or NULL
+    const State *now;   // the cache's present, if that is another state; else NULL
+    double blend;
+    double time;
+    const Rules *rules;
+    const Tree *loose;   // NULL unless the view may be searched
+    const Tree *settled; // NULL if every body counts as loose
+};
+
+// The part of a pose that blends.
+typedef struct Blended {
+    Vec2 position;
+    double angle;
+    double scale;
+} Blended;
+
+// With no tree of loose bodies yet.
+View view_of_state(const State *state, const Rules *rules);
+
+// A settled body that comes loose in the later frame may move, so it counts as loose in a blend.
+static inline uint64_t view_loose_word(const View *view, Slot slot) {
+    if (!view->settled) {
+        return UINT64_MAX;
+    }
+    uint64_t word = *state_loose_word(view->state, slot);
+    return view->later ? word | *state_loose_word(view->later, slot) : word;
+}
+
+// Whether a slot that the scenery's tree lists still belongs there.
+static inline bool view_is_settled(const View *view, Slot slot) {
+    return state_traits(view->state, slot)->id != 0 &&
+           !(view_loose_word(view, slot) & slot_bit(slot));
+}
+
+// The slots of the loose bodies, ascending, in scratch memory. NULL on failure.
+MUST_USE Slot *view_list_loose(const View *view, uint32_t *count, Work *work);
+
+Blended view_blend(const View *view, Slot slot);
+
+// The body's place in `view->state`, with no blending.
+static inline Placed placed_of(Vec2 position, const Stance *stance, double scale) {
+    static const Vec2 SIGNS[] = {
+        {1, 1}, [FLIP_X] = {-1, 1}, [FLIP_Y] = {1, -1}, [FLIP_X | FLIP_Y] = {-1, -1}};
+    return (Placed){stance->shape,
+                    {position, stance->rotation, vec_scale(SIGNS[stance->flips], scale)}};
+}
+
+void view_place_blended(const View *view, Slot slot, Placed *placed);
+
+// Where a body's items are, in the view's first state.
+typedef struct Record {
+    const Vec2 *position;
+    const Stance *stance;
+    const Traits *traits;
+    Slot slot;
+} Record;
+
+static inline Record view_record(const View *view, Slot slot) {
+    const State *state = view->state;
+    return (Record){state_position(state, slot), state_stance(state, slot),
+                    state_traits(state, slot), slot};
+}
+
+static inline void record_place(const Record *record, const View *view, Placed *placed) {
+    if (view->later) {
+        view_place_blended(view, record->slot, placed);
+    } else {
+        *placed = placed_of(*record->position, record->stance, record->traits->scale);
+    }
+}
+
+static inline void view_place(const View *view, Slot slot, Placed *placed) {
+    Record record = view_record(view, slot);
+    record_place(&record, view, placed);
+}
+
+static inline bool view_is_removed(const View *view, Slot slot) {
+    return view->now && !state_shares_body(view->state, view->now, slot);
+}
+
+static inline void view_read(const View *view, Slot slot, Body *body) {
+    Record record = view_record(view, slot);
+    const Traits *traits = record.traits;
+    record_place(&record, view, &body->placed);
+    shape_prefetch(record.stance->shape);
+    body->one_way = traits->one_way ? state_extras(view->state, slot)->one_way : (Vec2){0, 0};
+    body->id = traits->id;
+    body->group = traits->group;
+    body->layer = (uint8_t)traits->layer;
+    body->fixed = traits->fixed;
+    body->sensor = traits->sensor;
+    body->continuous = traits->continuous;
+    body->removed = view_is_removed(view, slot);
+}
+
+// The bounds of a placed shape about its own position, which moving it does not change.
+Bounds extent_of(const Placed *placed);
+
+static inline Bounds bounds_at(Bounds extent, Vec2 position, const Tree *tree) {
+    Vec2 offset = vec_sub(position, tree->origin);
+    return bounds_moved(extent, (float)offset.x, (float)offset.y);
+}
+
+// A good origin for a tree of the bodies in `slots`, where NO_SLOT is skipped: `usual`, unless all
+// of them are far from that.
+Vec2 view_choose_origin(const View *view, const Slot *slots, uint32_t count, Vec2 usual);
+
+// Starts to fetch the shape of a body some way after `slots[index]`.
+static inline void view_prefetch_ahead(const View *view, const Slot *slots, uint32_t index,
+                                       uint32_t count) {
+    const uint32_t ahead = 12;
+    if (index + ahead < count) {
+        shape_prefetch_outline(state_stance(view->state, slots[index + ahead])->shape);
+    }
+}
+
+// Builds a tree, in a good order, of the bodies in `slots` whose shapes are not empty.
+MUST_USE bool view_build_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
+                              Budget *budget, Work *work);
+
+// The same in no order and with generous boxes: quick to make, and as slow to search as a scan.
+MUST_USE bool view_build_rough_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
+                                    Budget *budget, Work *work);

@@ -1,0 +1,107 @@
+// Trees over a view's bodies.
+#include "index/order.h"
+#include "world/view_private.h"
+
+// An origin is chosen from a few positions, so that one body parked far away is unlikely to matter.
+// It moves if it is more than FAR_SPREADS times their spread from them.
+#define SAMPLES 9
+#define FAR_SPREADS 64
+
+typedef Bounds Measure(const View *view, Slot slot, const Tree *tree);
+
+static uint32_t loose_at_most(const View *view) {
+    uint32_t all = state_body_count(view->state);
+    uint32_t loose = view->state->loose_count + (view->later ? view->later->loose_count : 0);
+    return view->settled ? MIN(loose, all) : all;
+}
+
+Slot *view_list_loose(const View *view, uint32_t *count, Work *work) {
+    uint32_t most = loose_at_most(view);
+    Slot *slots = scratch_alloc(work, most, sizeof *slots);
+    uint32_t found = 0;
+    for (uint32_t bank = 0; slots && bank < BANK_COUNT; bank++) {
+        uint32_t length = view->state->banks[bank].length;
+        for (uint32_t index = 0; index < length && found < most; index += PAGE_ITEMS) {
+            Slot first = slot_of(bank, index);
+            for (uint64_t word = view_loose_word(view, first); word; word &= word - 1) {
+                Slot slot = first + (uint32_t)__builtin_ctzll(word);
+                if (state_traits(view->state, slot)->id != 0) {
+                    slots[found++] = slot;
+                }
+            }
+        }
+    }
+    *count = found;
+    return slots && work_poll(work, found / 4) ? slots : NULL;
+}
+
+Vec2 view_choose_origin(const View *view, const Slot *slots, uint32_t count, Vec2 usual) {
+    Box box = BOX_EMPTY;
+    for (uint32_t i = 0; count > LANES * LANES && i < SAMPLES; i++) {
+        Slot slot = slots[(uint64_t)count * i / SAMPLES];
+        if (slot != NO_SLOT) {
+            box = box_union(box, box_of_point(*state_position(view->state, slot)));
+        }
+    }
+    bool is_far =
+        !box_is_empty(box) && box_distance(box, usual) > FAR_SPREADS * vec_length(box_size(box));
+    return is_far ? box_centre(box) : usual;
+}
+
+// Both its turned box and its reach hold a shape, and neither takes a look at its points.
+Bounds extent_of(const Placed *placed) {
+    const Shape *shape = placed->shape;
+    if (box_is_empty(shape->box)) {
+        return BOUNDS_EMPTY;
+    }
+    Transform centred = {{0, 0}, placed->transform.rotation, placed->transform.stretch};
+    Box box = transform_box(&centred, shape->box);
+    double reach = shape->reach * transform_scale(&centred);
+    Box common = {{MAX(box.min.x, -reach), MAX(box.min.y, -reach)},
+                  {MIN(box.max.x, reach), MIN(box.max.y, reach)}};
+    return bounds_around(common, centred.position);
+}
+
+static Bounds measure_tightly(const View *view, Slot slot, const Tree *tree) {
+    Placed placed;
+    view_place(view, slot, &placed);
+    return bounds_at(extent_of(&placed), placed.transform.position, tree);
+}
+
+// Wide enough for the shape at any angle, so it takes no sine.
+static Bounds measure_roughly(const View *view, Slot slot, const Tree *tree) {
+    const Shape *shape = state_stance(view->state, slot)->shape;
+    if (box_is_empty(shape->box)) {
+        return BOUNDS_EMPTY;
+    }
+    Blended pose = view_blend(view, slot);
+    float reach = float_above(shape->reach * pose.scale);
+    return bounds_at((Bounds){-reach, -reach, reach, reach}, pose.position, tree);
+}
+
+static inline bool build(const View *view, const Slot *slots, uint32_t count, Measure *measure,
+                         bool ordered, Tree *tree, Budget *budget, Work *work) {
+    ArenaMark mark = arena_mark(&work->scratch);
+    TreeEntry *entries = scratch_alloc(work, count, sizeof *entries);
+    uint32_t kept = 0;
+    tree->origin = view_choose_origin(view, slots, count, (Vec2){0, 0});
+    for (uint32_t i = 0; i < count && work_poll(work, 2); i++) {
+        view_prefetch_ahead(view, slots, i, count);
+        entries[kept] = (TreeEntry){measure(view, slots[i], tree), slots[i]};
+        kept += !bounds_are_empty(entries[kept].bounds);
+    }
+    const uint32_t *order = ordered && work_ok(work) ? order_entries(entries, kept, work) : NULL;
+    bool built = work_ok(work) && tree_build(tree, entries, order, kept, 0, budget, work);
+    arena_rewind(&work->scratch, mark);
+    return built;
+}
+
+bool view_build_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
+                     Budget *budget, Work *work) {
+    return build(view, slots, count, measure_tightly, true, tree, budget, work);
+}
+
+bool view_build_rough_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
+                           Budget *budget, Work *work) {
+    return build(view, slots, count, measure_roughly, false, tree, budget, work);
+}

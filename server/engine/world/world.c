@@ -1,0 +1,192 @@
+// A world's life, and the changes that touch no body.
+#include "world/world_private.h"
+
+#define DEFAULT_HISTORY_FRAMES 64
+
+// Takes the caller's reference to `rules`, which may be NULL if making them failed.
+static World *create(const WorldLimits *limits, const Rules *rules, Budget *budget, Error *error) {
+    World *world = rules ? memory_new_zeroed(budget, sizeof *world, error) : NULL;
+    if (!world) {
+        rules_release(rules);
+        return NULL;
+    }
+    pthread_mutex_init(&world->shared.lock, NULL);
+    world->shared.rules = rules;
+    world->limits = *limits;
+    world->budget = budget;
+    world->recycler.budget = budget;
+    uint32_t frames = (uint32_t)MIN(DEFAULT_HISTORY_FRAMES, MAX(limits->history_frames.most, 1));
+    if (!history_init(&world->shared.history, frames, budget, error)) {
+        world_free(world);
+        return NULL;
+    }
+    return world;
+}
+
+World *world_new(const WorldLimits *limits, Budget *budget, Error *error) {
+    return create(limits, rules_new(DEFAULT_TOLERANCE, budget, error), budget, error);
+}
+
+World *world_new_copy(World *source, Budget *budget, Error *error) {
+    pthread_mutex_lock(&source->shared.lock);
+    Frame *frame = frame_retain(history_newest(&source->shared.history));
+    const Rules *rules = rules_retain(source->shared.rules);
+    pthread_mutex_unlock(&source->shared.lock);
+
+    World *world = create(&source->limits, rules, budget, error);
+    if (world && frame) {
+        world->state = state_retain(&frame->state);
+        world_publish_counts(world);
+    }
+    frame_release(frame, NULL);
+    return world;
+}
+
+// Everything but the rules and the history.
+static void empty(World *world) {
+    state_release(&world->state, NULL);
+    tracker_fini(&world->tracker);
+    tree_fini(&world->paths);
+    recycler_fini(&world->recycler);
+    memory_free(world->report.pairs);
+    world->report = (Report){0};
+    world->scenery_churn = 0;
+    world->scenery_rent = 0;
+}
+
+void world_free(World *world) {
+    if (world) {
+        empty(world);
+        history_fini(&world->shared.history);
+        rules_release(world->shared.rules);
+        memory_free(world->next_frame);
+        pthread_mutex_destroy(&world->shared.lock);
+        memory_free(world);
+    }
+}
+
+Budget *world_budget(const World *world) {
+    return world->budget;
+}
+
+WorldSummary world_summary(World *world) {
+    Shared *shared = &world->shared;
+    pthread_mutex_lock(&shared->lock);
+    WorldSummary summary = history_summary(&shared->history);
+    summary.bodies = shared->body_count;
+    summary.shapes = shared->shape_count;
+    pthread_mutex_unlock(&shared->lock);
+    return summary;
+}
+
+const Rules *world_retain_rules(World *world) {
+    pthread_mutex_lock(&world->shared.lock);
+    const Rules *rules = rules_retain(world->shared.rules);
+    pthread_mutex_unlock(&world->shared.lock);
+    return rules;
+}
+
+void world_publish_rules(World *world, const Rules *rules) {
+    const Rules *old = world->shared.rules;
+    pthread_mutex_lock(&world->shared.lock);
+    world->shared.rules = rules;
+    pthread_mutex_unlock(&world->shared.lock);
+    rules_release(old);
+}
+
+void world_publish_counts(World *world) {
+    pthread_mutex_lock(&world->shared.lock);
+    world->shared.body_count = state_body_count(&world->state);
+    world->shared.shape_count = world->state.shapes.count;
+    pthread_mutex_unlock(&world->shared.lock);
+}
+
+// Both at once, so that no reader pairs a frame with rules that lack its layers. Takes both.
+static void publish_history(World *world, History history, const Rules *rules) {
+    History old_history = world->shared.history;
+    const Rules *old_rules = world->shared.rules;
+    pthread_mutex_lock(&world->shared.lock);
+    world->shared.history = history;
+    world->shared.rules = rules;
+    pthread_mutex_unlock(&world->shared.lock);
+    history_fini(&old_history);
+    rules_release(old_rules);
+}
+
+View world_plain_view(const World *world) {
+    return view_of_state(&world->state, world->shared.rules);
+}
+
+bool world_set_layers(World *world, const LayerSpec *layers, Work *work) {
+    Rules *draft = rules_new_draft(world->shared.rules, world->budget, &work->error);
+    if (!draft || !rules_set_matrix(draft, layers, world->budget, work)) {
+        rules_release(draft);
+        return false;
+    }
+    world_publish_rules(world, draft);
+    return true;
+}
+
+bool world_configure(World *world, uint32_t history_frames, double tolerance, Work *work) {
+    const History *old = &world->shared.history;
+    uint32_t capacity = history_frames > 0 ? history_frames : old->capacity;
+    History history;
+    // As for world_clear: a shorter history is a full world's way out.
+    Budget *budget = capacity < old->capacity ? NULL : world->budget;
+    Rules *draft = rules_new_draft(world->shared.rules, budget, &work->error);
+    if (!draft || !history_init(&history, capacity, budget, &work->error)) {
+        rules_release(draft);
+        return false;
+    }
+    for (uint32_t i = old->count - MIN(old->count, capacity); i < old->count; i++) {
+        history.ring[history.count++] = frame_retain(history_at(old, i));
+    }
+    draft->tolerance = tolerance > 0 ? tolerance : draft->tolerance;
+    publish_history(world, history, draft);
+    return true;
+}
+
+// The little that it allocates is charged to no budget, so that a full world can still be emptied.
+bool world_clear(World *world, Work *work) {
+    History history;
+    Rules *rules = rules_new(world->shared.rules->tolerance, NULL, &work->error);
+    if (!rules || !history_init(&history, world->shared.history.capacity, NULL, &work->error)) {
+        rules_release(rules);
+        return false;
+    }
+    publish_history(world, history, rules);
+    empty(world);
+    world_publish_counts(world);
+    return true;
+}
+
+void checkpoint_init(Checkpoint *checkpoint, const World *world, uint32_t changes) {
+    // The snapshot makes the change copy each column's list of pages.
+    uint32_t pages = (state_body_count(&world->state) + world->state.shapes.count) / PAGE_ITEMS;
+    checkpoint->is_taken = changes > PAGE_ITEMS + pages;
+    if (checkpoint->is_taken) {
+        checkpoint->state = state_retain(&world->state);
+    }
+}
+
+void checkpoint_restore(Checkpoint *checkpoint, World *world) {
+    if (checkpoint->is_taken) {
+        state_release(&world->state, NULL);
+        world->state = checkpoint->state;
+        checkpoint->is_taken = false;
+    }
+}
+
+void checkpoint_fini(Checkpoint *checkpoint, Recycler *recycler) {
+    if (checkpoint->is_taken) {
+        state_release(&checkpoint->state, recycler);
+    }
+}
+
+bool no_such_body(uint32_t id, Error *error) {
+    return error_set(error, ERROR_NOT_FOUND, "there is no body %u; PutBodies makes one", id);
+}
+
+bool no_such_shape(uint32_t id, Error *error) {
+    return error_set(error, ERROR_NOT_FOUND, "there is no shape %u; PutShapes makes one", id);
+}

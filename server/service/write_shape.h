@@ -1,9 +1,0 @@
-// Shapes and bodies as a client would upload them. A mask comes back as Bits, whatever its source.
-#pragma once
-
-#include "service/writer.h"
-#include "world/view.h"
-
-// Each as one `field` of the open message.
-void write_shape(Writer *writer, uint32_t field, uint32_t id, const Shape *shape);
-void write_body(Writer *writer, uint32_t field, const BodyDetails *details);

@@ -1,0 +1,53 @@
+// What every step of one import carries: its memory, its warnings and its failure.
+//
+// Failure is sticky, as in a Work: a reader may record a cause and return a default, and loops
+// stop at their next look. Nothing is freed before the import ends.
+#pragma once
+
+#include "base/list.h"
+#include "import/import.h"
+#include "message/limits.h"
+
+// The server takes no coordinate or size beyond this.
+#define MAX_COORDINATE 1e9
+
+typedef struct Node Node;
+typedef struct Document Document;
+
+typedef struct Warning {
+    const char *cause; // the format, which tells one cause from another
+    const char *text;  // about its first occurrence
+    uint64_t repeats;
+} Warning;
+
+typedef struct Importer {
+    Work *work;
+    Import *result;
+    const char *path;  // of the file that was asked for
+    const char *layer; // the one being read, for messages; or NULL
+    LIST_OF(Warning) warnings;
+    LIST_OF(Document *) documents;
+} Importer;
+
+MUST_USE static inline bool importer_ok(const Importer *importer) {
+    return work_ok(importer->work);
+}
+
+// Refuses the import, and returns false. A NULL place means the whole file.
+PRINTF_LIKE(3, 4)
+bool importer_fail(Importer *importer, const Node *place, const char *format, ...);
+
+// Refuses it for what a part of the server left in the work's error. Returns false.
+bool importer_blame(Importer *importer, const char *path);
+
+PRINTF_LIKE(3, 4)
+void importer_warn(Importer *importer, const Node *place, const char *format, ...);
+
+// Hands the warnings or the failure to the caller.
+void importer_report(Importer *importer);
+
+// Zeroed room for `count` items. NULL only on failure.
+MUST_USE void *importer_take(Importer *importer, size_t count, size_t size);
+
+// Formats UTF-8 text, with '?' for control characters and bad bytes. NULL only on failure.
+MUST_USE PRINTF_LIKE(2, 3) char *importer_print(Importer *importer, const char *format, ...);

@@ -1,0 +1,3 @@
+collide_c_tests(collide_engine_private)
+collide_python_tests()
+add_subdirectory(pipe)

@@ -1,1 +1,0 @@
-collide_c_tests(collide_net)
