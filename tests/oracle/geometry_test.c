@@ -10,44 +10,44 @@
 // What positions a million units out leave of a length's precision.
 #define PRECISION 2e-9
 
-typedef struct Scene {
-    Figure a;
-    Figure b;
-    Model of_a;
-    Model of_b;
-} Scene;
+typedef struct GeosPair {
+    TestShape a;
+    TestShape b;
+    GeosShape of_a;
+    GeosShape of_b;
+} GeosPair;
 
 // For a scene that has its figures.
-static void scene_init(Scene *scene, const Trial *trial) {
+static void scene_init(GeosPair *scene, const LawCase *trial) {
     figure_describe(trial, "a", &scene->a);
     figure_describe(trial, "b", &scene->b);
     scene->of_a = model_of(&scene->a, scene->a.pose.position);
     scene->of_b = model_of(&scene->b, scene->a.pose.position);
 }
 
-static const char *scene_fini(Scene *scene, const char *fault) {
+static const char *scene_fini(GeosPair *scene, const char *fault) {
     model_fini(&scene->of_a);
     model_fini(&scene->of_b);
     return fault;
 }
 
-static double apart_at(const Scene *scene, Vec2 offset) {
-    Model moved = model_moved(&scene->of_a, offset);
+static double apart_at(const GeosPair *scene, Vec2 offset) {
+    GeosShape moved = model_moved(&scene->of_a, offset);
     double apart = models_apart(&moved, &scene->of_b);
     model_fini(&moved);
     return apart;
 }
 
-static bool deep_at(const Scene *scene, Vec2 offset, double margin) {
-    Model moved = model_moved(&scene->of_a, offset);
+static bool deep_at(const GeosPair *scene, Vec2 offset, double margin) {
+    GeosShape moved = model_moved(&scene->of_a, offset);
     bool deep = models_are_deep(&moved, &scene->of_b, margin);
     model_fini(&moved);
     return deep;
 }
 
-static bool lies_on_b(const Scene *scene, Vec2 point) {
-    Figure figure = figure_point(point);
-    Model model = model_of(&figure, scene->a.pose.position);
+static bool lies_on_b(const GeosPair *scene, Vec2 point) {
+    TestShape figure = figure_point(point);
+    GeosShape model = model_of(&figure, scene->a.pose.position);
     bool on = models_apart(&model, &scene->of_b) <= TOLERANCE &&
               !models_are_deep(&model, &scene->of_b, SURELY_DEEP);
     model_fini(&model);
@@ -55,11 +55,11 @@ static bool lies_on_b(const Scene *scene, Vec2 point) {
 }
 
 // Thin shapes can overlap with nothing to be deep in: a segment that lies along a seam.
-static bool is_thin(const Scene *scene) {
+static bool is_thin(const GeosPair *scene) {
     return scene->a.placed.shape->is_thin || scene->b.placed.shape->is_thin;
 }
 
-static const char *judge_overlap(const Scene *scene, Separation separation, Trial *trial) {
+static const char *judge_overlap(const GeosPair *scene, Separation separation, LawCase *trial) {
     Vec2 push = vec_scale(separation.normal, separation.depth);
     if (!is_thin(scene) && !deep_at(scene, (Vec2){0, 0}, BARELY_DEEP)) {
         return "an overlap that GEOS does not see";
@@ -78,7 +78,7 @@ static const char *judge_overlap(const Scene *scene, Separation separation, Tria
     return NULL;
 }
 
-static const char *judge_pair(const Scene *scene, Trial *trial) {
+static const char *judge_pair(const GeosPair *scene, LawCase *trial) {
     Separation separation;
     Site site;
     if (!pair_separation(&scene->a.placed, &scene->b.placed, INFINITY, TOLERANCE, &separation,
@@ -110,8 +110,8 @@ static const char *judge_pair(const Scene *scene, Trial *trial) {
     return closes ? NULL : "the normal does not lead to b";
 }
 
-static const char *pairs_agree_with_geos(Trial *trial) {
-    Scene scene;
+static const char *pairs_agree_with_geos(LawCase *trial) {
+    GeosPair scene;
     figures_random(trial, &scene.a, &scene.b);
     scene_init(&scene, trial);
     return scene_fini(&scene, judge_pair(&scene, trial));
@@ -119,7 +119,7 @@ static const char *pairs_agree_with_geos(Trial *trial) {
 
 // A vertex may cross a nearly parallel line far from its end, and the two lines still barely
 // overlap. So between lines a crossing is only a lead, which a close look must bear out.
-static bool deep_at_some_step(const Scene *scene, Vec2 delta, double margin) {
+static bool deep_at_some_step(const GeosPair *scene, Vec2 delta, double margin) {
     const int steps = 20000;
     for (int i = 1; i <= steps; i++) {
         if (deep_at(scene, vec_scale(delta, (double)i / steps), margin)) {
@@ -130,9 +130,9 @@ static bool deep_at_some_step(const Scene *scene, Vec2 delta, double margin) {
 }
 
 // Shapes that pass into each other do so at a vertex of one, unless their vertices meet exactly.
-static bool deep_on_the_way(const Scene *scene, Vec2 delta, double margin) {
-    Model forward = model_trails(&scene->of_a, delta);
-    Model backward = model_trails(&scene->of_b, vec_negate(delta));
+static bool deep_on_the_way(const GeosPair *scene, Vec2 delta, double margin) {
+    GeosShape forward = model_trails(&scene->of_a, delta);
+    GeosShape backward = model_trails(&scene->of_b, vec_negate(delta));
     bool deep = models_are_deep(&forward, &scene->of_b, margin) ||
                 models_are_deep(&backward, &scene->of_a, margin) ||
                 deep_at(scene, vec_scale(delta, 0.618), margin) || deep_at(scene, delta, margin);
@@ -143,7 +143,7 @@ static bool deep_on_the_way(const Scene *scene, Vec2 delta, double margin) {
     return deep && (!are_lines || deep_at_some_step(scene, delta, margin));
 }
 
-static bool goes_in_after(const Scene *scene, Vec2 delta, double fraction) {
+static bool goes_in_after(const GeosPair *scene, Vec2 delta, double fraction) {
     double further = 1e-7;
     for (int i = 0; i < 8; i++) {
         if (deep_at(scene, vec_scale(delta, MIN(fraction + further, 1)), BARELY_DEEP)) {
@@ -154,7 +154,7 @@ static bool goes_in_after(const Scene *scene, Vec2 delta, double fraction) {
     return false;
 }
 
-static const char *judge_cast(const Scene *scene, Vec2 delta, Trial *trial) {
+static const char *judge_cast(const GeosPair *scene, Vec2 delta, LawCase *trial) {
     Impact impact;
     Site site;
     if (!pair_cast(&scene->a.placed, delta, &scene->b.placed, TOLERANCE, &impact, &site,
@@ -186,9 +186,9 @@ static const char *judge_cast(const Scene *scene, Vec2 delta, Trial *trial) {
     return lies_on_b(scene, site.point) ? NULL : "the point is not on b's surface";
 }
 
-static const char *casts_agree_with_geos(Trial *trial) {
-    Scene scene;
-    Style style = figures_random(trial, &scene.a, &scene.b);
+static const char *casts_agree_with_geos(LawCase *trial) {
+    GeosPair scene;
+    ShapeStyle style = figures_random(trial, &scene.a, &scene.b);
     Vec2 back = style_offset(trial, style, 3);
     Vec2 delta =
         random_chance(&trial->random, 0.6) ? vec_scale(back, -2) : style_offset(trial, style, 3);
@@ -198,14 +198,14 @@ static const char *casts_agree_with_geos(Trial *trial) {
     return scene_fini(&scene, judge_cast(&scene, delta, trial));
 }
 
-static Figure convex_figure(Trial *trial, Hull *hull) {
-    Style style = {.size = 2};
+static TestShape convex_figure(LawCase *trial, Hull *hull) {
+    ShapeStyle style = {.size = 2};
     PartKind kind = (PartKind)random_int(&trial->random, PART_RECT, PART_POLYGON);
     Part part = kind == PART_POLYGON
                     ? part_star(trial, (uint32_t)random_int(&trial->random, 3, 8), 2, 2)
                     : part_random(trial, style, kind);
-    Pose pose = style_pose(trial, (Style){.size = 8});
-    Figure figure = figure_of(&part, 1, pose, trial->work);
+    Pose pose = style_pose(trial, (ShapeStyle){.size = 8});
+    TestShape figure = figure_of(&part, 1, pose, trial->work);
     const Piece *piece = &figure.placed.shape->convex;
     *hull = (Hull){.count = (int)piece->count, .radius = piece->radius * pose.scale};
     for (size_t i = 0; i < piece->count; i++) {
@@ -217,14 +217,14 @@ static Figure convex_figure(Trial *trial, Hull *hull) {
 }
 
 // Box2D stops within about a hundredth of a unit, so a path that nearly grazes decides nothing.
-static const char *convex_casts_agree_with_box2d(Trial *trial) {
+static const char *convex_casts_agree_with_box2d(LawCase *trial) {
     const double slop = 0.01;
     Hull hull_a;
     Hull hull_b;
-    Figure a = convex_figure(trial, &hull_a);
-    Figure b = convex_figure(trial, &hull_b);
+    TestShape a = convex_figure(trial, &hull_a);
+    TestShape b = convex_figure(trial, &hull_b);
     Vec2 delta = vec_add(vec_sub(b.pose.position, a.pose.position),
-                         style_offset(trial, (Style){.size = 5}, 1));
+                         style_offset(trial, (ShapeStyle){.size = 5}, 1));
     figure_describe(trial, "a", &a);
     figure_describe(trial, "b", &b);
     vec_describe(trial, "delta", delta);
@@ -243,7 +243,7 @@ static const char *convex_casts_agree_with_box2d(Trial *trial) {
                    ? "a hit that Box2D does not see"
                    : NULL;
     }
-    Figure there = figure_moved(&a, vec_scale(delta, theirs));
+    TestShape there = figure_moved(&a, vec_scale(delta, theirs));
     Separation separation;
     pair_separation(&there.placed, &b.placed, INFINITY, TOLERANCE, &separation, NULL, trial->work);
     if (MAX(separation.depth, separation.distance) > slop) {

@@ -67,7 +67,7 @@ static void add_runs(Items *areas, const Part *part) {
     }
 }
 
-static void add_part(Model *model, Items *areas, const Part *part) {
+static void add_part(GeosShape *model, Items *areas, const Part *part) {
     switch (part->kind) {
     case PART_RECT:
         areas->items[areas->count++] =
@@ -160,8 +160,8 @@ static GEOSGeometry *posed(const GEOSGeometry *geometry, const Pose *pose) {
                : items->items[0];
 }
 
-static Model model_posed(const Model *model, const Pose *pose) {
-    Model result = *model;
+static GeosShape model_posed(const GeosShape *model, const Pose *pose) {
+    GeosShape result = *model;
     for (int i = 0; i < model->count; i++) {
         result.cores[i] =
             (Core){posed(model->cores[i].geometry, pose), model->cores[i].radius * pose->scale};
@@ -169,9 +169,9 @@ static Model model_posed(const Model *model, const Pose *pose) {
     return result;
 }
 
-Model model_of(const Figure *figure, Vec2 origin) {
+GeosShape model_of(const TestShape *figure, Vec2 origin) {
     const Shape *shape = figure->placed.shape;
-    Model local = {.area = -1};
+    GeosShape local = {.area = -1};
     Items areas;
     areas.count = 0;
     for (uint32_t i = 0; i < shape->part_count; i++) {
@@ -188,12 +188,12 @@ Model model_of(const Figure *figure, Vec2 origin) {
     }
     Pose pose = figure->pose;
     pose.position = vec_sub(pose.position, origin);
-    Model model = model_posed(&local, &pose);
+    GeosShape model = model_posed(&local, &pose);
     model_fini(&local);
     return model;
 }
 
-Model model_moved(const Model *model, Vec2 delta) {
+GeosShape model_moved(const GeosShape *model, Vec2 delta) {
     return model_posed(model, &(Pose){delta, .scale = 1});
 }
 
@@ -210,8 +210,8 @@ static void add_trails(void *context, const Vec2 *points, uint32_t count, int ty
     }
 }
 
-Model model_trails(const Model *model, Vec2 delta) {
-    Model result = {.count = model->count, .area = -1};
+GeosShape model_trails(const GeosShape *model, Vec2 delta) {
+    GeosShape result = {.count = model->count, .area = -1};
     for (int i = 0; i < model->count; i++) {
         Trails trails;
         trails.delta = delta;
@@ -222,7 +222,7 @@ Model model_trails(const Model *model, Vec2 delta) {
     return result;
 }
 
-void model_fini(Model *model) {
+void model_fini(GeosShape *model) {
     for (int i = 0; i < model->count; i++) {
         GEOSGeom_destroy(model->cores[i].geometry);
     }
@@ -238,7 +238,7 @@ static double cores_apart(const Core *a, const Core *b) {
     return distance_between(a->geometry, b->geometry) - a->radius - b->radius;
 }
 
-double models_apart(const Model *a, const Model *b) {
+double models_apart(const GeosShape *a, const GeosShape *b) {
     double least = INFINITY;
     for (int i = 0; i < a->count * b->count; i++) {
         least = fmin(least, cores_apart(&a->cores[i / b->count], &b->cores[i % b->count]));
@@ -292,7 +292,7 @@ static bool reaches_into(const Core *core, const Core *area, double margin) {
     return reaches;
 }
 
-bool models_are_deep(const Model *a, const Model *b, double margin) {
+bool models_are_deep(const GeosShape *a, const GeosShape *b, double margin) {
     for (int n = 0; n < a->count * b->count; n++) {
         int i = n / b->count;
         int k = n % b->count;

@@ -14,23 +14,23 @@ typedef struct Core {
     double radius;
 } Core;
 
-typedef struct Model {
+typedef struct GeosShape {
     Core cores[MOST_CORES];
     int count;
     int area; // the core that is the union of everything with area and no radius, or -1
-} Model;
+} GeosShape;
 
 // In coordinates that count from `origin`.
-Model model_of(const Figure *figure, Vec2 origin);
-Model model_moved(const Model *model, Vec2 delta);
+GeosShape model_of(const TestShape *figure, Vec2 origin);
+GeosShape model_moved(const GeosShape *model, Vec2 delta);
 
 // The paths of its vertices, with their radii, as it moves by `delta`.
-Model model_trails(const Model *model, Vec2 delta);
+GeosShape model_trails(const GeosShape *model, Vec2 delta);
 
-void model_fini(Model *model);
+void model_fini(GeosShape *model);
 
 // 0 or less if they touch or overlap.
-double models_apart(const Model *a, const Model *b);
+double models_apart(const GeosShape *a, const GeosShape *b);
 
 // Whether one reaches more than `margin` into the other, or lines cross by that much.
-bool models_are_deep(const Model *a, const Model *b, double margin);
+bool models_are_deep(const GeosShape *a, const GeosShape *b, double margin);

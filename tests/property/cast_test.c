@@ -7,14 +7,14 @@
 static const Vec2 HERE = {0, 0};
 
 typedef struct Flight {
-    Figure a;
-    Figure b;
+    TestShape a;
+    TestShape b;
     Vec2 delta;
 } Flight;
 
-static Flight flight_random(Trial *trial) {
+static Flight flight_random(LawCase *trial) {
     Flight flight;
-    Style style = figures_random(trial, &flight.a, &flight.b);
+    ShapeStyle style = figures_random(trial, &flight.a, &flight.b);
     Vec2 back = style_offset(trial, style, 3);
     flight.a = figure_moved(&flight.a, back);
     flight.delta = vec_scale(back, -random_int(&trial->random, 1, 3));
@@ -24,7 +24,7 @@ static Flight flight_random(Trial *trial) {
     return flight;
 }
 
-static bool cast(const Flight *flight, const Figure *b, Impact *impact, const Trial *trial) {
+static bool cast(const Flight *flight, const TestShape *b, Impact *impact, const LawCase *trial) {
     bool hit = pair_cast(&flight->a.placed, flight->delta, &b->placed, TOLERANCE, impact, NULL,
                          trial->work);
     vec_describe(trial, "hit, fraction", (Vec2){hit, impact->fraction});
@@ -32,7 +32,7 @@ static bool cast(const Flight *flight, const Figure *b, Impact *impact, const Tr
     return hit;
 }
 
-static const char *the_fraction_touches_and_a_little_more_overlaps(Trial *trial) {
+static const char *the_fraction_touches_and_a_little_more_overlaps(LawCase *trial) {
     Flight flight = flight_random(trial);
     Impact impact;
     bool hit = cast(&flight, &flight.b, &impact, trial);
@@ -47,7 +47,7 @@ static const char *the_fraction_touches_and_a_little_more_overlaps(Trial *trial)
     if (!trial->decided) {
         return NULL;
     }
-    Figure there = figure_moved(&flight.a, vec_scale(flight.delta, clear));
+    TestShape there = figure_moved(&flight.a, vec_scale(flight.delta, clear));
     if (!pair_meets(&there.placed, &flight.b.placed, 0, TOLERANCE, trial->work)) {
         return "it does not touch at the fraction";
     }
@@ -59,14 +59,15 @@ static const char *the_fraction_touches_and_a_little_more_overlaps(Trial *trial)
     return overlaps ? NULL : "going on does not overlap";
 }
 
-static const char *round_casts_equal_the_general_way(Trial *trial) {
+static const char *round_casts_equal_the_general_way(LawCase *trial) {
     Flight flight = flight_random(trial);
     const Shape *shape = flight.b.placed.shape;
     trial->decided = flight.a.placed.shape->convex.count == 1 && shape->convex.count > 0;
     if (!trial->decided) {
         return NULL;
     }
-    Figure twice = figure_of((Part[]){*shape->parts, *shape->parts}, 2, flight.b.pose, trial->work);
+    TestShape twice =
+        figure_of((Part[]){*shape->parts, *shape->parts}, 2, flight.b.pose, trial->work);
     Impact fast;
     Impact general;
     bool hit = cast(&flight, &flight.b, &fast, trial);
@@ -78,7 +79,7 @@ static const char *round_casts_equal_the_general_way(Trial *trial) {
     return same ? NULL : "the hits differ";
 }
 
-static const char *nothing_tunnels_at_any_speed(Trial *trial) {
+static const char *nothing_tunnels_at_any_speed(LawCase *trial) {
     Flight flight = flight_random(trial);
     Impact slow;
     Impact fast;
@@ -94,7 +95,7 @@ static const char *nothing_tunnels_at_any_speed(Trial *trial) {
 typedef struct Level {
     Part mask;
     Pose pose;
-    Stage stages[3]; // a mask, a body for each tile, and two bodies for each tile
+    TestWorld stages[3]; // a mask, a body for each tile, and two bodies for each tile
 } Level;
 
 static bool is_solid(const Level *level, double x, double y) {
@@ -102,13 +103,13 @@ static bool is_solid(const Level *level, double x, double y) {
            bitmap_get(&level->mask.mask.bits, (uint32_t)x, (uint32_t)y);
 }
 
-static void put_tile(const Level *level, uint32_t k, Trial *trial) {
+static void put_tile(const Level *level, uint32_t k, LawCase *trial) {
     uint32_t row = k / TILES;
     Pose pose = level->pose;
     Transform frame = transform_of_pose(&pose);
     pose.position = transform_point(&frame, (Vec2){k % TILES, row});
     Part square = part_rect(0, 0, 1, 1);
-    Figure tile = figure_of(&square, 1, pose, trial->work);
+    TestShape tile = figure_of(&square, 1, pose, trial->work);
     stage_put(&level->stages[1], (BodySpec){.id = k + 1, .fixed = true}, &tile);
     static const Vec2 corners[] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}, {1, 0}};
     int first = random_int(&trial->random, 0, 1);
@@ -119,8 +120,8 @@ static void put_tile(const Level *level, uint32_t k, Trial *trial) {
     }
 }
 
-static void level_init(Level *level, Trial *trial) {
-    Style style = style_random(trial);
+static void level_init(Level *level, LawCase *trial) {
+    ShapeStyle style = style_random(trial);
     *level = (Level){{.kind = PART_MASK, .mask.cell = {1, 1}}, .pose = style_pose(trial, style)};
     ck_assert(bitmap_init(&level->mask.mask.bits, TILES, TILES, trial->work));
     for (int i = 0; i < 3; i++) {
@@ -132,7 +133,7 @@ static void level_init(Level *level, Trial *trial) {
             put_tile(level, k, trial);
         }
     }
-    Figure whole = figure_of(&level->mask, 1, level->pose, trial->work);
+    TestShape whole = figure_of(&level->mask, 1, level->pose, trial->work);
     stage_put(&level->stages[0], (BodySpec){.id = 1, .fixed = true}, &whole);
     figure_describe(trial, "level", &whole);
 }
@@ -183,7 +184,7 @@ static bool is_seam(const Level *level, const Hit *hit) {
     return true;
 }
 
-static const char *tiled_walls_are_watertight(Trial *trial) {
+static const char *tiled_walls_are_watertight(LawCase *trial) {
     Random *random = &trial->random;
     Level level;
     level_init(&level, trial);
@@ -193,7 +194,7 @@ static const char *tiled_walls_are_watertight(Trial *trial) {
         Vec2 step = {random_int(random, 1, 3), 0};
         step.y = random_int(random, -2, 2);
         double expected = stop_by_cells(&level, start, step, TILES + 2);
-        Figure ray = figure_point(transform_point(&frame, start));
+        TestShape ray = figure_point(transform_point(&frame, start));
         Vec2 delta = transform_offset(&frame, vec_scale(step, TILES + 2));
         for (int guise = 0; guise < 3; guise++) {
             Hit hit = stage_sweep(&level.stages[guise], &ray, delta);
@@ -212,10 +213,10 @@ static const char *tiled_walls_are_watertight(Trial *trial) {
     return level_fini(&level, NULL);
 }
 
-static const char *sweeps_see_no_seams(Trial *trial) {
+static const char *sweeps_see_no_seams(LawCase *trial) {
     Level level;
     level_init(&level, trial);
-    Style grid = {.grid = true};
+    ShapeStyle grid = {.grid = true};
     for (int round = 0; round < 12; round++) {
         Part part = part_random(trial, grid, (PartKind)random_int(&trial->random, 0, PART_CAPSULE));
         Pose pose = level.pose;
@@ -223,7 +224,7 @@ static const char *sweeps_see_no_seams(Trial *trial) {
         pose.position =
             transform_point(&frame, vec_add((Vec2){3, 3}, style_offset(trial, grid, 1)));
         pose.scale /= 2;
-        Figure a = figure_of(&part, 1, pose, trial->work);
+        TestShape a = figure_of(&part, 1, pose, trial->work);
         Vec2 delta = transform_offset(&frame, style_offset(trial, grid, 2));
         Hit expected = stage_sweep(&level.stages[0], &a, delta);
         for (int guise = 0; guise < 3; guise++) {
@@ -245,13 +246,13 @@ static const char *sweeps_see_no_seams(Trial *trial) {
 }
 
 // A ray aimed at a joint of a closed line, from within, whether that is one body or many.
-static const char *a_ray_never_leaves_a_closed_line(Trial *trial) {
+static const char *a_ray_never_leaves_a_closed_line(LawCase *trial) {
     Random *random = &trial->random;
     uint32_t count = (uint32_t)random_int(random, 4, 12);
     const Vec2 *points = part_star(trial, count, 1, 10).outline.points;
     Pose pose = style_pose(trial, style_random(trial));
     bool apart = random_chance(random, 0.5);
-    Stage stage;
+    TestWorld stage;
     stage_init(&stage, trial->work);
     Vec2 ring[13];
     for (uint32_t i = 0; i <= count; i++) {
@@ -259,24 +260,24 @@ static const char *a_ray_never_leaves_a_closed_line(Trial *trial) {
     }
     for (uint32_t i = 0; i < (apart ? count : 1); i++) {
         Part line = {.kind = PART_POLYLINE, .outline = {ring + i, apart ? 2 : count + 1}};
-        Figure figure = figure_of(&line, 1, pose, trial->work);
+        TestShape figure = figure_of(&line, 1, pose, trial->work);
         stage_put(&stage, (BodySpec){.id = i + 1}, &figure);
     }
     Transform frame = transform_of_pose(&pose);
     Vec2 joint = transform_offset(&frame, points[random_int(random, 0, (int)count - 1)]);
     double miss = ldexp(random_real(random, -1, 1), random_int(random, -50, -15));
-    Figure ray = figure_point(pose.position);
+    TestShape ray = figure_point(pose.position);
     Hit hit = stage_sweep(&stage, &ray, vec_scale(vec_advance(joint, vec_left(joint), miss), 2));
     stage_fini(&stage);
     return hit.body && fabs(hit.fraction - 0.5) < 0.01 ? NULL : "it leaks";
 }
 
-static const char *a_slow_descent_hits_where_it_first_touches(Trial *trial) {
+static const char *a_slow_descent_hits_where_it_first_touches(LawCase *trial) {
     Part tiles[200];
     for (int i = 0; i < 200; i++) {
         tiles[i] = part_rect(i, 0, 1, 1);
     }
-    Figure floor = figure_of(tiles, 200, (Pose){.scale = 1}, trial->work);
+    TestShape floor = figure_of(tiles, 200, (Pose){.scale = 1}, trial->work);
     double fall = random_real(&trial->random, 4, 100) * TOLERANCE;
     double height = fall * random_real(&trial->random, 0.05, 0.5);
     Flight flight = {
@@ -287,14 +288,14 @@ static const char *a_slow_descent_hits_where_it_first_touches(Trial *trial) {
     return right ? NULL : "the hit is elsewhere";
 }
 
-static Figure swung(const Flight *flight, double turn, double time) {
+static TestShape swung(const Flight *flight, double turn, double time) {
     Pose pose = flight->a.pose;
     pose.position = vec_advance(pose.position, flight->delta, time);
     pose.angle += turn * time;
-    return (Figure){{flight->a.placed.shape, transform_of_pose(&pose)}, pose};
+    return (TestShape){{flight->a.placed.shape, transform_of_pose(&pose)}, pose};
 }
 
-static const char *a_turning_sweep_is_never_late_and_barely_early(Trial *trial) {
+static const char *a_turning_sweep_is_never_late_and_barely_early(LawCase *trial) {
     Flight flight = flight_random(trial);
     Random *random = &trial->random;
     double turn =
@@ -307,7 +308,7 @@ static const char *a_turning_sweep_is_never_late_and_barely_early(Trial *trial) 
     vec_describe(trial, "turn, fraction", (Vec2){turn, hit ? impact.fraction : -1});
     trial->decided = hit && !impact.inside && !shape_is_point(flight.a.placed.shape);
     for (int i = 0; i <= 64 && !impact.inside; i++) {
-        Figure there = swung(&flight, turn, (hit ? impact.fraction : 1) * i / 64);
+        TestShape there = swung(&flight, turn, (hit ? impact.fraction : 1) * i / 64);
         if (pair_meets(&there.placed, &flight.b.placed, WITHIN_OVERLAP, 2 * TOLERANCE,
                        trial->work) &&
             !there.placed.shape->is_thin) {
@@ -317,14 +318,14 @@ static const char *a_turning_sweep_is_never_late_and_barely_early(Trial *trial) 
     if (!trial->decided) {
         return NULL;
     }
-    Figure there = swung(&flight, turn, impact.fraction);
+    TestShape there = swung(&flight, turn, impact.fraction);
     if (!pair_meets(&there.placed, &flight.b.placed, 0, TOLERANCE, trial->work) ||
         pair_meets(&there.placed, &flight.b.placed, WITHIN_OVERLAP, 1e-8, trial->work)) {
         return "it does not just touch at the fraction";
     }
     // Where they met at an angle, the next millionth of the way leads in.
-    Figure before = swung(&flight, turn, impact.fraction - 1e-6);
-    Figure after = swung(&flight, turn, impact.fraction + 1e-6);
+    TestShape before = swung(&flight, turn, impact.fraction - 1e-6);
+    TestShape after = swung(&flight, turn, impact.fraction + 1e-6);
     bool is_ordinary = !pair_meets(&before.placed, &flight.b.placed, 0, 1e-7, trial->work);
     return !is_ordinary || pair_meets(&after.placed, &flight.b.placed, 0, 1e-8, trial->work) ||
                    there.placed.shape->is_thin || flight.b.placed.shape->is_thin
@@ -334,9 +335,10 @@ static const char *a_turning_sweep_is_never_late_and_barely_early(Trial *trial) 
 
 START_TEST(a_wheel_rolls_along_a_floor_and_a_door_swings_on_its_hinge) {
     Work work = {0};
-    Figure floor = figure_at(part_rect(-100, 0, 200, 10), HERE, &work);
-    Figure wheel = figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 2}, (Vec2){0, -2}, &work);
-    Figure door = figure_at(part_rect(0, -1, 10, 1), HERE, &work);
+    TestShape floor = figure_at(part_rect(-100, 0, 200, 10), HERE, &work);
+    TestShape wheel =
+        figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 2}, (Vec2){0, -2}, &work);
+    TestShape door = figure_at(part_rect(0, -1, 10, 1), HERE, &work);
     Impact impact;
     ck_assert(!pair_turn(&wheel.placed, (Vec2){50, 0}, 25, &floor.placed, TOLERANCE, &impact, NULL,
                          &work));

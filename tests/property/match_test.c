@@ -18,14 +18,14 @@
 
 static const Vec2 HEAD = {0, -14};
 
-typedef struct Match {
-    Trial *trial;
-    Stage stage;
+typedef struct LaggedMatch {
+    LawCase *trial;
+    TestWorld stage;
     Vec2 positions[TICKS][PLAYERS + 1];  // by id
     double arrivals[PLAYERS + 1][TICKS]; // of each snapshot at each client; infinite if lost
     double lags[PLAYERS + 1];            // a round trip
     int tick;
-} Match;
+} LaggedMatch;
 
 static unsigned honest_shots;
 static unsigned lost_without_rewind;
@@ -39,7 +39,7 @@ static Vec2 position_at(uint32_t id, int tick, double phase) {
                   120 * sin(tick * 0.02 * (1 + id % 3) + phase)};
 }
 
-static void play_tick(Match *match, double phase) {
+static void play_tick(LaggedMatch *match, double phase) {
     Random *random = &match->trial->random;
     Work *work = match->trial->work;
     Part parts[] = {{PART_CIRCLE, "head", .circle = {HEAD, HEAD_RADIUS}},
@@ -48,7 +48,7 @@ static void play_tick(Match *match, double phase) {
         Vec2 position = match->positions[match->tick][id] =
             position_at(id, match->tick, phase * id);
         if (match->tick == (id == LATECOMER ? SPAWN_TICK : 0)) {
-            Figure player = figure_of(parts, 2, (Pose){position, .scale = 1}, work);
+            TestShape player = figure_of(parts, 2, (Pose){position, .scale = 1}, work);
             stage_put(&match->stage, (BodySpec){.id = id}, &player);
         }
         view_cache_close(match->stage.cache);
@@ -66,7 +66,7 @@ static void play_tick(Match *match, double phase) {
 
 // What a client showed when it fired the shot that arrives now: a blend of the two snapshots that
 // it had got around its display time. False if it had no such two.
-static bool screen_of(const Match *match, uint32_t shooter, uint32_t target, Moment *moment,
+static bool screen_of(const LaggedMatch *match, uint32_t shooter, uint32_t target, Moment *moment,
                       Vec2 *seen) {
     double fired = match->tick * TICK - match->lags[shooter] / 2;
     double shown = fired - match->lags[shooter] / 2 - DISPLAY_DELAY;
@@ -87,7 +87,7 @@ static bool screen_of(const Match *match, uint32_t shooter, uint32_t target, Mom
     return true;
 }
 
-static Shot fire(const Match *match, uint32_t shooter, Claim claim, const Moment *moment) {
+static Shot fire(const LaggedMatch *match, uint32_t shooter, Claim claim, const Moment *moment) {
     Work *work = match->trial->work;
     const View *present = stage_view(&match->stage, NULL);
     const View *seen = moment ? view_cache_open(match->stage.cache, moment, 1, work) : present;
@@ -101,14 +101,15 @@ static Shot fire(const Match *match, uint32_t shooter, Claim claim, const Moment
 }
 
 // At the upper half of the head, down to a hair from its rim, and no further than that point.
-static Claim aimed(Match *match, uint32_t shooter, uint32_t target, Vec2 seen) {
+static Claim aimed(LaggedMatch *match, uint32_t shooter, uint32_t target, Vec2 seen) {
     Random *random = &match->trial->random;
     double reach = HEAD_RADIUS * (random_chance(random, 0.5) ? 0.9999 : random_real(random, 0, 1));
     Vec2 aim = vec_advance(vec_add(seen, HEAD), trig_rotation(random_real(random, -PI, 0)), reach);
     return (Claim){.target = target, .start = match->positions[match->tick][shooter], .end = aim};
 }
 
-static const char *judge_forgeries(Match *match, uint32_t shooter, Claim honest, Moment moment) {
+static const char *judge_forgeries(LaggedMatch *match, uint32_t shooter, Claim honest,
+                                   Moment moment) {
     Error *error = &match->trial->work->error;
     forged_shots += 2;
     Claim from_afar = honest;
@@ -132,7 +133,7 @@ static const char *judge_forgeries(Match *match, uint32_t shooter, Claim honest,
     return NULL;
 }
 
-static const char *judge_shots(Match *match, uint32_t shooter) {
+static const char *judge_shots(LaggedMatch *match, uint32_t shooter) {
     uint32_t target = shooter + 1;
     Moment moment;
     Vec2 seen;
@@ -154,11 +155,11 @@ static const char *judge_shots(Match *match, uint32_t shooter) {
                : "a shot that hit on the screen is no HIT";
 }
 
-static const char *honest_shots_hit_and_forged_ones_are_refused(Trial *trial) {
-    static Match match;
-    match = (Match){.trial = trial};
+static const char *honest_shots_hit_and_forged_ones_are_refused(LawCase *trial) {
+    static LaggedMatch match;
+    match = (LaggedMatch){.trial = trial};
     stage_init(&match.stage, trial->work);
-    Figure wall = figure_at(part_rect(-1, -500, 2, 1000), (Vec2){0, 0}, trial->work);
+    TestShape wall = figure_at(part_rect(-1, -500, 2, 1000), (Vec2){0, 0}, trial->work);
     stage_put(&match.stage, (BodySpec){.id = WALL, .fixed = true}, &wall);
     for (uint32_t id = 1; id <= PLAYERS; id++) {
         match.lags[id] = random_real(&trial->random, 0.02, 0.25);

@@ -17,7 +17,7 @@ static double area_of(const Vec2 *points, uint32_t count) {
     return fabs(twice) / 2;
 }
 
-static double area_of_pieces(const Shape *shape, const BoxNode *node) {
+static double area_of_pieces(const Shape *shape, const BvhNode *node) {
     if (node->children) {
         return area_of_pieces(shape, &shape->tree[node->children]) +
                area_of_pieces(shape, &shape->tree[node->children + 1]);
@@ -37,7 +37,7 @@ static int winding_at(const Vec2 *points, uint32_t count, Vec2 at) {
     return winding;
 }
 
-static const char *check_cover(const Figure *figure, int samples, Trial *trial) {
+static const char *check_cover(const TestShape *figure, int samples, LawCase *trial) {
     const Shape *shape = figure->placed.shape;
     const Vec2 *points = shape->parts->outline.points;
     uint32_t count = shape->parts->outline.count;
@@ -46,7 +46,7 @@ static const char *check_cover(const Figure *figure, int samples, Trial *trial) 
     }
     for (int i = 0; i < samples; i++) {
         double x = random_real(&trial->random, shape->box.min.x, shape->box.max.x);
-        Figure at = figure_point(
+        TestShape at = figure_point(
             (Vec2){x, random_real(&trial->random, shape->box.min.y, shape->box.max.y)});
         if (pair_meets(&at.placed, &figure->placed, WITHIN_OVERLAP, 1e-12, trial->work) !=
             (winding_at(points, count, at.pose.position) != 0)) {
@@ -72,7 +72,7 @@ static bool has_crossing(const Vec2 *points, uint32_t count) {
 // Random walks on a small lattice touch, retrace and cross themselves in every way. Those that
 // wind once round all that they enclose are outlines; those that wind both ways are not. One
 // that winds twice by retracing its own edges may be taken for the area that it covers.
-static const char *an_outline_is_refused_only_if_it_crosses_itself(Trial *trial) {
+static const char *an_outline_is_refused_only_if_it_crosses_itself(LawCase *trial) {
     Vec2 points[10];
     uint32_t count = (uint32_t)random_int(&trial->random, 3, 10);
     for (uint32_t i = 0; i < count; i++) {
@@ -89,7 +89,7 @@ static const char *an_outline_is_refused_only_if_it_crosses_itself(Trial *trial)
         least = MIN(least, winding);
         most = MAX(most, winding);
     }
-    Figure figure = figure_at(polygon_of(points, count), (Vec2){0, 0}, trial->work);
+    TestShape figure = figure_at(polygon_of(points, count), (Vec2){0, 0}, trial->work);
     bool accepted = work_ok(trial->work);
     error_clear(&trial->work->error);
     trial->decided = accepted;
@@ -155,11 +155,11 @@ static Curve *const CURVES[] = {circle, urchin, spiral, slanted_comb, keyhole, t
 START_TEST(the_largest_outlines_are_covered_exactly) {
     static Vec2 points[MOST_POINTS];
     Work work = {0};
-    Trial trial = {.work = &work};
+    LawCase trial = {.work = &work};
     for (uint32_t i = 0; i < MOST_POINTS; i++) {
         points[i] = CURVES[_i](i, &trial.random);
     }
-    Figure figure = figure_at(polygon_of(points, MOST_POINTS), (Vec2){0, 0}, &work);
+    TestShape figure = figure_at(polygon_of(points, MOST_POINTS), (Vec2){0, 0}, &work);
     ck_assert_msg(work_ok(&work), "%s", work.error.message);
     ck_assert_pstr_eq(check_cover(&figure, 100, &trial), NULL);
     work_fini(&work);
@@ -174,7 +174,7 @@ START_TEST(orientation_is_exact_where_products_round) {
 }
 END_TEST
 
-static const char *our_rotation_is_within_rounding_of_libm(Trial *trial) {
+static const char *our_rotation_is_within_rounding_of_libm(LawCase *trial) {
     double angle = ldexp(random_real(&trial->random, -1, 1), random_int(&trial->random, -9, 29));
     Vec2 error = vec_sub(trig_rotation(angle), (Vec2){cos(angle), sin(angle)});
     return vec_length(error) < 5e-16 ? NULL : "it is further off";

@@ -9,14 +9,15 @@
 
 static const Vec2 HERE = {0, 0};
 
-typedef struct Verdict {
+typedef struct PairResult {
     Separation separation;
     Site site;
     Vec2 push;
-} Verdict;
+} PairResult;
 
-static Verdict judge(const Figure *a, const Figure *b, double tolerance, const Trial *trial) {
-    Verdict verdict = {0};
+static PairResult judge(const TestShape *a, const TestShape *b, double tolerance,
+                        const LawCase *trial) {
+    PairResult verdict = {0};
     pair_separation(&a->placed, &b->placed, INFINITY, tolerance, &verdict.separation, &verdict.site,
                     trial->work);
     verdict.push = vec_scale(verdict.separation.normal, verdict.separation.depth);
@@ -27,25 +28,25 @@ static Verdict judge(const Figure *a, const Figure *b, double tolerance, const T
     return verdict;
 }
 
-static bool lengths_agree(const Verdict *a, const Verdict *b) {
+static bool lengths_agree(const PairResult *a, const PairResult *b) {
     return fabs(a->separation.depth - b->separation.depth) <= PRECISION &&
            fabs(a->separation.distance - b->separation.distance) <= PRECISION;
 }
 
-static const char *applying_the_push_separates(Trial *trial) {
-    Figure a;
-    Figure b;
+static const char *applying_the_push_separates(LawCase *trial) {
+    TestShape a;
+    TestShape b;
     figures_random(trial, &a, &b);
-    Verdict verdict = judge(&a, &b, TOLERANCE, trial);
+    PairResult verdict = judge(&a, &b, TOLERANCE, trial);
     trial->decided = verdict.separation.depth > 0;
     return figures_overlap(&a, verdict.push, &b, trial->work) ? "they still overlap" : NULL;
 }
 
 // On the grid, the free offsets may be lone points and lines, so the whole lattice is tried.
-static const char *no_shorter_move_separates(Trial *trial) {
-    Figure a;
-    Figure b;
-    Style style = figures_random(trial, &a, &b);
+static const char *no_shorter_move_separates(LawCase *trial) {
+    TestShape a;
+    TestShape b;
+    ShapeStyle style = figures_random(trial, &a, &b);
     double depth = judge(&a, &b, TOLERANCE, trial).separation.depth;
     trial->decided = depth > 0;
     double step = style.grid ? 0.5 : depth / 6;
@@ -63,12 +64,12 @@ static const char *no_shorter_move_separates(Trial *trial) {
     return NULL;
 }
 
-static const char *swapping_negates_the_push(Trial *trial) {
-    Figure a;
-    Figure b;
+static const char *swapping_negates_the_push(LawCase *trial) {
+    TestShape a;
+    TestShape b;
     figures_random(trial, &a, &b);
-    Verdict forward = judge(&a, &b, TOLERANCE, trial);
-    Verdict backward = judge(&b, &a, TOLERANCE, trial);
+    PairResult forward = judge(&a, &b, TOLERANCE, trial);
+    PairResult backward = judge(&b, &a, TOLERANCE, trial);
     if (!lengths_agree(&forward, &backward)) {
         return "the lengths differ";
     }
@@ -76,40 +77,41 @@ static const char *swapping_negates_the_push(Trial *trial) {
     return figures_overlap(&a, vec_negate(backward.push), &b, trial->work) ? "it is no push" : NULL;
 }
 
-static Figure carried(const Figure *figure, Vec2 pivot, double angle, Vec2 to) {
+static TestShape carried(const TestShape *figure, Vec2 pivot, double angle, Vec2 to) {
     Pose pose = figure->pose;
     pose.position = vec_add(to, vec_rotate(vec_sub(pose.position, pivot), trig_rotation(angle)));
     pose.angle += angle;
-    return (Figure){{figure->placed.shape, transform_of_pose(&pose)}, pose};
+    return (TestShape){{figure->placed.shape, transform_of_pose(&pose)}, pose};
 }
 
 // The turn also takes upright boxes and unrotated masks off their fast paths, and turns each exact
 // touch and each exact fit into one that rounding has spoiled.
-static const char *moving_both_changes_nothing(Trial *trial) {
-    Figure a;
-    Figure b;
+static const char *moving_both_changes_nothing(LawCase *trial) {
+    TestShape a;
+    TestShape b;
     figures_random(trial, &a, &b);
     double angle = random_real(&trial->random, -4, 4);
     Vec2 to =
-        style_offset(trial, (Style){.size = random_chance(&trial->random, 0.5) ? 1e6 : 10}, 1);
-    Figure a_there = carried(&a, a.pose.position, angle, to);
-    Figure b_there = carried(&b, a.pose.position, angle, to);
-    Verdict before = judge(&a, &b, TOLERANCE, trial);
-    Verdict after = judge(&a_there, &b_there, TOLERANCE, trial);
+        style_offset(trial, (ShapeStyle){.size = random_chance(&trial->random, 0.5) ? 1e6 : 10}, 1);
+    TestShape a_there = carried(&a, a.pose.position, angle, to);
+    TestShape b_there = carried(&b, a.pose.position, angle, to);
+    PairResult before = judge(&a, &b, TOLERANCE, trial);
+    PairResult after = judge(&a_there, &b_there, TOLERANCE, trial);
     return lengths_agree(&before, &after) ? NULL : "the lengths differ";
 }
 
 // The same shape with each part twice, which no fast path takes.
-static Figure doubled(const Figure *figure, Work *work) {
+static TestShape doubled(const TestShape *figure, Work *work) {
     const Shape *shape = figure->placed.shape;
     Part parts[] = {shape->parts[0], shape->parts[0]};
     return figure_of(parts, 2, figure->pose, work);
 }
 
-static const char *agrees_with_the_general_way(const Figure *a, const Figure *b, Trial *trial) {
-    Figure twice = doubled(b, trial->work);
-    Verdict fast = judge(a, b, TOLERANCE, trial);
-    Verdict general = judge(a, &twice, TOLERANCE, trial);
+static const char *agrees_with_the_general_way(const TestShape *a, const TestShape *b,
+                                               LawCase *trial) {
+    TestShape twice = doubled(b, trial->work);
+    PairResult fast = judge(a, b, TOLERANCE, trial);
+    PairResult general = judge(a, &twice, TOLERANCE, trial);
     if (!lengths_agree(&fast, &general)) {
         return "the lengths differ";
     }
@@ -129,17 +131,17 @@ static const char *agrees_with_the_general_way(const Figure *a, const Figure *b,
     return NULL;
 }
 
-static const char *closed_forms_equal_the_general_way(Trial *trial) {
-    Figure a;
-    Figure b;
+static const char *closed_forms_equal_the_general_way(LawCase *trial) {
+    TestShape a;
+    TestShape b;
     figures_random(trial, &a, &b);
     trial->decided = a.placed.shape->convex.count > 0 && b.placed.shape->convex.count > 0;
     return trial->decided ? agrees_with_the_general_way(&a, &b, trial) : NULL;
 }
 
-static const char *vector_code_gives_the_same_push(Trial *trial) {
-    Figure a;
-    Figure b;
+static const char *vector_code_gives_the_same_push(LawCase *trial) {
+    TestShape a;
+    TestShape b;
     figures_random(trial, &a, &b);
     trial->decided = a.placed.shape->convex.count > 2 && b.placed.shape->convex.count > 2;
     Vec2 pushes[2] = {0};
@@ -151,7 +153,7 @@ static const char *vector_code_gives_the_same_push(Trial *trial) {
 }
 
 // Sparse, so that one wrong row or bit changes the verdict.
-static Figure speckled_sprite(Trial *trial) {
+static TestShape speckled_sprite(LawCase *trial) {
     Random *random = &trial->random;
     int width = random_int(random, 1, random_chance(random, 0.2) ? 130 : 64);
     int height = random_int(random, 1, 14);
@@ -165,9 +167,9 @@ static Figure speckled_sprite(Trial *trial) {
     return figure_at(part, (Vec2){0, random_int(random, -7, 7)}, trial->work);
 }
 
-static const char *sprites_overlap_if_they_share_area(Trial *trial) {
-    Figure a = speckled_sprite(trial);
-    Figure b = speckled_sprite(trial);
+static const char *sprites_overlap_if_they_share_area(LawCase *trial) {
+    TestShape a = speckled_sprite(trial);
+    TestShape b = speckled_sprite(trial);
     double area;
     ck_assert(pair_area(&a.placed, &b.placed, &area, trial->work));
     trial->decided = area > 0;
@@ -182,12 +184,12 @@ static const char *sprites_overlap_if_they_share_area(Trial *trial) {
 }
 
 // Wide enough to span words, at whole, fractional and nearly whole offsets.
-static Figure unrotated_mask(Trial *trial, Vec2 cell) {
+static TestShape unrotated_mask(LawCase *trial, Vec2 cell) {
     Random *random = &trial->random;
     uint32_t width = (uint32_t)random_int(random, 1, random_chance(random, 0.3) ? 150 : 12);
     Part part = part_sprite(trial, width, (uint32_t)random_int(random, 1, 10));
     part.mask.cell = cell;
-    Style style = {.grid = random_chance(random, 0.6), .size = 3};
+    ShapeStyle style = {.grid = random_chance(random, 0.6), .size = 3};
     Pose pose = style_pose(trial, style);
     pose.position.x += random_chance(random, 0.2) ? random_real(random, -3, 3) * TOLERANCE : 0;
     pose.angle = 0;
@@ -195,9 +197,9 @@ static Figure unrotated_mask(Trial *trial, Vec2 cell) {
     return figure_of(&part, 1, pose, trial->work);
 }
 
-static double area_by_cells(const Figure *a, const Figure *b) {
+static double area_by_cells(const TestShape *a, const TestShape *b) {
     const Part *parts[] = {a->placed.shape->parts, b->placed.shape->parts};
-    const Figure *figures[] = {a, b};
+    const TestShape *figures[] = {a, b};
     uint32_t counts[2];
     for (int n = 0; n < 2; n++) {
         counts[n] = parts[n]->mask.bits.width * parts[n]->mask.bits.height;
@@ -225,10 +227,10 @@ static double area_by_cells(const Figure *a, const Figure *b) {
     return area;
 }
 
-static const char *rows_equal_the_general_way(Trial *trial) {
+static const char *rows_equal_the_general_way(LawCase *trial) {
     Vec2 cell = random_chance(&trial->random, 0.7) ? (Vec2){1, 1} : (Vec2){0.75, 2};
-    Figure a = unrotated_mask(trial, cell);
-    Figure b = unrotated_mask(trial, cell);
+    TestShape a = unrotated_mask(trial, cell);
+    TestShape b = unrotated_mask(trial, cell);
     for (int simd = 0; simd < 2; simd++) {
         double area;
         trial->work->simd = simd && simd_is_present();
@@ -240,8 +242,8 @@ static const char *rows_equal_the_general_way(Trial *trial) {
     return agrees_with_the_general_way(&a, &b, trial);
 }
 
-static const char *a_mask_equals_its_cells_as_rects(Trial *trial) {
-    Style style = style_random(trial);
+static const char *a_mask_equals_its_cells_as_rects(LawCase *trial) {
+    ShapeStyle style = style_random(trial);
     Part mask = part_random(trial, style, PART_MASK);
     const Bitmap *bits = &mask.mask.bits;
     Vec2 cell = mask.mask.cell;
@@ -256,11 +258,11 @@ static const char *a_mask_equals_its_cells_as_rects(Trial *trial) {
         }
     }
     Pose pose = style_pose(trial, style);
-    Figure as_mask = figure_of(&mask, 1, pose, trial->work);
-    Figure as_rects = figure_of(rects, count, pose, trial->work);
-    Figure a = figure_random(trial, style);
-    Verdict of_mask = judge(&a, &as_mask, TOLERANCE, trial);
-    Verdict of_rects = judge(&a, &as_rects, TOLERANCE, trial);
+    TestShape as_mask = figure_of(&mask, 1, pose, trial->work);
+    TestShape as_rects = figure_of(rects, count, pose, trial->work);
+    TestShape a = figure_random(trial, style);
+    PairResult of_mask = judge(&a, &as_mask, TOLERANCE, trial);
+    PairResult of_rects = judge(&a, &as_rects, TOLERANCE, trial);
     if (!lengths_agree(&of_mask, &of_rects)) {
         return "the lengths differ";
     }
@@ -299,23 +301,23 @@ static Part element_of(const Part *part, uint32_t element) {
     return edge;
 }
 
-static bool lies_on(Vec2 point, const Figure *figure, Feature feature, Work *work) {
+static bool lies_on(Vec2 point, const TestShape *figure, Feature feature, Work *work) {
     if (figure->placed.shape->part_count == 0) {
         return vec_length(vec_sub(point, figure->pose.position)) <= 4 * TOLERANCE;
     }
     Part element = element_of(&figure->placed.shape->parts[feature.part], feature.element);
-    Figure alone = figure_of(&element, 1, figure->pose, work);
-    Figure at = figure_point(point);
+    TestShape alone = figure_of(&element, 1, figure->pose, work);
+    TestShape at = figure_point(point);
     return pair_meets(&at.placed, &alone.placed, 3 * TOLERANCE, TOLERANCE, work);
 }
 
-static const char *the_point_lies_on_both_features(Trial *trial) {
-    Figure a;
-    Figure b;
+static const char *the_point_lies_on_both_features(LawCase *trial) {
+    TestShape a;
+    TestShape b;
     figures_random(trial, &a, &b);
-    Verdict verdict = judge(&a, &b, TOLERANCE, trial);
+    PairResult verdict = judge(&a, &b, TOLERANCE, trial);
     Separation separation = verdict.separation;
-    Figure met =
+    TestShape met =
         figure_moved(&a, vec_scale(separation.normal, separation.depth - separation.distance));
     if (!lies_on(verdict.site.point, &b, verdict.site.feature_b, trial->work)) {
         return "it is not on b's feature";
@@ -326,7 +328,7 @@ static const char *the_point_lies_on_both_features(Trial *trial) {
 }
 
 // However large the tolerance is beside the pieces, it decides the verdict but not the depth.
-static const char *a_solid_of_small_cells_keeps_its_depth(Trial *trial) {
+static const char *a_solid_of_small_cells_keeps_its_depth(LawCase *trial) {
     Random *random = &trial->random;
     double tolerance = random_real(random, 0.1, 3);
     Part tiles[100];
@@ -334,19 +336,19 @@ static const char *a_solid_of_small_cells_keeps_its_depth(Trial *trial) {
         int row = k / 10;
         tiles[k] = part_rect(k % 10, row, 1, 1);
     }
-    Figure whole = figure_at(part_rect(0, 0, 10, 10), HERE, trial->work);
-    Figure tiled = figure_of(tiles, 100, whole.pose, trial->work);
-    Style style = {.grid = random_chance(random, 0.5), .size = 5, .centre = {5, 5}};
+    TestShape whole = figure_at(part_rect(0, 0, 10, 10), HERE, trial->work);
+    TestShape tiled = figure_of(tiles, 100, whole.pose, trial->work);
+    ShapeStyle style = {.grid = random_chance(random, 0.5), .size = 5, .centre = {5, 5}};
     Part part =
-        part_random(trial, (Style){.size = 1}, (PartKind)random_int(random, 0, PART_CAPSULE));
-    Figure a = figure_of(&part, 1, style_pose(trial, style), trial->work);
+        part_random(trial, (ShapeStyle){.size = 1}, (PartKind)random_int(random, 0, PART_CAPSULE));
+    TestShape a = figure_of(&part, 1, style_pose(trial, style), trial->work);
     vec_describe(trial, "tolerance", (Vec2){tolerance, 0});
-    Verdict of_whole = judge(&a, &whole, tolerance, trial);
-    Verdict of_tiles = judge(&a, &tiled, tolerance, trial);
+    PairResult of_whole = judge(&a, &whole, tolerance, trial);
+    PairResult of_tiles = judge(&a, &tiled, tolerance, trial);
     return lengths_agree(&of_whole, &of_tiles) ? NULL : "the lengths differ";
 }
 
-static const char *a_slot_admits_what_fits_within_the_tolerance(Trial *trial) {
+static const char *a_slot_admits_what_fits_within_the_tolerance(LawCase *trial) {
     Random *random = &trial->random;
     double width = random_real(random, 0.1, 20);
     bool fits = random_chance(random, 0.5);
@@ -359,29 +361,29 @@ static const char *a_slot_admits_what_fits_within_the_tolerance(Trial *trial) {
                    : (Part){.kind = PART_CIRCLE, .circle = {{width / 2, 5 - width / 2}, width / 2}};
     double angle = random_chance(random, 0.5) ? random_real(random, -4, 4) : 0;
     Vec2 sunk = vec_rotate((Vec2){0, 35.25}, trig_rotation(angle));
-    Figure a = figure_of(&peg, 1, (Pose){sunk, angle, 1, false, false}, trial->work);
-    Figure b = figure_of(walls, 3, (Pose){HERE, angle, 1, false, false}, trial->work);
+    TestShape a = figure_of(&peg, 1, (Pose){sunk, angle, 1, false, false}, trial->work);
+    TestShape b = figure_of(walls, 3, (Pose){HERE, angle, 1, false, false}, trial->work);
     double depth = judge(&a, &b, TOLERANCE, trial).separation.depth;
     return (fabs(depth - 0.25) < 1e-8) == fits ? NULL : fits ? "it does not fit" : "it fits";
 }
 
-static Figure sprite_sized(Trial *trial) {
+static TestShape sprite_sized(LawCase *trial) {
     Random *random = &trial->random;
     uint32_t width = (uint32_t)random_int(random, 8, 128);
     uint32_t other = (uint32_t)random_int(random, 8, 128);
     Part part = random_chance(random, 0.6)
                     ? part_sprite(trial, width, other)
                     : part_star(trial, 3 + other % 62, width / 10.0, width / 2.0);
-    return figure_of(&part, 1, style_pose(trial, (Style){.size = 20}), trial->work);
+    return figure_of(&part, 1, style_pose(trial, (ShapeStyle){.size = 20}), trial->work);
 }
 
 static unsigned sprite_pushes;
 static unsigned approximate_pushes;
 
-static const char *sprite_pushes_separate(Trial *trial) {
-    Figure a = sprite_sized(trial);
-    Figure b = sprite_sized(trial);
-    Verdict verdict = judge(&a, &b, TOLERANCE, trial);
+static const char *sprite_pushes_separate(LawCase *trial) {
+    TestShape a = sprite_sized(trial);
+    TestShape b = sprite_sized(trial);
+    PairResult verdict = judge(&a, &b, TOLERANCE, trial);
     sprite_pushes += verdict.separation.depth > 0;
     approximate_pushes += verdict.separation.approximate;
     return figures_overlap(&a, verdict.push, &b, trial->work) ? "they still overlap" : NULL;
@@ -394,7 +396,7 @@ START_TEST(at_most_one_sprite_push_in_a_thousand_is_approximate) {
 }
 END_TEST
 
-static Figure noise(Trial *trial, uint32_t side, double angle) {
+static TestShape noise(LawCase *trial, uint32_t side, double angle) {
     Part part = part_sprite(trial, side, side);
     for (uint32_t k = 0; k < side * side; k++) {
         if (random_chance(&trial->random, 0.1)) {
@@ -406,10 +408,10 @@ static Figure noise(Trial *trial, uint32_t side, double angle) {
 
 START_TEST(a_push_that_runs_out_of_budget_says_so_and_separates) {
     Work work = {0};
-    Trial trial = {.work = &work};
-    Figure a = noise(&trial, 600, 0.3);
-    Figure b = noise(&trial, 600, 0);
-    Verdict verdict = judge(&a, &b, TOLERANCE, &trial);
+    LawCase trial = {.work = &work};
+    TestShape a = noise(&trial, 600, 0.3);
+    TestShape b = noise(&trial, 600, 0);
+    PairResult verdict = judge(&a, &b, TOLERANCE, &trial);
     ck_assert(verdict.separation.approximate);
     ck_assert(!figures_overlap(&a, verdict.push, &b, &work));
     ck_assert(work_ok(&work));

@@ -11,13 +11,13 @@
 
 static const Vec2 UP = {0, -1};
 
-typedef struct Walk {
-    Trial *trial;
-    Stage stage;  // the level as a game would give it
-    Figure whole; // the same as one shape, in which seams are the engine's own to hide
-    Figure walker;
+typedef struct WalkCase {
+    LawCase *trial;
+    TestWorld stage; // the level as a game would give it
+    TestShape whole; // the same as one shape, in which seams are the engine's own to hide
+    TestShape walker;
     Vec2 origin;
-} Walk;
+} WalkCase;
 
 static Part slope(bool rising, double height, Vec2 corner, Work *work) {
     Vec2 *points = result_alloc(work, 3, sizeof *points);
@@ -28,7 +28,7 @@ static Part slope(bool rising, double height, Vec2 corner, Work *work) {
 }
 
 // Ground of uneven height inside walls, with shafts a tile wide, blocks, slopes and sharp spikes.
-static void build_level(Walk *walk) {
+static void build_level(WalkCase *walk) {
     Random *random = &walk->trial->random;
     Work *work = walk->trial->work;
     Part mask = {.kind = PART_MASK, .mask.cell = {TILE, TILE}};
@@ -43,8 +43,8 @@ static void build_level(Walk *walk) {
             bool block = j == 4 && random_chance(random, 0.25);
             if (i == 0 || i == COLUMNS - 1 || j == 0 || j >= ground || block) {
                 bitmap_set(&mask.mask.bits, (uint32_t)i, (uint32_t)j);
-                Figure tile = figure_at(part_rect(0, 0, TILE, TILE),
-                                        vec_add(walk->origin, (Vec2){i * TILE, j * TILE}), work);
+                TestShape tile = figure_at(part_rect(0, 0, TILE, TILE),
+                                           vec_add(walk->origin, (Vec2){i * TILE, j * TILE}), work);
                 if (separate) {
                     id = id * 48271 % 65521;
                     stage_put(&walk->stage, (BodySpec){.id = 100 + id, .fixed = true}, &tile);
@@ -60,14 +60,14 @@ static void build_level(Walk *walk) {
     }
     parts[0] = mask;
     for (uint32_t i = separate; i < count; i++) {
-        Figure figure = figure_at(parts[i], walk->origin, work);
+        TestShape figure = figure_at(parts[i], walk->origin, work);
         stage_put(&walk->stage, (BodySpec){.id = 1 + i, .fixed = true}, &figure);
     }
     walk->whole = figure_of(parts, count, (Pose){walk->origin, .scale = 1}, work);
     figure_describe(walk->trial, separate ? "separate tiles" : "a mask", &walk->whole);
 }
 
-static Part walker_part(Trial *trial) {
+static Part walker_part(LawCase *trial) {
     double half = random_chance(&trial->random, 0.5) ? TILE / 2 : random_real(&trial->random, 2, 8);
     switch (random_int(&trial->random, 0, 3)) {
     case 0:
@@ -81,12 +81,13 @@ static Part walker_part(Trial *trial) {
     }
 }
 
-static Figure walker_at(const Walk *walk, Vec2 position) {
+static TestShape walker_at(const WalkCase *walk, Vec2 position) {
     return figure_moved(
-        &(Figure){{walk->walker.placed.shape, transform_at((Vec2){0, 0})}, {.scale = 1}}, position);
+        &(TestShape){{walk->walker.placed.shape, transform_at((Vec2){0, 0})}, {.scale = 1}},
+        position);
 }
 
-static const char *check_way(const Walk *walk, const Moved *moved) {
+static const char *check_way(const WalkCase *walk, const Moved *moved) {
     Work *work = walk->trial->work;
     if (moved->stuck || !vec_is_zero(moved->push)) {
         return "the move before ended in overlap";
@@ -94,7 +95,7 @@ static const char *check_way(const Walk *walk, const Moved *moved) {
     // Within the tolerance of each of two bodies is up to this far into the corner that they make.
     const double margin = 5 * TOLERANCE;
     for (uint32_t i = 0; i < moved->corners.count; i++) {
-        Figure there = walker_at(walk, moved->corners.items[i]);
+        TestShape there = walker_at(walk, moved->corners.items[i]);
         Vec2 next = moved->corners.items[MIN(i + 1, moved->corners.count - 1)];
         Impact impact;
         if (pair_cast(&there.placed, vec_sub(next, there.pose.position), &walk->whole.placed,
@@ -106,18 +107,18 @@ static const char *check_way(const Walk *walk, const Moved *moved) {
 }
 
 // Whether the walker, standing there, touches a surface with this normal and open space before it.
-static bool has_surface(const Walk *walk, Vec2 position, Vec2 normal) {
+static bool has_surface(const WalkCase *walk, Vec2 position, Vec2 normal) {
     Work *work = walk->trial->work;
-    Figure there = walker_at(walk, position);
-    Couple couple;
+    TestShape there = walker_at(walk, position);
+    ShapePair shapes;
     Touches touches = {0};
-    if (couple_init(&couple, &there.placed, &walk->whole.placed, 2 * TOLERANCE, work)) {
-        touches_gather(&touches, &couple, (Vec2){0, 0}, 0);
+    if (shape_pair_init(&shapes, &there.placed, &walk->whole.placed, 2 * TOLERANCE, work)) {
+        touches_gather(&touches, &shapes, (Vec2){0, 0}, 0);
     }
     for (uint32_t i = 0; i < touches.count; i++) {
         const Touch *touch = &touches.items[i];
         Vec2 point = vec_add(position, span_middle(touch->span));
-        Figure outside = figure_point(vec_advance(point, normal, 1e-4));
+        TestShape outside = figure_point(vec_advance(point, normal, 1e-4));
         if (MAX(vec_dot(touch->sides[0], normal), vec_dot(touch->sides[1], normal)) > 0.9999 &&
             !figures_overlap(&outside, (Vec2){0, 0}, &walk->whole, work)) {
             return true;
@@ -127,7 +128,7 @@ static bool has_surface(const Walk *walk, Vec2 position, Vec2 normal) {
 }
 
 // A seam has solid on both sides.
-static const char *check_hits(const Walk *walk, const Moved *moved) {
+static const char *check_hits(const WalkCase *walk, const Moved *moved) {
     for (uint32_t i = 0; i < moved->hits.count; i++) {
         bool real = false;
         for (uint32_t k = 0; k < moved->corners.count && !real; k++) {
@@ -141,11 +142,11 @@ static const char *check_hits(const Walk *walk, const Moved *moved) {
 }
 
 // If the one-piece level leaves the way along a flat floor open, it must be gone to the end.
-static const char *check_progress(const Walk *walk, const Move *move, const Moved *moved) {
+static const char *check_progress(const WalkCase *walk, const Move *move, const Moved *moved) {
     Work *work = walk->trial->work;
     const Placed *placed = &walk->walker.placed;
     Vec2 across = {move->delta.x, 0};
-    Figure end = figure_moved(&walk->walker, across);
+    TestShape end = figure_moved(&walk->walker, across);
     Impact below[2];
     Impact ahead;
     bool on_level_floor =
@@ -160,7 +161,7 @@ static const char *check_progress(const Walk *walk, const Move *move, const Move
     return on_level_floor && !arrived && !leaves_edge ? "it snagged" : NULL;
 }
 
-static const char *check_rest(const Walk *walk, Move move) {
+static const char *check_rest(const WalkCase *walk, Move move) {
     move.delta = move.velocity = (Vec2){0, GRAVITY};
     Moved moved = stage_move(&walk->stage, &walk->walker, &move);
     // It may close a gap of the tolerance, which along a wall or onto a slope is a little longer.
@@ -171,7 +172,7 @@ static const char *check_rest(const Walk *walk, Move move) {
     return moved.floor != 0 ? NULL : "it lost its floor";
 }
 
-static const char *take_walk(Walk *walk) {
+static const char *take_walk(WalkCase *walk) {
     Random *random = &walk->trial->random;
     Move move = {.up = UP, .max_results = NO_LIMIT};
     move.step_height = random_chance(random, 0.5) ? 4 : 0;
@@ -193,7 +194,7 @@ static const char *take_walk(Walk *walk) {
         const char *fault = check_way(walk, &moved);
         fault = fault ? fault : check_hits(walk, &moved);
         fault = fault || move.mode != MOVE_SLIDE ? fault : check_progress(walk, &move, &moved);
-        Figure before = walk->walker;
+        TestShape before = walk->walker;
         walk->walker = walker_at(walk, moved.position);
         floor = moved.floor;
         move.mode = MOVE_SLIDE;
@@ -213,8 +214,8 @@ static const char *take_walk(Walk *walk) {
     return NULL;
 }
 
-static const char *a_walker_never_sinks_tunnels_snags_or_creeps(Trial *trial) {
-    Walk walk = {.trial = trial, .origin = style_random(trial).centre};
+static const char *a_walker_never_sinks_tunnels_snags_or_creeps(LawCase *trial) {
+    WalkCase walk = {.trial = trial, .origin = style_random(trial).centre};
     walk.origin.x += random_chance(&trial->random, 0.3) ? 0.1 : 0;
     stage_init(&walk.stage, trial->work);
     build_level(&walk);
@@ -226,7 +227,8 @@ static const char *a_walker_never_sinks_tunnels_snags_or_creeps(Trial *trial) {
     return fault;
 }
 
-static Vec2 walk_right(const Stage *stage, Figure walker, double speed, int ticks, double step) {
+static Vec2 walk_right(const TestWorld *stage, TestShape walker, double speed, int ticks,
+                       double step) {
     Move move = {.delta = {speed, GRAVITY}, .up = UP, .step_height = step, .max_results = NO_LIMIT};
     for (int i = 0; i < ticks; i++) {
         Vec2 position = stage_move(stage, &walker, &move).position;
@@ -237,13 +239,13 @@ static Vec2 walk_right(const Stage *stage, Figure walker, double speed, int tick
 
 START_TEST(a_floor_within_the_tolerance_holds_one_who_leans_on_a_steep_slope) {
     Work work = {0};
-    Stage stage;
+    TestWorld stage;
     stage_init(&stage, &work);
     Part level[] = {part_rect(-100, 0, 200, 10), slope(true, 2 * TILE, (Vec2){0, -TILE}, &work)};
-    Figure ground = figure_of(level, 2, (Pose){.scale = 1}, &work);
+    TestShape ground = figure_of(level, 2, (Pose){.scale = 1}, &work);
     stage_put(&stage, (BodySpec){.id = 1}, &ground);
     Vec2 start = {0.48 * TOLERANCE, -0.96 * TOLERANCE};
-    Figure box = figure_at(part_rect(-4, -4, 4, 4), start, &work);
+    TestShape box = figure_at(part_rect(-4, -4, 4, 4), start, &work);
     Moved moved = stage_move(&stage, &box, &(Move){{0, GRAVITY}, .up = UP});
     ck_assert_double_le(vec_length(moved.position), TOLERANCE);
     stage_fini(&stage);
@@ -253,12 +255,13 @@ END_TEST
 
 START_TEST(a_slow_ball_climbs_a_ledge_but_none_above_the_step_height) {
     Work work = {0};
-    Stage stage;
+    TestWorld stage;
     stage_init(&stage, &work);
     Part level[] = {part_rect(-100, 0, 300, 10), part_rect(20, -6, 100, 6)};
-    Figure ground = figure_of(level, 2, (Pose){.scale = 1}, &work);
+    TestShape ground = figure_of(level, 2, (Pose){.scale = 1}, &work);
     stage_put(&stage, (BodySpec){.id = 1}, &ground);
-    Figure ball = figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 8}, (Vec2){0, -8}, &work);
+    TestShape ball =
+        figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 8}, (Vec2){0, -8}, &work);
     ck_assert_double_eq_tol(walk_right(&stage, ball, 0.25, 200, 6).y, -14, 1e-8);
     ck_assert_double_eq_tol(walk_right(&stage, ball, 0.25, 200, 5.5).y, -8, 1e-8);
     ck_assert_double_eq_tol(walk_right(&stage, ball, 9, 8, 5.5).y, -8, 1e-8);
@@ -269,15 +272,15 @@ END_TEST
 
 START_TEST(a_long_climb_levels_out_at_the_crest) {
     Work work = {0};
-    Stage stage;
+    TestWorld stage;
     stage_init(&stage, &work);
     for (uint32_t i = 0; i < 30; i++) {
-        Figure tile = figure_at(slope(true, TILE, (Vec2){0, -TILE}, &work),
-                                (Vec2){TILE * i, -TILE * i}, &work);
+        TestShape tile = figure_at(slope(true, TILE, (Vec2){0, -TILE}, &work),
+                                   (Vec2){TILE * i, -TILE * i}, &work);
         stage_put(&stage, (BodySpec){.id = 1 + i}, &tile);
     }
     const Part walkers[] = {part_rect(-4, -8, 8, 8), {.kind = PART_CIRCLE, .circle = {{0, -4}, 4}}};
-    Figure walker = figure_at(walkers[_i], (Vec2){-10, 0}, &work);
+    TestShape walker = figure_at(walkers[_i], (Vec2){-10, 0}, &work);
     Moved moved = stage_move(&stage, &walker, &(Move){{1000, 0}, .up = UP});
     ck_assert_uint_eq(moved.hits.count, 1);
     ck_assert_double_eq_tol(moved.position.x, 990, 1e-8);
@@ -287,18 +290,18 @@ START_TEST(a_long_climb_levels_out_at_the_crest) {
 }
 END_TEST
 
-static const char *a_point_never_leaves_a_room_of_lines(Trial *trial) {
+static const char *a_point_never_leaves_a_room_of_lines(LawCase *trial) {
     static const Vec2 corners[] = {{-9, -7}, {9, -7}, {9, 7}, {0, 3}, {-9, 7}, {-9, -7}};
     Part walls = {.kind = PART_POLYLINE, .outline = {corners, COUNT_OF(corners)}};
     Part inside = {.kind = PART_POLYGON, .outline = walls.outline};
-    Style style = style_random(trial);
+    ShapeStyle style = style_random(trial);
     Pose pose = style_pose(trial, style);
-    Figure room = figure_of(&walls, 1, pose, trial->work);
-    Figure floor = figure_of(&inside, 1, pose, trial->work);
-    Stage stage;
+    TestShape room = figure_of(&walls, 1, pose, trial->work);
+    TestShape floor = figure_of(&inside, 1, pose, trial->work);
+    TestWorld stage;
     stage_init(&stage, trial->work);
     stage_put(&stage, (BodySpec){.id = 1}, &room);
-    Figure point = figure_point(pose.position);
+    TestShape point = figure_point(pose.position);
     bool within = true;
     Vec2 from;
     Vec2 delta;

@@ -6,9 +6,9 @@
 #define GRID_REACH 4
 #define MOST_PARTS 4
 
-Style style_random(Trial *trial) {
+ShapeStyle style_random(LawCase *trial) {
     Random *random = &trial->random;
-    Style style = {.grid = random_chance(random, 0.5), .size = 10};
+    ShapeStyle style = {.grid = random_chance(random, 0.5), .size = 10};
     if (random_chance(random, 0.15)) {
         style.centre.x = random_int(random, -1, 1) * 1e6;
         style.centre.y = 1e6;
@@ -16,33 +16,33 @@ Style style_random(Trial *trial) {
     return style;
 }
 
-static double coordinate(Trial *trial, Style style) {
+static double coordinate(LawCase *trial, ShapeStyle style) {
     return style.grid ? random_int(&trial->random, -GRID_REACH, GRID_REACH)
                       : random_real(&trial->random, -style.size, style.size);
 }
 
-static double length(Trial *trial, Style style) {
+static double length(LawCase *trial, ShapeStyle style) {
     return style.grid ? random_int(&trial->random, 1, GRID_REACH)
                       : random_real(&trial->random, 0.02, 1) * style.size;
 }
 
 // The order in which an initialiser's values are worked out is the compiler's to choose.
-static Vec2 point(Trial *trial, Style style) {
+static Vec2 point(LawCase *trial, ShapeStyle style) {
     double x = coordinate(trial, style);
     return (Vec2){x, coordinate(trial, style)};
 }
 
-static Vec2 extent(Trial *trial, Style style) {
+static Vec2 extent(LawCase *trial, ShapeStyle style) {
     double x = length(trial, style);
     return (Vec2){x, length(trial, style)};
 }
 
-Vec2 style_offset(Trial *trial, Style style, double spread) {
+Vec2 style_offset(LawCase *trial, ShapeStyle style, double spread) {
     Vec2 offset = vec_scale(point(trial, style), spread);
     return style.grid && random_chance(&trial->random, 0.3) ? vec_scale(offset, 0.5) : offset;
 }
 
-Pose style_pose(Trial *trial, Style style) {
+Pose style_pose(LawCase *trial, ShapeStyle style) {
     Random *random = &trial->random;
     Pose pose = {vec_add(style.centre, style_offset(trial, style, 1)), .scale = 1};
     if (random_chance(random, 0.5)) {
@@ -60,7 +60,7 @@ static Part outline_of(PartKind kind, const Vec2 *points, uint32_t count) {
     return (Part){.kind = kind, .outline = {points, count}};
 }
 
-Part part_star(Trial *trial, uint32_t count, double inner, double outer) {
+Part part_star(LawCase *trial, uint32_t count, double inner, double outer) {
     Vec2 *points = result_alloc(trial->work, count, sizeof *points);
     for (uint32_t i = 0; i < count; i++) {
         double angle = 2 * PI * (i + random_real(&trial->random, 0, 0.45)) / count;
@@ -70,7 +70,7 @@ Part part_star(Trial *trial, uint32_t count, double inner, double outer) {
 }
 
 // Columns with a top and a bottom each: slots, steps and slopes on whole numbers.
-static Part skyline(Trial *trial) {
+static Part skyline(LawCase *trial) {
     Random *random = &trial->random;
     uint32_t columns = (uint32_t)random_int(random, 1, 4);
     Vec2 *points = result_alloc(trial->work, 4 * (size_t)columns, sizeof *points);
@@ -89,7 +89,7 @@ static Part skyline(Trial *trial) {
 }
 
 // As tools export it: either winding, from any point, with repeated, collinear and closing points.
-static Part as_exported(Trial *trial, Part clean) {
+static Part as_exported(LawCase *trial, Part clean) {
     Random *random = &trial->random;
     uint32_t count = clean.outline.count;
     Vec2 *points = result_alloc(trial->work, 3 * (size_t)count + 1, sizeof *points);
@@ -113,7 +113,7 @@ static Part as_exported(Trial *trial, Part clean) {
     return outline_of(PART_POLYGON, points, made);
 }
 
-static Part polygon(Trial *trial, Style style) {
+static Part polygon(LawCase *trial, ShapeStyle style) {
     if (style.grid) {
         return as_exported(trial, skyline(trial));
     }
@@ -122,7 +122,7 @@ static Part polygon(Trial *trial, Style style) {
     return as_exported(trial, part_star(trial, count, style.size * (convex ? 1 : 0.2), style.size));
 }
 
-static Part polyline(Trial *trial, Style style) {
+static Part polyline(LawCase *trial, ShapeStyle style) {
     uint32_t count = (uint32_t)random_int(&trial->random, 2, 6);
     Vec2 *points = result_alloc(trial->work, count, sizeof *points);
     for (uint32_t i = 0; i < count; i++) {
@@ -133,7 +133,7 @@ static Part polyline(Trial *trial, Style style) {
     return outline_of(PART_POLYLINE, points, count);
 }
 
-static Part blank_mask(Trial *trial, uint32_t width, uint32_t height) {
+static Part blank_mask(LawCase *trial, uint32_t width, uint32_t height) {
     Part part = {.kind = PART_MASK, .mask.cell = {1, 1}};
     bool made = bitmap_init(&part.mask.bits, width, height, trial->work);
     assert(made);
@@ -141,7 +141,7 @@ static Part blank_mask(Trial *trial, uint32_t width, uint32_t height) {
     return part;
 }
 
-static Part mask(Trial *trial, Style style) {
+static Part mask(LawCase *trial, ShapeStyle style) {
     Random *random = &trial->random;
     uint32_t width = (uint32_t)random_int(random, 1, 9);
     uint32_t height = (uint32_t)random_int(random, 1, 9);
@@ -160,14 +160,14 @@ static Part mask(Trial *trial, Style style) {
     return part;
 }
 
-Part part_sprite(Trial *trial, uint32_t width, uint32_t height) {
+Part part_sprite(LawCase *trial, uint32_t width, uint32_t height) {
     Random *random = &trial->random;
     Part part = blank_mask(trial, width, height);
     part.mask.corner = (Vec2){-0.5 * width, -0.5 * height};
     double raggedness = random_chance(random, 0.3) ? 0.4 : 0;
     for (int blobs = random_int(random, 1, 6); blobs > 0; blobs--) {
-        Vec2 centre = point(trial, (Style){.size = 0.25});
-        Vec2 radii = vec_add(extent(trial, (Style){.size = 0.3}), (Vec2){0.02, 0.02});
+        Vec2 centre = point(trial, (ShapeStyle){.size = 0.25});
+        Vec2 radii = vec_add(extent(trial, (ShapeStyle){.size = 0.3}), (Vec2){0.02, 0.02});
         for (uint32_t k = 0; k < width * height; k++) {
             uint32_t j = k / width;
             Vec2 from = {((k % width + 0.5) / width - 0.5 - centre.x) / radii.x,
@@ -181,7 +181,7 @@ Part part_sprite(Trial *trial, uint32_t width, uint32_t height) {
     return part;
 }
 
-Part part_random(Trial *trial, Style style, PartKind kind) {
+Part part_random(LawCase *trial, ShapeStyle style, PartKind kind) {
     Part part = {.kind = kind};
     switch (kind) {
     case PART_RECT:
@@ -210,16 +210,16 @@ Part part_random(Trial *trial, Style style, PartKind kind) {
     return part;
 }
 
-Figure figure_of(const Part *parts, uint32_t count, Pose pose, Work *work) {
+TestShape figure_of(const Part *parts, uint32_t count, Pose pose, Work *work) {
     const Shape *shape = shape_for_command(parts, count, work);
-    return (Figure){{shape ? shape : shape_point(), transform_of_pose(&pose)}, pose};
+    return (TestShape){{shape ? shape : shape_point(), transform_of_pose(&pose)}, pose};
 }
 
-Figure figure_point(Vec2 position) {
-    return (Figure){{shape_point(), transform_at(position)}, {position, .scale = 1}};
+TestShape figure_point(Vec2 position) {
+    return (TestShape){{shape_point(), transform_at(position)}, {position, .scale = 1}};
 }
 
-static Figure solid_figure(Trial *trial, Style style) {
+static TestShape solid_figure(LawCase *trial, ShapeStyle style) {
     Random *random = &trial->random;
     Part parts[MOST_PARTS];
     int count = random_chance(random, 0.2) ? random_int(random, 2, MOST_PARTS) : 1;
@@ -229,13 +229,13 @@ static Figure solid_figure(Trial *trial, Style style) {
     return figure_of(parts, (uint32_t)count, style_pose(trial, style), trial->work);
 }
 
-Figure figure_random(Trial *trial, Style style) {
+TestShape figure_random(LawCase *trial, ShapeStyle style) {
     return random_chance(&trial->random, 0.15) ? figure_point(style_pose(trial, style).position)
                                                : solid_figure(trial, style);
 }
 
-Style figures_random(Trial *trial, Figure *a, Figure *b) {
-    Style style = style_random(trial);
+ShapeStyle figures_random(LawCase *trial, TestShape *a, TestShape *b) {
+    ShapeStyle style = style_random(trial);
     if (style.grid || random_chance(&trial->random, 0.9)) {
         *a = figure_random(trial, style);
         *b = solid_figure(trial, style);
@@ -244,23 +244,23 @@ Style figures_random(Trial *trial, Figure *a, Figure *b) {
     // A speck beside the surface of something huge.
     style.size = 10000;
     *b = solid_figure(trial, style);
-    Figure far = figure_point(style_pose(trial, style).position);
+    TestShape far = figure_point(style_pose(trial, style).position);
     Separation separation;
     Site site = {0};
     pair_separation(&far.placed, &b->placed, INFINITY, TOLERANCE, &separation, &site, trial->work);
-    style = (Style){.size = 0.01, .centre = site.point};
+    style = (ShapeStyle){.size = 0.01, .centre = site.point};
     *a = figure_random(trial, style);
     return style;
 }
 
-Figure figure_moved(const Figure *figure, Vec2 delta) {
-    Figure moved = *figure;
+TestShape figure_moved(const TestShape *figure, Vec2 delta) {
+    TestShape moved = *figure;
     moved.placed.transform.position = moved.pose.position = vec_add(figure->pose.position, delta);
     return moved;
 }
 
-bool figures_overlap(const Figure *a, Vec2 offset, const Figure *b, Work *work) {
-    Figure moved = figure_moved(a, offset);
+bool figures_overlap(const TestShape *a, Vec2 offset, const TestShape *b, Work *work) {
+    TestShape moved = figure_moved(a, offset);
     return pair_meets(&moved.placed, &b->placed, WITHIN_OVERLAP, TOLERANCE, work);
 }
 
@@ -311,7 +311,7 @@ static void print_part(const Part *part) {
     }
 }
 
-void figure_describe(const Trial *trial, const char *name, const Figure *figure) {
+void figure_describe(const LawCase *trial, const char *name, const TestShape *figure) {
     if (!trial->verbose) {
         return;
     }
@@ -327,7 +327,7 @@ void figure_describe(const Trial *trial, const char *name, const Figure *figure)
            pose->flip_x ? ",\"flip_x\":true" : "", pose->flip_y ? ",\"flip_y\":true" : "");
 }
 
-void vec_describe(const Trial *trial, const char *name, Vec2 v) {
+void vec_describe(const LawCase *trial, const char *name, Vec2 v) {
     if (trial->verbose) {
         printf("  \"%s\":{\"x\":%.17g,\"y\":%.17g}\n", name, v.x, v.y);
     }

@@ -4,47 +4,47 @@
 #include "pair/pair.h"
 #include "support/law.h"
 
-typedef struct Style {
+typedef struct ShapeStyle {
     bool grid;   // small whole numbers and quarter turns, so that ties and exact touches are common
     double size; // about how large, if not on the grid
     Vec2 centre;
-} Style;
+} ShapeStyle;
 
 // Its memory is in the trial's work.
-typedef struct Figure {
+typedef struct TestShape {
     Placed placed;
     Pose pose;
-} Figure;
+} TestShape;
 
 // Half of them on the grid; some a million units from the origin.
-Style style_random(Trial *trial);
+ShapeStyle style_random(LawCase *trial);
 
 // In the style's place and size; a whole or half number on the grid.
-Vec2 style_offset(Trial *trial, Style style, double spread);
-Pose style_pose(Trial *trial, Style style);
+Vec2 style_offset(LawCase *trial, ShapeStyle style, double spread);
+Pose style_pose(LawCase *trial, ShapeStyle style);
 
 // Always valid.
-Part part_random(Trial *trial, Style style, PartKind kind);
+Part part_random(LawCase *trial, ShapeStyle style, PartKind kind);
 
 // Blob-shaped and perhaps ragged, as sprites are.
-Part part_sprite(Trial *trial, uint32_t width, uint32_t height);
+Part part_sprite(LawCase *trial, uint32_t width, uint32_t height);
 
 // Round its origin, with `count` points at distances from `inner` to `outer`.
-Part part_star(Trial *trial, uint32_t count, double inner, double outer);
+Part part_star(LawCase *trial, uint32_t count, double inner, double outer);
 
-Figure figure_of(const Part *parts, uint32_t count, Pose pose, Work *work);
-Figure figure_point(Vec2 position);
+TestShape figure_of(const Part *parts, uint32_t count, Pose pose, Work *work);
+TestShape figure_point(Vec2 position);
 
 // A point, a single part or a compound.
-Figure figure_random(Trial *trial, Style style);
+TestShape figure_random(LawCase *trial, ShapeStyle style);
 
 // Two in one style, often overlapping. Some are of size 0.01 beside size 10,000.
-Style figures_random(Trial *trial, Figure *a, Figure *b);
+ShapeStyle figures_random(LawCase *trial, TestShape *a, TestShape *b);
 
-Figure figure_moved(const Figure *figure, Vec2 delta);
+TestShape figure_moved(const TestShape *figure, Vec2 delta);
 
-bool figures_overlap(const Figure *a, Vec2 offset, const Figure *b, Work *work);
+bool figures_overlap(const TestShape *a, Vec2 offset, const TestShape *b, Work *work);
 
 // If the trial is verbose, prints it as a probe of a JSON scene.
-void figure_describe(const Trial *trial, const char *name, const Figure *figure);
-void vec_describe(const Trial *trial, const char *name, Vec2 v);
+void figure_describe(const LawCase *trial, const char *name, const TestShape *figure);
+void vec_describe(const LawCase *trial, const char *name, Vec2 v);

@@ -14,7 +14,7 @@ static const char *run_case(Law *law, unsigned seed, bool verbose, Work *work, b
     arena_rewind(&work->scratch, (ArenaMark){0});
     arena_rewind(&work->results, (ArenaMark){0});
     error_clear(&work->error);
-    Trial trial = {{seed * UINT64_C(0x2545f4914f6cdd1d)}, work, verbose, true};
+    LawCase trial = {{seed * UINT64_C(0x2545f4914f6cdd1d)}, work, verbose, true};
     const char *fault = law(&trial);
     *decided = trial.decided;
     return work_ok(work) ? fault : work->error.message;

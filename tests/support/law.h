@@ -9,15 +9,15 @@
 
 #define TOLERANCE 1e-6
 
-typedef struct Trial {
+typedef struct LawCase {
     Random random;
     Work *work;   // emptied after each case
     bool verbose; // the case has failed, and runs again to describe itself on standard output
     bool decided; // the case was of the kind that the law is about; true unless the law clears it
-} Trial;
+} LawCase;
 
 // NULL, or what is wrong.
-typedef const char *Law(Trial *trial);
+typedef const char *Law(LawCase *trial);
 
 // The number of cases that failed. It is also a failure if under one in fifty was decided.
 unsigned law_failures(const char *name, Law *law, unsigned rounds);

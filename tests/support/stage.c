@@ -13,7 +13,7 @@ static void require(bool done, const Work *work) {
     }
 }
 
-void stage_init(Stage *stage, Work *work) {
+void stage_init(TestWorld *stage, Work *work) {
     stage->work = work;
     stage->world = world_new(&(WorldLimits){{MOST_BODIES, "the stage"}, {MOST_FRAMES, "the stage"}},
                              NULL, &work->error);
@@ -23,14 +23,14 @@ void stage_init(Stage *stage, Work *work) {
     view_cache_begin(stage->cache);
 }
 
-void stage_fini(Stage *stage) {
+void stage_fini(TestWorld *stage) {
     view_cache_close(stage->cache);
     view_cache_end(stage->cache);
     view_cache_free(stage->cache);
     world_free(stage->world);
 }
 
-void stage_put(const Stage *stage, BodySpec body, const Figure *figure) {
+void stage_put(const TestWorld *stage, BodySpec body, const TestShape *figure) {
     const Shape *shape = figure->placed.shape;
     view_cache_close(stage->cache);
     body.own_shape = shape_new(shape->parts, shape->part_count, NULL, stage->work);
@@ -40,14 +40,14 @@ void stage_put(const Stage *stage, BodySpec body, const Figure *figure) {
     shape_release(body.own_shape);
 }
 
-const View *stage_view(const Stage *stage, const Moment *moment) {
+const View *stage_view(const TestWorld *stage, const Moment *moment) {
     view_cache_close(stage->cache);
     const View *view = view_cache_open(stage->cache, moment, 1, stage->work);
     require(view, stage->work);
     return view;
 }
 
-Hit stage_sweep(const Stage *stage, const Figure *figure, Vec2 delta) {
+Hit stage_sweep(const TestWorld *stage, const TestShape *figure, Vec2 delta) {
     Sweep sweep = {.delta = delta, .max_hits = 1, .max_results = NO_LIMIT};
     Probe probe = {.placed = figure->placed};
     Hits hits;
@@ -56,7 +56,7 @@ Hit stage_sweep(const Stage *stage, const Figure *figure, Vec2 delta) {
     return hits.count > 0 ? hits.items[0] : (Hit){0};
 }
 
-Moved stage_move(const Stage *stage, const Figure *figure, const Move *move) {
+Moved stage_move(const TestWorld *stage, const TestShape *figure, const Move *move) {
     Probe probe = {.placed = figure->placed};
     Moved moved;
     require(query_move(stage_view(stage, NULL), &probe, &(Filter){0}, move, &moved, stage->work),
@@ -68,6 +68,6 @@ Part part_rect(double x, double y, double width, double height) {
     return (Part){.kind = PART_RECT, .rect = {{x, y}, {width, height}}};
 }
 
-Figure figure_at(Part part, Vec2 position, Work *work) {
+TestShape figure_at(Part part, Vec2 position, Work *work) {
     return figure_of(&part, 1, (Pose){position, .scale = 1}, work);
 }

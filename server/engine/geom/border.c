@@ -48,7 +48,7 @@ static bool holds(const Border *border, Vec2 point, double rounding) {
            vec_dot(vec_sub(point, border->ends[1]), along) <= rounding;
 }
 
-Vec2 border_foot(const Border *border) {
+Vec2 border_nearest(const Border *border) {
     Vec2 foot = vec_scale(border->normals[0], vec_dot(border->ends[0], border->normals[0]));
     if (border->radius > 0) {
         foot = vec_is_zero(border->centre)

@@ -17,7 +17,7 @@ Border border_of(const Piece *piece, uint32_t index);
 Box border_box(const Border *border);
 
 // Its nearest point to the origin.
-Vec2 border_foot(const Border *border);
+Vec2 border_nearest(const Border *border);
 
 // No point of it is further from the origin.
 double border_furthest(const Border *border);

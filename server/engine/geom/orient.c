@@ -3,12 +3,12 @@
 #include <float.h>
 
 // A number as a sum of doubles that share no bits, smallest first.
-typedef struct ExactSum {
+typedef struct Expansion {
     double terms[12];
     unsigned count;
-} ExactSum;
+} Expansion;
 
-static void sum_add(ExactSum *sum, double value) {
+static void expansion_add(Expansion *sum, double value) {
     unsigned kept = 0;
     for (unsigned i = 0; i < sum->count; i++) {
         double term = sum->terms[i];
@@ -26,18 +26,18 @@ static void sum_add(ExactSum *sum, double value) {
     sum->count = kept;
 }
 
-static void sum_add_product(ExactSum *sum, double a, double b) {
+static void expansion_add_product(Expansion *sum, double a, double b) {
     double rounded = a * b;
-    sum_add(sum, fma(a, b, -rounded));
-    sum_add(sum, rounded);
+    expansion_add(sum, fma(a, b, -rounded));
+    expansion_add(sum, rounded);
 }
 
 static int orient_exactly(Vec2 a, Vec2 b, Vec2 c) {
     const Vec2 points[] = {a, b, c, a};
-    ExactSum sum = {0};
+    Expansion sum = {0};
     for (unsigned i = 0; i < 3; i++) {
-        sum_add_product(&sum, points[i].x, points[i + 1].y);
-        sum_add_product(&sum, -points[i].y, points[i + 1].x);
+        expansion_add_product(&sum, points[i].x, points[i + 1].y);
+        expansion_add_product(&sum, -points[i].y, points[i + 1].x);
     }
     return sum.count == 0 ? 0 : COMPARE(sum.terms[sum.count - 1], 0);
 }
@@ -45,8 +45,8 @@ static int orient_exactly(Vec2 a, Vec2 b, Vec2 c) {
 int orient(Vec2 a, Vec2 b, Vec2 c) {
     double left = (b.x - a.x) * (c.y - a.y);
     double right = (b.y - a.y) * (c.x - a.x);
-    double doubt = 2 * DBL_EPSILON * (fabs(left) + fabs(right));
-    if (fabs(left - right) >= doubt) {
+    double error_bound = 2 * DBL_EPSILON * (fabs(left) + fabs(right));
+    if (fabs(left - right) >= error_bound) {
         return COMPARE(left, right);
     }
     return orient_exactly(a, b, c);

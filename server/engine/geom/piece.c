@@ -44,7 +44,7 @@ static int compare_angles(Vec2 a, Vec2 b) {
 }
 
 // Walks round both pieces at once, taking whichever edge comes next by angle.
-Piece piece_difference(const Piece *b, const Piece *a, Vec2 *room) {
+Piece minkowski_difference(const Piece *b, const Piece *a, Vec2 *room) {
     Vec2 *normals = room + b->count + a->count;
     uint32_t left_b = b->count > 1 ? b->count : 0;
     uint32_t left_a = a->count > 1 ? a->count : 0;

@@ -41,7 +41,7 @@ static inline bool piece_is_thin(const Piece *piece) {
 Piece piece_place(const Piece *piece, const Transform *transform, Vec2 *room);
 
 // The offsets of `a` at which it meets `b`. `room` holds twice their counts together.
-Piece piece_difference(const Piece *b, const Piece *a, Vec2 *room);
+Piece minkowski_difference(const Piece *b, const Piece *a, Vec2 *room);
 
 Box piece_box(const Piece *piece);
 

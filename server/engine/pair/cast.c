@@ -1,9 +1,9 @@
 // A shape that moves in a straight line is a ray among the pieces of offsets.
 #include "pair/cast.h"
 
-#include "pair/escape.h"
-#include "pair/graze.h"
+#include "pair/depenetrate.h"
 #include "pair/nearest.h"
+#include "pair/side_touch.h"
 #include "pair/walk.h"
 
 static const Vec2 HERE = {0, 0};
@@ -16,70 +16,70 @@ static const Vec2 HERE = {0, 0};
 #define SAME_WAY 0.5
 
 // Two pieces, and where the path first brings them together.
-typedef struct Strike {
-    Entry entry;
+typedef struct DeepHit {
+    RayEntry entry;
     Region a;
     Region b;
-} Strike;
+} DeepHit;
 
 // A piece that the path enters, but not deeply.
-typedef struct Brush {
-    Strike strike;
+typedef struct ShallowHit {
+    DeepHit hit;
     double exit;
-    bool doubtful;
+    bool may_add_up;
     Range deepest; // where it is doubtful
-} Brush;
+} ShallowHit;
 
-typedef struct Cast {
-    const Couple *couple;
+typedef struct LinearCast {
+    const ShapePair *shapes;
     Path path;
-    Margins margins;
-    Strike first; // at an infinite distance until there is one
-    LIST_OF(Brush) brushes;
-    Grazes grazes;
-} Cast;
+    RayMargins margins;
+    DeepHit first; // at an infinite distance until there is one
+    LIST_OF(ShallowHit) shallows;
+    SideTouches touches;
+} LinearCast;
 
-typedef struct Holder {
+typedef struct Container {
     Touch touch;
     uint64_t rank; // the least wins
-} Holder;
+} Container;
 
 // Looks for the earliest part that holds a, or failing that touches it.
-static void consider_holder(Walk *walk, const Meeting *meeting) {
-    Holder *holder = walk->context;
-    const Couple *couple = meeting->couple;
-    Gap gap = piece_gap(&meeting->offsets, HERE, couple->rounding);
-    uint64_t only_touches = gap.distance >= -couple->tolerance;
-    uint64_t rank = only_touches << 32 | meeting->region_b->member->part;
-    if (gap.distance <= walk->limit && rank < holder->rank) {
-        *holder = (Holder){touch_of(meeting, HERE, gap, 0), rank};
+static void consider_container(Walk *walk, const PiecePair *pieces) {
+    Container *container = walk->context;
+    const ShapePair *shapes = pieces->shapes;
+    Gap gap = piece_gap(&pieces->difference, HERE, shapes->rounding);
+    uint64_t only_touches = gap.distance >= -shapes->tolerance;
+    uint64_t rank = only_touches << 32 | pieces->region_b->member->part;
+    if (gap.distance <= walk->limit && rank < container->rank) {
+        *container = (Container){touch_of(pieces, HERE, gap, 0), rank};
     }
-    if (holder->rank == 0) {
+    if (container->rank == 0) {
         walk_stop(walk);
     }
 }
 
-bool cast_starts_inside(const Couple *couple, Impact *impact, Site *site) {
-    if (!couple_overlaps(couple, HERE)) {
+bool cast_starts_inside(const ShapePair *shapes, Impact *impact, Site *site) {
+    if (!shape_pair_overlaps(shapes, HERE)) {
         return false;
     }
-    Holder holder = {.rank = UINT64_MAX};
-    walk_around(&(Walk){consider_holder, &holder, couple->tolerance, 0, 0}, couple, HERE);
-    if (holder.rank == UINT64_MAX) {
+    Container container = {.rank = UINT64_MAX};
+    walk_around(&(Walk){consider_container, &container, shapes->tolerance, 0, 0}, shapes, HERE);
+    if (container.rank == UINT64_MAX) {
         return false;
     }
-    *impact = (Impact){.part = (uint32_t)holder.rank, .inside = true};
+    *impact = (Impact){.part = (uint32_t)container.rank, .inside = true};
     if (site) {
-        const Touch *touch = &holder.touch;
-        Meeting meeting = couple_meet(couple, &touch->a, &touch->b);
+        const Touch *touch = &container.touch;
+        PiecePair pieces = piece_pair_of(shapes, &touch->a, &touch->b);
         Vec2 point = vec_advance(span_middle(touch->span), touch->gap.normal, touch->gap.distance);
-        *site = meeting_site(&meeting, HERE, touch->gap.normal, point);
-        site->point = couple->origin;
+        *site = piece_pair_site(&pieces, HERE, touch->gap.normal, point);
+        site->point = shapes->origin;
     }
     return true;
 }
 
-static bool strikes_earlier(const Strike *a, const Strike *b, double rounding) {
+static bool hits_earlier(const DeepHit *a, const DeepHit *b, double rounding) {
     if (fabs(a->entry.distance - b->entry.distance) > rounding) {
         return a->entry.distance < b->entry.distance;
     }
@@ -93,108 +93,108 @@ static bool strikes_earlier(const Strike *a, const Strike *b, double rounding) {
     return a->entry.gap < b->entry.gap;
 }
 
-static bool note_brush(Cast *cast, const Meeting *meeting) {
-    const Piece *piece = &meeting->offsets;
+static bool note_shallow_hit(LinearCast *cast, const PiecePair *pieces) {
+    const Piece *piece = &pieces->difference;
     const Path *path = &cast->path;
     Chord chord;
     if (!piece_clip(piece, path, 0, &chord) || chord.exit <= 0 || chord.entry >= path->length) {
         return true;
     }
-    Brush brush = {
-        .strike = {passage_entry(piece, path, &chord, &cast->margins), *meeting->region_a,
-                   *meeting->region_b},
+    ShallowHit shallow = {
+        .hit = {ray_entry(piece, path, &chord, &cast->margins), *pieces->region_a,
+                *pieces->region_b},
         .exit = chord.exit,
     };
-    double width = piece_width(piece, brush.strike.entry.normal);
+    double width = piece_width(piece, shallow.hit.entry.normal);
     double depth = DOUBTFUL_SHARE * MIN(width, cast->margins.tolerance);
-    brush.doubtful =
-        depth > cast->margins.rounding && passage_stretch(piece, path, -depth, &brush.deepest);
-    return LIST_ADD_SCRATCH(&cast->brushes, cast->couple->work, brush);
+    shallow.may_add_up =
+        depth > cast->margins.rounding && ray_interval(piece, path, -depth, &shallow.deepest);
+    return LIST_ADD_SCRATCH(&cast->shallows, cast->shapes->work, shallow);
 }
 
-static bool note_graze(Cast *cast, const Meeting *meeting) {
-    Graze graze = {0};
-    return !meeting_is_thin(meeting) ||
-           !graze_of(&meeting->offsets, &cast->path, &cast->margins, &graze) ||
-           LIST_ADD_SCRATCH(&cast->grazes, cast->couple->work, graze);
+static bool note_side_touch(LinearCast *cast, const PiecePair *pieces) {
+    SideTouch touch = {0};
+    return !piece_pair_is_thin(pieces) ||
+           !side_touch_of(&pieces->difference, &cast->path, &cast->margins, &touch) ||
+           LIST_ADD_SCRATCH(&cast->touches, cast->shapes->work, touch);
 }
 
-static void pass_by(Walk *walk, const Meeting *meeting) {
-    Cast *cast = walk->context;
-    Entry entry;
-    Passage passage = passage_through(&meeting->offsets, &cast->path, &cast->margins, &entry);
-    if (passage == PASSAGE_NEAR) {
-        if (!note_brush(cast, meeting) || !note_graze(cast, meeting)) {
+static void visit_pieces(Walk *walk, const PiecePair *pieces) {
+    LinearCast *cast = walk->context;
+    RayEntry entry;
+    RayResult result = ray_classify(&pieces->difference, &cast->path, &cast->margins, &entry);
+    if (result == RAY_NEAR) {
+        if (!note_shallow_hit(cast, pieces) || !note_side_touch(cast, pieces)) {
             walk_stop(walk);
         }
-    } else if (passage != PASSAGE_CLEAR) {
-        Strike strike = {entry, *meeting->region_a, *meeting->region_b};
-        if (strikes_earlier(&strike, &cast->first, cast->margins.rounding)) {
-            cast->first = strike;
+    } else if (result != RAY_CLEAR) {
+        DeepHit hit = {entry, *pieces->region_a, *pieces->region_b};
+        if (hits_earlier(&hit, &cast->first, cast->margins.rounding)) {
+            cast->first = hit;
             walk->limit = entry.distance + cast->margins.rounding;
         }
     }
 }
 
-static bool faces_path(const Cast *cast, const Brush *brush) {
-    return vec_dot(brush->strike.entry.normal, cast->path.direction) < -PARALLEL;
+static bool faces_path(const LinearCast *cast, const ShallowHit *shallow) {
+    return vec_dot(shallow->hit.entry.normal, cast->path.direction) < -PARALLEL;
 }
 
 // If the shapes overlap this far along, the piece to blame is the last that the path entered.
-static void test_whole_at(Cast *cast, double distance) {
+static void test_whole_at(LinearCast *cast, double distance) {
     if (distance >= cast->first.entry.distance ||
-        !couple_overlaps(cast->couple, path_point(&cast->path, distance))) {
+        !shape_pair_overlaps(cast->shapes, path_point(&cast->path, distance))) {
         return;
     }
     double latest = -INFINITY;
-    for (uint32_t i = 0; i < cast->brushes.count && work_poll(cast->couple->work, 1); i++) {
-        const Brush *brush = &cast->brushes.items[i];
-        double entry = brush->strike.entry.distance;
-        if (entry > latest && entry <= distance && brush->exit >= distance &&
-            faces_path(cast, brush)) {
+    for (uint32_t i = 0; i < cast->shallows.count && work_poll(cast->shapes->work, 1); i++) {
+        const ShallowHit *shallow = &cast->shallows.items[i];
+        double entry = shallow->hit.entry.distance;
+        if (entry > latest && entry <= distance && shallow->exit >= distance &&
+            faces_path(cast, shallow)) {
             latest = entry;
-            cast->first = brush->strike;
+            cast->first = shallow->hit;
         }
     }
 }
 
-static void settle_doubts(Cast *cast) {
-    for (uint32_t i = 0; i < cast->brushes.count && work_ok(cast->couple->work); i++) {
-        const Brush *brush = &cast->brushes.items[i];
-        if (brush->doubtful && faces_path(cast, brush)) {
-            test_whole_at(cast, (brush->deepest.low + brush->deepest.high) / 2);
-            test_whole_at(cast, brush->deepest.high);
+static void test_combined_depths(LinearCast *cast) {
+    for (uint32_t i = 0; i < cast->shallows.count && work_ok(cast->shapes->work); i++) {
+        const ShallowHit *shallow = &cast->shallows.items[i];
+        if (shallow->may_add_up && faces_path(cast, shallow)) {
+            test_whole_at(cast, (shallow->deepest.low + shallow->deepest.high) / 2);
+            test_whole_at(cast, shallow->deepest.high);
         }
     }
 }
 
 // At a corner, the side that the path entered by may be a seam.
-static Vec2 surface_normal(const Cast *cast) {
-    const Entry *entry = &cast->first.entry;
+static Vec2 surface_normal(const LinearCast *cast) {
+    const RayEntry *entry = &cast->first.entry;
     Vec2 normal = entry->normal;
     if (entry->corner) {
         Touches touches = {0};
-        touches_gather(&touches, cast->couple, path_point(&cast->path, entry->distance), 0);
+        touches_gather(&touches, cast->shapes, path_point(&cast->path, entry->distance), 0);
         touches_choose_normal(&touches, 0, cast->path.direction, normal, &normal,
-                              cast->couple->work);
+                              cast->shapes->work);
     }
     return normal;
 }
 
 // The way into the first deep piece may lead through shallow ones: a path that sinks slowly into a
 // floor touches it many cells before it is deep in one.
-static void back_up_to_first_touch(Cast *cast) {
-    const Margins *margins = &cast->margins;
+static void back_up_to_first_touch(LinearCast *cast) {
+    const RayMargins *margins = &cast->margins;
     Vec2 normal = surface_normal(cast);
     double deep = cast->first.entry.distance;
     double touching = deep; // the path is in some piece from here on
-    for (bool moved = true; moved && work_poll(cast->couple->work, cast->brushes.count);) {
+    for (bool moved = true; moved && work_poll(cast->shapes->work, cast->shallows.count);) {
         moved = false;
-        for (uint32_t i = cast->brushes.count; i-- > 0;) {
-            const Brush *brush = &cast->brushes.items[i];
-            const Entry *entry = &brush->strike.entry;
+        for (uint32_t i = cast->shallows.count; i-- > 0;) {
+            const ShallowHit *shallow = &cast->shallows.items[i];
+            const RayEntry *entry = &shallow->hit.entry;
             if (entry->distance >= touching - margins->rounding ||
-                brush->exit < touching - margins->rounding) {
+                shallow->exit < touching - margins->rounding) {
                 continue;
             }
             touching = entry->distance;
@@ -203,8 +203,8 @@ static void back_up_to_first_touch(Cast *cast) {
             bool same_surface = !entry->corner && vec_dot(entry->normal, normal) > 1 - PARALLEL;
             bool same_place = deep - touching <= 2 * margins->tolerance &&
                               vec_dot(entry->normal, normal) > SAME_WAY;
-            if ((same_surface || same_place) && faces_path(cast, brush)) {
-                cast->first = brush->strike;
+            if ((same_surface || same_place) && faces_path(cast, shallow)) {
+                cast->first = shallow->hit;
             }
         }
     }
@@ -212,18 +212,18 @@ static void back_up_to_first_touch(Cast *cast) {
 
 // The first pinch that comes before any strike. What pinches a ray stops it; a segment may be
 // touched from both sides at different places, so it is asked as a whole.
-static bool find_pinch(Cast *cast, double *distance) {
-    const Couple *couple = cast->couple;
+static bool find_pinch(LinearCast *cast, double *distance) {
+    const ShapePair *shapes = cast->shapes;
     Pinches pinches = {0};
-    if (!grazes_pinch(&cast->grazes, cast->path.length, couple->tolerance, &pinches,
-                      couple->work)) {
+    if (!side_touches_pinch(&cast->touches, cast->path.length, shapes->tolerance, &pinches,
+                            shapes->work)) {
         return false;
     }
     double end = cast->first.entry.distance;
-    for (uint32_t i = 0; i < pinches.count && pinches.items[i].low < end - couple->tolerance; i++) {
+    for (uint32_t i = 0; i < pinches.count && pinches.items[i].low < end - shapes->tolerance; i++) {
         *distance = pinches.items[i].low;
         double middle = (*distance + MIN(pinches.items[i].high, end)) / 2;
-        if (cast->margins.is_ray || couple_overlaps(couple, path_point(&cast->path, middle))) {
+        if (cast->margins.is_ray || shape_pair_overlaps(shapes, path_point(&cast->path, middle))) {
             return true;
         }
     }
@@ -234,50 +234,51 @@ static double fraction_of(const Path *path, double distance) {
     return distance < path->length ? distance / path->length : 1;
 }
 
-static void describe_strike(const Cast *cast, Impact *impact, Site *site) {
-    const Strike *strike = &cast->first;
-    const Couple *couple = cast->couple;
-    Vec2 offset = path_point(&cast->path, strike->entry.distance);
-    impact->fraction = fraction_of(&cast->path, strike->entry.distance);
+static void describe_hit(const LinearCast *cast, Impact *impact, Site *site) {
+    const DeepHit *hit = &cast->first;
+    const ShapePair *shapes = cast->shapes;
+    Vec2 offset = path_point(&cast->path, hit->entry.distance);
+    impact->fraction = fraction_of(&cast->path, hit->entry.distance);
     impact->normal = surface_normal(cast);
-    impact->part = strike->b.member->part;
-    impact->corner = strike->entry.corner;
-    impact->flat = strike->entry.flat;
+    impact->part = hit->b.member->part;
+    impact->corner = hit->entry.corner;
+    impact->flat = hit->entry.flat;
     if (site) {
-        Touch touch = {.couple = couple, .a = strike->a, .b = strike->b};
+        Touch touch = {.shapes = shapes, .a = hit->a, .b = hit->b};
         *site = touch_site(&touch, offset, impact->normal);
         if (impact->corner) {
             // The normal may be a neighbour's, and says nothing about where this piece is touched.
-            site->point = touch_site(&touch, offset, strike->entry.normal).point;
+            site->point = touch_site(&touch, offset, hit->entry.normal).point;
         }
     }
 }
 
-static bool cast_couple(const Couple *couple, Vec2 delta, Impact *impact, Site *site) {
-    if (cast_starts_inside(couple, impact, site)) {
+static bool cast_general(const ShapePair *shapes, Vec2 delta, Impact *impact, Site *site) {
+    if (cast_starts_inside(shapes, impact, site)) {
         return true;
     }
-    Cast cast = {
-        .couple = couple,
+    LinearCast cast = {
+        .shapes = shapes,
         .path = path_along(HERE, delta),
-        .margins = {couple->tolerance, couple->rounding, shape_is_point(couple->a.shape)},
+        .margins = {shapes->tolerance, shapes->rounding, shape_is_point(shapes->a.shape)},
         .first.entry.distance = INFINITY,
     };
     if (cast.path.length == 0) {
         return false;
     }
-    walk_along(&(Walk){pass_by, &cast, INFINITY, 0, 0}, couple, &cast.path, 2 * couple->tolerance);
-    impact->grazed = cast.margins.is_ray && cast.grazes.count > 0;
-    if (cast.brushes.count > 0) {
-        settle_doubts(&cast);
+    walk_along(&(Walk){visit_pieces, &cast, INFINITY, 0, 0}, shapes, &cast.path,
+               2 * shapes->tolerance);
+    impact->grazed = cast.margins.is_ray && cast.touches.count > 0;
+    if (cast.shallows.count > 0) {
+        test_combined_depths(&cast);
         back_up_to_first_touch(&cast);
     }
     double distance;
-    if (cast.grazes.count > 1 && find_pinch(&cast, &distance)) {
+    if (cast.touches.count > 1 && find_pinch(&cast, &distance)) {
         impact->fraction = fraction_of(&cast.path, distance);
         impact->normal = vec_negate(cast.path.direction);
         impact->pinched = true;
-        Site found = nearest_site(couple, path_point(&cast.path, distance), impact->normal);
+        Site found = nearest_site(shapes, path_point(&cast.path, distance), impact->normal);
         impact->part = found.feature_b.part;
         if (site) {
             *site = found;
@@ -287,7 +288,7 @@ static bool cast_couple(const Couple *couple, Vec2 delta, Impact *impact, Site *
     if (isinf(cast.first.entry.distance)) {
         return false;
     }
-    describe_strike(&cast, impact, site);
+    describe_hit(&cast, impact, site);
     return true;
 }
 
@@ -303,21 +304,20 @@ static bool cast_round(const Placed *a, Vec2 delta, const Placed *b, double tole
     Piece piece = b->shape->convex;
     piece.radius += a->shape->convex.radius * transform_scale(&a->transform) * shrink;
     double rounding = rounding_between(a, b);
-    Margins margins = {MAX(tolerance, rounding) * shrink, rounding * shrink,
-                       shape_is_point(a->shape)};
-    Entry entry;
+    RayMargins margins = {MAX(tolerance, rounding) * shrink, rounding * shrink,
+                          shape_is_point(a->shape)};
+    RayEntry entry;
     Range stretch;
-    switch (passage_through(&piece, &path, &margins, &entry)) {
-    case PASSAGE_CLEAR:
+    switch (ray_classify(&piece, &path, &margins, &entry)) {
+    case RAY_CLEAR:
         return false;
-    case PASSAGE_NEAR:
-        impact->grazed =
-            margins.is_ray && passage_stretch(&piece, &path, margins.tolerance, &stretch);
+    case RAY_NEAR:
+        impact->grazed = margins.is_ray && ray_interval(&piece, &path, margins.tolerance, &stretch);
         return false;
-    case PASSAGE_INSIDE:
+    case RAY_INSIDE:
         impact->inside = true;
         break;
-    case PASSAGE_HIT:
+    case RAY_HIT:
         impact->fraction = fraction_of(&path, entry.distance);
         impact->normal = transform_direction(frame, entry.normal);
         impact->corner = entry.corner;
@@ -341,13 +341,13 @@ bool pair_cast(const Placed *a, Vec2 delta, const Placed *b, double tolerance, I
         }
     }
     ArenaMark mark = arena_mark(&work->scratch);
-    Couple couple;
-    bool hit = couple_init(&couple, a, b, tolerance, work);
+    ShapePair shapes;
+    bool hit = shape_pair_init(&shapes, a, b, tolerance, work);
     if (hit && known) {
-        *site = nearest_site(&couple, vec_scale(delta, impact->fraction), impact->normal);
-        site->point = impact->inside ? couple.origin : site->point;
+        *site = nearest_site(&shapes, vec_scale(delta, impact->fraction), impact->normal);
+        site->point = impact->inside ? shapes.origin : site->point;
     } else if (hit) {
-        hit = cast_couple(&couple, delta, impact, site);
+        hit = cast_general(&shapes, delta, impact, site);
     }
     arena_rewind(&work->scratch, mark);
     return hit;

@@ -1,7 +1,7 @@
 // What the two kinds of cast share.
 #pragma once
 
-#include "pair/couple.h"
+#include "pair/shape_pair.h"
 
 // If they overlap where they stand, describes that as an impact. `site` may be NULL.
-bool cast_starts_inside(const Couple *couple, Impact *impact, Site *site);
+bool cast_starts_inside(const ShapePair *shapes, Impact *impact, Site *site);

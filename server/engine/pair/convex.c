@@ -1,7 +1,7 @@
 #include "pair/convex.h"
 
-#include "pair/couple.h"
-#include "pair/sides.h"
+#include "pair/sat.h"
+#include "pair/shape_pair.h"
 
 // Separating axes cost the product of the counts, and the general way only their sum.
 #define MOST_POINTS 12
@@ -46,9 +46,11 @@ static inline Box turned_box(const Placed *placed) {
 
 static Gap box_to_box(const Placed *a, const Placed *b) {
     Vec2 apart = vec_sub(b->transform.position, a->transform.position);
-    Box offsets = box_difference(box_move(turned_box(b), apart), turned_box(a));
-    Vec2 gaps = {MAX(offsets.min.x, -offsets.max.x), MAX(offsets.min.y, -offsets.max.y)};
-    Vec2 signs = {offsets.min.x > -offsets.max.x ? -1 : 1, offsets.min.y > -offsets.max.y ? -1 : 1};
+    Box difference = box_difference(box_move(turned_box(b), apart), turned_box(a));
+    Vec2 gaps = {MAX(difference.min.x, -difference.max.x),
+                 MAX(difference.min.y, -difference.max.y)};
+    Vec2 signs = {difference.min.x > -difference.max.x ? -1 : 1,
+                  difference.min.y > -difference.max.y ? -1 : 1};
     if (gaps.x > 0 && gaps.y > 0) {
         Path away = path_along(apart, (Vec2){gaps.x * signs.x, gaps.y * signs.y});
         return (Gap){.distance = away.length, .normal = away.direction};
@@ -65,9 +67,9 @@ static inline Gap reversed(Gap gap) {
 // Sides give a depth exactly, but only a lower bound on a distance.
 static bool polygon_to_polygon(const Placed *a, const Placed *b, double limit, Gap *gap,
                                const Work *work) {
-    *gap = sides_furthest(a, b, limit, work);
+    *gap = sat_max_separation(a, b, limit, work);
     if (gap->distance <= limit) {
-        Gap other = sides_furthest(b, a, limit, work);
+        Gap other = sat_max_separation(b, a, limit, work);
         *gap = other.distance > gap->distance ? reversed(other) : *gap;
     }
     return gap->distance > limit || gap->distance < -rounding_between(a, b);

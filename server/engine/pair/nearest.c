@@ -2,18 +2,18 @@
 
 #include "pair/walk.h"
 
-typedef struct Nearest {
+typedef struct NearestSearch {
     Vec2 offset;
     Vec2 wanted;  // ties go to the normal that is nearest to this,
     Vec2 heading; // or to the touch that comes first along this
     Touch *touch;
     double distance; // infinite until there is a touch
     double cost;
-} Nearest;
+} NearestSearch;
 
 // Of the normals that a touch has, the nearest to `wanted`.
 static Vec2 normal_towards(const Touch *touch, Vec2 wanted) {
-    if (touch->gap.distance > touch->couple->rounding || vec_is_zero(wanted)) {
+    if (touch->gap.distance > touch->shapes->rounding || vec_is_zero(wanted)) {
         return touch->gap.normal;
     }
     Vec2 first = touch->sides[0];
@@ -34,14 +34,14 @@ static bool has_earlier_parts(const Touch *a, const Touch *b) {
     return part != other ? part < other : a->a.member->part < b->a.member->part;
 }
 
-static void consider(Walk *walk, const Meeting *meeting) {
-    Nearest *nearest = walk->context;
-    double rounding = meeting->couple->rounding;
-    Gap gap = piece_gap(&meeting->offsets, nearest->offset, rounding);
+static void consider(Walk *walk, const PiecePair *pieces) {
+    NearestSearch *nearest = walk->context;
+    double rounding = pieces->shapes->rounding;
+    Gap gap = piece_gap(&pieces->difference, nearest->offset, rounding);
     if (gap.distance > walk->limit) {
         return;
     }
-    Touch touch = touch_of(meeting, nearest->offset, gap, rounding);
+    Touch touch = touch_of(pieces, nearest->offset, gap, rounding);
     double distance = MAX(gap.distance, 0);
     double cost = vec_dot(earlier_end(touch.span, nearest->heading), nearest->heading) -
                   vec_dot(normal_towards(&touch, nearest->wanted), nearest->wanted);
@@ -54,42 +54,43 @@ static void consider(Walk *walk, const Meeting *meeting) {
     walk->limit = MIN(walk->limit, distance + rounding);
 }
 
-static bool find(Nearest *nearest, const Couple *couple, double limit) {
+static bool find(NearestSearch *nearest, const ShapePair *shapes, double limit) {
     nearest->distance = INFINITY;
-    walk_around(&(Walk){consider, nearest, limit, 0, 0}, couple, nearest->offset);
+    walk_around(&(Walk){consider, nearest, limit, 0, 0}, shapes, nearest->offset);
     return nearest->distance < INFINITY;
 }
 
-bool nearest_touch(const Couple *couple, Vec2 offset, double limit, Vec2 wanted, Touch *touch) {
-    return find(&(Nearest){.offset = offset, .wanted = wanted, .touch = touch}, couple, limit);
+bool nearest_touch(const ShapePair *shapes, Vec2 offset, double limit, Vec2 wanted, Touch *touch) {
+    return find(&(NearestSearch){.offset = offset, .wanted = wanted, .touch = touch}, shapes,
+                limit);
 }
 
 Site touch_site(const Touch *touch, Vec2 offset, Vec2 normal) {
-    Meeting meeting = couple_meet(touch->couple, &touch->a, &touch->b);
-    Vec2 point = span_middle(meeting_span(&meeting, offset, normal));
-    return meeting_site(&meeting, offset, normal, point);
+    PiecePair pieces = piece_pair_of(touch->shapes, &touch->a, &touch->b);
+    Vec2 point = span_middle(piece_pair_span(&pieces, offset, normal));
+    return piece_pair_site(&pieces, offset, normal, point);
 }
 
-Site nearest_site(const Couple *couple, Vec2 offset, Vec2 wanted) {
+Site nearest_site(const ShapePair *shapes, Vec2 offset, Vec2 wanted) {
     Touch touch;
     // A first try that expects a touch spares the walk its far branches.
-    if (!nearest_touch(couple, offset, couple->tolerance, wanted, &touch) &&
-        !nearest_touch(couple, offset, INFINITY, wanted, &touch)) {
+    if (!nearest_touch(shapes, offset, shapes->tolerance, wanted, &touch) &&
+        !nearest_touch(shapes, offset, INFINITY, wanted, &touch)) {
         return (Site){0};
     }
     return touch_site(&touch, offset, normal_towards(&touch, wanted));
 }
 
-static void stop_if_within(Walk *walk, const Meeting *meeting) {
-    Gap gap = piece_gap(&meeting->offsets, (Vec2){0, 0}, meeting->couple->rounding);
+static void stop_if_within(Walk *walk, const PiecePair *pieces) {
+    Gap gap = piece_gap(&pieces->difference, (Vec2){0, 0}, pieces->shapes->rounding);
     if (gap.distance <= walk->limit) {
         walk_stop(walk);
     }
 }
 
-bool couple_is_within(const Couple *couple, double limit) {
+bool shape_pair_is_within(const ShapePair *shapes, double limit) {
     Walk walk = {.visit = stop_if_within, .limit = limit};
-    walk_around(&walk, couple, (Vec2){0, 0});
+    walk_around(&walk, shapes, (Vec2){0, 0});
     return walk.limit < 0;
 }
 
@@ -100,19 +101,20 @@ bool pair_approach(Vec2 start, Vec2 delta, const Placed *b, double tolerance, Ap
     Placed a = {path.length > 0 ? shape_for_command(&segment, 1, work) : shape_point(),
                 transform_at(start)};
     ArenaMark mark = arena_mark(&work->scratch);
-    Couple couple;
+    ShapePair shapes;
     Touch touch;
-    bool found = a.shape && couple_init(&couple, &a, b, tolerance, work) &&
-                 find(&(Nearest){.heading = path.direction, .touch = &touch}, &couple, INFINITY);
+    bool found =
+        a.shape && shape_pair_init(&shapes, &a, b, tolerance, work) &&
+        find(&(NearestSearch){.heading = path.direction, .touch = &touch}, &shapes, INFINITY);
     if (found) {
-        Meeting meeting = couple_meet(&couple, &touch.a, &touch.b);
+        PiecePair pieces = piece_pair_of(&shapes, &touch.a, &touch.b);
         Vec2 point = earlier_end(touch.span, path.direction);
         double along = clamp(vec_dot(point, path.direction), 0, path.length);
         *approach = (Approach){
-            .distance = touch.gap.distance > couple.tolerance ? touch.gap.distance : 0,
+            .distance = touch.gap.distance > shapes.tolerance ? touch.gap.distance : 0,
             .fraction = along > 0 ? along / path.length : 0,
             .normal = touch.gap.normal,
-            .site = meeting_site(&meeting, (Vec2){0, 0}, touch.gap.normal, point),
+            .site = piece_pair_site(&pieces, (Vec2){0, 0}, touch.gap.normal, point),
         };
     }
     arena_rewind(&work->scratch, mark);

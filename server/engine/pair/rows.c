@@ -3,7 +3,7 @@
 #include "base/simd.h"
 
 // The counted budget of a push, in steps of about 10 ns.
-#define ESCAPE_STEPS 4000000
+#define SEARCH_STEPS 4000000
 
 static uint64_t reverse_bits(uint64_t word) {
     word = (word & 0x5555555555555555U) << 1 | (word >> 1 & 0x5555555555555555U);
@@ -13,7 +13,7 @@ static uint64_t reverse_bits(uint64_t word) {
 }
 
 // Mirrors whole words, so that the padding comes first and the width grows to take it in.
-static bool flip(Grid *grid, bool flip_x, bool flip_y, Work *work) {
+static bool flip(MaskGrid *grid, bool flip_x, bool flip_y, Work *work) {
     const Bitmap source = grid->bits;
     Bitmap *bits = &grid->bits;
     bits->words = scratch_alloc(work, (size_t)source.stride * source.height, sizeof *bits->words);
@@ -40,7 +40,8 @@ static bool flip(Grid *grid, bool flip_x, bool flip_y, Work *work) {
 }
 
 // Lays a mask along the axes of `cell`, and gives where its cell (0, 0) begins from its position.
-static inline bool grid_init(Grid *grid, const Placed *placed, Vec2 cell, Vec2 *start, Work *work) {
+static inline bool grid_init(MaskGrid *grid, const Placed *placed, Vec2 cell, Vec2 *start,
+                             Work *work) {
     const Shape *shape = placed->shape;
     Vec2 stretch = placed->transform.stretch;
     grid->bits = shape->parts->mask.bits;
@@ -101,14 +102,14 @@ bool rows_init(Rows *rows, const Placed *a, const Placed *b, Work *work) {
 
 // The whole numbers at or next to a coordinate. Masks overlap at a fractional offset if and only
 // if they share a cell at one of the whole offsets around it.
-typedef struct Wholes {
+typedef struct IntRange {
     int64_t low;
     int64_t high;
-} Wholes;
+} IntRange;
 
-static inline Wholes wholes_around(double value) {
+static inline IntRange floor_and_ceiling(double value) {
     int64_t whole = (int64_t)value;
-    return (Wholes){whole - ((double)whole > value), whole + ((double)whole < value)};
+    return (IntRange){whole - ((double)whole > value), whole + ((double)whole < value)};
 }
 
 // The cells of b that a's bounds cover at a whole offset. False if there are none.
@@ -124,7 +125,7 @@ static inline bool window_at(const Rows *rows, int64_t x, int64_t y, Cells *wind
 }
 
 // One column of b's words, and the one or two columns of a's that lie over it.
-typedef struct Column {
+typedef struct WordColumn {
     const uint64_t *b;
     const uint64_t *low;
     const uint64_t *high;
@@ -133,27 +134,28 @@ typedef struct Column {
     size_t stride_a;
     size_t stride_b;
     unsigned shift;
-} Column;
+} WordColumn;
 
 // Its rows count from the top of the window.
-static inline Column column_at(const Rows *rows, int64_t x, int64_t y, Cells window, uint32_t k) {
+static inline WordColumn column_at(const Rows *rows, int64_t x, int64_t y, Cells window,
+                                   uint32_t k) {
     int64_t first = 64 * (int64_t)k - x;
     unsigned shift = (unsigned)(first & 63);
     int64_t word = (first - shift) / 64;
     bool has_low = word >= 0;
     bool has_high = shift != 0 && word + 1 < rows->a.bits.stride;
     const uint64_t *row = bitmap_row(&rows->a.bits, (uint32_t)(window.y0 - y));
-    return (Column){bitmap_row(&rows->b.bits, window.y0) + k,
-                    row + (has_low ? word : 0),
-                    row + (has_high ? word + 1 : 0),
-                    has_low ? UINT64_MAX : 0,
-                    has_high ? UINT64_MAX : 0,
-                    rows->a.bits.stride,
-                    rows->b.bits.stride,
-                    shift};
+    return (WordColumn){bitmap_row(&rows->b.bits, window.y0) + k,
+                        row + (has_low ? word : 0),
+                        row + (has_high ? word + 1 : 0),
+                        has_low ? UINT64_MAX : 0,
+                        has_high ? UINT64_MAX : 0,
+                        rows->a.bits.stride,
+                        rows->b.bits.stride,
+                        shift};
 }
 
-static inline uint64_t shared_bits(const Column *column, size_t row) {
+static inline uint64_t shared_bits(const WordColumn *column, size_t row) {
     uint64_t low = column->low[row * column->stride_a] & column->low_bits;
     uint64_t high = column->high[row * column->stride_a] & column->high_bits;
     return (low >> column->shift | high << (-column->shift & 63)) &
@@ -161,37 +163,38 @@ static inline uint64_t shared_bits(const Column *column, size_t row) {
 }
 
 // A cell of b that a covers, and the work that looking for such cells has taken.
-typedef struct Clash {
+typedef struct SharedCell {
     uint32_t i;
     uint32_t j;
     uint64_t steps;
-} Clash;
+} SharedCell;
 
 // Coarse to fine: every eighth row finds most clashes, and starts from the row of the last one.
-static ALWAYS_INLINE bool find_clash(const Rows *rows, int64_t x, int64_t y, Clash *clash) {
+static ALWAYS_INLINE bool find_shared_cell(const Rows *rows, int64_t x, int64_t y,
+                                           SharedCell *cell_hit) {
     Cells window;
     if (!window_at(rows, x, y, &window)) {
         return false;
     }
     uint32_t height = window.y1 - window.y0;
-    uint32_t likely = clash->j - window.y0 < height ? clash->j - window.y0 : height / 2;
+    uint32_t likely = cell_hit->j - window.y0 < height ? cell_hit->j - window.y0 : height / 2;
     const struct {
         uint32_t first;
         uint32_t step;
     } passes[] = {{likely, height}, {likely % 8, 8}, {0, 1}};
     for (unsigned pass = 0; pass < COUNT_OF(passes); pass++) {
         for (uint32_t k = window.x0 / 64; k <= (window.x1 - 1) / 64; k++) {
-            Column column = column_at(rows, x, y, window, k);
+            WordColumn column = column_at(rows, x, y, window, k);
             for (size_t row = passes[pass].first; row < height; row += passes[pass].step) {
                 uint64_t shared = shared_bits(&column, row);
                 if (shared) {
-                    clash->i = 64 * k + (uint32_t)__builtin_ctzll(shared);
-                    clash->j = window.y0 + (uint32_t)row;
+                    cell_hit->i = 64 * k + (uint32_t)__builtin_ctzll(shared);
+                    cell_hit->j = window.y0 + (uint32_t)row;
                     return true;
                 }
             }
             uint32_t steps = 1 + (height >> (9 - 3 * pass));
-            clash->steps += steps;
+            cell_hit->steps += steps;
             if (!work_poll(rows->work, steps)) {
                 return false;
             }
@@ -203,30 +206,30 @@ static ALWAYS_INLINE bool find_clash(const Rows *rows, int64_t x, int64_t y, Cla
 bool rows_clash(const Pyramid *a, const Pyramid *b, int64_t x, int64_t y, Work *work) {
     Rows rows = {
         .a = {a->levels[0].solid, a->bounds}, .b = {b->levels[0].solid, b->bounds}, .work = work};
-    return find_clash(&rows, x, y, &(Clash){.j = UINT32_MAX});
+    return find_shared_cell(&rows, x, y, &(SharedCell){.j = UINT32_MAX});
 }
 
-static bool is_near_whole(double value, Wholes wholes, double slack) {
-    return wholes.low != wholes.high &&
-           MIN(value - (double)wholes.low, (double)wholes.high - value) <= slack;
+static bool is_near_whole(double value, IntRange range, double slack) {
+    return range.low != range.high &&
+           MIN(value - (double)range.low, (double)range.high - value) <= slack;
 }
 
 bool rows_overlap(const Rows *rows, double tolerance) {
-    Wholes xs = wholes_around(rows->offset.x);
-    Wholes ys = wholes_around(rows->offset.y);
-    Clash clash = {.j = UINT32_MAX};
-    bool clashes = false;
-    for (int64_t y = ys.low; y <= ys.high && !clashes; y++) {
-        for (int64_t x = xs.low; x <= xs.high && !clashes; x++) {
-            clashes = find_clash(rows, x, y, &clash);
+    IntRange xs = floor_and_ceiling(rows->offset.x);
+    IntRange ys = floor_and_ceiling(rows->offset.y);
+    SharedCell cell_hit = {.j = UINT32_MAX};
+    bool cell_hits = false;
+    for (int64_t y = ys.low; y <= ys.high && !cell_hits; y++) {
+        for (int64_t x = xs.low; x <= xs.high && !cell_hits; x++) {
+            cell_hits = find_shared_cell(rows, x, y, &cell_hit);
         }
     }
     // Every free offset that is this near has a whole coordinate.
-    if (clashes && (is_near_whole(rows->offset.x, xs, tolerance / fabs(rows->cell.x)) ||
-                    is_near_whole(rows->offset.y, ys, tolerance / fabs(rows->cell.y)))) {
-        return vec_length(rows_escape(rows, 2 * tolerance).push) > tolerance;
+    if (cell_hits && (is_near_whole(rows->offset.x, xs, tolerance / fabs(rows->cell.x)) ||
+                      is_near_whole(rows->offset.y, ys, tolerance / fabs(rows->cell.y)))) {
+        return vec_length(rows_depenetrate(rows, 2 * tolerance).push) > tolerance;
     }
-    return clashes;
+    return cell_hits;
 }
 
 // The first empty cell from a solid one, going by `way`, which is 1 or -1.
@@ -246,11 +249,11 @@ typedef struct RowSearch {
     const Rows *rows;
     Vec2 best; // a push, in cells
     double best_squared;
-    Clash clashes[2]; // going each way
+    SharedCell cell_hits[2]; // going each way
 } RowSearch;
 
 static uint64_t steps_of(const RowSearch *search) {
-    return search->clashes[0].steps + search->clashes[1].steps;
+    return search->cell_hits[0].steps + search->cell_hits[1].steps;
 }
 
 static void offer(RowSearch *search, Vec2 push) {
@@ -264,19 +267,20 @@ static void offer(RowSearch *search, Vec2 push) {
 
 // Moves `x` on to the first whole offset that is free on the lane. Each clash tells how far to
 // jump: until the two runs of solid cells have passed each other. False beyond `reach`.
-static bool slide(RowSearch *search, Wholes lane, int way, double reach, int64_t *x) {
+static bool slide(RowSearch *search, IntRange lane, int way, double reach, int64_t *x) {
     const Rows *rows = search->rows;
-    Clash *clash = &search->clashes[way > 0];
+    SharedCell *cell_hit = &search->cell_hits[way > 0];
     for (int64_t y = lane.low; y <= lane.high; y++) {
-        if (find_clash(rows, *x, y, clash)) {
-            uint64_t before = clash->steps;
-            int64_t past_b = run_end(&rows->b.bits, clash->i, clash->j, way, &clash->steps);
+        if (find_shared_cell(rows, *x, y, cell_hit)) {
+            uint64_t before = cell_hit->steps;
+            int64_t past_b =
+                run_end(&rows->b.bits, cell_hit->i, cell_hit->j, way, &cell_hit->steps);
             int64_t before_a =
-                run_end(&rows->a.bits, clash->i - *x, clash->j - y, -way, &clash->steps);
+                run_end(&rows->a.bits, cell_hit->i - *x, cell_hit->j - y, -way, &cell_hit->steps);
             *x = past_b - before_a - way;
-            clash->steps += 2;
-            if (fabs((double)*x - rows->offset.x) >= reach || steps_of(search) > ESCAPE_STEPS ||
-                !work_poll(rows->work, (uint32_t)(clash->steps - before))) {
+            cell_hit->steps += 2;
+            if (fabs((double)*x - rows->offset.x) >= reach || steps_of(search) > SEARCH_STEPS ||
+                !work_poll(rows->work, (uint32_t)(cell_hit->steps - before))) {
                 return false;
             }
             y = lane.low - 1;
@@ -286,15 +290,15 @@ static bool slide(RowSearch *search, Wholes lane, int way, double reach, int64_t
 }
 
 // Looks along the offsets whose y is `rise` from the present one. False if that is too far.
-static bool search_lane(RowSearch *search, Wholes lane, double rise) {
+static bool search_lane(RowSearch *search, IntRange lane, double rise) {
     const Rows *rows = search->rows;
     double room = search->best_squared - (rise * rows->cell.y) * (rise * rows->cell.y);
-    if (room <= 0 || steps_of(search) > ESCAPE_STEPS || !work_ok(rows->work)) {
+    if (room <= 0 || steps_of(search) > SEARCH_STEPS || !work_ok(rows->work)) {
         return false;
     }
     double reach = sqrt(room) / fabs(rows->cell.x);
-    Wholes start = wholes_around(rows->offset.x);
-    Wholes end = start;
+    IntRange start = floor_and_ceiling(rows->offset.x);
+    IntRange end = start;
     bool free_left = slide(search, lane, -1, reach, &end.low);
     bool free_right = slide(search, lane, 1, reach, &end.high);
     if (free_left && free_right && end.low == start.low && end.high == start.high) {
@@ -309,7 +313,7 @@ static bool search_lane(RowSearch *search, Wholes lane, double rise) {
     return true;
 }
 
-Escape rows_escape(const Rows *rows, double limit) {
+Depenetration rows_depenetrate(const Rows *rows, double limit) {
     RowSearch search = {rows, {INFINITY, 0}, limit * limit, {{.j = UINT32_MAX}, {.j = UINT32_MAX}}};
     Cells a = rows->a.bounds;
     Cells b = rows->b.bounds;
@@ -318,17 +322,18 @@ Escape rows_escape(const Rows *rows, double limit) {
     offer(&search, (Vec2){(double)b.x1 - a.x0 - offset.x, 0});
     offer(&search, (Vec2){0, (double)b.y0 - a.y1 - offset.y});
     offer(&search, (Vec2){0, (double)b.y1 - a.y0 - offset.y});
-    Wholes next = wholes_around(offset.y);
+    IntRange next = floor_and_ceiling(offset.y);
     search_lane(&search, next, 0);
     if (next.low == next.high) {
-        next = (Wholes){next.low - 1, next.high + 1};
+        next = (IntRange){next.low - 1, next.high + 1};
     }
-    for (bool going = true; going; next = (Wholes){next.low - 1, next.high + 1}) {
-        going = search_lane(&search, (Wholes){next.low, next.low}, (double)next.low - offset.y);
-        going |= search_lane(&search, (Wholes){next.high, next.high}, (double)next.high - offset.y);
+    for (bool going = true; going; next = (IntRange){next.low - 1, next.high + 1}) {
+        going = search_lane(&search, (IntRange){next.low, next.low}, (double)next.low - offset.y);
+        going |=
+            search_lane(&search, (IntRange){next.high, next.high}, (double)next.high - offset.y);
     }
-    return (Escape){{search.best.x * rows->cell.x, search.best.y * rows->cell.y},
-                    steps_of(&search) > ESCAPE_STEPS};
+    return (Depenetration){{search.best.x * rows->cell.x, search.best.y * rows->cell.y},
+                           steps_of(&search) > SEARCH_STEPS};
 }
 
 // Inlined into both twins below, so that one of them counts bits with the instruction for it.
@@ -340,7 +345,7 @@ static ALWAYS_INLINE uint64_t count_shared(const Rows *rows, int64_t x, int64_t 
     }
     uint32_t height = window.y1 - window.y0;
     for (uint32_t k = window.x0 / 64; k <= (window.x1 - 1) / 64; k++) {
-        Column column = column_at(rows, x, y, window, k);
+        WordColumn column = column_at(rows, x, y, window, k);
         for (size_t row = 0; row < height; row++) {
             count += (uint64_t)__builtin_popcountll(shared_bits(&column, row));
         }
@@ -357,8 +362,8 @@ AVX2_CODE static uint64_t count_shared_wide(const Rows *rows, int64_t x, int64_t
 
 // Between whole offsets, the area blends linearly.
 double rows_area(const Rows *rows) {
-    Wholes xs = wholes_around(rows->offset.x);
-    Wholes ys = wholes_around(rows->offset.y);
+    IntRange xs = floor_and_ceiling(rows->offset.x);
+    IntRange ys = floor_and_ceiling(rows->offset.y);
     double cells = 0;
     for (int64_t y = ys.low; y <= ys.high; y++) {
         for (int64_t x = xs.low; x <= xs.high; x++) {

@@ -1,17 +1,17 @@
 // Two unrotated masks with equal cells, which never become pieces: they meet as rows of bits.
 #pragma once
 
-#include "pair/escape.h"
+#include "pair/depenetrate.h"
 
-typedef struct Grid {
+typedef struct MaskGrid {
     Bitmap bits;
     Cells bounds; // of the solid cells
-} Grid;
+} MaskGrid;
 
 // Both masks on one grid, whose axes are the larger one's.
 typedef struct Rows {
-    Grid a;
-    Grid b;
+    MaskGrid a;
+    MaskGrid b;
     Vec2 offset; // of a's cell (0, 0) from b's, in cells
     Vec2 cell;   // in the world; negative along a flipped axis
     Work *work;
@@ -31,6 +31,6 @@ bool rows_overlap(const Rows *rows, double tolerance);
 bool rows_clash(const Pyramid *a, const Pyramid *b, int64_t x, int64_t y, Work *work);
 
 // Gives up, with an infinite push, beyond `limit`.
-Escape rows_escape(const Rows *rows, double limit);
+Depenetration rows_depenetrate(const Rows *rows, double limit);
 
 double rows_area(const Rows *rows);

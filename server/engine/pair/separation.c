@@ -21,45 +21,46 @@ static inline Separation separation_of_gap(Gap gap, double tolerance) {
                         .distance = gap.distance > tolerance ? gap.distance : 0};
 }
 
-static Separation separation_of_escape(Escape escape) {
-    Path push = path_along(HERE, escape.push);
-    return (Separation){push.direction, push.length, 0, escape.approximate};
+static Separation separation_of_push(Depenetration result) {
+    Path push = path_along(HERE, result.push);
+    return (Separation){push.direction, push.length, 0, result.approximate};
 }
 
-static bool find_overlap(const Couple *couple, const Placed *a, const Placed *b,
+static bool find_overlap(const ShapePair *shapes, const Placed *a, const Placed *b,
                          Separation *separation) {
     Rows rows;
-    if (rows_init(&rows, a, b, couple->work) && rows_can_judge(&rows, couple->tolerance)) {
-        if (!rows_overlap(&rows, couple->tolerance)) {
+    if (rows_init(&rows, a, b, shapes->work) && rows_can_judge(&rows, shapes->tolerance)) {
+        if (!rows_overlap(&rows, shapes->tolerance)) {
             return false;
         }
-        *separation = separation_of_escape(rows_escape(&rows, INFINITY));
+        *separation = separation_of_push(rows_depenetrate(&rows, INFINITY));
         return true;
     }
-    Survey survey = {0};
-    if (survey_is_free(&survey, couple, 1, HERE, true)) {
+    OverlapTest test = {0};
+    if (overlap_test_is_free(&test, shapes, 1, HERE, true)) {
         return false;
     }
-    double depth = survey.depth;
-    *separation = separation_of_escape(escape_find(&survey, couple, 1, INFINITY));
-    return MAX(depth, separation->depth) > couple->tolerance;
+    double depth = test.depth;
+    *separation = separation_of_push(depenetrate(&test, shapes, 1, INFINITY));
+    return MAX(depth, separation->depth) > shapes->tolerance;
 }
 
-static bool find_distance(const Couple *couple, double within, Separation *separation, Site *site) {
+static bool find_distance(const ShapePair *shapes, double within, Separation *separation,
+                          Site *site) {
     Touch touch;
-    if (!nearest_touch(couple, HERE, within + couple->tolerance, HERE, &touch)) {
+    if (!nearest_touch(shapes, HERE, within + shapes->tolerance, HERE, &touch)) {
         return false;
     }
-    *separation = separation_of_gap(touch.gap, couple->tolerance);
-    bool touching = touch.gap.distance <= couple->rounding;
+    *separation = separation_of_gap(touch.gap, shapes->tolerance);
+    bool touching = touch.gap.distance <= shapes->rounding;
     if (touching) {
         Touches touches = {0};
-        touches_gather(&touches, couple, HERE, 0);
+        touches_gather(&touches, shapes, HERE, 0);
         touches_choose_normal(&touches, 0, HERE, touch.gap.normal, &separation->normal,
-                              couple->work);
+                              shapes->work);
     }
     if (site) {
-        *site = touching ? nearest_site(couple, HERE, separation->normal)
+        *site = touching ? nearest_site(shapes, HERE, separation->normal)
                          : touch_site(&touch, HERE, touch.gap.normal);
     }
     return true;
@@ -69,15 +70,15 @@ static bool find_distance(const Couple *couple, double within, Separation *separ
 static bool separate(const Placed *a, const Placed *b, double within, double tolerance, bool known,
                      Separation *separation, Site *site, Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
-    Couple couple;
-    bool found = couple_init(&couple, a, b, tolerance, work);
-    if (found && (known || find_overlap(&couple, a, b, separation))) {
+    ShapePair shapes;
+    bool found = shape_pair_init(&shapes, a, b, tolerance, work);
+    if (found && (known || find_overlap(&shapes, a, b, separation))) {
         if (site) {
             Vec2 push = vec_scale(separation->normal, separation->depth);
-            *site = nearest_site(&couple, push, separation->normal);
+            *site = nearest_site(&shapes, push, separation->normal);
         }
     } else if (found) {
-        found = within >= 0 && find_distance(&couple, within, separation, site);
+        found = within >= 0 && find_distance(&shapes, within, separation, site);
     }
     arena_rewind(&work->scratch, mark);
     return found;
@@ -108,15 +109,16 @@ NEVER_INLINE static bool meet(const Placed *a, const Placed *b, double within, d
     }
     ArenaMark mark = arena_mark(&work->scratch);
     Rows rows;
-    Couple couple;
+    ShapePair shapes;
     bool meets;
     if (within >= 0) {
-        meets = couple_init(&couple, a, b, tolerance, work) &&
-                couple_is_within(&couple, within + tolerance);
+        meets = shape_pair_init(&shapes, a, b, tolerance, work) &&
+                shape_pair_is_within(&shapes, within + tolerance);
     } else if (rows_init(&rows, a, b, work) && rows_can_judge(&rows, tolerance)) {
         meets = rows_overlap(&rows, tolerance);
     } else {
-        meets = couple_init(&couple, a, b, tolerance, work) && couple_overlaps(&couple, HERE);
+        meets =
+            shape_pair_init(&shapes, a, b, tolerance, work) && shape_pair_overlaps(&shapes, HERE);
     }
     arena_rewind(&work->scratch, mark);
     return meets;
@@ -134,15 +136,15 @@ bool pair_meets(const Placed *a, const Placed *b, double within, double toleranc
 Vec2 pair_push_from_all(const Placed *a, const Placed *others, uint32_t count, double tolerance,
                         Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
-    Couple *couples = scratch_alloc(work, count, sizeof *couples);
+    ShapePair *pairs = scratch_alloc(work, count, sizeof *pairs);
     uint32_t made = 0;
     for (uint32_t i = 0; i < count && work_poll(work, 4); i++) {
-        made += couple_init(&couples[made], a, &others[i], tolerance, work);
+        made += shape_pair_init(&pairs[made], a, &others[i], tolerance, work);
     }
-    Survey survey = {0};
+    OverlapTest test = {0};
     Vec2 push = HERE;
-    if (made > 0 && !survey_is_free(&survey, couples, made, HERE, true)) {
-        push = escape_find(&survey, couples, made, INFINITY).push;
+    if (made > 0 && !overlap_test_is_free(&test, pairs, made, HERE, true)) {
+        push = depenetrate(&test, pairs, made, INFINITY).push;
     }
     arena_rewind(&work->scratch, mark);
     return push;

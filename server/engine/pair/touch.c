@@ -2,16 +2,16 @@
 
 #include "pair/walk.h"
 
-Touch touch_of(const Meeting *meeting, Vec2 offset, Gap gap, double slack) {
-    const Piece *piece = &meeting->offsets;
+Touch touch_of(const PiecePair *pieces, Vec2 offset, Gap gap, double slack) {
+    const Piece *piece = &pieces->difference;
     Touch touch = {
-        .couple = meeting->couple,
-        .a = *meeting->region_a,
-        .b = *meeting->region_b,
+        .shapes = pieces->shapes,
+        .a = *pieces->region_a,
+        .b = *pieces->region_b,
         .gap = gap,
         .sides = {gap.normal, gap.normal},
-        .span = meeting_span(meeting, offset, gap.normal),
-        .thin = meeting_is_thin(meeting),
+        .span = piece_pair_span(pieces, offset, gap.normal),
+        .thin = piece_pair_is_thin(pieces),
         .flat = piece_is_thin(piece),
         .curved = piece->radius > 0 && gap.at_vertex,
     };
@@ -30,28 +30,28 @@ Touch touch_of(const Meeting *meeting, Vec2 offset, Gap gap, double slack) {
     return touch;
 }
 
-typedef struct Gathering {
+typedef struct TouchSearch {
     Touches *touches;
     Vec2 offset;
     uint32_t owner;
-} Gathering;
+} TouchSearch;
 
-static void gather(Walk *walk, const Meeting *meeting) {
-    const Gathering *gathering = walk->context;
-    const Couple *couple = meeting->couple;
-    Gap gap = piece_gap(&meeting->offsets, gathering->offset, couple->rounding);
-    if (fabs(gap.distance) <= couple->tolerance) {
-        Touch touch = touch_of(meeting, gathering->offset, gap, couple->tolerance);
-        touch.owner = gathering->owner;
-        if (!LIST_ADD_SCRATCH(gathering->touches, couple->work, touch)) {
+static void gather(Walk *walk, const PiecePair *pieces) {
+    const TouchSearch *search = walk->context;
+    const ShapePair *shapes = pieces->shapes;
+    Gap gap = piece_gap(&pieces->difference, search->offset, shapes->rounding);
+    if (fabs(gap.distance) <= shapes->tolerance) {
+        Touch touch = touch_of(pieces, search->offset, gap, shapes->tolerance);
+        touch.owner = search->owner;
+        if (!LIST_ADD_SCRATCH(search->touches, shapes->work, touch)) {
             walk_stop(walk);
         }
     }
 }
 
-void touches_gather(Touches *touches, const Couple *couple, Vec2 offset, uint32_t owner) {
-    Gathering gathering = {touches, offset, owner};
-    walk_around(&(Walk){gather, &gathering, couple->tolerance, 0, 0}, couple, offset);
+void touches_gather(Touches *touches, const ShapePair *shapes, Vec2 offset, uint32_t owner) {
+    TouchSearch search = {touches, offset, owner};
+    walk_around(&(Walk){gather, &search, shapes->tolerance, 0, 0}, shapes, offset);
 }
 
 // Two sides that lie back to back are a seam to something thin, but the walls of a slot to anything
@@ -74,12 +74,12 @@ static bool covers(const Touch *cone, const Touch *touch, Vec2 along, Vec2 outwa
 }
 
 // The direction in which a side leaves the place of its touch.
-static Vec2 run_of(const Touch *touch, int side) {
+static Vec2 side_direction(const Touch *touch, int side) {
     return side == 0 ? vec_right(touch->sides[0]) : vec_left(touch->sides[1]);
 }
 
 bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *work) {
-    Vec2 along = run_of(touch, side);
+    Vec2 along = side_direction(touch, side);
     for (uint32_t i = 0; i < touches->count; i++) {
         if (!work_poll(work, 1) || covers(&touches->items[i], touch, along, touch->sides[side])) {
             return false;
@@ -100,7 +100,7 @@ static bool choose_side(const Touches *touches, uint32_t owner, Vec2 motion, Vec
     for (uint32_t i = 0; i < 2 * touches->count; i++) {
         const Touch *touch = &touches->items[i / 2];
         int side = (int)(i % 2);
-        double cosine = vec_dot(run_of(touch, side), motion);
+        double cosine = vec_dot(side_direction(touch, side), motion);
         if (faces(touch->sides[side], motion) && cosine > nearest[side] &&
             touches_expose(touches, touch, side, work)) {
             nearest[side] = cosine;
@@ -112,7 +112,7 @@ static bool choose_side(const Touches *touches, uint32_t owner, Vec2 motion, Vec
         int side = (int)(i % 2);
         Vec2 outward = touch->sides[side];
         if (!faces(outward, motion) ||
-            vec_dot(run_of(touch, side), motion) < nearest[side] - PARALLEL) {
+            vec_dot(side_direction(touch, side), motion) < nearest[side] - PARALLEL) {
             continue;
         }
         // Cosines differ by at most 2, so the owner's sides all rank above the others'.
@@ -158,7 +158,7 @@ static bool is_closed_at(const Touches *touches, Span place, Touches *there, Wor
     for (uint32_t i = 0; i < touches->count && work_poll(work, 2); i++) {
         const Touch *touch = &touches->items[i];
         if (touch->thin && !touch->flat &&
-            spans_meet(place, touch->span, touch->couple->tolerance) &&
+            spans_meet(place, touch->span, touch->shapes->tolerance) &&
             !LIST_ADD_SCRATCH(there, work, *touch)) {
             return false;
         }
@@ -171,7 +171,7 @@ static bool is_closed_at(const Touches *touches, Span place, Touches *there, Wor
     return there->count > 0;
 }
 
-bool touches_pinch(const Touches *touches, Touches *culprits, Work *work) {
+bool touches_pinch(const Touches *touches, Touches *blockers, Work *work) {
     for (uint32_t i = 0; i < touches->count && touches->count > 1 && work_ok(work); i++) {
         const Touch *touch = &touches->items[i];
         Span span = touch->span;
@@ -179,14 +179,14 @@ bool touches_pinch(const Touches *touches, Touches *culprits, Work *work) {
         // comes from one side and leaves by the other has crossed.
         bool closed =
             touch->flat
-                ? is_closed_at(touches, span, culprits, work)
+                ? is_closed_at(touches, span, blockers, work)
                 : touch->thin &&
-                      (is_closed_at(touches, (Span){span.first, span.first}, culprits, work) ||
-                       is_closed_at(touches, (Span){span.last, span.last}, culprits, work));
+                      (is_closed_at(touches, (Span){span.first, span.first}, blockers, work) ||
+                       is_closed_at(touches, (Span){span.last, span.last}, blockers, work));
         if (closed) {
             return true;
         }
     }
-    culprits->count = 0;
+    blockers->count = 0;
     return false;
 }

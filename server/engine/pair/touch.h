@@ -5,10 +5,10 @@
 #pragma once
 
 #include "base/list.h"
-#include "pair/couple.h"
+#include "pair/shape_pair.h"
 
 typedef struct Touch {
-    const Couple *couple;
+    const ShapePair *shapes;
     Region a;
     Region b;
     Gap gap;
@@ -23,14 +23,14 @@ typedef struct Touch {
 typedef LIST_OF(Touch) Touches;
 
 // A corner counts as one from up to `slack` away.
-Touch touch_of(const Meeting *meeting, Vec2 offset, Gap gap, double slack);
+Touch touch_of(const PiecePair *pieces, Vec2 offset, Gap gap, double slack);
 
 static inline bool touch_is_corner(const Touch *touch) {
     return !touch->flat && !vec_equal(touch->sides[0], touch->sides[1]);
 }
 
 // Adds, in scratch memory, the pieces that are within the tolerance of touching at `offset`.
-void touches_gather(Touches *touches, const Couple *couple, Vec2 offset, uint32_t owner);
+void touches_gather(Touches *touches, const ShapePair *shapes, Vec2 offset, uint32_t owner);
 
 // Whether one side of a touch is a real surface among `touches`.
 bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *work);
@@ -42,4 +42,4 @@ void touches_choose_normal(Touches *touches, uint32_t owner, Vec2 motion, Vec2 w
 
 // Whether something thin lies in a seam: the touches at one place leave it no direction. If so,
 // `culprits` are those touches, in scratch memory.
-bool touches_pinch(const Touches *touches, Touches *culprits, Work *work);
+bool touches_pinch(const Touches *touches, Touches *blockers, Work *work);

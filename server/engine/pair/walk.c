@@ -1,12 +1,12 @@
 #include "pair/walk.h"
 
-typedef struct Walker {
+typedef struct Descent {
     Walk *walk;
-    const Couple *couple;
+    const ShapePair *shapes;
     Path path;
     bool moves;
     double margin;
-} Walker;
+} Descent;
 
 // A region with its box in the couple's coordinates.
 typedef struct Branch {
@@ -26,23 +26,23 @@ static void clip_axis(Range *within, double low, double high, double rate) {
 }
 
 // NaN is a score that no limit admits.
-static inline double score_of(const Walker *walker, Box a, Box b) {
-    Box offsets = box_difference(b, a);
-    const Path *path = &walker->path;
-    if (!walker->moves) {
-        return box_distance(offsets, path->start) - walker->margin;
+static inline double score_of(const Descent *descent, Box a, Box b) {
+    Box difference = box_difference(b, a);
+    const Path *path = &descent->path;
+    if (!descent->moves) {
+        return box_distance(difference, path->start) - descent->margin;
     }
-    offsets = box_move(box_grow(offsets, walker->margin), vec_negate(path->start));
+    difference = box_move(box_grow(difference, descent->margin), vec_negate(path->start));
     Range within = {0, path->length};
-    clip_axis(&within, offsets.min.x, offsets.max.x, path->direction.x);
-    clip_axis(&within, offsets.min.y, offsets.max.y, path->direction.y);
+    clip_axis(&within, difference.min.x, difference.max.x, path->direction.x);
+    clip_axis(&within, difference.min.y, difference.max.y, path->direction.y);
     return within.low <= within.high ? within.low : NAN;
 }
 
-static bool spend(const Walker *walker, uint32_t steps) {
-    Walk *walk = walker->walk;
+static bool spend(const Descent *descent, uint32_t steps) {
+    Walk *walk = descent->walk;
     walk->steps += steps;
-    if (!work_poll(walker->couple->work, steps) ||
+    if (!work_poll(descent->shapes->work, steps) ||
         (walk->last_step != 0 && walk->steps > walk->last_step)) {
         walk_stop(walk);
         return false;
@@ -50,25 +50,26 @@ static bool spend(const Walker *walker, uint32_t steps) {
     return true;
 }
 
-static double girth(Box box) {
+static double half_perimeter(Box box) {
     return (box.max.x - box.min.x) + (box.max.y - box.min.y);
 }
 
-static void descend(const Walker *walker, const Branch *a, const Branch *b) {
-    const Couple *couple = walker->couple;
-    Walk *walk = walker->walk;
+static void descend(const Descent *descent, const Branch *a, const Branch *b) {
+    const ShapePair *shapes = descent->shapes;
+    Walk *walk = descent->walk;
     if (a->region->is_piece && b->region->is_piece) {
-        Meeting meeting = couple_meet(couple, a->region, b->region);
-        if (spend(walker, 4 + meeting.offsets.count)) {
-            walk->visit(walk, &meeting);
+        PiecePair pieces = piece_pair_of(shapes, a->region, b->region);
+        if (spend(descent, 4 + pieces.difference.count)) {
+            walk->visit(walk, &pieces);
         }
         return;
     }
-    bool opens_a = b->region->is_piece || (!a->region->is_piece && girth(a->box) > girth(b->box));
-    const Placed *placed = opens_a ? &couple->a : &couple->b;
+    bool opens_a = b->region->is_piece ||
+                   (!a->region->is_piece && half_perimeter(a->box) > half_perimeter(b->box));
+    const Placed *placed = opens_a ? &shapes->a : &shapes->b;
     Region regions[MOST_CHILDREN];
     uint32_t count = region_open(placed->shape, opens_a ? a->region : b->region, regions);
-    if (!spend(walker, count)) {
+    if (!spend(descent, count)) {
         return;
     }
     Branch children[MOST_CHILDREN];
@@ -76,7 +77,7 @@ static void descend(const Walker *walker, const Branch *a, const Branch *b) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         Box box = transform_box(&placed->transform, regions[i].box);
-        double score = opens_a ? score_of(walker, box, b->box) : score_of(walker, a->box, box);
+        double score = opens_a ? score_of(descent, box, b->box) : score_of(descent, a->box, box);
         if (score <= walk->limit) {
             uint32_t at = kept++;
             for (; at > 0 && scores[at - 1] > score; at--) {
@@ -88,25 +89,25 @@ static void descend(const Walker *walker, const Branch *a, const Branch *b) {
         }
     }
     for (uint32_t i = 0; i < kept && scores[i] <= walk->limit; i++) {
-        descend(walker, opens_a ? &children[i] : a, opens_a ? b : &children[i]);
+        descend(descent, opens_a ? &children[i] : a, opens_a ? b : &children[i]);
     }
 }
 
-static void start(const Walker *walker) {
-    const Couple *couple = walker->couple;
-    Region root_a = region_of_shape(couple->a.shape);
-    Region root_b = region_of_shape(couple->b.shape);
-    Branch a = {&root_a, transform_box(&couple->a.transform, root_a.box)};
-    Branch b = {&root_b, transform_box(&couple->b.transform, root_b.box)};
-    if (spend(walker, 2) && score_of(walker, a.box, b.box) <= walker->walk->limit) {
-        descend(walker, &a, &b);
+static void start(const Descent *descent) {
+    const ShapePair *shapes = descent->shapes;
+    Region root_a = region_of_shape(shapes->a.shape);
+    Region root_b = region_of_shape(shapes->b.shape);
+    Branch a = {&root_a, transform_box(&shapes->a.transform, root_a.box)};
+    Branch b = {&root_b, transform_box(&shapes->b.transform, root_b.box)};
+    if (spend(descent, 2) && score_of(descent, a.box, b.box) <= descent->walk->limit) {
+        descend(descent, &a, &b);
     }
 }
 
-void walk_around(Walk *walk, const Couple *couple, Vec2 offset) {
-    start(&(Walker){walk, couple, {.start = offset}, false, couple->rounding});
+void walk_around(Walk *walk, const ShapePair *shapes, Vec2 offset) {
+    start(&(Descent){walk, shapes, {.start = offset}, false, shapes->rounding});
 }
 
-void walk_along(Walk *walk, const Couple *couple, const Path *path, double margin) {
-    start(&(Walker){walk, couple, *path, true, margin});
+void walk_along(Walk *walk, const ShapePair *shapes, const Path *path, double margin) {
+    start(&(Descent){walk, shapes, *path, true, margin});
 }

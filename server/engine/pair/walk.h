@@ -1,16 +1,16 @@
 // Descends both shapes' trees together, to the pairs of pieces that may matter.
 #pragma once
 
-#include "pair/couple.h"
+#include "pair/shape_pair.h"
 
 typedef struct Walk Walk;
 
 // May lower the walk's limit or its last step.
-typedef void MeetingVisitor(Walk *walk, const Meeting *meeting);
+typedef void PiecePairVisitor(Walk *walk, const PiecePair *pieces);
 
 // Each pair of regions has a box of offsets, and that box a score. Lower scores go first.
 struct Walk {
-    MeetingVisitor *visit;
+    PiecePairVisitor *visit;
     void *context;
     double limit;       // higher scores are left out
     uint64_t steps;     // a count of the work done, which depends on the input alone
@@ -18,10 +18,10 @@ struct Walk {
 };
 
 // The score is the distance from `offset`, negative inside. No piece in the box has a lower one.
-void walk_around(Walk *walk, const Couple *couple, Vec2 offset);
+void walk_around(Walk *walk, const ShapePair *shapes, Vec2 offset);
 
 // The score is how far along `path` the box, grown by `margin`, begins.
-void walk_along(Walk *walk, const Couple *couple, const Path *path, double margin);
+void walk_along(Walk *walk, const ShapePair *shapes, const Path *path, double margin);
 
 static inline void walk_stop(Walk *walk) {
     walk->limit = -INFINITY;

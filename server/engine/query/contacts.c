@@ -17,30 +17,30 @@ typedef struct Found {
     uint8_t flags;
 } Found;
 
-typedef struct Block Block;
+typedef struct ContactBlock ContactBlock;
 
-struct Block {
-    Block *next;
+struct ContactBlock {
+    ContactBlock *next;
     uint32_t count;
     Found found[BLOCK_SIZE];
     ContactGeometry geometry[]; // as many, with DETAIL_FULL
 };
 
-typedef struct Job {
+typedef struct NarrowphaseJob {
     const Candidates *candidates;
     ContactOptions options;
     double tolerance;
-    Block **blocks;       // a list for each chunk
-    atomic_size_t filled; // contacts in the blocks that are full, so that a flood stops early
-} Job;
+    ContactBlock **blocks; // a list for each chunk
+    atomic_size_t filled;  // contacts in the blocks that are full, so that a flood stops early
+} NarrowphaseJob;
 
-typedef struct Chunk {
-    Job *job;
-    Block *blocks; // the one being filled is first
-} Chunk;
+typedef struct ContactChunk {
+    NarrowphaseJob *job;
+    ContactBlock *blocks; // the one being filled is first
+} ContactChunk;
 
 // `geometry` is NULL unless it is wanted, here and below.
-static bool test_standing(const Job *job, const Candidate *pair, Found *found,
+static bool test_discrete(const NarrowphaseJob *job, const Candidate *pair, Found *found,
                           ContactGeometry *geometry, Work *work) {
     const Placed *a = &pair->a;
     const Placed *b = &pair->b;
@@ -64,8 +64,8 @@ static bool test_standing(const Job *job, const Candidate *pair, Found *found,
 }
 
 // Whether they were apart at the start of the tick, and met during it.
-static bool test_paths(const Job *job, const Candidate *pair, Found *found,
-                       ContactGeometry *geometry, Work *work) {
+static bool test_continuous(const NarrowphaseJob *job, const Candidate *pair, Found *found,
+                            ContactGeometry *geometry, Work *work) {
     Placed a = pair->a;
     Placed b = pair->b;
     Vec2 travel_b = vec_sub(b.transform.position, pair->start_b);
@@ -97,8 +97,8 @@ static bool test_paths(const Job *job, const Candidate *pair, Found *found,
     return true;
 }
 
-static Block *block_with_room(Chunk *chunk, Work *work) {
-    Job *job = chunk->job;
+static ContactBlock *block_with_room(ContactChunk *chunk, Work *work) {
+    NarrowphaseJob *job = chunk->job;
     if (LIKELY(chunk->blocks && chunk->blocks->count < BLOCK_SIZE)) {
         return chunk->blocks;
     }
@@ -107,7 +107,7 @@ static Block *block_with_room(Chunk *chunk, Work *work) {
         return NULL;
     }
     size_t geometry = job->options.detail == DETAIL_FULL ? BLOCK_SIZE * sizeof(ContactGeometry) : 0;
-    Block *block = result_alloc(work, 1, sizeof *block + geometry);
+    ContactBlock *block = result_alloc(work, 1, sizeof *block + geometry);
     if (block) {
         block->next = chunk->blocks;
         block->count = 0;
@@ -118,15 +118,15 @@ static Block *block_with_room(Chunk *chunk, Work *work) {
 
 static void test_candidates(void *context, const Candidate *candidates, uint32_t count,
                             Work *work) {
-    Chunk *chunk = context;
-    const Job *job = chunk->job;
+    ContactChunk *chunk = context;
+    const NarrowphaseJob *job = chunk->job;
     for (uint32_t i = 0; i < count; i++) {
         const Candidate *pair = &candidates[i];
         if (i + PAIRS_AHEAD < count) {
             shape_prefetch_points(pair[PAIRS_AHEAD].a.shape);
             shape_prefetch_points(pair[PAIRS_AHEAD].b.shape);
         }
-        Block *block = block_with_room(chunk, work);
+        ContactBlock *block = block_with_room(chunk, work);
         if (!block) {
             return;
         }
@@ -137,35 +137,35 @@ static void test_candidates(void *context, const Candidate *candidates, uint32_t
         found->b = pair->id_b;
         found->flags = pair->sensor * CONTACT_SENSOR + pair->removed * CONTACT_REMOVED +
                        pair->newborn * CONTACT_BEGAN;
-        block->count += (pair->has_paths && test_paths(job, pair, found, geometry, work)) ||
-                        test_standing(job, pair, found, geometry, work);
+        block->count += (pair->has_paths && test_continuous(job, pair, found, geometry, work)) ||
+                        test_discrete(job, pair, found, geometry, work);
     }
     work_spend(work, 8 * count);
 }
 
 static void run_chunk(void *context, uint32_t index, Work *work) {
-    Chunk chunk = {.job = context};
+    ContactChunk chunk = {.job = context};
     candidates_visit(chunk.job->candidates, index, test_candidates, &chunk, work);
     chunk.job->blocks[index] = chunk.blocks;
 }
 
 // Contact n is entry n % BLOCK_SIZE of block n / BLOCK_SIZE.
-typedef struct Harvest {
-    const Block **blocks;
+typedef struct ContactSort {
+    const ContactBlock **blocks;
     Keyed *by_a; // the contacts' numbers
     uint32_t count;
     Contacts contacts;
-} Harvest;
+} ContactSort;
 
-static const Found *found_at(const Harvest *harvest, uint32_t number) {
-    return &harvest->blocks[number / BLOCK_SIZE]->found[number % BLOCK_SIZE];
+static const Found *found_at(const ContactSort *sorted, uint32_t number) {
+    return &sorted->blocks[number / BLOCK_SIZE]->found[number % BLOCK_SIZE];
 }
 
-static bool harvest_init(Harvest *harvest, const Job *job, Work *work) {
+static bool sort_by_a(ContactSort *sorted, const NarrowphaseJob *job, Work *work) {
     size_t blocks = 0;
     size_t count = 0;
     for (uint32_t chunk = 0; chunk < job->candidates->chunks; chunk++) {
-        for (const Block *block = job->blocks[chunk]; block; block = block->next) {
+        for (const ContactBlock *block = job->blocks[chunk]; block; block = block->next) {
             blocks++;
             count += block->count;
         }
@@ -173,39 +173,40 @@ static bool harvest_init(Harvest *harvest, const Job *job, Work *work) {
     if (!results_fit(count, job->options.max_results, work)) {
         return false;
     }
-    *harvest = (Harvest){.blocks = scratch_alloc(work, blocks, sizeof(Block *)),
-                         .by_a = scratch_alloc(work, count, sizeof *harvest->by_a)};
+    *sorted = (ContactSort){.blocks = scratch_alloc(work, blocks, sizeof(ContactBlock *)),
+                            .by_a = scratch_alloc(work, count, sizeof *sorted->by_a)};
     uint32_t index = 0;
     for (uint32_t chunk = 0; chunk < job->candidates->chunks && work_ok(work); chunk++) {
-        for (const Block *block = job->blocks[chunk]; block; block = block->next, index++) {
-            Keyed *keys = harvest->by_a + harvest->count;
+        for (const ContactBlock *block = job->blocks[chunk]; block; block = block->next, index++) {
+            Keyed *keys = sorted->by_a + sorted->count;
             for (uint32_t i = 0; i < block->count; i++) {
                 keys[i] = keyed(block->found[i].a, index * BLOCK_SIZE + i);
             }
-            harvest->blocks[index] = block;
-            harvest->count += block->count;
+            sorted->blocks[index] = block;
+            sorted->count += block->count;
             work_spend(work, BLOCK_SIZE / 4);
         }
     }
-    return radix_sort(harvest->by_a, harvest->count, work) &&
-           contacts_init(&harvest->contacts, harvest->count, job->options.detail, work);
+    return radix_sort(sorted->by_a, sorted->count, work) &&
+           contacts_init(&sorted->contacts, sorted->count, job->options.detail, work);
 }
 
 // The first place from `place` on where the contacts of one `a` begin.
-static uint32_t next_group(const Harvest *harvest, uint32_t place) {
-    const Keyed *keys = harvest->by_a;
-    while (place > 0 && place < harvest->count &&
+static uint32_t next_group(const ContactSort *sorted, uint32_t place) {
+    const Keyed *keys = sorted->by_a;
+    while (place > 0 && place < sorted->count &&
            keyed_key(keys[place]) == keyed_key(keys[place - 1])) {
         place++;
     }
-    return MIN(place, harvest->count);
+    return MIN(place, sorted->count);
 }
 
-static void copy_out(const Harvest *harvest, const Keyed *numbers, uint32_t first, uint32_t end) {
-    Contacts out = harvest->contacts;
+static void copy_out(const ContactSort *sorted, const Keyed *numbers, uint32_t first,
+                     uint32_t end) {
+    Contacts out = sorted->contacts;
     for (uint32_t place = first; place < end; place++) {
         uint32_t number = keyed_value(numbers[place - first]);
-        const Found *found = found_at(harvest, number);
+        const Found *found = found_at(sorted, number);
         out.a[place] = found->a;
         out.b[place] = found->b;
         out.flags[place] = found->flags;
@@ -215,32 +216,32 @@ static void copy_out(const Harvest *harvest, const Keyed *numbers, uint32_t firs
         }
         if (out.geometry) {
             out.geometry[place] =
-                harvest->blocks[number / BLOCK_SIZE]->geometry[number % BLOCK_SIZE];
+                sorted->blocks[number / BLOCK_SIZE]->geometry[number % BLOCK_SIZE];
         }
     }
 }
 
 // Puts the contacts of each `a` in order of b, and all of them in their places.
 static void deliver_chunk(void *context, uint32_t chunk, Work *work) {
-    const Harvest *harvest = context;
-    uint32_t first = next_group(harvest, chunk * CONTACTS_PER_CHUNK);
-    uint32_t end = next_group(harvest, (chunk + 1) * CONTACTS_PER_CHUNK);
+    const ContactSort *sorted = context;
+    uint32_t first = next_group(sorted, chunk * CONTACTS_PER_CHUNK);
+    uint32_t end = next_group(sorted, (chunk + 1) * CONTACTS_PER_CHUNK);
     ArenaMark mark = arena_mark(&work->scratch);
     Keyed *by_b = scratch_alloc(work, end - first, sizeof *by_b);
-    if (!work_poll(work, MIN(harvest->count, CONTACTS_PER_CHUNK))) {
+    if (!work_poll(work, MIN(sorted->count, CONTACTS_PER_CHUNK))) {
         return;
     }
     for (uint32_t place = first; place < end; place++) {
-        uint32_t number = keyed_value(harvest->by_a[place]);
-        by_b[place - first] = keyed(found_at(harvest, number)->b, number);
+        uint32_t number = keyed_value(sorted->by_a[place]);
+        by_b[place - first] = keyed(found_at(sorted, number)->b, number);
     }
     for (uint32_t group = first, next; group < end; group = next) {
-        next = next_group(harvest, group + 1);
+        next = next_group(sorted, group + 1);
         if (next - group > 1 && !radix_sort(by_b + (group - first), next - group, work)) {
             return;
         }
     }
-    copy_out(harvest, by_b, first, end);
+    copy_out(sorted, by_b, first, end);
     arena_rewind(&work->scratch, mark);
 }
 
@@ -251,15 +252,16 @@ double contacts_margin(const View *view, const ContactOptions *options) {
 bool contacts_among(const Candidates *candidates, const ContactOptions *options, Contacts *contacts,
                     Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
-    Job job = {.candidates = candidates,
-               .options = *options,
-               .tolerance = view_tolerance(candidates->view),
-               .blocks = scratch_alloc(work, candidates->chunks, sizeof(Block *))};
-    Harvest harvest = {0};
+    NarrowphaseJob job = {.candidates = candidates,
+                          .options = *options,
+                          .tolerance = view_tolerance(candidates->view),
+                          .blocks =
+                              scratch_alloc(work, candidates->chunks, sizeof(ContactBlock *))};
+    ContactSort sorted = {0};
     bool found = work_split(work, candidates->chunks, run_chunk, &job) &&
-                 harvest_init(&harvest, &job, work) &&
-                 work_split(work, harvest.count / CONTACTS_PER_CHUNK + 1, deliver_chunk, &harvest);
-    *contacts = harvest.contacts;
+                 sort_by_a(&sorted, &job, work) &&
+                 work_split(work, sorted.count / CONTACTS_PER_CHUNK + 1, deliver_chunk, &sorted);
+    *contacts = sorted.contacts;
     arena_rewind(&work->scratch, mark);
     return found;
 }

@@ -1,6 +1,6 @@
 #include "query/mover.h"
 
-#include "pair/passage.h"
+#include "pair/ray.h"
 #include "pair/touch.h"
 
 // The heights within the margin at which a way out of a platform is looked for.
@@ -112,7 +112,7 @@ static Vec2 push_from(const Mover *mover, const Bodies *bodies, double reach) {
     return pair_push_from_all(&mover->placed, others, count, mover->solids.tolerance, mover->work);
 }
 
-Vec2 mover_way_out(const Mover *mover) {
+Vec2 mover_depenetrate(const Mover *mover) {
     Work *work = mover->work;
     ArenaMark mark = arena_mark(&work->scratch);
     Bodies bodies = {0};
@@ -189,15 +189,15 @@ static Touches touches_around(const Mover *mover, Bodies *bodies) {
     Work *work = mover->work;
     double tolerance = mover->blockers.tolerance;
     Touches touches = {0};
-    Couple *couples = selection_near(&mover->blockers, &mover->placed, 0, bodies, work)
-                          ? scratch_alloc(work, bodies->count, sizeof *couples)
-                          : NULL;
-    for (uint32_t i = 0; couples && i < bodies->count; i++) {
+    ShapePair *pairs = selection_near(&mover->blockers, &mover->placed, 0, bodies, work)
+                           ? scratch_alloc(work, bodies->count, sizeof *pairs)
+                           : NULL;
+    for (uint32_t i = 0; pairs && i < bodies->count; i++) {
         const Body *body = &bodies->items[i];
         bool passes = !vec_is_zero(body->one_way) &&
                       pair_meets(&mover->placed, &body->placed, WITHIN_OVERLAP, tolerance, work);
-        if (!passes && couple_init(&couples[i], &mover->placed, &body->placed, tolerance, work)) {
-            touches_gather(&touches, &couples[i], (Vec2){0, 0}, i);
+        if (!passes && shape_pair_init(&pairs[i], &mover->placed, &body->placed, tolerance, work)) {
+            touches_gather(&touches, &pairs[i], (Vec2){0, 0}, i);
         }
     }
     return touches;
@@ -229,8 +229,8 @@ double mover_crest(const Mover *mover, Vec2 slope) {
     for (uint32_t i = 0; i < touches.count && work_poll(mover->work, 20); i++) {
         const Touch *touch = &touches.items[i];
         if (MAX(vec_dot(touch->sides[0], slope), vec_dot(touch->sides[1], slope)) > 1 - PARALLEL) {
-            Meeting meeting = couple_meet(touch->couple, &touch->a, &touch->b);
-            double top = piece_extent(&meeting.offsets, mover->up).high;
+            PiecePair pieces = piece_pair_of(touch->shapes, &touch->a, &touch->b);
+            double top = piece_extent(&pieces.difference, mover->up).high;
             crest = MAX(crest, top);
         }
     }

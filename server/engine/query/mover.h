@@ -36,7 +36,7 @@ Surface mover_surface(const Mover *mover, Vec2 normal);
 bool mover_travel(Mover *mover, const Selection *bodies, Vec2 delta, Hit *hit);
 
 // The shortest push out of all solids at once; zero if it overlaps none.
-Vec2 mover_way_out(const Mover *mover);
+Vec2 mover_depenetrate(const Mover *mover);
 
 // The longest rise, of at most `margin`, that takes it out of a platform by the solid side.
 Vec2 mover_lift(const Mover *mover, double margin);

@@ -16,18 +16,18 @@ Selection selection_of(const View *view, const Filter *filter, const Probe *prob
     };
 }
 
-typedef struct Gathering {
+typedef struct BodySearch {
     const Selection *selection;
     double reach;
     Bodies *bodies;
     Work *work;
-} Gathering;
+} BodySearch;
 
 static double gather(void *context, const Body *body) {
-    const Gathering *gathering = context;
-    bool failed = selection_admits(gathering->selection, body) &&
-                  !LIST_ADD_SCRATCH(gathering->bodies, gathering->work, *body);
-    return failed ? -1 : gathering->reach;
+    const BodySearch *search = context;
+    bool failed = selection_admits(search->selection, body) &&
+                  !LIST_ADD_SCRATCH(search->bodies, search->work, *body);
+    return failed ? -1 : search->reach;
 }
 
 static int compare_ids(const void *left, const void *right) {
@@ -43,8 +43,8 @@ bool selection_near(const Selection *selection, const Placed *placed, double rea
     bodies->count = 0;
     Box box = placed_box(placed);
     if (!box_is_empty(box)) {
-        Gathering gathering = {selection, reach + selection_margin(selection, box), bodies, work};
-        view_search(selection->view, box, gathering.reach, gather, &gathering, work);
+        BodySearch search = {selection, reach + selection_margin(selection, box), bodies, work};
+        view_search(selection->view, box, search.reach, gather, &search, work);
     }
     return bodies_sort(bodies, work);
 }

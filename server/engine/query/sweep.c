@@ -22,17 +22,17 @@ bool query_sweep(const View *view, const Probe *probe, const Filter *filter, con
     return results_fit(hits->count, sweep->max_results, work);
 }
 
-typedef struct Volley {
+typedef struct RayBatch {
     const Rays *rays;
     Trace trace;
     const PackedHits *hits;
-} Volley;
+} RayBatch;
 
 static void cast_chunk(void *context, uint32_t chunk, Work *work) {
-    const Volley *volley = context;
-    const Rays *rays = volley->rays;
-    const PackedHits *hits = volley->hits;
-    Trace trace = volley->trace;
+    const RayBatch *batch = context;
+    const Rays *rays = batch->rays;
+    const PackedHits *hits = batch->hits;
+    Trace trace = batch->trace;
     uint32_t first = chunk * RAYS_PER_CHUNK;
     uint32_t end = first + MIN(RAYS_PER_CHUNK, rays->count - first);
     for (uint32_t i = first; i < end && work_poll(work, 10); i++) {
@@ -64,7 +64,7 @@ bool query_rays(const View *view, const Rays *rays, const Filter *filter, Packed
     };
     Selection selection = selection_of(view, filter, &(Probe){.asker = rays->asker});
     Placed placed = {shape_round(rays->radius, work), transform_at(rays->origin)};
-    Volley volley = {
+    RayBatch batch = {
         rays,
         {.selection = &selection,
          .placed = placed,
@@ -73,5 +73,5 @@ bool query_rays(const View *view, const Rays *rays, const Filter *filter, Packed
         hits,
     };
     uint32_t chunks = rays->count / RAYS_PER_CHUNK + (rays->count % RAYS_PER_CHUNK != 0);
-    return work_ok(work) && work_split(work, chunks, cast_chunk, &volley);
+    return work_ok(work) && work_split(work, chunks, cast_chunk, &batch);
 }

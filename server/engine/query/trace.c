@@ -1,8 +1,8 @@
 #include "query/trace.h"
 
 #include "base/sort.h"
-#include "pair/graze.h"
 #include "pair/nearest.h"
+#include "pair/side_touch.h"
 
 typedef struct Tracer {
     const Trace *trace;
@@ -48,7 +48,7 @@ bool trace_body(const Trace *trace, const Body *body, Hit *hit, Work *work) {
 }
 
 // A hit on a corner takes the normal and feature of a side that no neighbouring body hides.
-static void mend_normal(const Trace *trace, const Body *struck, Hit *hit, Work *work) {
+static void fix_seam_normal(const Trace *trace, const Body *struck, Hit *hit, Work *work) {
     const Selection *selection = trace->selection;
     ArenaMark mark = arena_mark(&work->scratch);
     Vec2 offset = vec_scale(trace->delta, hit->fraction);
@@ -56,27 +56,27 @@ static void mend_normal(const Trace *trace, const Body *struck, Hit *hit, Work *
     there.transform.position = vec_add(there.transform.position, offset);
     Bodies bodies = {0};
     Touches touches = {0};
-    Couple *couples = selection_near(selection, &there, 0, &bodies, work)
-                          ? scratch_alloc(work, bodies.count, sizeof *couples)
-                          : NULL;
-    for (uint32_t i = 0; couples && i < bodies.count; i++) {
+    ShapePair *pairs = selection_near(selection, &there, 0, &bodies, work)
+                           ? scratch_alloc(work, bodies.count, sizeof *pairs)
+                           : NULL;
+    for (uint32_t i = 0; pairs && i < bodies.count; i++) {
         const Body *body = &bodies.items[i];
         // A sensor or a platform hides the sides of its own kind, but not those of a wall.
         bool hides = (!body->sensor || struck->sensor) &&
                      (!selection_is_one_way(selection, body) || !vec_is_zero(struck->one_way));
         if (hides &&
-            couple_init(&couples[i], &trace->placed, &body->placed, selection->tolerance, work)) {
-            touches_gather(&touches, &couples[i], offset, body->id);
+            shape_pair_init(&pairs[i], &trace->placed, &body->placed, selection->tolerance, work)) {
+            touches_gather(&touches, &pairs[i], offset, body->id);
         }
     }
     Vec2 wanted = selection_is_one_way(selection, struck) ? vec_unit(struck->one_way) : trace->lean;
     Vec2 met = hit->normal;
     touches_choose_normal(&touches, struck->id, vec_unit(trace->delta),
                           vec_is_zero(wanted) ? met : wanted, &hit->normal, work);
-    Couple couple;
+    ShapePair shapes;
     if (!vec_equal(hit->normal, met) &&
-        couple_init(&couple, &trace->placed, &struck->placed, selection->tolerance, work)) {
-        hit->feature = nearest_site(&couple, offset, hit->normal).feature_b;
+        shape_pair_init(&shapes, &trace->placed, &struck->placed, selection->tolerance, work)) {
+        hit->feature = nearest_site(&shapes, offset, hit->normal).feature_b;
     }
     arena_rewind(&work->scratch, mark);
 }
@@ -130,7 +130,7 @@ static double visit(void *context, const Body *body) {
         return tracer->limit;
     }
     if (UNLIKELY(impact.corner)) {
-        mend_normal(trace, body, &hit, tracer->work);
+        fix_seam_normal(trace, body, &hit, tracer->work);
     }
     if (stops_at(trace->selection, body, hit.normal) && !record(tracer, &hit)) {
         return -1;
@@ -151,14 +151,14 @@ static bool enters_at(const Tracer *tracer, double place, double length) {
 }
 
 // The lowest id that touches the ray at `place`, and did not at the pinch before.
-static const Body *owner_at(const Tracer *tracer, const Grazes *grazes, double place,
+static const Body *owner_at(const Tracer *tracer, const SideTouches *touches, double place,
                             double before) {
     const Body *owner = NULL;
     double slack = tracer->trace->selection->tolerance;
-    for (uint32_t i = 0; i < grazes->count && grazes->items[i].near.low <= place + slack; i++) {
-        const Graze *graze = &grazes->items[i];
-        const Body *body = &tracer->grazed.items[graze->owner];
-        if (graze->near.high >= place - slack && graze->near.low > before &&
+    for (uint32_t i = 0; i < touches->count && touches->items[i].near.low <= place + slack; i++) {
+        const SideTouch *touch = &touches->items[i];
+        const Body *body = &tracer->grazed.items[touch->owner];
+        if (touch->near.high >= place - slack && touch->near.low > before &&
             (!owner || body->id < owner->id)) {
             owner = body;
         }
@@ -202,23 +202,23 @@ static bool find_pinches(Tracer *tracer) {
     if (path.length == 0 || !bodies_sort(bodies, work)) {
         return work_ok(work);
     }
-    Grazes grazes = {0};
+    SideTouches touches = {0};
     for (uint32_t i = 0; i < bodies->count && work_ok(work); i++) {
-        grazes_gather(&grazes, path.start, trace->delta, &bodies->items[i].placed, tolerance, i,
-                      work);
+        side_touches_gather(&touches, path.start, trace->delta, &bodies->items[i].placed, tolerance,
+                            i, work);
     }
     Pinches pinches = {0};
-    if (!grazes_pinch(&grazes, path.length, tolerance, &pinches, work)) {
+    if (!side_touches_pinch(&touches, path.length, tolerance, &pinches, work)) {
         return false;
     }
     double before = -INFINITY;
     for (uint32_t i = 0; i < pinches.count; i++) {
         double place = pinches.items[i].low;
         if (place > tracer->limit * path.length + tolerance ||
-            !work_poll(work, 1 + (grazes.count + tracer->hits.count) / 4)) {
+            !work_poll(work, 1 + (touches.count + tracer->hits.count) / 4)) {
             break;
         }
-        const Body *owner = owner_at(tracer, &grazes, place, before);
+        const Body *owner = owner_at(tracer, &touches, place, before);
         if (place > before && owner && !enters_at(tracer, place, path.length) &&
             !record_pinch(tracer, owner, &path, place)) {
             return false;

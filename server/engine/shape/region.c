@@ -32,7 +32,7 @@ Region region_of_member(const Shape *shape, const Member *member) {
     return region_of_block(shape, member, pyramid->top, 0, 0, fill);
 }
 
-static Region region_of_node(const Shape *shape, const BoxNode *node) {
+static Region region_of_node(const Shape *shape, const BvhNode *node) {
     if (node->children) {
         return (Region){.box = node->box, .children = node->children};
     }

@@ -42,7 +42,7 @@ static void keep_corners(Ring *ring, const Vec2 *points, uint32_t count) {
     ring->count = end;
 }
 
-static void wind_to_the_left(Ring *ring, const Vec2 *points) {
+static void wind_counterclockwise(Ring *ring, const Vec2 *points) {
     uint32_t *sources = ring->sources;
     Vec2 first = points[sources[0]];
     double area = 0;
@@ -82,37 +82,38 @@ bool ring_is_convex(const Ring *ring) {
 // A line sweeps along x, and keeps the edges that it cuts in order. Two edges that cross are
 // neighbours on it just before they do, so only neighbours are tested.
 
-typedef struct Edge {
+typedef struct SweepEdge {
     Vec2 first; // by x, then y
     Vec2 last;
     uint32_t source;
-} Edge;
+} SweepEdge;
 
-typedef struct Event {
-    const Edge *edge;
+typedef struct SweepEvent {
+    const SweepEdge *edge;
     bool begins;
-} Event;
+} SweepEvent;
 
 static int compare_events(const void *left, const void *right) {
-    const Event *a = left;
-    const Event *b = right;
+    const SweepEvent *a = left;
+    const SweepEvent *b = right;
     int order = compare_points(a->begins ? a->edge->first : a->edge->last,
                                b->begins ? b->edge->first : b->edge->last);
     return order != 0 ? order : COMPARE(a->begins, b->begins);
 }
 
-static bool straddles(const Edge *edge, const Edge *line) {
+static bool straddles(const SweepEdge *edge, const SweepEdge *line) {
     int first = orient(line->first, line->last, edge->first);
     return first * orient(line->first, line->last, edge->last) < 0;
 }
 
 // Tests the edge at `upper` against the one before it, if there are two such.
-static bool check_neighbours(const Edge **cut, uint32_t count, uint32_t upper, Error *error) {
+static bool check_neighbours(const SweepEdge **active, uint32_t count, uint32_t upper,
+                             Error *error) {
     if (upper == 0 || upper >= count) {
         return true;
     }
-    const Edge *a = cut[upper - 1];
-    const Edge *b = cut[upper];
+    const SweepEdge *a = active[upper - 1];
+    const SweepEdge *b = active[upper];
     if (straddles(a, b) && straddles(b, a)) {
         return error_set(error, ERROR_INVALID,
                          "the outline crosses itself, at the edges from points %u and %u",
@@ -122,30 +123,31 @@ static bool check_neighbours(const Edge **cut, uint32_t count, uint32_t upper, E
 }
 
 // Whether an edge passes below one end of another. One through that end goes by the other end.
-static bool passes_below(const Edge *edge, const Event *event) {
+static bool passes_below(const SweepEdge *edge, const SweepEvent *event) {
     Vec2 here = event->begins ? event->edge->first : event->edge->last;
     Vec2 there = event->begins ? event->edge->last : event->edge->first;
     int side = orient(edge->first, edge->last, here);
     return (side != 0 ? side : orient(edge->first, edge->last, there)) > 0;
 }
 
-static bool sweep(const Event *events, size_t event_count, const Edge **cut, Work *work) {
+static bool sweep(const SweepEvent *events, size_t event_count, const SweepEdge **active,
+                  Work *work) {
     uint32_t count = 0;
-    for (const Event *event = events; event < events + event_count; event++) {
+    for (const SweepEvent *event = events; event < events + event_count; event++) {
         uint32_t at;
-        LOWER_BOUND(at, count, passes_below(cut[at], event));
+        LOWER_BOUND(at, count, passes_below(active[at], event));
         if (event->begins) {
-            memmove(cut + at + 1, cut + at, (count++ - at) * sizeof(const Edge *));
-            cut[at] = event->edge;
+            memmove(active + at + 1, active + at, (count++ - at) * sizeof(const SweepEdge *));
+            active[at] = event->edge;
         } else {
             // Edges that lie on each other have one rank.
-            while (at == count || cut[at] != event->edge) {
+            while (at == count || active[at] != event->edge) {
                 at = (at + 1) % (count + 1);
             }
-            memmove(cut + at, cut + at + 1, (--count - at) * sizeof(const Edge *));
+            memmove(active + at, active + at + 1, (--count - at) * sizeof(const SweepEdge *));
         }
-        if (!check_neighbours(cut, count, at, &work->error) ||
-            !check_neighbours(cut, count, at + 1, &work->error) ||
+        if (!check_neighbours(active, count, at, &work->error) ||
+            !check_neighbours(active, count, at + 1, &work->error) ||
             !work_poll(work, 20 + count / 64)) {
             return false;
         }
@@ -155,10 +157,10 @@ static bool sweep(const Event *events, size_t event_count, const Edge **cut, Wor
 
 static bool check_crossings(const Ring *ring, Work *work) {
     size_t count = ring->count;
-    Edge *edges = scratch_alloc(work, count, sizeof *edges);
-    Event *events = scratch_alloc(work, 2 * count, sizeof *events);
-    const Edge **cut = scratch_alloc(work, count, sizeof(const Edge *));
-    if (!edges || !events || !cut) {
+    SweepEdge *edges = scratch_alloc(work, count, sizeof *edges);
+    SweepEvent *events = scratch_alloc(work, 2 * count, sizeof *events);
+    const SweepEdge **active = scratch_alloc(work, count, sizeof(const SweepEdge *));
+    if (!edges || !events || !active) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -166,12 +168,12 @@ static bool check_crossings(const Ring *ring, Work *work) {
         Vec2 a = ring->points[i];
         Vec2 b = ring->points[next];
         uint32_t source = ring->sources[ring->reversed ? next : i];
-        edges[i] = compare_points(a, b) < 0 ? (Edge){a, b, source} : (Edge){b, a, source};
-        events[2 * i] = (Event){&edges[i], true};
-        events[2 * i + 1] = (Event){&edges[i], false};
+        edges[i] = compare_points(a, b) < 0 ? (SweepEdge){a, b, source} : (SweepEdge){b, a, source};
+        events[2 * i] = (SweepEvent){&edges[i], true};
+        events[2 * i + 1] = (SweepEvent){&edges[i], false};
     }
     return sort(events, 2 * count, sizeof *events, compare_events, work) &&
-           sweep(events, 2 * count, cut, work);
+           sweep(events, 2 * count, active, work);
 }
 
 bool ring_init(Ring *ring, const Vec2 *points, uint32_t count, Work *work) {
@@ -192,6 +194,6 @@ bool ring_init(Ring *ring, const Vec2 *points, uint32_t count, Work *work) {
         return error_set(&work->error, ERROR_INVALID,
                          "a polygon needs three points that are not on one line");
     }
-    wind_to_the_left(ring, points);
+    wind_counterclockwise(ring, points);
     return ring_is_convex(ring) || check_crossings(ring, work);
 }

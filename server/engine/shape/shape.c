@@ -5,39 +5,40 @@
 #include "shape/region.h"
 
 // Hands out consecutive runs of one block. With no block it only adds up their sizes.
-typedef struct Carver {
+typedef struct BumpAllocator {
     char *block;
     size_t used;
-} Carver;
+} BumpAllocator;
 
-static void *carve(Carver *carver, size_t count, size_t size) {
-    void *run = carver->block ? carver->block + carver->used : NULL;
-    carver->used += (count * size + 7) & ~(size_t)7;
+static void *bump_alloc(BumpAllocator *bump, size_t count, size_t size) {
+    void *run = bump->block ? bump->block + bump->used : NULL;
+    bump->used += (count * size + 7) & ~(size_t)7;
     return run;
 }
 
 // The runs of a shape's block, before they become constant.
-typedef struct Layout {
+typedef struct ShapeLayout {
     Shape *shape;
     Vec2 *vectors; // each piece's points, then its normals
     Member *members;
-    BoxNode *tree;
+    BvhNode *tree;
     EdgeRange *edges;
     Part *parts;
-} Layout;
+} ShapeLayout;
 
-static Layout carve_layout(Carver *carver, const Cuts *cuts, const Part *parts, uint32_t count) {
+static ShapeLayout lay_out(BumpAllocator *bump, const Decomposition *cuts, const Part *parts,
+                           uint32_t count) {
     uint32_t members = cuts->pieces.count;
     for (uint32_t i = 0; i < count; i++) {
         members += parts[i].kind == PART_MASK;
     }
-    Layout layout;
-    layout.shape = carve(carver, 1, sizeof *layout.shape);
-    layout.vectors = carve(carver, 2 * (size_t)cuts->points.count, sizeof *layout.vectors);
-    layout.members = carve(carver, members, sizeof *layout.members);
-    layout.tree = carve(carver, box_tree_size(members), sizeof *layout.tree);
-    layout.edges = carve(carver, cuts->points.count, sizeof *layout.edges);
-    layout.parts = carve(carver, count, sizeof *layout.parts);
+    ShapeLayout layout;
+    layout.shape = bump_alloc(bump, 1, sizeof *layout.shape);
+    layout.vectors = bump_alloc(bump, 2 * (size_t)cuts->points.count, sizeof *layout.vectors);
+    layout.members = bump_alloc(bump, members, sizeof *layout.members);
+    layout.tree = bump_alloc(bump, bvh_size(members), sizeof *layout.tree);
+    layout.edges = bump_alloc(bump, cuts->points.count, sizeof *layout.edges);
+    layout.parts = bump_alloc(bump, count, sizeof *layout.parts);
     return layout;
 }
 
@@ -57,7 +58,7 @@ static size_t data_size(const Part *part) {
     return has_outline(part) ? part->outline.count * sizeof(Vec2) : 0;
 }
 
-static void fill_pieces(const Layout *layout, const Cuts *cuts) {
+static void fill_pieces(const ShapeLayout *layout, const Decomposition *cuts) {
     for (uint32_t i = 0; i < cuts->pieces.count; i++) {
         const Cut *cut = &cuts->pieces.items[i];
         const CutPoint *source = cuts->points.items + cut->first;
@@ -76,15 +77,15 @@ static void fill_pieces(const Layout *layout, const Cuts *cuts) {
 }
 
 // Copies the parts, and makes a member of each mask that has a solid cell.
-static bool fill_parts(const Layout *layout, Carver *carver, const Part *parts, uint32_t count,
-                       uint32_t *members, Work *work) {
+static bool fill_parts(const ShapeLayout *layout, BumpAllocator *bump, const Part *parts,
+                       uint32_t count, uint32_t *members, Work *work) {
     for (uint32_t i = 0; i < count; i++) {
         Part *part = &layout->parts[i];
         *part = parts[i];
         size_t size = name_size(part);
-        part->name = memcpy(carve(carver, size, 1), part->name ? part->name : "", size);
+        part->name = memcpy(bump_alloc(bump, size, 1), part->name ? part->name : "", size);
         size = data_size(part);
-        void *data = carve(carver, size, 1);
+        void *data = bump_alloc(bump, size, 1);
         if (has_outline(part)) {
             part->outline.points = memcpy(data, part->outline.points, size);
         } else if (part->kind == PART_MASK) {
@@ -115,17 +116,17 @@ static bool is_upright_box(const Piece *piece) {
     return upright;
 }
 
-static bool fill_tree(const Layout *layout, uint32_t count, Work *work) {
+static bool fill_tree(const ShapeLayout *layout, uint32_t count, Work *work) {
     Shape *shape = layout->shape;
     ArenaMark mark = arena_mark(&work->scratch);
-    BoxNode *leaves = scratch_alloc(work, count, sizeof *leaves);
+    BvhNode *leaves = scratch_alloc(work, count, sizeof *leaves);
     if (!leaves) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
         Vec2 room[4];
         Piece piece = outer_piece(shape, &shape->members[i], room);
-        leaves[i] = (BoxNode){piece_box(&piece), 0, i};
+        leaves[i] = (BvhNode){piece_box(&piece), 0, i};
         shape->box = box_union(shape->box, leaves[i].box);
         shape->is_thin |= piece_is_thin(&piece);
         shape->largest_piece = MAX(shape->largest_piece, piece.count);
@@ -139,34 +140,35 @@ static bool fill_tree(const Layout *layout, uint32_t count, Work *work) {
         shape->is_sprite = shape->part_count == 1 && shape->parts->kind == PART_MASK &&
                            vec_equal(shape->parts->mask.cell, (Vec2){1, 1});
     }
-    bool built = count == 0 || box_tree_build(layout->tree, leaves, count, work);
+    bool built = count == 0 || bvh_build(layout->tree, leaves, count, work);
     arena_rewind(&work->scratch, mark);
     return built;
 }
 
-// Cuts the parts, and gives the size of the shape's block, or 0.
-static size_t plan(Cuts *cuts, const Part *parts, uint32_t count, Work *work) {
+// Decomposition the parts, and gives the size of the shape's block, or 0.
+static size_t plan(Decomposition *cuts, const Part *parts, uint32_t count, Work *work) {
     if (count == 0) {
         error_set(&work->error, ERROR_INVALID, "a shape needs at least one part");
         error_within(&work->error, "parts");
         return 0;
     }
-    Carver carver = {0};
+    BumpAllocator bump = {0};
     for (uint32_t i = 0; i < count; i++) {
-        if (!cut_part(cuts, &parts[i], i, work) || !work_poll(work, 10)) {
+        if (!decompose_part(cuts, &parts[i], i, work) || !work_poll(work, 10)) {
             error_within(&work->error, "parts[%u]", i);
             return 0;
         }
-        carve(&carver, name_size(&parts[i]), 1);
-        carve(&carver, data_size(&parts[i]), 1);
+        bump_alloc(&bump, name_size(&parts[i]), 1);
+        bump_alloc(&bump, data_size(&parts[i]), 1);
     }
-    carve_layout(&carver, cuts, parts, count);
-    return carver.used;
+    lay_out(&bump, cuts, parts, count);
+    return bump.used;
 }
 
-static bool fill(Shape *block, const Cuts *cuts, const Part *parts, uint32_t count, Work *work) {
-    Carver carver = {(char *)block, 0};
-    Layout layout = carve_layout(&carver, cuts, parts, count);
+static bool fill(Shape *block, const Decomposition *cuts, const Part *parts, uint32_t count,
+                 Work *work) {
+    BumpAllocator bump = {(char *)block, 0};
+    ShapeLayout layout = lay_out(&bump, cuts, parts, count);
     *block = (Shape){
         .box = BOX_EMPTY,
         .members = layout.members,
@@ -176,13 +178,13 @@ static bool fill(Shape *block, const Cuts *cuts, const Part *parts, uint32_t cou
     };
     fill_pieces(&layout, cuts);
     uint32_t members = cuts->pieces.count;
-    return fill_parts(&layout, &carver, parts, count, &members, work) &&
+    return fill_parts(&layout, &bump, parts, count, &members, work) &&
            fill_tree(&layout, members, work);
 }
 
 const Shape *shape_new(const Part *parts, uint32_t count, Budget *budget, Work *work) {
     ArenaMark mark = arena_mark(&work->results);
-    Cuts cuts = {0};
+    Decomposition cuts = {0};
     size_t size = plan(&cuts, parts, count, work);
     Shape *shape = size > 0 ? memory_new(budget, size, &work->error) : NULL;
     bool filled = shape && fill(shape, &cuts, parts, count, work);
@@ -196,7 +198,7 @@ const Shape *shape_new(const Part *parts, uint32_t count, Budget *budget, Work *
 }
 
 const Shape *shape_for_command(const Part *parts, uint32_t count, Work *work) {
-    Cuts cuts = {0};
+    Decomposition cuts = {0};
     size_t size = plan(&cuts, parts, count, work);
     Shape *shape = size > 0 ? result_alloc(work, size, 1) : NULL;
     return shape && fill(shape, &cuts, parts, count, work) ? shape : NULL;
@@ -205,7 +207,7 @@ const Shape *shape_for_command(const Part *parts, uint32_t count, Work *work) {
 const Shape *shape_point(void) {
     static const Vec2 zero = {0, 0};
     static const Member member = {.piece = {&zero, &zero, 0, 1}};
-    static const BoxNode leaf = {.item = 0};
+    static const BvhNode leaf = {.item = 0};
     static const Shape point = {
         .convex = {&zero, &zero, 0, 1},
         .is_thin = true,
@@ -252,7 +254,7 @@ Box placed_box(const Placed *placed) {
     return box_is_empty(shape->box) ? BOX_EMPTY : transform_box(&placed->transform, shape->box);
 }
 
-static Box tight_box(const Placed *placed, const BoxNode *node) {
+static Box tight_box(const Placed *placed, const BvhNode *node) {
     const Shape *shape = placed->shape;
     if (node->children) {
         return box_union(tight_box(placed, &shape->tree[node->children]),

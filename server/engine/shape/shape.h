@@ -7,8 +7,8 @@
 
 #include "base/prefetch.h"
 #include "geom/piece.h"
-#include "shape/box_tree.h"
-#include "shape/cut.h"
+#include "shape/bvh.h"
+#include "shape/decompose.h"
 #include "shape/pyramid.h"
 
 // A leaf of a shape's tree: a piece, or a mask with a solid cell.
@@ -30,7 +30,7 @@ typedef struct Shape {
     uint32_t largest_piece; // in points
     double reach;           // from its origin to its furthest point
     const Member *members;
-    const BoxNode *tree;
+    const BvhNode *tree;
     const Part *parts;
     uint32_t part_count;
     atomic_uint references; // 0 for a shape that is not counted

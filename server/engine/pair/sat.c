@@ -1,4 +1,4 @@
-#include "pair/sides.h"
+#include "pair/sat.h"
 
 #include "base/simd.h"
 
@@ -20,7 +20,7 @@ static ALWAYS_INLINE Gap gap_at_side(const Placed *b, uint32_t side, double dist
     return (Gap){.distance = distance, .normal = normal};
 }
 
-static Gap furthest_plainly(const Placed *a, const Placed *b, double limit) {
+static Gap separation_scalar(const Placed *a, const Placed *b, double limit) {
     const Piece *corners = &a->shape->convex;
     const Piece *sides = &b->shape->convex;
     Basis basis = basis_of(&a->transform, &b->transform);
@@ -67,7 +67,7 @@ AVX2_CODE static inline __m256d greatest_in_every_lane(__m256d lanes) {
 }
 
 // Four sides at a time, so there must be four. The last four may repeat some before them.
-AVX2_CODE static Gap furthest_avx2(const Placed *a, const Placed *b) {
+AVX2_CODE static Gap separation_avx2(const Placed *a, const Placed *b) {
     const Piece *corners = &a->shape->convex;
     const Piece *sides = &b->shape->convex;
     Basis basis = basis_of(&a->transform, &b->transform);
@@ -98,12 +98,12 @@ AVX2_CODE static Gap furthest_avx2(const Placed *a, const Placed *b) {
 
 #endif
 
-Gap sides_furthest(const Placed *a, const Placed *b, double limit, const Work *work) {
+Gap sat_max_separation(const Placed *a, const Placed *b, double limit, const Work *work) {
 #if HAVE_AVX2_CODE
     if (work->simd && b->shape->convex.count >= 4) {
-        return furthest_avx2(a, b);
+        return separation_avx2(a, b);
     }
 #endif
     (void)work;
-    return furthest_plainly(a, b, limit);
+    return separation_scalar(a, b, limit);
 }

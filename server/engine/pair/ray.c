@@ -1,8 +1,8 @@
-#include "pair/passage.h"
+#include "pair/ray.h"
 
-Entry passage_entry(const Piece *piece, const Path *path, const Chord *chord,
-                    const Margins *margins) {
-    Entry entry = {.distance = MAX(chord->entry, 0), .normal = chord->normal};
+RayEntry ray_entry(const Piece *piece, const Path *path, const Chord *chord,
+                   const RayMargins *margins) {
+    RayEntry entry = {.distance = MAX(chord->entry, 0), .normal = chord->normal};
     uint32_t edge = chord->edge;
     if (chord->entry <= 0) {
         // The line came in somewhere behind the start. What counts is the surface that is here.
@@ -23,7 +23,7 @@ Entry passage_entry(const Piece *piece, const Path *path, const Chord *chord,
 
 // Whether the path goes in at one side and out at the other of something too thin to be deep in.
 static bool crosses(const Piece *piece, const Path *path, const Chord *chord,
-                    const Margins *margins) {
+                    const RayMargins *margins) {
     double rounding = margins->rounding;
     double clear = MAX(on_line_margin(margins->tolerance), rounding);
     return chord->entry > 0 && chord->exit < path->length &&
@@ -32,36 +32,36 @@ static bool crosses(const Piece *piece, const Path *path, const Chord *chord,
            (margins->is_ray || piece_width(piece, chord->normal) <= 2 * margins->tolerance);
 }
 
-Passage passage_through(const Piece *piece, const Path *path, const Margins *margins,
-                        Entry *entry) {
+RayResult ray_classify(const Piece *piece, const Path *path, const RayMargins *margins,
+                       RayEntry *entry) {
     double tolerance = margins->tolerance;
-    Range aside = passage_aside(piece, path);
+    Range aside = ray_lateral_extent(piece, path);
     if (aside.low > tolerance || aside.high < -tolerance) {
-        return PASSAGE_CLEAR;
+        return RAY_CLEAR;
     }
     double needed = margins->is_ray && piece_is_thin(piece)
                         ? MAX(on_line_margin(tolerance), margins->rounding)
                         : tolerance;
     Chord chord;
     if (aside.low >= -needed || aside.high <= needed || !piece_clip(piece, path, 0, &chord)) {
-        return PASSAGE_NEAR;
+        return RAY_NEAR;
     }
     Chord core;
     bool deep =
         piece_clip(piece, path, -tolerance, &core) && core.entry < path->length && core.exit > 0;
     if (!deep && !crosses(piece, path, &chord, margins)) {
-        return PASSAGE_NEAR;
+        return RAY_NEAR;
     }
-    *entry = passage_entry(piece, path, &chord, margins);
+    *entry = ray_entry(piece, path, &chord, margins);
     entry->flat = !deep;
     // From a corner, the nearest side need not be the one that the path goes in by.
     if (vec_dot(entry->normal, path->direction) >= 0) {
         entry->normal = chord.normal;
     }
-    return deep && core.entry < 0 ? PASSAGE_INSIDE : PASSAGE_HIT;
+    return deep && core.entry < 0 ? RAY_INSIDE : RAY_HIT;
 }
 
-bool passage_stretch(const Piece *piece, const Path *path, double margin, Range *stretch) {
+bool ray_interval(const Piece *piece, const Path *path, double margin, Range *stretch) {
     Chord chord;
     if (!piece_clip(piece, path, margin, &chord)) {
         return false;

@@ -1,12 +1,12 @@
-#include "shape/cut.h"
+#include "shape/decompose.h"
 
-#include "shape/ears.h"
+#include "shape/ear_clip.h"
 
 // As far from the origin as a number in a request may be.
 #define FURTHEST 1e9
 
 typedef struct Cutter {
-    Cuts *cuts;
+    Decomposition *cuts;
     uint32_t part;
     Work *work;
 } Cutter;
@@ -70,32 +70,32 @@ static bool add_corner(const Cutter *cutter, const Ring *ring, uint32_t corner) 
 }
 
 // Whether the way into the start of side `in`, and on along side `out`, is convex.
-static bool is_convex(const Ring *ring, const Side *sides, uint32_t in, uint32_t out) {
+static bool is_convex(const Ring *ring, const HalfEdge *sides, uint32_t in, uint32_t out) {
     return ring_bends_left(ring, ring->points[sides[sides[in].previous].start],
                            ring->points[sides[out].start],
                            ring->points[sides[sides[out].next].start]);
 }
 
 // Undoes each cut between two faces that are convex together, the longest cuts first.
-static void merge_faces(const Ring *ring, Mesh *mesh) {
-    Side *sides = mesh->sides;
+static void merge_faces(const Ring *ring, HalfEdgeMesh *mesh) {
+    HalfEdge *sides = mesh->sides;
     for (uint32_t side = mesh->count; side-- > 0;) {
         uint32_t twin = sides[side].twin;
         if (twin > side || !is_convex(ring, sides, side, sides[twin].next) ||
             !is_convex(ring, sides, twin, sides[side].next)) {
             continue;
         }
-        const Side cut[] = {sides[side], sides[twin]};
+        const HalfEdge cut[] = {sides[side], sides[twin]};
         for (int i = 0; i < 2; i++) {
             sides[cut[i].previous].next = cut[1 - i].next;
             sides[cut[1 - i].next].previous = cut[i].previous;
         }
-        sides[side].next = sides[twin].next = NO_SIDE;
+        sides[side].next = sides[twin].next = NO_HALF_EDGE;
     }
 }
 
 // Adds the face of a side, and unlinks its sides. A face as thin as rounding is dropped.
-static bool add_face(const Cutter *cutter, const Ring *ring, Side *sides, uint32_t first) {
+static bool add_face(const Cutter *cutter, const Ring *ring, HalfEdge *sides, uint32_t first) {
     uint32_t count = 0;
     uint32_t side = first;
     do {
@@ -107,9 +107,9 @@ static bool add_face(const Cutter *cutter, const Ring *ring, Side *sides, uint32
         }
         side = sides[side].next;
     } while (side != first);
-    while (sides[side].next != NO_SIDE) {
+    while (sides[side].next != NO_HALF_EDGE) {
         uint32_t next = sides[side].next;
-        sides[side].next = NO_SIDE;
+        sides[side].next = NO_HALF_EDGE;
         side = next;
     }
     if (count < 3) {
@@ -128,14 +128,14 @@ static bool cut_ring(const Cutter *cutter, const Ring *ring) {
         }
         return close_piece(cutter, ring->count, 0, 0);
     }
-    Mesh mesh;
-    if (!ears_clip(ring, &mesh, cutter->work)) {
+    HalfEdgeMesh mesh;
+    if (!ear_clip(ring, &mesh, cutter->work)) {
         return false;
     }
     merge_faces(ring, &mesh);
     uint32_t before = cutter->cuts->pieces.count;
     for (uint32_t side = 0; side < mesh.count; side++) {
-        if (mesh.sides[side].next != NO_SIDE && !add_face(cutter, ring, mesh.sides, side)) {
+        if (mesh.sides[side].next != NO_HALF_EDGE && !add_face(cutter, ring, mesh.sides, side)) {
             return false;
         }
     }
@@ -170,7 +170,7 @@ static bool check_mask(const Cutter *cutter, const Part *part) {
            refuse(cutter, "mask", "its cells are too small to tell apart at its position");
 }
 
-bool cut_part(Cuts *cuts, const Part *part, uint32_t index, Work *work) {
+bool decompose_part(Decomposition *cuts, const Part *part, uint32_t index, Work *work) {
     const Cutter *cutter = &(Cutter){cuts, index, work};
     switch (part->kind) {
     case PART_RECT:

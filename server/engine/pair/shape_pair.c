@@ -1,12 +1,13 @@
-#include "pair/couple.h"
+#include "pair/shape_pair.h"
 
-bool couple_init(Couple *couple, const Placed *a, const Placed *b, double tolerance, Work *work) {
+bool shape_pair_init(ShapePair *shapes, const Placed *a, const Placed *b, double tolerance,
+                     Work *work) {
     if (box_is_empty(a->shape->box) || box_is_empty(b->shape->box)) {
         return false;
     }
     double rounding = rounding_between(a, b);
     size_t points = (size_t)a->shape->largest_piece + b->shape->largest_piece;
-    *couple = (Couple){
+    *shapes = (ShapePair){
         .a = *a,
         .b = *b,
         .origin = a->transform.position,
@@ -15,28 +16,28 @@ bool couple_init(Couple *couple, const Placed *a, const Placed *b, double tolera
         .room = scratch_alloc(work, 4 * points, sizeof(Vec2)),
         .work = work,
     };
-    couple->a.transform.position = (Vec2){0, 0};
-    couple->b.transform.position = vec_sub(b->transform.position, a->transform.position);
-    return couple->room != NULL;
+    shapes->a.transform.position = (Vec2){0, 0};
+    shapes->b.transform.position = vec_sub(b->transform.position, a->transform.position);
+    return shapes->room != NULL;
 }
 
-Box couple_box(const Couple *couple) {
-    return box_difference(transform_box(&couple->b.transform, couple->b.shape->box),
-                          transform_box(&couple->a.transform, couple->a.shape->box));
+Box shape_pair_box(const ShapePair *shapes) {
+    return box_difference(transform_box(&shapes->b.transform, shapes->b.shape->box),
+                          transform_box(&shapes->a.transform, shapes->a.shape->box));
 }
 
-Meeting couple_meet(const Couple *couple, const Region *a, const Region *b) {
-    Meeting meeting = {.couple = couple, .region_a = a, .region_b = b};
+PiecePair piece_pair_of(const ShapePair *shapes, const Region *a, const Region *b) {
+    PiecePair pieces = {.shapes = shapes, .region_a = a, .region_b = b};
     Vec2 corners[4];
-    Vec2 *room = couple->room;
+    Vec2 *room = shapes->room;
     Piece local = region_piece(a, corners);
-    meeting.a = piece_place(&local, &couple->a.transform, room);
+    pieces.a = piece_place(&local, &shapes->a.transform, room);
     room += 2 * (size_t)local.count;
     local = region_piece(b, corners);
-    meeting.b = piece_place(&local, &couple->b.transform, room);
+    pieces.b = piece_place(&local, &shapes->b.transform, room);
     room += 2 * (size_t)local.count;
-    meeting.offsets = piece_difference(&meeting.b, &meeting.a, room);
-    return meeting;
+    pieces.difference = minkowski_difference(&pieces.b, &pieces.a, room);
+    return pieces;
 }
 
 // The points of a piece's core that lie furthest along `outward`, in order along `tangent`.
@@ -67,15 +68,15 @@ static Vec2 level_with(Span span, Vec2 point, Vec2 tangent) {
     return past_last ? span.last : vec_advance(span.first, tangent, past_first);
 }
 
-Span meeting_span(const Meeting *meeting, Vec2 offset, Vec2 normal) {
+Span piece_pair_span(const PiecePair *pieces, Vec2 offset, Vec2 normal) {
     Vec2 tangent = vec_left(normal);
-    double rounding = meeting->couple->rounding;
-    Span on_b = outermost(&meeting->b, normal, tangent, rounding);
-    Span on_a = outermost(&meeting->a, vec_negate(normal), tangent, rounding);
+    double rounding = pieces->shapes->rounding;
+    Span on_b = outermost(&pieces->b, normal, tangent, rounding);
+    Span on_a = outermost(&pieces->a, vec_negate(normal), tangent, rounding);
     Vec2 first = level_with(on_b, vec_add(on_a.first, offset), tangent);
     Vec2 last = level_with(on_b, vec_add(on_a.last, offset), tangent);
-    return (Span){vec_advance(first, normal, meeting->b.radius),
-                  vec_advance(last, normal, meeting->b.radius)};
+    return (Span){vec_advance(first, normal, pieces->b.radius),
+                  vec_advance(last, normal, pieces->b.radius)};
 }
 
 static Feature feature_at(const Placed *placed, const Region *region, Vec2 point, Vec2 outward) {
@@ -85,13 +86,13 @@ static Feature feature_at(const Placed *placed, const Region *region, Vec2 point
                           transform_local_offset(transform, direction));
 }
 
-Site meeting_site(const Meeting *meeting, Vec2 offset, Vec2 normal, Vec2 point) {
-    const Couple *couple = meeting->couple;
+Site piece_pair_site(const PiecePair *pieces, Vec2 offset, Vec2 normal, Vec2 point) {
+    const ShapePair *shapes = pieces->shapes;
     Vec2 on_a = vec_sub(point, offset);
-    on_a = vec_advance(on_a, normal, piece_extent(&meeting->a, normal).low - vec_dot(on_a, normal));
+    on_a = vec_advance(on_a, normal, piece_extent(&pieces->a, normal).low - vec_dot(on_a, normal));
     return (Site){
-        .point = vec_add(couple->origin, point),
-        .feature_a = feature_at(&couple->a, meeting->region_a, on_a, vec_negate(normal)),
-        .feature_b = feature_at(&couple->b, meeting->region_b, point, normal),
+        .point = vec_add(shapes->origin, point),
+        .feature_a = feature_at(&shapes->a, pieces->region_a, on_a, vec_negate(normal)),
+        .feature_b = feature_at(&shapes->b, pieces->region_b, point, normal),
     };
 }

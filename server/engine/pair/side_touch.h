@@ -4,7 +4,7 @@
 
 #include "base/list.h"
 #include "pair/pair.h"
-#include "pair/passage.h"
+#include "pair/ray.h"
 
 typedef enum Flank {
     FLANK_LEFT,
@@ -13,24 +13,25 @@ typedef enum Flank {
 } Flank;
 
 // A piece that a path touches in passing. Intervals are distances along the path.
-typedef struct Graze {
-    Range near;  // within the tolerance
-    Range touch; // where the piece itself is nearest, not blurred by the tolerance
+typedef struct SideTouch {
+    Range near;    // within the tolerance
+    Range closest; // where the piece itself is nearest, not blurred by the tolerance
     Flank flank;
     uint32_t owner; // the caller's name for the shape
-} Graze;
+} SideTouch;
 
-typedef LIST_OF(Graze) Grazes;
+typedef LIST_OF(SideTouch) SideTouches;
 typedef LIST_OF(Range) Pinches;
 
 // For a piece whose passage is NEAR. False if the path does not touch it after all.
-bool graze_of(const Piece *piece, const Path *path, const Margins *margins, Graze *graze);
+bool side_touch_of(const Piece *piece, const Path *path, const RayMargins *margins,
+                   SideTouch *touch);
 
 // Adds every graze of a ray on `b`, in scratch memory.
-void grazes_gather(Grazes *grazes, Vec2 start, Vec2 delta, const Placed *b, double tolerance,
-                   uint32_t owner, Work *work);
+void side_touches_gather(SideTouches *touches, Vec2 start, Vec2 delta, const Placed *b,
+                         double tolerance, uint32_t owner, Work *work);
 
 // Sorts the grazes, and finds the pinches in order, in scratch memory. One at the very start or end
 // of the path does not count.
-MUST_USE bool grazes_pinch(Grazes *grazes, double length, double tolerance, Pinches *pinches,
-                           Work *work);
+MUST_USE bool side_touches_pinch(SideTouches *touches, double length, double tolerance,
+                                 Pinches *pinches, Work *work);

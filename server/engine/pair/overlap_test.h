@@ -8,16 +8,16 @@
 #include "pair/touch.h"
 
 // Zero is ready for use, and one may be used again and again. Its lists lie in scratch memory.
-typedef struct Survey {
-    Touches culprits; // none if it is free
+typedef struct OverlapTest {
+    Touches blockers; // none if it is free
     double depth;     // in the deepest piece that was seen
     uint64_t steps;   // adds up
     Touches touches;
-} Survey;
+} OverlapTest;
 
 // The couples share shape a. With `thorough` it looks on a little for a deeper culprit.
-bool survey_is_free(Survey *survey, const Couple *couples, uint32_t count, Vec2 offset,
-                    bool thorough);
+bool overlap_test_is_free(OverlapTest *test, const ShapePair *pairs, uint32_t count, Vec2 offset,
+                          bool thorough);
 
 // Whether a depth in a piece of offsets is more than any slot could excuse.
-bool depth_is_decisive(const Couple *couple, const Piece *offsets, Gap gap);
+bool depth_is_decisive(const ShapePair *shapes, const Piece *difference, Gap gap);

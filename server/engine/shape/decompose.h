@@ -12,7 +12,7 @@ typedef struct EdgeRange {
     uint32_t end;
 } EdgeRange;
 
-// A piece, as a run of the points of its Cuts.
+// A piece, as a run of the points of its Decomposition.
 typedef struct Cut {
     uint32_t first;
     uint32_t count;
@@ -27,10 +27,10 @@ typedef struct CutPoint {
 } CutPoint;
 
 // In the work's results.
-typedef struct Cuts {
+typedef struct Decomposition {
     LIST_OF(Cut) pieces;
     LIST_OF(CutPoint) points;
-} Cuts;
+} Decomposition;
 
 // A mask is only checked. An error's field starts at the kind, as in "circle.radius".
-MUST_USE bool cut_part(Cuts *cuts, const Part *part, uint32_t index, Work *work);
+MUST_USE bool decompose_part(Decomposition *cuts, const Part *part, uint32_t index, Work *work);

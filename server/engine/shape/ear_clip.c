@@ -1,8 +1,8 @@
-#include "shape/ears.h"
+#include "shape/ear_clip.h"
 
 #include "base/heap.h"
 #include "geom/orient.h"
-#include "shape/box_tree.h"
+#include "shape/bvh.h"
 
 // A point of what is left of the ring.
 typedef struct Corner {
@@ -17,9 +17,9 @@ typedef struct Clipper {
     double noise;
     Corner *corners;
     uint32_t left;
-    BoxNode *tree; // of the points
+    BvhNode *tree; // of the points
     Heap queue;    // corners, by the length of the cut that would clip them
-    Mesh *mesh;
+    HalfEdgeMesh *mesh;
     Work *work;
 } Clipper;
 
@@ -110,9 +110,9 @@ static int winding_of(const Clipper *clipper, const Ear *ear) {
 }
 
 static bool is_free(const Clipper *clipper, Ear *ear) {
-    uint32_t stack[BOX_TREE_DEPTH + 1] = {0};
+    uint32_t stack[BVH_DEPTH + 1] = {0};
     for (int height = 1; height > 0 && work_poll(clipper->work, 1);) {
-        const BoxNode *node = &clipper->tree[stack[--height]];
+        const BvhNode *node = &clipper->tree[stack[--height]];
         if (!may_meet(ear, node->box, clipper->noise)) {
             continue;
         }
@@ -129,14 +129,14 @@ static bool is_free(const Clipper *clipper, Ear *ear) {
 }
 
 static uint32_t add_triangle(Clipper *clipper, const Ear *ear) {
-    Mesh *mesh = clipper->mesh;
+    HalfEdgeMesh *mesh = clipper->mesh;
     uint32_t first = mesh->count;
     for (uint32_t i = 0; i < 3; i++) {
         bool is_cut = i == 2 && clipper->left > 3;
-        uint32_t twin = is_cut ? NO_SIDE : clipper->corners[ear->corners[i]].beyond;
+        uint32_t twin = is_cut ? NO_HALF_EDGE : clipper->corners[ear->corners[i]].beyond;
         mesh->sides[mesh->count++] =
-            (Side){ear->corners[i], first + (i + 1) % 3, first + (i + 2) % 3, twin};
-        if (twin != NO_SIDE) {
+            (HalfEdge){ear->corners[i], first + (i + 1) % 3, first + (i + 2) % 3, twin};
+        if (twin != NO_HALF_EDGE) {
             mesh->sides[twin].twin = first + i;
         }
     }
@@ -154,7 +154,7 @@ static bool try_corner(Clipper *clipper, uint32_t tip) {
         return work_ok(clipper->work);
     }
     Corner *corners = clipper->corners;
-    corners[ear.corners[0]].beyond = is_spike ? NO_SIDE : add_triangle(clipper, &ear);
+    corners[ear.corners[0]].beyond = is_spike ? NO_HALF_EDGE : add_triangle(clipper, &ear);
     corners[ear.corners[0]].next = ear.corners[2];
     corners[ear.corners[2]].previous = ear.corners[0];
     corners[tip].clipped = true;
@@ -180,16 +180,16 @@ static bool clip_round(Clipper *clipper, uint32_t count) {
     return work_poll(clipper->work, count);
 }
 
-bool ears_clip(const Ring *ring, Mesh *mesh, Work *work) {
+bool ear_clip(const Ring *ring, HalfEdgeMesh *mesh, Work *work) {
     uint32_t count = ring->count;
-    *mesh = (Mesh){.sides = scratch_alloc(work, 3 * (size_t)count, sizeof *mesh->sides)};
-    BoxNode *leaves = scratch_alloc(work, count, sizeof *leaves);
+    *mesh = (HalfEdgeMesh){.sides = scratch_alloc(work, 3 * (size_t)count, sizeof *mesh->sides)};
+    BvhNode *leaves = scratch_alloc(work, count, sizeof *leaves);
     Clipper clipper = {
         .points = ring->points,
         .noise = ring->noise,
         .corners = scratch_alloc(work, count, sizeof *clipper.corners),
         .left = count,
-        .tree = scratch_alloc(work, box_tree_size(count), sizeof *clipper.tree),
+        .tree = scratch_alloc(work, bvh_size(count), sizeof *clipper.tree),
         .mesh = mesh,
         .work = work,
     };
@@ -197,10 +197,11 @@ bool ears_clip(const Ring *ring, Mesh *mesh, Work *work) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        clipper.corners[i] = (Corner){(i + 1) % count, (i + count - 1) % count, NO_SIDE, false};
-        leaves[i] = (BoxNode){box_of_point(ring->points[i]), 0, i};
+        clipper.corners[i] =
+            (Corner){(i + 1) % count, (i + count - 1) % count, NO_HALF_EDGE, false};
+        leaves[i] = (BvhNode){box_of_point(ring->points[i]), 0, i};
     }
-    if (!box_tree_build(clipper.tree, leaves, count, work)) {
+    if (!bvh_build(clipper.tree, leaves, count, work)) {
         return false;
     }
     while (clipper.left > 2) {

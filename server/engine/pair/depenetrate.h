@@ -5,15 +5,15 @@
 // crossing of two, so it tries such points from near to far. Each is free, or shows a new obstacle.
 #pragma once
 
-#include "pair/survey.h"
+#include "pair/overlap_test.h"
 
-typedef struct Escape {
+typedef struct Depenetration {
     Vec2 push;
     bool approximate; // it separates them, but the search for the shortest was cut short
-} Escape;
+} Depenetration;
 
 // `survey` has found offset zero not free. Gives up, with an infinite push, beyond `limit`.
-Escape escape_find(Survey *survey, const Couple *couples, uint32_t count, double limit);
+Depenetration depenetrate(OverlapTest *test, const ShapePair *pairs, uint32_t count, double limit);
 
 // Whether they overlap with a at `offset`. Leaves the scratch arena as it found it.
-bool couple_overlaps(const Couple *couple, Vec2 offset);
+bool shape_pair_overlaps(const ShapePair *shapes, Vec2 offset);

@@ -4,19 +4,19 @@
 
 #include "pair/pair.h"
 
-typedef struct Couple {
+typedef struct ShapePair {
     Placed a;
     Placed b;
     Vec2 origin;
     double rounding;  // lengths below this are noise
     double tolerance; // the world's, and at least the rounding
-    Vec2 *room;       // for one Meeting at a time
+    Vec2 *room;       // for one PiecePair at a time
     Work *work;
-} Couple;
+} ShapePair;
 
 // Takes scratch memory. False if that fails, or if either shape is empty.
-MUST_USE bool couple_init(Couple *couple, const Placed *a, const Placed *b, double tolerance,
-                          Work *work);
+MUST_USE bool shape_pair_init(ShapePair *shapes, const Placed *a, const Placed *b, double tolerance,
+                              Work *work);
 
 // How much rounding there may be in lengths between two shapes.
 static inline double rounding_between(const Placed *a, const Placed *b) {
@@ -27,28 +27,28 @@ static inline double rounding_between(const Placed *a, const Placed *b) {
 }
 
 // Points and segments do not close the other shape's seams, as anything with an inside does.
-static inline bool couple_is_thin(const Couple *couple) {
-    return couple->a.shape->is_thin || couple->b.shape->is_thin;
+static inline bool shape_pair_is_thin(const ShapePair *shapes) {
+    return shapes->a.shape->is_thin || shapes->b.shape->is_thin;
 }
 
 // Holds every offset at which the shapes meet.
-Box couple_box(const Couple *couple);
+Box shape_pair_box(const ShapePair *shapes);
 
 // A piece of each shape.
-typedef struct Meeting {
-    const Couple *couple;
+typedef struct PiecePair {
+    const ShapePair *shapes;
     const Region *region_a;
     const Region *region_b;
     Piece a;
     Piece b;
-    Piece offsets; // at which they meet
-} Meeting;
+    Piece difference; // at which they meet
+} PiecePair;
 
 // Its pieces last until the couple's next meeting.
-Meeting couple_meet(const Couple *couple, const Region *a, const Region *b);
+PiecePair piece_pair_of(const ShapePair *shapes, const Region *a, const Region *b);
 
-static inline bool meeting_is_thin(const Meeting *meeting) {
-    return piece_is_thin(&meeting->a) || piece_is_thin(&meeting->b);
+static inline bool piece_pair_is_thin(const PiecePair *pieces) {
+    return piece_is_thin(&pieces->a) || piece_is_thin(&pieces->b);
 }
 
 // A stretch of b's surface, from its right end to its left as the normal points. Often one point.
@@ -58,10 +58,10 @@ typedef struct Span {
 } Span;
 
 // Where b faces a, when a is at `offset` and `normal` leads from b to it.
-Span meeting_span(const Meeting *meeting, Vec2 offset, Vec2 normal);
+Span piece_pair_span(const PiecePair *pieces, Vec2 offset, Vec2 normal);
 
 // For a point of that span.
-Site meeting_site(const Meeting *meeting, Vec2 offset, Vec2 normal, Vec2 point);
+Site piece_pair_site(const PiecePair *pieces, Vec2 offset, Vec2 normal, Vec2 point);
 
 static inline Vec2 span_middle(Span span) {
     return vec_scale(vec_add(span.first, span.last), 0.5);

@@ -3,11 +3,11 @@
 
 #include "geom/piece.h"
 
-typedef struct Margins {
+typedef struct RayMargins {
     double tolerance;
     double rounding;
     bool is_ray;
-} Margins;
+} RayMargins;
 
 // A line has no inside to tell its sides by, so a point this near to one is on neither side. It is
 // far above the rounding of a position, and far below anything that a game can see.
@@ -15,34 +15,35 @@ static inline double on_line_margin(double tolerance) {
     return tolerance / 1024;
 }
 
-typedef enum Passage {
-    PASSAGE_CLEAR,
-    PASSAGE_NEAR, // no hit by itself, but it may come within the tolerance
-    PASSAGE_HIT,
-    PASSAGE_INSIDE,
-} Passage;
+typedef enum RayResult {
+    RAY_CLEAR,
+    RAY_NEAR, // no hit by itself, but it may come within the tolerance
+    RAY_HIT,
+    RAY_INSIDE,
+} RayResult;
 
 // Where a path first touches a piece.
-typedef struct Entry {
+typedef struct RayEntry {
     double distance;
     double gap; // at the start, if it touches there
     Vec2 normal;
     bool corner;
     bool flat;
-} Entry;
+} RayEntry;
 
 // Sets `entry` for a hit.
-Passage passage_through(const Piece *piece, const Path *path, const Margins *margins, Entry *entry);
+RayResult ray_classify(const Piece *piece, const Path *path, const RayMargins *margins,
+                       RayEntry *entry);
 
 // For the chord that a path's line makes with the piece itself.
-Entry passage_entry(const Piece *piece, const Path *path, const Chord *chord,
-                    const Margins *margins);
+RayEntry ray_entry(const Piece *piece, const Path *path, const Chord *chord,
+                   const RayMargins *margins);
 
 // The stretch of the path itself that is in the piece grown by `margin`. False if there is none.
-bool passage_stretch(const Piece *piece, const Path *path, double margin, Range *stretch);
+bool ray_interval(const Piece *piece, const Path *path, double margin, Range *stretch);
 
 // The piece's shadow across the path: positive to its left.
-static inline Range passage_aside(const Piece *piece, const Path *path) {
+static inline Range ray_lateral_extent(const Piece *piece, const Path *path) {
     Vec2 left = vec_left(path->direction);
     Range extent = piece_extent(piece, left);
     double line = vec_dot(path->start, left);

@@ -1,13 +1,13 @@
-#include "shape/box_tree.h"
+#include "shape/bvh.h"
 
-typedef struct Builder {
-    BoxNode *nodes;
+typedef struct BvhBuilder {
+    BvhNode *nodes;
     uint32_t used;
     Work *work;
-} Builder;
+} BvhBuilder;
 
 // Moves the leaves on the near side of the middle to the front, and counts them.
-static uint32_t partition(BoxNode *leaves, uint32_t count) {
+static uint32_t partition(BvhNode *leaves, uint32_t count) {
     Box centres = BOX_EMPTY;
     for (uint32_t i = 0; i < count; i++) {
         centres = box_union(centres, box_of_point(box_centre(leaves[i].box)));
@@ -18,7 +18,7 @@ static uint32_t partition(BoxNode *leaves, uint32_t count) {
     uint32_t near = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (vec_dot(box_centre(leaves[i].box), axis) < middle) {
-            BoxNode leaf = leaves[i];
+            BvhNode leaf = leaves[i];
             leaves[i] = leaves[near];
             leaves[near++] = leaf;
         }
@@ -26,14 +26,14 @@ static uint32_t partition(BoxNode *leaves, uint32_t count) {
     return near;
 }
 
-static bool build(Builder *builder, uint32_t node, BoxNode *leaves, uint32_t count, int depth) {
-    BoxNode *nodes = builder->nodes;
+static bool build(BvhBuilder *builder, uint32_t node, BvhNode *leaves, uint32_t count, int depth) {
+    BvhNode *nodes = builder->nodes;
     if (count == 1) {
         nodes[node] = leaves[0];
         return true;
     }
     // Splits by place may be lopsided. Halving from here on keeps the depth within its bound.
-    uint32_t near = depth < BOX_TREE_DEPTH / 2 ? partition(leaves, count) : 0;
+    uint32_t near = depth < BVH_DEPTH / 2 ? partition(leaves, count) : 0;
     if (near == 0) {
         near = count / 2;
     }
@@ -43,10 +43,10 @@ static bool build(Builder *builder, uint32_t node, BoxNode *leaves, uint32_t cou
         !build(builder, first + 1, leaves + near, count - near, depth + 1)) {
         return false;
     }
-    nodes[node] = (BoxNode){box_union(nodes[first].box, nodes[first + 1].box), first, 0};
+    nodes[node] = (BvhNode){box_union(nodes[first].box, nodes[first + 1].box), first, 0};
     return true;
 }
 
-bool box_tree_build(BoxNode *nodes, BoxNode *leaves, uint32_t count, Work *work) {
-    return build(&(Builder){nodes, 1, work}, 0, leaves, count, 1);
+bool bvh_build(BvhNode *nodes, BvhNode *leaves, uint32_t count, Work *work) {
+    return build(&(BvhBuilder){nodes, 1, work}, 0, leaves, count, 1);
 }
