@@ -9,7 +9,7 @@
 // What counts as nearly touching. Box2D gives each of two polygons a skin of 0.32 units.
 static const double SLACK = 0.7;
 
-void engine_init(Engine *engine, const EngineKind *kind, const Scene *scene) {
+void engine_init(Engine *engine, const EngineKind *kind, const BenchScene *scene) {
     *engine = (Engine){.kind = kind,
                        .scene = scene,
                        .x = allocate(scene->count, sizeof(double)),
@@ -25,7 +25,7 @@ void engine_free(Engine *engine) {
     engine->kind->free(engine);
 }
 
-void engine_add_touch(Engine *engine, Touch touch) {
+void engine_add_touch(Engine *engine, BenchTouch touch) {
     if (engine->touch_count == engine->touch_capacity) {
         engine->touch_capacity = MAX(2 * engine->touch_capacity, 1024);
         engine->touches = reallocarray(engine->touches, engine->touch_capacity, sizeof touch);
@@ -54,7 +54,7 @@ bool cast_may_meet(const Casts *casts, uint32_t index, const double least[2], co
 void engine_aim(Engine *engine, const Casts *casts) {
     free(engine->strikes);
     engine->casts = casts;
-    engine->strikes = allocate(casts->count, sizeof(Strike));
+    engine->strikes = allocate(casts->count, sizeof(RayAnswer));
 }
 
 double engine_tick(void *context) {
@@ -83,7 +83,7 @@ PRINTF_LIKE(1, 2) static const char *describe(const char *format, ...) {
     return text;
 }
 
-static uint64_t touch_key(const Touch *touch) {
+static uint64_t touch_key(const BenchTouch *touch) {
     return (uint64_t)MIN(touch->a, touch->b) << 32 | MAX(touch->a, touch->b);
 }
 
@@ -94,7 +94,7 @@ static int compare_touches(const void *a, const void *b) {
 // The touches of `other` are sorted.
 static const char *touch_missing_from(const Engine *other, const Engine *engine) {
     for (uint32_t i = 0; i < engine->touch_count; i++) {
-        const Touch *touch = &engine->touches[i];
+        const BenchTouch *touch = &engine->touches[i];
         double depth = hypot(touch->push_x, touch->push_y);
         if (depth > SLACK &&
             !bsearch(touch, other->touches, other->touch_count, sizeof *touch, compare_touches)) {
@@ -111,8 +111,8 @@ const char *engines_differ_in_touches(Engine *a, Engine *b) {
         return describe("%s found %u pairs, and %s %u", a->kind->name, a->touch_count,
                         b->kind->name, b->touch_count);
     }
-    qsort(a->touches, a->touch_count, sizeof(Touch), compare_touches);
-    qsort(b->touches, b->touch_count, sizeof(Touch), compare_touches);
+    qsort(a->touches, a->touch_count, sizeof(BenchTouch), compare_touches);
+    qsort(b->touches, b->touch_count, sizeof(BenchTouch), compare_touches);
     const char *difference = touch_missing_from(b, a);
     return difference ? difference : touch_missing_from(a, b);
 }
@@ -126,13 +126,13 @@ static double gap_at(const Engine *engine, uint32_t cast, uint32_t actor, double
     return actor_distance(struck, x - engine->x[actor], y - engine->y[actor]) - casts->radius;
 }
 
-static bool is_on_surface(const Engine *engine, uint32_t cast, Strike strike) {
+static bool is_on_surface(const Engine *engine, uint32_t cast, RayAnswer strike) {
     return strike.actor == NO_ACTOR ||
            fabs(gap_at(engine, cast, strike.actor, strike.fraction)) <= SLACK;
 }
 
 // Whether a cast that went on past `strike` until `fraction` may be said not to have entered it.
-static bool may_pass(const Engine *engine, uint32_t cast, Strike strike, double fraction) {
+static bool may_pass(const Engine *engine, uint32_t cast, RayAnswer strike, double fraction) {
     if (strike.actor == NO_ACTOR || gap_at(engine, cast, strike.actor, 0) <= SLACK) {
         return true;
     }
@@ -149,8 +149,8 @@ static bool may_pass(const Engine *engine, uint32_t cast, Strike strike, double 
 const char *engines_differ_in_strikes(Engine *a, Engine *b) {
     bool any = false;
     for (uint32_t i = 0; i < a->casts->count; i++) {
-        Strike first = a->strikes[i];
-        Strike second = b->strikes[i];
+        RayAnswer first = a->strikes[i];
+        RayAnswer second = b->strikes[i];
         bool agree = is_on_surface(a, i, first) && is_on_surface(b, i, second) &&
                      (first.fraction < second.fraction ? may_pass(a, i, first, second.fraction)
                                                        : may_pass(b, i, second, first.fraction));

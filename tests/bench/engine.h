@@ -6,20 +6,20 @@
 #define NO_ACTOR UINT32_MAX
 
 // Two actors that overlap, and the push that parts them.
-typedef struct Touch {
+typedef struct BenchTouch {
     uint32_t a;
     uint32_t b;
     double push_x;
     double push_y;
-} Touch;
+} BenchTouch;
 
 // The first actor in a cast's way. A miss is NO_ACTOR at fraction 1.
-typedef struct Strike {
+typedef struct RayAnswer {
     uint32_t actor;
     double fraction;
     double normal_x;
     double normal_y;
-} Strike;
+} RayAnswer;
 
 typedef struct Engine Engine;
 
@@ -34,22 +34,22 @@ typedef struct EngineKind {
 // The first member of each kind's own struct.
 struct Engine {
     const EngineKind *kind;
-    const Scene *scene;
+    const BenchScene *scene;
     uint32_t tick;
     double *x;
     double *y;
 
-    Touch *touches;
+    BenchTouch *touches;
     uint32_t touch_count;
     uint32_t touch_capacity;
 
     const Casts *casts;
-    Strike *strikes;
+    RayAnswer *strikes;
 };
 
 // For the kinds. The actors stand where they do at tick 0.
-void engine_init(Engine *engine, const EngineKind *kind, const Scene *scene);
-void engine_add_touch(Engine *engine, Touch touch);
+void engine_init(Engine *engine, const EngineKind *kind, const BenchScene *scene);
+void engine_add_touch(Engine *engine, BenchTouch touch);
 
 // Whether a cast can meet a box, which has been grown by its radius, before `limit`.
 bool cast_may_meet(const Casts *casts, uint32_t index, const double least[2], const double most[2],

@@ -168,7 +168,7 @@ const Collide__V1__Response *link_receive_response(Link *link) {
     return response;
 }
 
-Reply link_receive(Link *link) {
+BenchReply link_receive(Link *link) {
     const Collide__V1__Response *response = link_receive_response(link);
     const Collide__V1__Error *error = response->error;
     for (size_t i = 0; i < response->n_results && !error; i++) {
@@ -179,10 +179,10 @@ Reply link_receive(Link *link) {
     if (error) {
         die("the server refused %s: %s", error->field, error->message);
     }
-    return (Reply){.results = response->results, .count = response->n_results};
+    return (BenchReply){.results = response->results, .count = response->n_results};
 }
 
-static Reply call_service(Link *link) {
+static BenchReply call_service(Link *link) {
     Bytes request = append_request(link);
     double start = lap_clock(0);
     Served served =
@@ -192,19 +192,19 @@ static Reply call_service(Link *link) {
         die("the service gave no reply");
     }
     link->outgoing.size = 0;
-    Reply reply = link_receive(link);
+    BenchReply reply = link_receive(link);
     reply.seconds = seconds;
     return reply;
 }
 
-Reply link_call(Link *link) {
+BenchReply link_call(Link *link) {
     if (link->service) {
         return call_service(link);
     }
     double start = lap_clock(link->server);
     link_encode(link);
     link_send(link);
-    Reply reply = link_receive(link);
+    BenchReply reply = link_receive(link);
     reply.seconds = lap_clock(link->server) - start;
     return reply;
 }

@@ -28,21 +28,21 @@ void *link_choose(Link *link, ProtobufCMessage *parent, const ProtobufCMessageDe
 Collide__V1__Command *link_command(Link *link);
 Collide__V1__Vec2 *link_vec(Link *link, double x, double y);
 
-typedef struct Reply {
+typedef struct BenchReply {
     Collide__V1__Result **results; // until the link's next reply
     size_t count;
     // From before encoding to after decoding; without a socket, the service's own time.
     double seconds;
-} Reply;
+} BenchReply;
 
 // Sends the commands that have been added. Dies if one fails.
-Reply link_call(Link *link);
+BenchReply link_call(Link *link);
 
 // A call in steps, for pipelining over a socket. Encoding returns all the bytes that wait to be
 // sent; the reply has no time.
 Bytes link_encode(Link *link);
 void link_send(Link *link);
-Reply link_receive(Link *link);
+BenchReply link_receive(Link *link);
 
 // Whatever it says.
 const Collide__V1__Response *link_receive_response(Link *link);

@@ -42,11 +42,11 @@ static const Benchmark BENCHMARKS[] = {
     {"clients", bench_clients},
 };
 
-typedef struct Options {
+typedef struct BenchOptions {
     bool json;
     bool chosen[COUNT_OF(BENCHMARKS)];
     size_t chosen_count; // none means all
-} Options;
+} BenchOptions;
 
 __attribute__((noreturn)) static void usage(int status) {
     FILE *out = status ? stderr : stdout;
@@ -65,7 +65,7 @@ __attribute__((noreturn)) static void usage(int status) {
     exit(status);
 }
 
-static void choose(Options *options, const char *name) {
+static void choose(BenchOptions *options, const char *name) {
     for (size_t i = 0; i < COUNT_OF(BENCHMARKS); i++) {
         if (strcasecmp(BENCHMARKS[i].name, name) == 0) {
             options->chosen_count += !options->chosen[i];
@@ -77,13 +77,13 @@ static void choose(Options *options, const char *name) {
     usage(EXIT_USAGE);
 }
 
-static Options parse_options(int count, char **arguments) {
+static BenchOptions parse_options(int count, char **arguments) {
     static const struct option FLAGS[] = {
         {"only", required_argument, NULL, 'o'}, {"json", no_argument, NULL, 'j'},
         {"quick", no_argument, NULL, 'q'},      {"cpu-time", no_argument, NULL, 'c'},
         {"help", no_argument, NULL, 'h'},       {0},
     };
-    Options options = {0};
+    BenchOptions options = {0};
     for (int flag; (flag = getopt_long(count, arguments, "h", FLAGS, NULL)) != -1;) {
         switch (flag) {
         case 'o':
@@ -149,7 +149,7 @@ static bool run(const Benchmark *benchmark) {
 }
 
 int main(int count, char **arguments) {
-    Options options = parse_options(count, arguments);
+    BenchOptions options = parse_options(count, arguments);
     signal(SIGPIPE, SIG_IGN);
     allow_all_descriptors();
     report_init();

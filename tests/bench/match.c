@@ -17,8 +17,8 @@ static char level_name[] = "level";
 
 // The level's tiles lie in every other row. Here they lie in every fourth, and the players keep to
 // the corridors between, where they brush the tiles above and below.
-Scene scene_match(void) {
-    Scene scene = scene_level(MATCH_PLAYERS, TILES, 0);
+BenchScene scene_match(void) {
+    BenchScene scene = scene_level(MATCH_PLAYERS, TILES, 0);
     for (uint32_t i = 0; i < scene.count; i++) {
         Actor *actor = &scene.actors[i];
         if (i < scene.movers) {
@@ -54,11 +54,11 @@ static void add_player_shape(Link *link) {
     feet->height = 6;
 }
 
-static void upload_level(Link *link, const Scene *scene) {
+static void upload_level(Link *link, const BenchScene *scene) {
     upload_actors(link, scene, scene->movers, scene->count - scene->movers);
 }
 
-void match_prepare_server(const Server *server, const Scene *scene) {
+void match_prepare_server(const Server *server, const BenchScene *scene) {
     Link *link = link_new(server);
     Collide__V1__Open *open = COMMAND(link, open);
     open->world = level_name;
@@ -68,8 +68,8 @@ void match_prepare_server(const Server *server, const Scene *scene) {
     link_free(link); // the world lingers
 }
 
-void match_init(Match *match, const Server *server, const Scene *scene, uint32_t number) {
-    *match = (Match){.scene = scene, .link = link_new(server)};
+void match_init(BenchMatch *match, const Server *server, const BenchScene *scene, uint32_t number) {
+    *match = (BenchMatch){.scene = scene, .link = link_new(server)};
     char name[32];
     if (server) {
         snprintf(name, sizeof name, "match-%u", number);
@@ -89,11 +89,11 @@ void match_init(Match *match, const Server *server, const Scene *scene, uint32_t
     }
 }
 
-void match_fini(Match *match) {
+void match_fini(BenchMatch *match) {
     link_free(match->link);
 }
 
-static uint32_t nearest_player(const Match *match, uint32_t to) {
+static uint32_t nearest_player(const BenchMatch *match, uint32_t to) {
     uint32_t nearest = 0;
     double least = INFINITY;
     for (uint32_t i = 0; i < MATCH_PLAYERS; i++) {
@@ -107,7 +107,7 @@ static uint32_t nearest_player(const Match *match, uint32_t to) {
     return nearest;
 }
 
-static void add_shot(Match *match, uint32_t shooter) {
+static void add_shot(BenchMatch *match, uint32_t shooter) {
     Link *link = match->link;
     uint32_t target = nearest_player(match, shooter);
     uint32_t seen = match->tick - LAG_FRAMES;
@@ -122,7 +122,7 @@ static void add_shot(Match *match, uint32_t shooter) {
     shot->at = new_moment(link, seen);
 }
 
-void match_add_tick(Match *match) {
+void match_add_tick(BenchMatch *match) {
     scene_place(match->scene, match->tick, MATCH_PLAYERS, match->x, match->y);
     add_poses(match->link, MATCH_PLAYERS, match->ids, match->x, match->y);
     add_step_with_contacts(match->link);
@@ -132,7 +132,7 @@ void match_add_tick(Match *match) {
     match->tick++;
 }
 
-void match_check(Reply reply) {
+void match_check(BenchReply reply) {
     for (size_t i = 0; i < reply.count; i++) {
         const Collide__V1__Result *result = reply.results[i];
         if (result->result_case == COLLIDE__V1__RESULT__RESULT_SHOT &&
@@ -144,9 +144,9 @@ void match_check(Reply reply) {
 }
 
 double match_tick(void *context) {
-    Match *match = context;
+    BenchMatch *match = context;
     match_add_tick(match);
-    Reply reply = link_call(match->link);
+    BenchReply reply = link_call(match->link);
     match_check(reply);
     return reply.seconds;
 }

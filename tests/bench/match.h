@@ -7,29 +7,29 @@
 
 #define MATCH_PLAYERS 64
 
-typedef struct Match {
-    const Scene *scene;
+typedef struct BenchMatch {
+    const BenchScene *scene;
     Link *link;
     uint32_t tick;
     uint32_t ids[MATCH_PLAYERS];
     double x[MATCH_PLAYERS];
     double y[MATCH_PLAYERS];
-} Match;
+} BenchMatch;
 
-Scene scene_match(void);
+BenchScene scene_match(void);
 
 // Uploads the level that a server's matches share.
-void match_prepare_server(const Server *server, const Scene *scene);
+void match_prepare_server(const Server *server, const BenchScene *scene);
 
 // Plays it until its history is full. Without a server it has a level of its own.
-void match_init(Match *match, const Server *server, const Scene *scene, uint32_t number);
-void match_fini(Match *match);
+void match_init(BenchMatch *match, const Server *server, const BenchScene *scene, uint32_t number);
+void match_fini(BenchMatch *match);
 
 // Adds the next tick's commands to the match's link.
-void match_add_tick(Match *match);
+void match_add_tick(BenchMatch *match);
 
 // Every shot was aimed at its target's middle. Dies if one is said to have missed.
-void match_check(Reply reply);
+void match_check(BenchReply reply);
 
-// A lap of a race; the context is a Match.
+// A lap of a race; the context is a BenchMatch.
 double match_tick(void *context);

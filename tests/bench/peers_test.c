@@ -4,8 +4,8 @@
 #include "peers/peers.h"
 #include "support/test.h"
 
-static Engine *(*const CHIPMUNKS[])(const Scene *) = {chipmunk_with_tree_new,
-                                                      chipmunk_with_hash_new};
+static Engine *(*const CHIPMUNKS[])(const BenchScene *) = {chipmunk_with_tree_new,
+                                                           chipmunk_with_hash_new};
 
 #define assert_same(difference)                                                                    \
     do {                                                                                           \
@@ -13,8 +13,8 @@ static Engine *(*const CHIPMUNKS[])(const Scene *) = {chipmunk_with_tree_new,
         ck_assert_msg(!found, "%s", found);                                                        \
     } while (0)
 
-static Touch *deep_touch(Engine *engine) {
-    Touch *touch = engine->touches;
+static BenchTouch *deep_touch(Engine *engine) {
+    BenchTouch *touch = engine->touches;
     while (hypot(touch->push_x, touch->push_y) < 2) {
         touch++;
     }
@@ -22,8 +22,8 @@ static Touch *deep_touch(Engine *engine) {
 }
 
 START_TEST(peers_find_the_same_pairs_and_a_lost_one_is_noticed) {
-    Scene scenes[] = {scene_swarm(600), scene_mixed(600), scene_crowd(600),
-                      scene_level(100, 2000, 8)};
+    BenchScene scenes[] = {scene_swarm(600), scene_mixed(600), scene_crowd(600),
+                           scene_level(100, 2000, 8)};
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
         Engine *box2d = box2d_new(&scenes[i]);
         Engine *chipmunk = CHIPMUNKS[_i](&scenes[i]);
@@ -46,12 +46,12 @@ START_TEST(peers_find_the_same_pairs_and_a_lost_one_is_noticed) {
 static void assert_wrong_strikes_are_noticed(Engine *engine, Engine *other) {
     int tried = 0;
     int lost = 0;
-    for (Strike *strike = engine->strikes; tried < 20; strike++) {
-        Strike right = *strike;
+    for (RayAnswer *strike = engine->strikes; tried < 20; strike++) {
+        RayAnswer right = *strike;
         if (right.actor != NO_ACTOR && right.fraction > 0.2) {
             strike->fraction /= 2;
             ck_assert_ptr_nonnull(engines_differ_in_strikes(engine, other));
-            *strike = (Strike){.actor = NO_ACTOR, .fraction = 1};
+            *strike = (RayAnswer){.actor = NO_ACTOR, .fraction = 1};
             lost += engines_differ_in_strikes(engine, other) != NULL;
             *strike = right;
             tried++;
@@ -61,7 +61,7 @@ static void assert_wrong_strikes_are_noticed(Engine *engine, Engine *other) {
 }
 
 START_TEST(peers_find_the_same_hits_and_a_wrong_one_is_noticed) {
-    Scene scene = scene_swarm(1000);
+    BenchScene scene = scene_swarm(1000);
     for (int radius = 0; radius <= 3; radius += 3) {
         Casts casts = casts_across(scene.side, 3000, 200, radius);
         Engine *engines[] = {box2d_new(&scene), CHIPMUNKS[_i](&scene)};

@@ -95,7 +95,7 @@ static void dress_body(Link *link, Collide__V1__Body *body, const Actor *actor, 
     }
 }
 
-void upload_actors(Link *link, const Scene *scene, uint32_t first, uint32_t count) {
+void upload_actors(Link *link, const BenchScene *scene, uint32_t first, uint32_t count) {
     uint32_t end = first + count;
     double *x = allocate(end, 2 * sizeof *x);
     double *y = x + end;
@@ -149,7 +149,7 @@ Collide__V1__Raycasts *add_casts(Link *link, const Casts *casts) {
 // An actor's next id is as far on as all the scene's ids span, so an id still tells its actor.
 static void add_churn(Product *product) {
     const Engine *engine = &product->engine;
-    const Scene *scene = engine->scene;
+    const BenchScene *scene = engine->scene;
     Link *link = product->link;
     Collide__V1__RemoveBodies *remove = COMMAND(link, remove_bodies);
     remove->ids = link_take(link, scene->churn, sizeof *remove->ids);
@@ -165,7 +165,7 @@ static void add_churn(Product *product) {
 
 static void add_moves(Product *product) {
     Engine *engine = &product->engine;
-    const Scene *scene = engine->scene;
+    const BenchScene *scene = engine->scene;
     if (scene->churn) {
         add_churn(product);
     }
@@ -184,7 +184,7 @@ static void add_moves(Product *product) {
     }
 }
 
-static uint32_t actor_of(const Scene *scene, uint32_t id) {
+static uint32_t actor_of(const BenchScene *scene, uint32_t id) {
     // A stride with its top bit set counts down from 2^32.
     uint32_t number = scene->id_stride >> 31 ? -id / -scene->id_stride : id / scene->id_stride;
     return id ? (number - 1) % scene->count : NO_ACTOR;
@@ -194,13 +194,13 @@ static double product_tick(Engine *engine) {
     Product *product = (Product *)engine;
     add_moves(product);
     add_step_with_contacts(product->link);
-    Reply reply = link_call(product->link);
+    BenchReply reply = link_call(product->link);
     const Collide__V1__PackedContacts *packed =
         reply.results[reply.count - 1]->stepped->contacts->packed;
     for (size_t i = 0; i < packed->n_a; i++) {
-        engine_add_touch(engine, (Touch){actor_of(engine->scene, packed->a[i]),
-                                         actor_of(engine->scene, packed->b[i]), packed->push_x[i],
-                                         packed->push_y[i]});
+        engine_add_touch(engine, (BenchTouch){actor_of(engine->scene, packed->a[i]),
+                                              actor_of(engine->scene, packed->b[i]),
+                                              packed->push_x[i], packed->push_y[i]});
     }
     return reply.seconds;
 }
@@ -217,11 +217,11 @@ double product_record(void *context) {
 static double product_cast(Engine *engine) {
     Link *link = product_link(engine);
     add_casts(link, engine->casts);
-    Reply reply = link_call(link);
+    BenchReply reply = link_call(link);
     const Collide__V1__PackedHits *hits = reply.results[0]->packed_hits;
     for (size_t i = 0; i < engine->casts->count; i++) {
-        engine->strikes[i] = (Strike){actor_of(engine->scene, hits->body[i]), hits->fraction[i],
-                                      hits->normal_x[i], hits->normal_y[i]};
+        engine->strikes[i] = (RayAnswer){actor_of(engine->scene, hits->body[i]), hits->fraction[i],
+                                         hits->normal_x[i], hits->normal_y[i]};
     }
     return reply.seconds;
 }
@@ -233,7 +233,7 @@ static void product_free(Engine *engine) {
     free(product);
 }
 
-Engine *product_new(const Server *server, const Scene *scene) {
+Engine *product_new(const Server *server, const BenchScene *scene) {
     static const EngineKind KIND = {"collide", product_tick, product_cast, product_free};
     Product *product = allocate(1, sizeof *product);
     engine_init(&product->engine, &KIND, scene);

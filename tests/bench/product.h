@@ -5,7 +5,7 @@
 #include "link.h"
 
 // Uploads the scene to a session of its own. With a NULL server there is no wire.
-Engine *product_new(const Server *server, const Scene *scene);
+Engine *product_new(const Server *server, const BenchScene *scene);
 
 Link *product_link(Engine *engine);
 
@@ -13,7 +13,7 @@ Link *product_link(Engine *engine);
 double product_record(void *context);
 
 // Puts `count` actors from `first` on, where they stand at tick 0.
-void upload_actors(Link *link, const Scene *scene, uint32_t first, uint32_t count);
+void upload_actors(Link *link, const BenchScene *scene, uint32_t first, uint32_t count);
 
 // These add a command to the link's next request.
 Collide__V1__SetPoses *add_poses(Link *link, uint32_t count, uint32_t *ids, double *x, double *y);

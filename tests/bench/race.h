@@ -7,15 +7,15 @@
 // Does one unit of work, and returns the seconds that count: preparing its input does not.
 typedef double Lap(void *context);
 
-typedef struct Runner {
+typedef struct Racer {
     Lap *lap;
     void *context;
     double seconds; // the result
-} Runner;
+} Racer;
 
 // A runner's result is the median of its turns. A turn is the mean of several laps, so that work
 // which is done only now and then, such as sorting a tree anew, is paid for.
-void race(Runner *runners, size_t count);
+void race(Racer *runners, size_t count);
 
 // Sorts `values`. `share` is 0.5 for the median.
 double percentile(double *values, size_t count, double share);

@@ -10,16 +10,16 @@
 
 #define MAX_ROWS 128
 
-typedef struct Report {
+typedef struct BenchReport {
     size_t count;
     Row rows[MAX_ROWS];
-} Report;
+} BenchReport;
 
-typedef struct Text {
+typedef struct BenchText {
     char characters[128];
-} Text;
+} BenchText;
 
-static Report *report;
+static BenchReport *report;
 
 void report_init(void) {
     report = mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -28,8 +28,8 @@ void report_init(void) {
     }
 }
 
-PRINTF_LIKE(1, 2) static Text text_of(const char *format, ...) {
-    Text text;
+PRINTF_LIKE(1, 2) static BenchText text_of(const char *format, ...) {
+    BenchText text;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text.characters, sizeof text.characters, format, arguments);
@@ -37,7 +37,7 @@ PRINTF_LIKE(1, 2) static Text text_of(const char *format, ...) {
     return text;
 }
 
-static Text amount(double value, Unit unit) {
+static BenchText amount(double value, Unit unit) {
     static const char *const TIMES[] = {" s", " ms", " us", " ns"};
     static const char *const OTHERS[] = {
         [UNIT_RATIO] = "x", [UNIT_BYTES] = " B", [UNIT_COUNT] = ""};
@@ -78,14 +78,14 @@ void report_add(Row row) {
             amount(row.result.value, row.result.unit).characters, row.result.label);
 }
 
-void report_ratio(const char *name, const char *measure, Figure over, Figure under, Bound bound,
-                  double target) {
-    Figure ratio = {measure, over.value / under.value, UNIT_RATIO};
+void report_ratio(const char *name, const char *measure, Measurement over, Measurement under,
+                  Bound bound, double target) {
+    Measurement ratio = {measure, over.value / under.value, UNIT_RATIO};
     report_add((Row){name, ratio, bound, target, {over, under}});
 }
 
-static Text processor(void) {
-    Text name = {"an unknown processor"};
+static BenchText processor(void) {
+    BenchText name = {"an unknown processor"};
     FILE *file = fopen("/proc/cpuinfo", "r");
     if (file) {
         char line[256];
@@ -98,7 +98,7 @@ static Text processor(void) {
 }
 
 static void print_row(const Row *row, FILE *out) {
-    Text target = {""};
+    BenchText target = {""};
     if (row->bound != BOUND_NONE) {
         target = text_of("%s %s", row->bound == BOUND_AT_LEAST ? ">=" : "<=",
                          amount(row->target, row->result.unit).characters);
@@ -108,7 +108,7 @@ static void print_row(const Row *row, FILE *out) {
             amount(row->result.value, row->result.unit).characters, target.characters,
             is_judged(row) ? verdict : "", row->result.label);
     for (size_t i = 0; i < figure_count(row); i++) {
-        const Figure *figure = &row->figures[i];
+        const Measurement *figure = &row->figures[i];
         fprintf(out, "%s %s %s", i ? "," : ":", figure->label,
                 amount(figure->value, figure->unit).characters);
     }
@@ -133,7 +133,7 @@ void report_print_table(FILE *out) {
     }
 }
 
-static json_t *figure_json(const Figure *figure) {
+static json_t *figure_json(const Measurement *figure) {
     static const char *const UNITS[] = {"seconds", "ratio", "bytes", "count"};
     json_t *value = isfinite(figure->value) ? json_real(figure->value) : json_null();
     return json_pack("{ss so ss}", "label", figure->label, "value", value, "unit",

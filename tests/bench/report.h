@@ -19,23 +19,24 @@ typedef enum Bound {
     BOUND_AT_MOST,
 } Bound;
 
-typedef struct Figure {
+typedef struct Measurement {
     const char *label;
     double value;
     Unit unit;
-} Figure;
+} Measurement;
 
-static inline Figure timing(const char *label, double seconds) {
-    return (Figure){label, seconds, UNIT_SECONDS};
+static inline Measurement timing(const char *label, double seconds) {
+    return (Measurement){label, seconds, UNIT_SECONDS};
 }
 
 // Its texts must be literals: a row is made by one process and printed by another.
 typedef struct Row {
     const char *name;
-    Figure result;
+    Measurement result;
     Bound bound;
     double target;
-    Figure figures[MAX_FIGURES]; // what the result came from; the first with no label ends them
+    Measurement
+        figures[MAX_FIGURES]; // what the result came from; the first with no label ends them
 } Row;
 
 // Call it before forking the processes that add rows.
@@ -44,8 +45,8 @@ void report_init(void);
 void report_add(Row row);
 
 // Adds a row whose result is the ratio of two times, `over` to `under`.
-void report_ratio(const char *name, const char *measure, Figure over, Figure under, Bound bound,
-                  double target);
+void report_ratio(const char *name, const char *measure, Measurement over, Measurement under,
+                  Bound bound, double target);
 
 void report_print_table(FILE *out);
 void report_print_json(FILE *out);

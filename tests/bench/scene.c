@@ -55,25 +55,25 @@ static Actor block(double x, double y, double width, double height) {
 }
 
 // With room for `scenery` more actors.
-static Scene scene_of_movers(uint32_t movers, uint32_t scenery, double side) {
+static BenchScene scene_of_movers(uint32_t movers, uint32_t scenery, double side) {
     Random random = {1};
-    Scene scene = {.actors = allocate(movers + scenery, sizeof(Actor)),
-                   .count = movers,
-                   .movers = movers,
-                   .side = side,
-                   .id_stride = 1};
+    BenchScene scene = {.actors = allocate(movers + scenery, sizeof(Actor)),
+                        .count = movers,
+                        .movers = movers,
+                        .side = side,
+                        .id_stride = 1};
     for (uint32_t i = 0; i < movers; i++) {
         scene.actors[i] = mover(&random, i, (Vec2){0, 0}, side);
     }
     return scene;
 }
 
-Scene scene_swarm(uint32_t count) {
+BenchScene scene_swarm(uint32_t count) {
     return scene_of_movers(count, 0, 40 * sqrt(count));
 }
 
-Scene scene_of_one_shape(uint32_t count) {
-    Scene scene = scene_swarm(count);
+BenchScene scene_of_one_shape(uint32_t count) {
+    BenchScene scene = scene_swarm(count);
     for (uint32_t i = 0; i < count; i++) {
         Actor *actor = &scene.actors[i];
         *actor = (Actor){.shape = 1, .radius = 8, .x = actor->x, .y = actor->y};
@@ -81,9 +81,9 @@ Scene scene_of_one_shape(uint32_t count) {
     return scene;
 }
 
-Scene scene_mixed(uint32_t count) {
+BenchScene scene_mixed(uint32_t count) {
     Random random = {2};
-    Scene scene = scene_swarm(count);
+    BenchScene scene = scene_swarm(count);
     for (uint32_t i = 0; i < count; i += 50) {
         Actor *actor = &scene.actors[i];
         double radius = exp2(random_real(&random, 1, 9));
@@ -93,9 +93,9 @@ Scene scene_mixed(uint32_t count) {
     return scene;
 }
 
-Scene scene_crowd(uint32_t count) {
+BenchScene scene_crowd(uint32_t count) {
     Random random = {3};
-    Scene scene = scene_swarm(count);
+    BenchScene scene = scene_swarm(count);
     double side = scene.side / sqrt(8 * CLUSTERS);
     Vec2 corners[CLUSTERS];
     for (int i = 0; i < CLUSTERS; i++) {
@@ -108,10 +108,10 @@ Scene scene_crowd(uint32_t count) {
     return scene;
 }
 
-Scene scene_level(uint32_t movers, uint32_t tiles, uint32_t walls) {
+BenchScene scene_level(uint32_t movers, uint32_t tiles, uint32_t walls) {
     Random random = {4};
     uint32_t columns = 2 * (uint32_t)ceil(sqrt(tiles));
-    Scene scene = scene_of_movers(movers, tiles + walls, columns * TILE);
+    BenchScene scene = scene_of_movers(movers, tiles + walls, columns * TILE);
 
     // Every other row is runs and gaps of like lengths.
     for (uint32_t cell = 0; scene.count < movers + tiles;) {
@@ -133,11 +133,11 @@ Scene scene_level(uint32_t movers, uint32_t tiles, uint32_t walls) {
     return scene;
 }
 
-void scene_fini(Scene *scene) {
+void scene_fini(BenchScene *scene) {
     free(scene->actors);
 }
 
-void scene_place(const Scene *scene, uint32_t tick, uint32_t count, double *x, double *y) {
+void scene_place(const BenchScene *scene, uint32_t tick, uint32_t count, double *x, double *y) {
     double time = (double)tick * (scene->teleporting ? TELEPORT_TICKS : 1);
     for (uint32_t i = 0; i < count; i++) {
         x[i] = shuttle_at(&scene->actors[i].x, time);

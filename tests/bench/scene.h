@@ -26,7 +26,7 @@ typedef struct Actor {
     Shuttle y;
 } Actor;
 
-typedef struct Scene {
+typedef struct BenchScene {
     Actor *actors;
     uint32_t count;
     uint32_t movers; // they come first; the rest are fixed
@@ -38,27 +38,27 @@ typedef struct Scene {
     uint32_t id_stride;         // actor i is body (i + 1) * id_stride, modulo 2^32
     uint32_t churn;             // movers that are removed each tick, and put with new ids
     double (*ground)(double x); // if set, every y is measured from it
-} Scene;
+} BenchScene;
 
 // Circles, rects and polygons in equal parts, as dense whatever their number.
-Scene scene_swarm(uint32_t count);
+BenchScene scene_swarm(uint32_t count);
 
 // A swarm of circles of radius 8, which share their shape.
-Scene scene_of_one_shape(uint32_t count);
+BenchScene scene_of_one_shape(uint32_t count);
 
 // A swarm in which one body in fifty has any radius from 2 to 512.
-Scene scene_mixed(uint32_t count);
+BenchScene scene_mixed(uint32_t count);
 
 // A swarm's bodies, kept in 20 clusters that are eight times as dense.
-Scene scene_crowd(uint32_t count);
+BenchScene scene_crowd(uint32_t count);
 
 // A swarm's bodies among runs of tiles, which cover a quarter of the ground, and long walls.
-Scene scene_level(uint32_t movers, uint32_t tiles, uint32_t walls);
+BenchScene scene_level(uint32_t movers, uint32_t tiles, uint32_t walls);
 
-void scene_fini(Scene *scene);
+void scene_fini(BenchScene *scene);
 
 // Where the first `count` actors are at a tick.
-void scene_place(const Scene *scene, uint32_t tick, uint32_t count, double *x, double *y);
+void scene_place(const BenchScene *scene, uint32_t tick, uint32_t count, double *x, double *y);
 
 // Writes x0, y0, x1, y1, ... anticlockwise, before the actor's angle and position.
 void actor_outline(const Actor *actor, double *points);

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/radix.h"
+#include "index/hilbert.h"
 #include "index/join.h"
 #include "index/kernel_avx2.h"
-#include "index/order.h"
 #include "index/walk.h"
 #include "support/random.h"
 #include "support/test.h"
@@ -13,7 +13,7 @@
 
 static const Vec2 ZERO = {0, 0};
 
-typedef enum Layout {
+typedef enum Distribution {
     SCATTERED,
     ON_A_LINE,
     ON_ONE_SPOT,
@@ -23,7 +23,7 @@ typedef enum Layout {
     TINY,
     DISTANT,
     LAYOUT_COUNT,
-} Layout;
+} Distribution;
 
 typedef struct Forest {
     Box boxes[MOST];
@@ -31,7 +31,7 @@ typedef struct Forest {
     Tree tree;
 } Forest;
 
-static Box random_box(Layout layout, Random *random) {
+static Box random_box(Distribution layout, Random *random) {
     Vec2 at;
     at.x = random_real(random, -500, 500);
     at.y = random_real(random, -500, 500);
@@ -57,7 +57,7 @@ static Box random_box(Layout layout, Random *random) {
     }
 }
 
-static Forest *forest_new(Layout layout, uint32_t count, Random *random, Work *work) {
+static Forest *forest_new(Distribution layout, uint32_t count, Random *random, Work *work) {
     static TreeEntry entries[MOST];
     Forest *forest = calloc(1, sizeof *forest);
     forest->count = count;
@@ -68,7 +68,7 @@ static Forest *forest_new(Layout layout, uint32_t count, Random *random, Work *w
         forest->boxes[i] = random_box(layout, random);
         entries[i] = (TreeEntry){bounds_around(forest->boxes[i], forest->tree.origin), i};
     }
-    const uint32_t *order = order_entries(entries, count, work);
+    const uint32_t *order = hilbert_order(entries, count, work);
     ck_assert(order && tree_build(&forest->tree, entries, order, count, count / 8, NULL, work));
     return forest;
 }
@@ -84,14 +84,14 @@ static void move_place(Forest *forest, uint32_t place, Box box) {
     tree_put(&forest->tree, place, (TreeEntry){bounds_around(box, forest->tree.origin), item});
 }
 
-typedef struct Tally {
+typedef struct PairCounts {
     uint8_t *counts;
     bool is_self;
-} Tally;
+} PairCounts;
 
 static void tally_pairs(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
     (void)work;
-    Tally *tally = context;
+    PairCounts *tally = context;
     for (uint32_t i = 0; i < count; i++) {
         ItemPair pair = pairs[i];
         bool swap = tally->is_self && pair.a > pair.b;
@@ -100,7 +100,7 @@ static void tally_pairs(void *context, const ItemPair *pairs, uint32_t count, Wo
 }
 
 static void judge_join(const Forest *a, const Forest *b, double margin, Work *work) {
-    Tally tally = {calloc(MOST, MOST), a == b};
+    PairCounts tally = {calloc(MOST, MOST), a == b};
     Join join = {&a->tree, margin, tally_pairs, &tally};
     for (uint32_t chunk = 0; chunk < join_chunks(&a->tree); chunk++) {
         if (a == b) {
@@ -134,7 +134,7 @@ static void judge_walk(const Forest *forest, Walk *walk, double limit, uint32_t 
 }
 
 // Each walk only just reaches a corner of its target.
-static void judge_walks(const Forest *forest, Layout layout, Random *random, Work *work) {
+static void judge_walks(const Forest *forest, Distribution layout, Random *random, Work *work) {
     for (int round = 0; forest->count > 0 && round < 30; round++) {
         uint32_t target = (uint32_t)random_int(random, 0, (int)forest->count - 1);
         Vec2 corner = round % 2 ? forest->boxes[target].min : forest->boxes[target].max;
@@ -152,7 +152,7 @@ static void judge_walks(const Forest *forest, Layout layout, Random *random, Wor
 
 START_TEST(a_tree_misses_nothing_that_trying_everything_finds) {
     static const uint32_t COUNTS[] = {0, 1, 7, 9, 64, 70, 600, MOST};
-    Layout layout = (Layout)_i;
+    Distribution layout = (Distribution)_i;
     Random random = {layout};
     for (size_t i = 0; i < COUNT_OF(COUNTS); i++) {
         Work work = {.simd = simd_is_present() && (i + layout) % 2};
@@ -187,24 +187,24 @@ static uint32_t nodes_entered(const Forest *forest, const Work *work) {
 }
 
 START_TEST(a_search_enters_few_nodes_until_the_tree_is_worn) {
-    static const Layout LAYOUTS[] = {SCATTERED, ON_A_LINE, WITH_OUTLIERS};
+    static const Distribution LAYOUTS[] = {SCATTERED, ON_A_LINE, WITH_OUTLIERS};
     Random random = {1};
     Work work = {0};
     Forest *forest = forest_new(LAYOUTS[_i], MOST, &random, &work);
     ck_assert_uint_lt(nodes_entered(forest, &work), 20);
     tree_refit(&forest->tree, &work);
-    ck_assert_double_eq(forest->tree.wear, 0);
+    ck_assert_double_eq(forest->tree.degradation, 0);
     for (uint32_t place = 0; place < MOST; place++) {
         move_place(forest, place, random_box(LAYOUTS[_i], &random));
     }
     tree_refit(&forest->tree, &work);
     ck_assert_uint_gt(nodes_entered(forest, &work), 200);
-    ck_assert_double_gt(forest->tree.wear, 200);
+    ck_assert_double_gt(forest->tree.degradation, 200);
     forest_free(forest);
     work_fini(&work);
 }
 
-static Node random_node(Layout layout, Random *random) {
+static Node random_node(Distribution layout, Random *random) {
     Node node;
     for (uint32_t lane = 0; lane < LANES; lane++) {
         Bounds bounds = bounds_around(box_grow(random_box(layout, random), layout ? 0 : 200), ZERO);
@@ -217,14 +217,14 @@ static bool same_bits(const void *a, const void *b, size_t size) {
     return memcmp(a, b, size) == 0;
 }
 
-AVX2_CODE static bool twins_agree(const Node *a, const Node *b, Bounds box, const Course *course) {
+AVX2_CODE static bool twins_agree(const Node *a, const Node *b, Bounds box, const BoxPath *path) {
     Bounds bounds[] = {node_bounds(a), node_bounds_avx2(a)};
     Ranks near[2];
     Ranks along[2];
     node_rank_near(a, &box, &near[0]);
     node_rank_near_avx2(a, &box, &near[1]);
-    node_rank_along(a, course, &along[0]);
-    node_rank_along_avx2(a, course, &along[1]);
+    node_rank_along(a, path, &along[0]);
+    node_rank_along_avx2(a, path, &along[1]);
     return same_bits(&bounds[0], &bounds[1], sizeof(Bounds)) &&
            node_meet(a, box) == node_meet_avx2(a, box) &&
            node_cross(a, b, 0.5F) == node_cross_avx2(a, b, 0.5F) &&
@@ -236,7 +236,7 @@ AVX2_CODE static bool twins_agree(const Node *a, const Node *b, Bounds box, cons
 START_TEST(each_vector_kernel_gives_the_bits_of_its_twin) {
     Random random = {2};
     for (int round = 0; round < 20000; round++) {
-        Layout layout = (Layout)(round % LAYOUT_COUNT);
+        Distribution layout = (Distribution)(round % LAYOUT_COUNT);
         Node a = random_node(layout, &random);
         Node b = random_node(layout, &random);
         Box box = random_box(layout, &random);
@@ -244,9 +244,9 @@ START_TEST(each_vector_kernel_gives_the_bits_of_its_twin) {
         Walk walk;
         walk_init_along(&walk, box, (Vec2){delta.x, round % 5 ? delta.y : 0}, &(Work){0});
         if (walk_start(&walk, &(Tree){.count = 1}) && round % 35 == 0) {
-            a.min_y[0] = walk.course.y.front;
+            a.min_y[0] = walk.path.y.front;
         }
-        if (!twins_agree(&a, &b, bounds_around(box, ZERO), &walk.course)) {
+        if (!twins_agree(&a, &b, bounds_around(box, ZERO), &walk.path)) {
             ck_abort_msg("they differ in round %d", round);
         }
     }

@@ -47,7 +47,7 @@ static Box box_of(const ModelState *state, uint32_t index) {
     return state->bodies[index].spec.id ? placed_tight_box(&placed) : BOX_EMPTY;
 }
 
-static bool is_removed(const ModelState *state, const Model *model, uint32_t index) {
+static bool is_removed(const ModelState *state, const WorldModel *model, uint32_t index) {
     return state->bodies[index].life != model->now.bodies[index].life;
 }
 
@@ -67,7 +67,7 @@ static void judge_body(const BodyDetails *got, const BodySpec *spec, Placed plac
     REQUIRE(strcmp(got->layer, spec->layer) == 0 && strcmp(got->label, spec->label) == 0);
 }
 
-void judge_bodies(const View *view, const ModelState *state, const Model *model, Work *work) {
+void judge_bodies(const View *view, const ModelState *state, const WorldModel *model, Work *work) {
     IdList list;
     REQUIRE(view_list_bodies(view, NULL, &list, work));
     uint32_t count = 0;
@@ -119,8 +119,8 @@ static bool is_crossed(Box box, Vec2 delta) {
     return enter <= leave;
 }
 
-void judge_searches(const View *view, const ModelState *state, const Model *model, Random *random,
-                    Work *work) {
+void judge_searches(const View *view, const ModelState *state, const WorldModel *model,
+                    Random *random, Work *work) {
     Box probe = box_of_point(model_random_point(model, random));
     probe = box_grow(probe, random_chance(random, 0.5) ? 0 : 20);
     Vec2 delta = vec_sub(model_random_point(model, random), probe.min);
@@ -145,7 +145,7 @@ static bool names_pair(LayerPair pair, const char *a, const char *b) {
 }
 
 // Whether they may be reported, and in this order.
-static bool is_eligible(const Model *model, const BodySpec *a, const BodySpec *b) {
+static bool is_eligible(const WorldModel *model, const BodySpec *a, const BodySpec *b) {
     return a->id && b->id && !a->fixed && (b->fixed || a->id < b->id) &&
            (a->group == 0 || a->group != b->group) && !names_pair(model->never, a->layer, b->layer);
 }
@@ -169,7 +169,7 @@ static bool is_swept(const ModelState *state, const ModelState *last, uint32_t i
 
 // `last` is where paths start, or NULL.
 static void judge_pairs(const Contacts *got, const ContactOptions *options, const ModelState *state,
-                        const ModelState *last, const Model *model, Work *work) {
+                        const ModelState *last, const WorldModel *model, Work *work) {
     Box boxes[MODEL_BODIES];
     for (uint32_t i = 0; i < MODEL_BODIES; i++) {
         boxes[i] = box_grow(box_of(state, i), 3);
@@ -212,7 +212,8 @@ static void judge_pairs(const Contacts *got, const ContactOptions *options, cons
     REQUIRE(count == got->count);
 }
 
-void judge_contacts(const View *view, const ModelState *state, const Model *model, Work *work) {
+void judge_contacts(const View *view, const ModelState *state, const WorldModel *model,
+                    Work *work) {
     ContactOptions options = {WITHIN_OVERLAP, DETAIL_PUSH, NO_LIMIT};
     Contacts contacts;
     REQUIRE(query_contacts(view, &(Filter){0}, &options, &contacts, work));
@@ -220,12 +221,12 @@ void judge_contacts(const View *view, const ModelState *state, const Model *mode
 }
 
 // Whether (i, j) was reported, of the bodies that have those ids now.
-static bool was_reported(const Model *model, uint32_t i, uint32_t j) {
+static bool was_reported(const WorldModel *model, uint32_t i, uint32_t j) {
     return model->reported[i][j][0] == model->now.bodies[i].life &&
            model->reported[i][j][1] == model->now.bodies[j].life;
 }
 
-void judge_step(const Change *change, const Model *model, Work *work) {
+void judge_step(const ModelChange *change, const WorldModel *model, Work *work) {
     const ModelState *last = model->frame_count ? &model->frames[model->frame_count - 1] : NULL;
     const Stepped *stepped = &change->stepped;
     REQUIRE(stepped->time == (last ? last->time + 1 : 0));

@@ -30,10 +30,10 @@ static void fill_palette(const Shape **palette) {
     work_fini(&work);
 }
 
-Model *model_new(Random *random) {
+WorldModel *model_new(Random *random) {
     static const double ORIGINS[] = {0, -SIDE / 2.0, 9e8};
     static const double FIXED_CHANCES[] = {0.1, 0.5, 0.9};
-    Model *model = calloc(1, sizeof *model);
+    WorldModel *model = calloc(1, sizeof *model);
     ck_assert_ptr_nonnull(model);
     fill_palette(model->palette);
     model->origin = (Vec2){ORIGINS[random_int(random, 0, 2)], ORIGINS[random_int(random, 0, 2)]};
@@ -41,14 +41,14 @@ Model *model_new(Random *random) {
     return model;
 }
 
-void model_free(Model *model) {
+void model_free(WorldModel *model) {
     for (uint32_t i = 0; i < PALETTE_SIZE; i++) {
         shape_release(model->palette[i]);
     }
     free(model);
 }
 
-Vec2 model_random_point(const Model *model, Random *random) {
+Vec2 model_random_point(const WorldModel *model, Random *random) {
     double x = random_real(random, 0, SIDE);
     double y = random_real(random, 0, SIDE);
     return vec_add(model->origin, (Vec2){x, y});
@@ -64,13 +64,13 @@ static uint32_t pick_count(Random *random) {
 }
 
 // 0 if the one that it picked has not been put.
-static uint32_t pick_shape(const Model *model, Random *random) {
+static uint32_t pick_shape(const WorldModel *model, Random *random) {
     uint32_t id = 1 + pick(random, MODEL_SHAPES);
     return model->now.shapes[id] ? id : 0;
 }
 
 // In order from somewhere, or anyhow and with repeats.
-static void pick_ids(Change *change, Random *random) {
+static void pick_ids(ModelChange *change, Random *random) {
     bool in_order = random_chance(random, 0.6);
     uint32_t first = pick(random, MODEL_BODIES);
     change->count = pick_count(random);
@@ -80,7 +80,7 @@ static void pick_ids(Change *change, Random *random) {
     }
 }
 
-static BodySpec random_body(uint32_t id, const Model *model, Random *random) {
+static BodySpec random_body(uint32_t id, const WorldModel *model, Random *random) {
     BodySpec spec = {.id = id};
     spec.shape_id = random_chance(random, 0.8) ? pick_shape(model, random) : 0;
     spec.own_shape = spec.shape_id ? NULL : model->palette[pick(random, PALETTE_SIZE)];
@@ -101,7 +101,7 @@ static BodySpec random_body(uint32_t id, const Model *model, Random *random) {
     return spec;
 }
 
-static void init_put_bodies(Change *change, const Model *model, Random *random) {
+static void init_put_bodies(ModelChange *change, const WorldModel *model, Random *random) {
     pick_ids(change, random);
     for (uint32_t i = 0; i < change->count; i++) {
         change->bodies[i] = random_body(change->ids[i], model, random);
@@ -112,7 +112,7 @@ static void init_put_bodies(Change *change, const Model *model, Random *random) 
     }
 }
 
-static void init_set_poses(Change *change, const Model *model, Random *random) {
+static void init_set_poses(ModelChange *change, const WorldModel *model, Random *random) {
     pick_ids(change, random);
     bool moves_fixed = random_chance(random, 0.2);
     double stride = random_chance(random, 0.8) ? 3 : 80;
@@ -142,7 +142,7 @@ static void init_set_poses(Change *change, const Model *model, Random *random) {
     change->poses.teleported_count = random_chance(random, 0.2) ? pick(random, count + 1) : 0;
 }
 
-static void init_shapes(Change *change, const Model *model, Random *random) {
+static void init_shapes(ModelChange *change, const WorldModel *model, Random *random) {
     change->count = 1 + pick(random, change->kind == CHANGE_PUT_SHAPES ? MODEL_SHAPES : 2);
     for (uint32_t i = 0; i < change->count; i++) {
         change->ids[i] = 1 + pick(random, MODEL_SHAPES);
@@ -169,7 +169,7 @@ static ChangeKind pick_kind(Random *random) {
     return kind;
 }
 
-void change_init(Change *change, const Model *model, Random *random) {
+void change_init(ModelChange *change, const WorldModel *model, Random *random) {
     change->kind = pick_kind(random);
     change->refusal = ERROR_NONE;
     switch (change->kind) {
@@ -201,7 +201,7 @@ void change_init(Change *change, const Model *model, Random *random) {
     }
 }
 
-bool change_world(Change *change, World *world, Work *work) {
+bool change_world(ModelChange *change, World *world, Work *work) {
     switch (change->kind) {
     case CHANGE_PUT_SHAPES:
         return world_put_shapes(world, change->shapes, change->count, work);
@@ -229,7 +229,7 @@ bool change_world(Change *change, World *world, Work *work) {
     }
 }
 
-static void put_body(Model *model, const BodySpec *spec) {
+static void put_body(WorldModel *model, const BodySpec *spec) {
     ModelBody *body = &model->now.bodies[model_index(spec->id)];
     if (body->spec.id == 0) {
         *body = (ModelBody){.spec.pose.scale = 1, .life = ++model->lives};
@@ -240,7 +240,7 @@ static void put_body(Model *model, const BodySpec *spec) {
     body->spec.has_pose = true;
 }
 
-static void set_poses(Model *model, const Poses *poses) {
+static void set_poses(WorldModel *model, const Poses *poses) {
     for (uint32_t i = 0; i < poses->count; i++) {
         ModelBody *body = &model->now.bodies[model_index(poses->ids[i])];
         Pose *pose = &body->spec.pose;
@@ -256,7 +256,7 @@ static void set_poses(Model *model, const Poses *poses) {
     }
 }
 
-static void record_step(Model *model, const Stepped *stepped) {
+static void record_step(WorldModel *model, const Stepped *stepped) {
     if (model->frame_count == MODEL_FRAMES) {
         memmove(model->frames, model->frames + 1, --model->frame_count * sizeof(ModelState));
     }
@@ -273,7 +273,7 @@ static void record_step(Model *model, const Stepped *stepped) {
     }
 }
 
-void change_model(const Change *change, Model *model) {
+void change_model(const ModelChange *change, WorldModel *model) {
     for (uint32_t i = 0; change->kind <= CHANGE_REMOVE_BODIES && i < change->count; i++) {
         if (change->kind == CHANGE_PUT_SHAPES) {
             model->now.shapes[change->ids[i]] = change->shapes[i].shape;

@@ -25,7 +25,7 @@ typedef struct ModelState {
     double time;
 } ModelState;
 
-typedef struct Model {
+typedef struct WorldModel {
     ModelState now;
     ModelState frames[MODEL_FRAMES]; // oldest first
     uint32_t frame_count;
@@ -38,7 +38,7 @@ typedef struct Model {
     const Shape *palette[PALETTE_SIZE];
     Vec2 origin;         // of the square that the bodies keep to
     double fixed_chance; // that a body is put as a fixed one
-} Model;
+} WorldModel;
 
 typedef enum ChangeKind {
     CHANGE_PUT_SHAPES,
@@ -52,7 +52,7 @@ typedef enum ChangeKind {
     CHANGE_STEP,
 } ChangeKind;
 
-typedef struct Change {
+typedef struct ModelChange {
     ChangeKind kind;
     ErrorCode refusal; // what it must fail with
     uint32_t count;
@@ -69,10 +69,10 @@ typedef struct Change {
     ContactOptions options;
     Step step;
     Stepped stepped; // the real world's answer
-} Change;
+} ModelChange;
 
-Model *model_new(Random *random);
-void model_free(Model *model);
+WorldModel *model_new(Random *random);
+void model_free(WorldModel *model);
 
 // Ids are multiples of 65,536, and ascend with the index.
 static inline uint32_t model_id(uint32_t index) {
@@ -83,8 +83,8 @@ static inline uint32_t model_index(uint32_t id) {
     return (id >> 16) - 1;
 }
 
-Vec2 model_random_point(const Model *model, Random *random);
+Vec2 model_random_point(const WorldModel *model, Random *random);
 
-void change_init(Change *change, const Model *model, Random *random);
-bool change_world(Change *change, World *world, Work *work);
-void change_model(const Change *change, Model *model);
+void change_init(ModelChange *change, const WorldModel *model, Random *random);
+bool change_world(ModelChange *change, World *world, Work *work);
+void change_model(const ModelChange *change, WorldModel *model);

@@ -56,7 +56,7 @@ static void end_command(void) {
     error_clear(&work.error);
 }
 
-static void judge_view(const Moment *moment, const ModelState *state, const Model *model,
+static void judge_view(const Moment *moment, const ModelState *state, const WorldModel *model,
                        Random *random) {
     static const uint32_t SEARCHES[] = {1, 1, 20, SEARCH_EVERYWHERE};
     const View *view = view_cache_open(cache, moment, SEARCHES[random_int(random, 0, 3)], &work);
@@ -68,7 +68,7 @@ static void judge_view(const Moment *moment, const ModelState *state, const Mode
     }
 }
 
-static void judge_some_moment(const Model *model, Random *random) {
+static void judge_some_moment(const WorldModel *model, Random *random) {
     int first = random_int(random, 0, (int)model->frame_count - 1);
     int last = random_int(random, first, (int)model->frame_count - 1);
     const ModelState *earlier = &model->frames[first];
@@ -79,7 +79,7 @@ static void judge_some_moment(const Model *model, Random *random) {
     judge_view(&moment, &state, model, random);
 }
 
-static void judge_world(const Model *model, Random *random) {
+static void judge_world(const WorldModel *model, Random *random) {
     ck_assert_uint_eq(world_summary(world).frames, model->frame_count);
     if (random_chance(random, 0.6)) {
         judge_view(NULL, &model->now, model, random);
@@ -91,7 +91,7 @@ static void judge_world(const Model *model, Random *random) {
 }
 
 // Fails each allocation of the change in turn, until it makes no more than those.
-static bool change_despite_faults(Change *change, const Model *model, Random *random) {
+static bool change_despite_faults(ModelChange *change, const WorldModel *model, Random *random) {
     for (uint64_t spared = 0;; spared++) {
         work_fini(&work);
         doomed_allocation = allocations + spared + 1;
@@ -112,8 +112,8 @@ static bool change_despite_faults(Change *change, const Model *model, Random *ra
 
 static void play(uint64_t seed, int changes, bool with_faults) {
     Random random = {seed};
-    Model *model = model_new(&random);
-    Change *change = calloc(1, sizeof *change);
+    WorldModel *model = model_new(&random);
+    ModelChange *change = calloc(1, sizeof *change);
     work.simd &= seed % 4 != 0;
     OK(world_configure(world, MODEL_FRAMES, 0, &work));
     for (int i = 0; i < changes; i++) {
@@ -461,15 +461,15 @@ START_TEST(the_last_layer_is_refused_with_the_rest_of_its_command) {
     ck_assert_uint_eq(view_cache_rules(cache)->layer_count, MAX_LAYERS);
 }
 
-typedef struct Reader {
+typedef struct ReaderThread {
     pthread_t thread;
     atomic_bool stop;
     atomic_uint frames_read;
     bool saw_torn_frame;
-} Reader;
+} ReaderThread;
 
 static void *read_frames(void *context) {
-    Reader *reader = context;
+    ReaderThread *reader = context;
     Work own = {0};
     ViewCache *looker = view_cache_new(world, true, NULL, &own.error);
     while (!reader->stop) {
@@ -497,7 +497,7 @@ START_TEST(readers_see_whole_frames_while_the_writer_ticks) {
     put_circle();
     OK(put_grid(1, MOVERS, 10, false) && world_configure(world, 2, 0, &work));
     tick(0, NULL);
-    Reader readers[2] = {0};
+    ReaderThread readers[2] = {0};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         ck_assert_int_eq(pthread_create(&readers[i].thread, NULL, read_frames, &readers[i]), 0);
     }

@@ -15,12 +15,12 @@
 #define MAX_CONTACTS 4096
 
 // Back to front.
-typedef enum Stage {
+typedef enum BodyPainter {
     STAGE_SCENERY,
     STAGE_SENSORS,
     STAGE_MOVERS,
     STAGE_COUNT,
-} Stage;
+} BodyPainter;
 
 // A coarse grid over the page. However many bodies fall in one square, it is one dot.
 typedef struct Dots {
@@ -31,19 +31,19 @@ typedef struct Dots {
 } Dots;
 
 typedef struct Painter {
-    Sheet *sheet;
+    Canvas *canvas;
     ViewPair views;
-    Cast *cast;
-    Stage stage;
+    VisibleBodies *visible;
+    BodyPainter stage;
     Dots dots;
 } Painter;
 
-static bool dots_init(Dots *dots, Sheet *sheet) {
-    Vec2 page = sheet->display.page.max;
+static bool dots_init(Dots *dots, Canvas *canvas) {
+    Vec2 page = canvas->display.page.max;
     dots->size = MAX(DOT_SIZE, ceil(sqrt(page.x * page.y / MAX_DOTS)));
     dots->columns = (uint32_t)ceil(page.x / dots->size);
     dots->rows = (uint32_t)ceil(page.y / dots->size);
-    dots->layers = scratch_alloc(sheet->work, dots->columns, dots->rows);
+    dots->layers = scratch_alloc(canvas->work, dots->columns, dots->rows);
     return dots->layers && memset(dots->layers, 0, (size_t)dots->columns * dots->rows);
 }
 
@@ -53,8 +53,8 @@ static void dots_add(Dots *dots, Vec2 point, uint8_t layer) {
     dots->layers[j * dots->columns + i] = layer + 1;
 }
 
-static void dots_draw(const Dots *dots, uint8_t layer, Sheet *sheet) {
-    for (uint32_t j = 0; j < dots->rows && work_poll(sheet->work, dots->columns / 8); j++) {
+static void dots_draw(const Dots *dots, uint8_t layer, Canvas *canvas) {
+    for (uint32_t j = 0; j < dots->rows && work_poll(canvas->work, dots->columns / 8); j++) {
         const uint8_t *row = dots->layers + (size_t)j * dots->columns;
         for (uint32_t i = 0; i < dots->columns; i++) {
             uint32_t first = i;
@@ -62,18 +62,18 @@ static void dots_draw(const Dots *dots, uint8_t layer, Sheet *sheet) {
                 i++;
             }
             if (i > first) {
-                display_box(&sheet->display, (Box){vec_scale((Vec2){first, j}, dots->size),
-                                                   vec_scale((Vec2){i, j + 1}, dots->size)});
+                display_box(&canvas->display, (Box){vec_scale((Vec2){first, j}, dots->size),
+                                                    vec_scale((Vec2){i, j + 1}, dots->size)});
             }
         }
     }
-    display_paint(&sheet->display, (Style){.fill = colour_faded(theme_layer_colour(layer), 0.8)});
+    display_paint(&canvas->display, (Style){.fill = colour_faded(theme_layer_colour(layer), 0.8)});
 }
 
-static Style style_of(Sheet *sheet, const Body *body) {
+static Style style_of(Canvas *canvas, const Body *body) {
     Colour colour = theme_layer_colour(body->layer);
     if (body->sensor) {
-        Style style = sheet_style(sheet, ROLE_SENSOR);
+        Style style = canvas_style(canvas, ROLE_SENSOR);
         return (Style){colour_faded(colour, 0.09), colour, style.width, style.dashed};
     }
     return body->fixed ? (Style){colour_faded(colour, 0.22), colour_faded(colour, 0.85), 1, false}
@@ -82,89 +82,89 @@ static Style style_of(Sheet *sheet, const Body *body) {
 
 // In a picture of the past: where the body is now.
 static void draw_present(const Painter *painter, const Body *then) {
-    Sheet *sheet = painter->sheet;
+    Canvas *canvas = painter->canvas;
     Body now;
     if (then->removed || !view_find(painter->views.present, then->id, &now) ||
         figure_equal(figure_of(&then->placed), figure_of(&now.placed)) ||
         box_is_empty(now.placed.shape->box)) {
         return;
     }
-    Style style = sheet_style(sheet, ROLE_PRESENT);
+    Style style = canvas_style(canvas, ROLE_PRESENT);
     Figure figure = figure_of(&now.placed);
-    figure_draw(sheet, &figure, style);
-    sheet_arrow(sheet, sheet_point(sheet, box_centre(placed_box(&then->placed))),
-                sheet_point(sheet, box_centre(placed_box(&now.placed))), style);
+    figure_draw(canvas, &figure, style);
+    canvas_arrow(canvas, canvas_point(canvas, box_centre(placed_box(&then->placed))),
+                 canvas_point(canvas, box_centre(placed_box(&now.placed))), style);
 }
 
-static void join_cast(const Painter *painter, const Body *body) {
-    Cast *cast = painter->cast;
-    Roll *roll = body->fixed ? &cast->scenery : &cast->movers;
+static void join_visible(const Painter *painter, const Body *body) {
+    VisibleBodies *visible = painter->visible;
+    BodyList *list = body->fixed ? &visible->scenery : &visible->movers;
     BodyDetails details;
-    if (roll->count == MAX_CAST) {
-        cast->crowded |= !body->fixed;
+    if (list->count == MAX_CAST) {
+        visible->crowded |= !body->fixed;
     } else if (view_find_details(painter->views.seen, body->id, &details)) {
-        (void)LIST_ADD(roll, painter->sheet->work, details);
+        (void)LIST_ADD(list, painter->canvas->work, details);
     }
 }
 
 static double draw_body(void *context, const Body *body) {
     Painter *painter = context;
-    Sheet *sheet = painter->sheet;
-    Stage stage = body->sensor ? STAGE_SENSORS : body->fixed ? STAGE_SCENERY : STAGE_MOVERS;
+    Canvas *canvas = painter->canvas;
+    BodyPainter stage = body->sensor ? STAGE_SENSORS : body->fixed ? STAGE_SCENERY : STAGE_MOVERS;
     if (stage != painter->stage) {
         return 0;
     }
     Figure figure = figure_of(&body->placed);
-    Box box = sheet_box(sheet, figure_box(&figure));
-    if (!box_meets(box, sheet->display.page)) {
+    Box box = canvas_box(canvas, figure_box(&figure));
+    if (!box_meets(box, canvas->display.page)) {
         return 0;
     }
-    sheet->layers_shown |= UINT64_C(1) << body->layer;
+    canvas->layers_shown |= UINT64_C(1) << body->layer;
     double size = MAX(box_size(box).x, box_size(box).y);
-    if (size < DOT_SIZE || sheet_is_tired(sheet)) {
+    if (size < DOT_SIZE || canvas_is_over_budget(canvas)) {
         dots_add(&painter->dots, box_centre(box), body->layer);
         return 0;
     }
-    figure_draw(sheet, &figure, style_of(sheet, body));
+    figure_draw(canvas, &figure, style_of(canvas, body));
     if (size >= NOTABLE_SIZE) {
         if (!vec_is_zero(body->one_way)) {
-            figure_draw_side(sheet, &figure, body->one_way, sheet_style(sheet, ROLE_ONE_WAY));
+            figure_draw_side(canvas, &figure, body->one_way, canvas_style(canvas, ROLE_ONE_WAY));
         }
         if (painter->views.seen != painter->views.present) {
             draw_present(painter, body);
         }
         if (!body->fixed) {
-            spaces_add(&sheet->figures, box);
+            occupied_add(&canvas->figures, box);
         }
-        join_cast(painter, body);
+        join_visible(painter, body);
     }
     return 0;
 }
 
-void bodies_draw(Sheet *sheet, ViewPair views, Cast *cast) {
-    ArenaMark mark = arena_mark(&sheet->work->scratch);
-    Painter painter = {.sheet = sheet, .views = views, .cast = cast};
-    if (dots_init(&painter.dots, sheet)) {
+void bodies_draw(Canvas *canvas, ViewPair views, VisibleBodies *visible) {
+    ArenaMark mark = arena_mark(&canvas->work->scratch);
+    Painter painter = {.canvas = canvas, .views = views, .visible = visible};
+    if (dots_init(&painter.dots, canvas)) {
         for (; painter.stage < STAGE_COUNT; painter.stage++) {
-            sheet_begin_stage(sheet);
-            view_search(views.seen, sheet->window, 0, draw_body, &painter, sheet->work);
+            canvas_begin_stage(canvas);
+            view_search(views.seen, canvas->window, 0, draw_body, &painter, canvas->work);
         }
         for (uint8_t layer = 0; layer < MAX_LAYERS; layer++) {
-            if (sheet->layers_shown >> layer & 1) {
-                dots_draw(&painter.dots, layer, sheet);
+            if (canvas->layers_shown >> layer & 1) {
+                dots_draw(&painter.dots, layer, canvas);
             }
         }
     }
-    arena_rewind(&sheet->work->scratch, mark);
+    arena_rewind(&canvas->work->scratch, mark);
 }
 
-void bodies_draw_contacts(Sheet *sheet, const View *view, const Cast *cast) {
-    Work *work = sheet->work;
+void bodies_draw_contacts(Canvas *canvas, const View *view, const VisibleBodies *visible) {
+    Work *work = canvas->work;
     ContactOptions options = {WITHIN_OVERLAP, DETAIL_FULL, {MAX_CONTACTS, "a picture"}};
-    sheet_begin_stage(sheet);
-    sheet->contacts_left_out = cast->crowded;
-    for (uint32_t i = 0; i < cast->movers.count && !cast->crowded && work_ok(work); i++) {
-        const Body *body = &cast->movers.items[i].body;
+    canvas_begin_stage(canvas);
+    canvas->contacts_left_out = visible->crowded;
+    for (uint32_t i = 0; i < visible->movers.count && !visible->crowded && work_ok(work); i++) {
+        const Body *body = &visible->movers.items[i].body;
         Probe probe = {.placed = body->placed,
                        .asker = {body->id, body->group},
                        .is_body = true,
@@ -175,7 +175,7 @@ void bodies_draw_contacts(Sheet *sheet, const View *view, const Cast *cast) {
             // A heap of bodies is just what someone may want to look at, with or without arrows.
             if (work->error.code == ERROR_LIMIT) {
                 error_clear(&work->error);
-                sheet->contacts_left_out = true;
+                canvas->contacts_left_out = true;
             }
             return;
         }
@@ -184,7 +184,7 @@ void bodies_draw_contacts(Sheet *sheet, const View *view, const Cast *cast) {
             Body other;
             if (view_find(view, contacts.b[n], &other) && (other.fixed || body->id < other.id)) {
                 Overlay overlay = overlay_of_contact(&contacts, n);
-                overlay_draw(sheet, &overlay);
+                overlay_draw(canvas, &overlay);
             }
         }
         options.max_results.most = MAX(options.max_results.most - contacts.count, 1);

@@ -16,19 +16,19 @@
 #define COLUMNS_EACH_WAY 2
 #define ROWS_EACH_WAY 24
 
-static Placed probe_at(const Sheet *sheet, Vec2 page_point) {
-    Vec2 position = vec_advance(sheet->window.min, page_point, 1 / sheet->zoom);
+static Placed probe_at(const Canvas *canvas, Vec2 page_point) {
+    Vec2 position = vec_advance(canvas->window.min, page_point, 1 / canvas->zoom);
     return (Placed){shape_point(), transform_at(position)};
 }
 
 // Whether the body lies under the corners and the centre of a box of the page.
-static bool lies_under(const Sheet *sheet, const Body *body, Vec2 centre, Vec2 half) {
+static bool lies_under(const Canvas *canvas, const Body *body, Vec2 centre, Vec2 half) {
     static const Vec2 SPOTS[] = {{0, 0}, {-1, -1}, {1, 1}, {1, -1}, {-1, 1}};
     bool under = true;
     for (size_t i = 0; under && i < COUNT_OF(SPOTS); i++) {
         Vec2 offset = {SPOTS[i].x * half.x, SPOTS[i].y * half.y};
-        Placed probe = probe_at(sheet, vec_add(centre, offset));
-        under = pair_meets(&probe, &body->placed, 0, 0, sheet->work);
+        Placed probe = probe_at(canvas, vec_add(centre, offset));
+        under = pair_meets(&probe, &body->placed, 0, 0, canvas->work);
     }
     return under;
 }
@@ -39,16 +39,16 @@ static int outwards(int index) {
 }
 
 // `box` is the part of the body's that is on the page.
-static bool label_inside(Sheet *sheet, const Body *body, Box box, const char *text) {
-    Vec2 half = vec_scale(sheet_label_size(text), 0.55);
+static bool label_inside(Canvas *canvas, const Body *body, Box box, const char *text) {
+    Vec2 half = vec_scale(canvas_label_size(text), 0.55);
     Vec2 play = vec_sub(vec_scale(box_size(box), 0.5), half);
     for (int column = 0; play.x > 0 && play.y > 0 && column <= 2 * COLUMNS_EACH_WAY; column++) {
         for (int row = 0; row <= 2 * ROWS_EACH_WAY; row++) {
             Vec2 offset = {play.x * outwards(column) / (COLUMNS_EACH_WAY + 0.5),
                            play.y * outwards(row) / (ROWS_EACH_WAY + 0.5)};
             Vec2 place = vec_add(box_centre(box), offset);
-            if (lies_under(sheet, body, place, half) &&
-                sheet_label_at(sheet, place, text, theme_layer_colour(body->layer))) {
+            if (lies_under(canvas, body, place, half) &&
+                canvas_label_at(canvas, place, text, theme_layer_colour(body->layer))) {
                 return true;
             }
         }
@@ -56,24 +56,24 @@ static bool label_inside(Sheet *sheet, const Body *body, Box box, const char *te
     return false;
 }
 
-static void draw_label(Sheet *sheet, const Body *body, const char *text) {
-    Box box = sheet_box(sheet, placed_box(&body->placed));
-    Vec2 page = sheet->display.page.max;
+static void draw_label(Canvas *canvas, const Body *body, const char *text) {
+    Box box = canvas_box(canvas, placed_box(&body->placed));
+    Vec2 page = canvas->display.page.max;
     box = (Box){{MAX(box.min.x, 0), MAX(box.min.y, 0)},
                 {MIN(box.max.x, page.x), MIN(box.max.y, page.y)}};
-    if (body->fixed && label_inside(sheet, body, box, text)) {
+    if (body->fixed && label_inside(canvas, body, box, text)) {
         return;
     }
     // The box of a slope, or of a level's terrain, is mostly empty: go to the body itself.
-    Placed above = probe_at(sheet, (Vec2){box_centre(box).x, box.min.y});
+    Placed above = probe_at(canvas, (Vec2){box_centre(box).x, box.min.y});
     Separation gap;
     Site site;
     if (body->fixed &&
-        pair_separation(&above, &body->placed, INFINITY, 0, &gap, &site, sheet->work) &&
-        gap.distance * sheet->zoom > sheet_label_size(text).y) {
-        box = box_of_point(sheet_point(sheet, site.point));
+        pair_separation(&above, &body->placed, INFINITY, 0, &gap, &site, canvas->work) &&
+        gap.distance * canvas->zoom > canvas_label_size(text).y) {
+        box = box_of_point(canvas_point(canvas, site.point));
     }
-    sheet_label_beside(sheet, box, text, theme_layer_colour(body->layer));
+    canvas_label_beside(canvas, box, text, theme_layer_colour(body->layer));
 }
 
 static int compare_labels(const void *a, const void *b) {
@@ -83,10 +83,10 @@ static int compare_labels(const void *a, const void *b) {
     return order ? order : COMPARE(first->body.id, second->body.id);
 }
 
-static void draw_labels(Sheet *sheet, const Roll *roll, bool numbered) {
-    BodyDetails *bodies = roll->items;
-    uint32_t count = roll->count;
-    if (!sort(bodies, count, sizeof *bodies, compare_labels, sheet->work)) {
+static void draw_labels(Canvas *canvas, const BodyList *list, bool numbered) {
+    BodyDetails *bodies = list->items;
+    uint32_t count = list->count;
+    if (!sort(bodies, count, sizeof *bodies, compare_labels, canvas->work)) {
         return;
     }
     uint32_t tries = 0;
@@ -99,20 +99,20 @@ static void draw_labels(Sheet *sheet, const Roll *roll, bool numbered) {
         for (uint32_t i = first; shown && i < end && tries < MAX_LABELS; i++, tries++) {
             char text[LABEL_SIZE];
             if (*label) {
-                sheet_shorten(text, label);
+                canvas_shorten(text, label);
             } else {
                 (void)snprintf(text, sizeof text, "%" PRIu32, bodies[i].body.id);
             }
-            draw_label(sheet, &bodies[i].body, text);
+            draw_label(canvas, &bodies[i].body, text);
         }
     }
 }
 
-void bodies_draw_labels(Sheet *sheet, const Cast *cast) {
-    uint32_t movers = cast->movers.count;
-    uint32_t scenery = cast->scenery.count;
+void bodies_draw_labels(Canvas *canvas, const VisibleBodies *visible) {
+    uint32_t movers = visible->movers.count;
+    uint32_t scenery = visible->scenery.count;
     if (movers <= MAX_LABELS) {
-        draw_labels(sheet, &cast->movers, movers <= MAX_NUMBERED);
+        draw_labels(canvas, &visible->movers, movers <= MAX_NUMBERED);
     }
-    draw_labels(sheet, &cast->scenery, movers + scenery <= MAX_NUMBERED);
+    draw_labels(canvas, &visible->scenery, movers + scenery <= MAX_NUMBERED);
 }

@@ -1,6 +1,6 @@
 #include "image/figure.h"
 
-#include "image/mosaic.h"
+#include "image/mask_draw.h"
 
 // A line has no inside to fill, so it is stroked this much more boldly.
 #define LINE_BOLDNESS 1.6F
@@ -19,10 +19,10 @@ typedef struct Outline {
 } Outline;
 
 // From the figure's own space to the page.
-static Transform page_transform(const Sheet *sheet, const Figure *figure) {
+static Transform page_transform(const Canvas *canvas, const Figure *figure) {
     Transform transform = figure->transform;
-    transform.position = sheet_point(sheet, transform.position);
-    transform.stretch = vec_scale(transform.stretch, sheet->zoom);
+    transform.position = canvas_point(canvas, transform.position);
+    transform.stretch = vec_scale(transform.stretch, canvas->zoom);
     return transform;
 }
 
@@ -75,22 +75,22 @@ static void draw_outline(Display *display, Outline outline, const Transform *tra
     display_paint(display, style);
 }
 
-void figure_draw(Sheet *sheet, const Figure *figure, Style style) {
-    Transform transform = page_transform(sheet, figure);
+void figure_draw(Canvas *canvas, const Figure *figure, Style style) {
+    Transform transform = page_transform(canvas, figure);
     if (figure->part_count == 0) {
-        sheet_dot(sheet, transform.position, style.stroke);
+        canvas_dot(canvas, transform.position, style.stroke);
     }
-    for (uint32_t i = 0; i < figure->part_count && !sheet_is_tired(sheet); i++) {
+    for (uint32_t i = 0; i < figure->part_count && !canvas_is_over_budget(canvas); i++) {
         const Part *part = &figure->parts[i];
         if (part->kind == PART_MASK) {
-            mosaic_draw(sheet, part, &transform, style);
+            mask_draw(canvas, part, &transform, style);
         } else if (is_round(part)) {
             Capsule capsule = capsule_of(part, &transform);
-            display_capsule(&sheet->display, capsule.start, capsule.end, capsule.radius);
-            display_paint(&sheet->display, style);
+            display_capsule(&canvas->display, capsule.start, capsule.end, capsule.radius);
+            display_paint(&canvas->display, style);
         } else {
             Vec2 room[4];
-            draw_outline(&sheet->display, outline_of(part, room), &transform, style);
+            draw_outline(&canvas->display, outline_of(part, room), &transform, style);
         }
     }
 }
@@ -133,19 +133,19 @@ static void trace_round_side(Display *display, Capsule capsule, Vec2 direction) 
     }
 }
 
-void figure_draw_side(Sheet *sheet, const Figure *figure, Vec2 direction, Style style) {
-    Transform transform = page_transform(sheet, figure);
+void figure_draw_side(Canvas *canvas, const Figure *figure, Vec2 direction, Style style) {
+    Transform transform = page_transform(canvas, figure);
     direction = vec_unit(direction);
-    for (uint32_t i = 0; i < figure->part_count && !sheet_is_tired(sheet); i++) {
+    for (uint32_t i = 0; i < figure->part_count && !canvas_is_over_budget(canvas); i++) {
         const Part *part = &figure->parts[i];
         if (part->kind == PART_MASK) {
-            mosaic_trace_side(sheet, part, &transform, direction);
+            mask_trace_side(canvas, part, &transform, direction);
         } else if (is_round(part)) {
-            trace_round_side(&sheet->display, capsule_of(part, &transform), direction);
+            trace_round_side(&canvas->display, capsule_of(part, &transform), direction);
         } else {
             Vec2 room[4];
-            trace_outline_side(&sheet->display, outline_of(part, room), &transform, direction);
+            trace_outline_side(&canvas->display, outline_of(part, room), &transform, direction);
         }
-        display_paint(&sheet->display, style);
+        display_paint(&canvas->display, style);
     }
 }

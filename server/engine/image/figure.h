@@ -1,7 +1,7 @@
 // Draws a shape's parts as the client described them.
 #pragma once
 
-#include "image/sheet.h"
+#include "image/canvas.h"
 
 // What a picture needs of a placed shape. With no parts it is a point.
 typedef struct Figure {
@@ -27,7 +27,7 @@ static inline bool figure_equal(Figure a, Figure b) {
            vec_equal(a.transform.stretch, b.transform.stretch);
 }
 
-void figure_draw(Sheet *sheet, const Figure *figure, Style style);
+void figure_draw(Canvas *canvas, const Figure *figure, Style style);
 
 // Strokes only the edges that face `direction`, as a one-way body's solid side does.
-void figure_draw_side(Sheet *sheet, const Figure *figure, Vec2 direction, Style style);
+void figure_draw_side(Canvas *canvas, const Figure *figure, Vec2 direction, Style style);

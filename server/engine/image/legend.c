@@ -15,14 +15,14 @@
 #define MAX_ENTRIES (MAX_LAYERS_NAMED + ROLE_COUNT + 4)
 
 // A sample of a layer (it has a fill) or of a role, and its name; or with no style, a remark.
-typedef struct Entry {
+typedef struct LegendEntry {
     Style sample;
     char text[LABEL_SIZE];
     Vec2 place; // from the legend's top left
-} Entry;
+} LegendEntry;
 
 typedef struct Legend {
-    Entry entries[MAX_ENTRIES];
+    LegendEntry entries[MAX_ENTRIES];
     uint32_t count;
 } Legend;
 
@@ -32,18 +32,18 @@ static double round_step(double least) {
     return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }
 
-static void draw_grid_lines(Sheet *sheet, double step, bool upright) {
-    Display *display = &sheet->display;
+static void draw_grid_lines(Canvas *canvas, double step, bool upright) {
+    Display *display = &canvas->display;
     Vec2 page = display->page.max;
-    double low = upright ? sheet->window.min.x : sheet->window.min.y;
+    double low = upright ? canvas->window.min.x : canvas->window.min.y;
     double length = upright ? page.x : page.y;
     double clear_from = upright ? 0 : FONT_HEIGHT;
-    for (uint32_t i = 0; i < length / GRID_SPACING + 1 && work_poll(sheet->work, 50); i++) {
+    for (uint32_t i = 0; i < length / GRID_SPACING + 1 && work_poll(canvas->work, 50); i++) {
         double value = (ceil(low / step) + i) * step + 0.0; // never -0
-        double at = floor((value - low) * sheet->zoom) + 0.5;
-        sheet_line(sheet, upright ? (Vec2){at, 0} : (Vec2){0, at},
-                   upright ? (Vec2){at, page.y} : (Vec2){page.x, at},
-                   (Style){.stroke = COLOUR_GRID, .width = 1});
+        double at = floor((value - low) * canvas->zoom) + 0.5;
+        canvas_line(canvas, upright ? (Vec2){at, 0} : (Vec2){0, at},
+                    upright ? (Vec2){at, page.y} : (Vec2){page.x, at},
+                    (Style){.stroke = COLOUR_GRID, .width = 1});
         char text[32];
         (void)snprintf(text, sizeof text, "%.12g", value);
         double extent = upright ? font_width(text) : FONT_HEIGHT;
@@ -55,26 +55,26 @@ static void draw_grid_lines(Sheet *sheet, double step, bool upright) {
     }
 }
 
-void legend_draw_grid(Sheet *sheet) {
-    double step = round_step(GRID_SPACING / sheet->zoom);
-    draw_grid_lines(sheet, step, true);
-    draw_grid_lines(sheet, step, false);
+void legend_draw_grid(Canvas *canvas) {
+    double step = round_step(GRID_SPACING / canvas->zoom);
+    draw_grid_lines(canvas, step, true);
+    draw_grid_lines(canvas, step, false);
 }
 
 static char *add_entry(Legend *legend, Style sample) {
-    Entry *entry = &legend->entries[legend->count++];
+    LegendEntry *entry = &legend->entries[legend->count++];
     entry->sample = sample;
     return entry->text;
 }
 
-static void list_entries(Legend *legend, const Sheet *sheet, const Draw *draw) {
+static void list_entries(Legend *legend, const Canvas *canvas, const Draw *draw) {
     int unnamed = 0;
     for (uint8_t layer = 0; layer < MAX_LAYERS; layer++) {
         Colour colour = theme_layer_colour(layer);
-        bool shown = sheet->layers_shown >> layer & 1;
+        bool shown = canvas->layers_shown >> layer & 1;
         if (shown && legend->count < MAX_LAYERS_NAMED) {
             Style sample = {colour_faded(colour, 0.42), colour, 1, false};
-            sheet_shorten(add_entry(legend, sample), view_rules(draw->views.seen)->names[layer]);
+            canvas_shorten(add_entry(legend, sample), view_rules(draw->views.seen)->names[layer]);
         } else {
             unnamed += shown;
         }
@@ -83,28 +83,28 @@ static void list_entries(Legend *legend, const Sheet *sheet, const Draw *draw) {
         (void)snprintf(add_entry(legend, (Style){0}), LABEL_SIZE, "and %d more", unnamed);
     }
     for (Role role = 0; role < ROLE_COUNT; role++) {
-        if (sheet->roles_shown >> role & 1) {
+        if (canvas->roles_shown >> role & 1) {
             Style sample = LOOKS[role].style;
             sample.fill = 0;
-            sheet_shorten(add_entry(legend, sample), LOOKS[role].meaning);
+            canvas_shorten(add_entry(legend, sample), LOOKS[role].meaning);
         }
     }
     if (draw->views.seen != draw->views.present) {
         (void)snprintf(add_entry(legend, (Style){0}), LABEL_SIZE, "at time %.15g",
                        view_time(draw->views.seen));
     }
-    if (sheet->simplified || (draw->overlays && draw->overlays->left_out)) {
-        sheet_shorten(add_entry(legend, (Style){0}), "simplified: too much to draw");
+    if (canvas->simplified || (draw->overlays && draw->overlays->left_out)) {
+        canvas_shorten(add_entry(legend, (Style){0}), "simplified: too much to draw");
     }
-    if (sheet->contacts_left_out) {
-        sheet_shorten(add_entry(legend, (Style){0}), "too many contacts to draw");
+    if (canvas->contacts_left_out) {
+        canvas_shorten(add_entry(legend, (Style){0}), "too many contacts to draw");
     }
 }
 
 // Flows the entries into lines, and returns the height that they take.
 static double place_entries(Legend *legend, double width) {
     Vec2 place = {MARGIN, (LEGEND_HEIGHT - LINE_HEIGHT - FONT_HEIGHT) / 2};
-    for (Entry *entry = legend->entries; entry < legend->entries + legend->count; entry++) {
+    for (LegendEntry *entry = legend->entries; entry < legend->entries + legend->count; entry++) {
         double needed = font_width(entry->text) + (entry->sample.stroke ? SAMPLE_WIDTH + 4 : 0);
         if (place.x > MARGIN && place.x + needed > width - MARGIN) {
             place = (Vec2){MARGIN, place.y + LINE_HEIGHT};
@@ -115,15 +115,15 @@ static double place_entries(Legend *legend, double width) {
     return place.y + FONT_HEIGHT + legend->entries[0].place.y;
 }
 
-static void draw_entry(Sheet *sheet, const Entry *entry, Vec2 corner) {
-    Display *display = &sheet->display;
+static void draw_entry(Canvas *canvas, const LegendEntry *entry, Vec2 corner) {
+    Display *display = &canvas->display;
     Vec2 left = {corner.x, round(corner.y) + (FONT_HEIGHT / 2.0)};
     Vec2 right = {corner.x + SAMPLE_WIDTH, left.y};
     if (entry->sample.fill) {
         display_box(display, (Box){{left.x + 6.5, left.y - 5}, {right.x - 1.5, right.y + 5}});
         display_paint(display, entry->sample);
     } else if (entry->sample.stroke) {
-        sheet_line(sheet, left, right, entry->sample);
+        canvas_line(canvas, left, right, entry->sample);
     }
     if (entry->sample.stroke) {
         display_text(display, (Vec2){right.x + 4, corner.y}, entry->text, COLOUR_TEXT);
@@ -132,22 +132,22 @@ static void draw_entry(Sheet *sheet, const Entry *entry, Vec2 corner) {
     }
 }
 
-void legend_draw(Sheet *sheet, const Draw *draw) {
-    Vec2 page = sheet->display.page.max;
+void legend_draw(Canvas *canvas, const Draw *draw) {
+    Vec2 page = canvas->display.page.max;
     Legend legend = {0};
-    list_entries(&legend, sheet, draw);
+    list_entries(&legend, canvas, draw);
     if (legend.count == 0) {
-        sheet_shorten(add_entry(&legend, (Style){0}), "no bodies here");
+        canvas_shorten(add_entry(&legend, (Style){0}), "no bodies here");
     }
     double height = place_entries(&legend, page.x);
     if (height > page.y / 2) {
         return;
     }
     Box panel = {{0, page.y - height}, page};
-    display_box(&sheet->display, panel);
-    display_paint(&sheet->display, (Style){.fill = COLOUR_PANEL});
-    spaces_add(&sheet->labels, panel);
+    display_box(&canvas->display, panel);
+    display_paint(&canvas->display, (Style){.fill = COLOUR_PANEL});
+    occupied_add(&canvas->labels, panel);
     for (uint32_t i = 0; i < legend.count; i++) {
-        draw_entry(sheet, &legend.entries[i], vec_add(panel.min, legend.entries[i].place));
+        draw_entry(canvas, &legend.entries[i], vec_add(panel.min, legend.entries[i].place));
     }
 }

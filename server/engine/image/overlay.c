@@ -206,7 +206,7 @@ void overlays_add_sweep(Overlays *overlays, ViewPair views, const Probe *probe, 
     add_path(overlays, path, fraction);
     for (uint32_t i = 0; i < hits->count && has_room(overlays); i++) {
         char name[LABEL_SIZE];
-        sheet_shorten(name, hits->items[i].feature.name ? hits->items[i].feature.name : "");
+        canvas_shorten(name, hits->items[i].feature.name ? hits->items[i].feature.name : "");
         add_rewound(overlays, views, hits->items[i].body);
         add_hit(overlays, ROLE_PATH, &hits->items[i], *name ? name : NULL);
     }
@@ -271,7 +271,7 @@ void overlays_add_shot(Overlays *overlays, ViewPair views, const Claim *claim, c
     bool landed = shot->verdict == VERDICT_HIT || shot->verdict == VERDICT_BLOCKED;
     char detail[LABEL_SIZE] = "";
     if (shot->verdict == VERDICT_HIT && shot->hit.feature.name) {
-        sheet_shorten(detail, shot->hit.feature.name);
+        canvas_shorten(detail, shot->hit.feature.name);
     } else if (shot->verdict == VERDICT_MISS && claim->target) {
         (void)snprintf(detail, sizeof detail, "by %.3g", shot->miss_distance);
     }

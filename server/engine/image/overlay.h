@@ -25,12 +25,6 @@ typedef struct Overlays {
 // The list may be used again.
 void overlays_fini(Overlays *overlays);
 
-// The bodies that a query saw. If it had no Moment, `seen` is `present`.
-typedef struct ViewPair {
-    const View *present;
-    const View *seen;
-} ViewPair;
-
 // Step and FindContacts, which have no probe (NULL); Overlap and Nearest.
 void overlays_add_contacts(Overlays *overlays, ViewPair views, const Probe *probe,
                            const Contacts *contacts);

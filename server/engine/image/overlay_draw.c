@@ -50,52 +50,52 @@ int overlay_depth(const Overlay *overlay) {
     return overlay->role == ROLE_UNTRAVELLED ? 0 : DEPTHS[overlay->kind];
 }
 
-void overlay_draw(Sheet *sheet, const Overlay *overlay) {
-    Style style = sheet_style(sheet, overlay->role);
-    Vec2 start = sheet_point(sheet, overlay->start);
-    Vec2 end = sheet_point(sheet, overlay->end);
+void overlay_draw(Canvas *canvas, const Overlay *overlay) {
+    Style style = canvas_style(canvas, overlay->role);
+    Vec2 start = canvas_point(canvas, overlay->start);
+    Vec2 end = canvas_point(canvas, overlay->end);
     if (overlay->radius > 0 && style.fill) {
-        display_capsule(&sheet->display, start, end, overlay->radius * sheet->zoom);
-        display_paint(&sheet->display,
+        display_capsule(&canvas->display, start, end, overlay->radius * canvas->zoom);
+        display_paint(&canvas->display,
                       (Style){style.fill, colour_faded(style.stroke, 0.35), 1, false});
     }
     switch (overlay->kind) {
     case OVERLAY_FIGURE:
-        figure_draw(sheet, &overlay->figure, style);
-        spaces_add(&sheet->figures, sheet_box(sheet, figure_box(&overlay->figure)));
+        figure_draw(canvas, &overlay->figure, style);
+        occupied_add(&canvas->figures, canvas_box(canvas, figure_box(&overlay->figure)));
         break;
     case OVERLAY_TRACK:
-        sheet_line(sheet, start, end, style);
+        canvas_line(canvas, start, end, style);
         break;
     case OVERLAY_ARROW:
-        sheet_arrow(sheet, start, end, style);
+        canvas_arrow(canvas, start, end, style);
         break;
     case OVERLAY_PUSH:
         if (vec_length(vec_sub(end, start)) < SHORTEST_PUSH) {
             end = vec_advance(start, overlay->normal, SHORTEST_PUSH);
         }
-        sheet_arrow(sheet, start, end, style);
-        sheet_dot(sheet, start, style.stroke);
+        canvas_arrow(canvas, start, end, style);
+        canvas_dot(canvas, start, style.stroke);
         break;
     default:
         if (!vec_is_zero(overlay->normal)) {
-            sheet_line(sheet, start, vec_advance(start, overlay->normal, NORMAL_LENGTH), style);
+            canvas_line(canvas, start, vec_advance(start, overlay->normal, NORMAL_LENGTH), style);
         }
-        sheet_dot(sheet, start, style.stroke);
+        canvas_dot(canvas, start, style.stroke);
     }
 }
 
-void overlay_draw_note(Sheet *sheet, const Overlay *overlay) {
+void overlay_draw_note(Canvas *canvas, const Overlay *overlay) {
     if (!overlay->note) {
         return;
     }
-    Box subject = sheet_box(sheet, overlay_outer_box(overlay));
+    Box subject = canvas_box(canvas, overlay_outer_box(overlay));
     if (overlay->kind != OVERLAY_FIGURE) {
         subject = box_grow(box_of_point(box_centre(subject)), SPOT_ROOM);
     }
     // The end of a long path may be off the page.
-    if (!box_meets(subject, sheet->display.page) && overlay->kind == OVERLAY_ARROW) {
-        subject = box_grow(box_of_point(sheet_point(sheet, overlay->start)), SPOT_ROOM);
+    if (!box_meets(subject, canvas->display.page) && overlay->kind == OVERLAY_ARROW) {
+        subject = box_grow(box_of_point(canvas_point(canvas, overlay->start)), SPOT_ROOM);
     }
-    sheet_label_beside(sheet, subject, overlay->note, LOOKS[overlay->role].style.stroke | 0xff);
+    canvas_label_beside(canvas, subject, overlay->note, LOOKS[overlay->role].style.stroke | 0xff);
 }

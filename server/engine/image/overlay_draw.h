@@ -36,5 +36,5 @@ Box overlay_outer_box(const Overlay *overlay);
 #define OVERLAY_DEPTHS 4
 int overlay_depth(const Overlay *overlay);
 
-void overlay_draw(Sheet *sheet, const Overlay *overlay);
-void overlay_draw_note(Sheet *sheet, const Overlay *overlay);
+void overlay_draw(Canvas *canvas, const Overlay *overlay);
+void overlay_draw_note(Canvas *canvas, const Overlay *overlay);

@@ -98,7 +98,7 @@ static bool check_pixels(double width, double height, Limit max_pixels, Error *e
     return error_within(error, "width");
 }
 
-static bool sheet_init(Sheet *sheet, const Draw *draw, Work *work) {
+static bool canvas_init(Canvas *canvas, const Draw *draw, Work *work) {
     uint32_t width = draw->width ? draw->width : DEFAULT_WIDTH;
     double points = width / display_density(width);
     Box window = draw->window ? *draw->window : frame_around(box_of_everything(draw, work), points);
@@ -113,37 +113,37 @@ static bool sheet_init(Sheet *sheet, const Draw *draw, Work *work) {
     if (!draw->window) {
         window.max.y = window.min.y + size.x * height / width;
     }
-    *sheet = (Sheet){.work = work, .window = window, .zoom = points / size.x};
-    display_init(&sheet->display, width, (uint32_t)height, COLOUR_BACKGROUND, work);
+    *canvas = (Canvas){.work = work, .window = window, .zoom = points / size.x};
+    display_init(&canvas->display, width, (uint32_t)height, COLOUR_BACKGROUND, work);
     return true;
 }
 
-static void draw_overlays(Sheet *sheet, const Overlay *first) {
+static void draw_overlays(Canvas *canvas, const Overlay *first) {
     for (int depth = 0; depth < OVERLAY_DEPTHS; depth++) {
-        sheet_begin_stage(sheet);
+        canvas_begin_stage(canvas);
         for (const Overlay *overlay = first; overlay; overlay = overlay->next) {
-            if (overlay_depth(overlay) == depth && !sheet_is_tired(sheet)) {
-                overlay_draw(sheet, overlay);
+            if (overlay_depth(overlay) == depth && !canvas_is_over_budget(canvas)) {
+                overlay_draw(canvas, overlay);
             }
         }
     }
 }
 
-static void compose(Sheet *sheet, const Draw *draw) {
-    Cast cast = {0};
-    legend_draw_grid(sheet);
-    bodies_draw(sheet, draw->views, &cast);
-    bodies_draw_contacts(sheet, draw->views.seen, &cast);
-    draw_overlays(sheet, first_overlay(draw));
-    if (sheet->display.page.max.x < THUMBNAIL_WIDTH) {
+static void compose(Canvas *canvas, const Draw *draw) {
+    VisibleBodies visible = {0};
+    legend_draw_grid(canvas);
+    bodies_draw(canvas, draw->views, &visible);
+    bodies_draw_contacts(canvas, draw->views.seen, &visible);
+    draw_overlays(canvas, first_overlay(draw));
+    if (canvas->display.page.max.x < THUMBNAIL_WIDTH) {
         return;
     }
-    legend_draw(sheet, draw);
-    for (const Overlay *overlay = first_overlay(draw); overlay && work_poll(sheet->work, 20);
+    legend_draw(canvas, draw);
+    for (const Overlay *overlay = first_overlay(draw); overlay && work_poll(canvas->work, 20);
          overlay = overlay->next) {
-        overlay_draw_note(sheet, overlay);
+        overlay_draw_note(canvas, overlay);
     }
-    bodies_draw_labels(sheet, &cast);
+    bodies_draw_labels(canvas, &visible);
 }
 
 static bool write_out(const Display *display, bool svg, Bytes *data) {
@@ -163,12 +163,12 @@ bool picture_draw(const Draw *draw, Picture *picture, Work *work) {
         const Error *cause = &draw->overlays->error;
         return error_set(&work->error, cause->code, "%s", cause->message);
     }
-    Sheet sheet;
-    if (!sheet_init(&sheet, draw, work)) {
+    Canvas canvas;
+    if (!canvas_init(&canvas, draw, work)) {
         return false;
     }
-    compose(&sheet, draw);
+    compose(&canvas, draw);
     *picture =
-        (Picture){.media_type = draw->svg ? "image/svg+xml" : "image/png", .window = sheet.window};
-    return work_ok(work) && write_out(&sheet.display, draw->svg, &picture->data);
+        (Picture){.media_type = draw->svg ? "image/svg+xml" : "image/png", .window = canvas.window};
+    return work_ok(work) && write_out(&canvas.display, draw->svg, &picture->data);
 }

@@ -11,7 +11,7 @@
 #define SIGNATURE_SIZE 8
 #define TRANSPARENCY_CHUNK 0x74524e53 // "tRNS"
 
-typedef struct Reader {
+typedef struct PngReader {
     png_structp png;
     png_infop info;
     Bytes unread;
@@ -19,7 +19,7 @@ typedef struct Reader {
     Crop crop;           // with its real width and height
     PngMask *mask;
     Work *work;
-} Reader;
+} PngReader;
 
 // The pixels that one pass holds: (x + i << x_shift, y + j << y_shift).
 typedef struct Pass {
@@ -76,7 +76,7 @@ static void on_error(png_structp png, const char *message) {
 
 // libpng only warns of a broken tRNS chunk and goes on without it, which would give a wrong mask.
 static void on_warning(png_structp png, const char *message) {
-    const Reader *reader = png_get_io_ptr(png);
+    const PngReader *reader = png_get_io_ptr(png);
     if (reader && png_get_io_chunk_type(png) == TRANSPARENCY_CHUNK &&
         !(png_get_color_type(png, reader->info) & PNG_COLOR_MASK_ALPHA)) {
         on_error(png, message);
@@ -84,7 +84,7 @@ static void on_warning(png_structp png, const char *message) {
 }
 
 static void on_read(png_structp png, uint8_t *out, size_t size) {
-    Reader *reader = png_get_io_ptr(png);
+    PngReader *reader = png_get_io_ptr(png);
     if (size > reader->unread.size) {
         on_error(png, "it is cut short");
     }
@@ -167,7 +167,7 @@ static bool has_transparency(const uint8_t *pixels, size_t count) {
     return common != UINT8_MAX;
 }
 
-static void read_pass(Reader *reader, Pass pass, uint8_t *pixels) {
+static void read_pass(PngReader *reader, Pass pass, uint8_t *pixels) {
     const PngRule rule = *reader->rule;
     const Crop crop = reader->crop;
     Bitmap bits = reader->mask->bits;
@@ -194,7 +194,7 @@ static Pass interlaced_pass(PngSize size, uint32_t number) {
                   PNG_PASS_COLS(size.width, number), PNG_PASS_ROWS(size.height, number)};
 }
 
-static bool read_pixels(Reader *reader) {
+static bool read_pixels(PngReader *reader) {
     png_structp png = reader->png;
     PngSize size = reader->mask->size;
     Work *work = reader->work;
@@ -224,7 +224,7 @@ static bool read_pixels(Reader *reader) {
     return true;
 }
 
-static bool read_file(Reader *reader) {
+static bool read_file(PngReader *reader) {
     png_structp png = reader->png;
     if (setjmp(png_jmpbuf(png))) {
         return false;
@@ -242,7 +242,7 @@ static bool read_file(Reader *reader) {
     return !reader->rule || read_pixels(reader);
 }
 
-static bool decode(Reader *reader) {
+static bool decode(PngReader *reader) {
     Work *work = reader->work;
     ArenaMark mark = arena_mark(&work->scratch);
     if (check_signature(reader->unread, &work->error)) {
@@ -260,13 +260,14 @@ static bool decode(Reader *reader) {
 
 bool png_mask_read(Bytes data, const PngRule *rule, PngMask *mask, Work *work) {
     *mask = (PngMask){0};
-    Reader reader = {.unread = data, .rule = rule, .crop = rule->crop, .mask = mask, .work = work};
+    PngReader reader = {
+        .unread = data, .rule = rule, .crop = rule->crop, .mask = mask, .work = work};
     return check_value(rule, &work->error) && decode(&reader);
 }
 
 bool png_mask_size(Bytes data, PngSize *size, Work *work) {
     PngMask mask = {0};
-    bool read = decode(&(Reader){.unread = data, .mask = &mask, .work = work});
+    bool read = decode(&(PngReader){.unread = data, .mask = &mask, .work = work});
     *size = mask.size;
     return read;
 }

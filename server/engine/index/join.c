@@ -143,68 +143,69 @@ void join_within(const Join *join, uint32_t chunk, Work *work) {
 }
 
 // Between two trees they need not be: a leaf of a few players may span a level's million tiles. So
-// each item of the first goes down the second by itself, a crowd of them a level at a time.
+// each item of the first goes down the second by itself, a cursors of them a level at a time.
 
-typedef struct Traveller {
+typedef struct TreeCursor {
     const TreeEntry *entry; // its box is as the other tree measures
     uint32_t node;
-} Traveller;
+} TreeCursor;
 
-typedef void Descent(Joiner *joiner, const Tree *other, uint32_t level, const Traveller *crowd,
+typedef void Descent(Joiner *joiner, const Tree *other, uint32_t level, const TreeCursor *cursors,
                      uint32_t count);
 
-static void arrive(Joiner *joiner, const Tree *other, const Traveller *crowd, uint32_t count) {
+static void emit_pairs(Joiner *joiner, const Tree *other, const TreeCursor *cursors,
+                       uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         joiner->pairs[joiner->count++] =
-            (ItemPair){crowd[i].entry->item, other->items[crowd[i].node]};
+            (ItemPair){cursors[i].entry->item, other->items[cursors[i].node]};
         if (joiner->count >= BATCH) {
             flush(joiner);
         }
     }
 }
 
-// Takes the first lane out of `met`, if there is one. Returns the crowd's new end.
-static inline Traveller *send_down(Traveller *end, Traveller traveller, uint32_t *met) {
+// Takes the first lane out of `met`, if there is one. Returns the cursors's new end.
+static inline TreeCursor *send_down(TreeCursor *end, TreeCursor cursor, uint32_t *met) {
     uint32_t lanes = *met;
-    *end = (Traveller){traveller.entry,
-                       traveller.node * LANES + (uint32_t)__builtin_ctz(lanes | 1U << LANES)};
+    *end = (TreeCursor){cursor.entry,
+                        cursor.node * LANES + (uint32_t)__builtin_ctz(lanes | 1U << LANES)};
     *met = lanes & (lanes - 1);
     return end + (lanes != 0);
 }
 
 KERNEL_LOOP void descend_with(Joiner *joiner, const Tree *other, uint32_t level,
-                              const Traveller *crowd, uint32_t count, MeetKernel *meet,
+                              const TreeCursor *cursors, uint32_t count, MeetKernel *meet,
                               Descent *go_on) {
     const Node *row = other->levels[level];
     for (uint32_t i = 0; i < count && work_poll(joiner->work, BATCH / 2);) {
-        Traveller below[BATCH + LANES];
-        Traveller *end = below;
+        TreeCursor below[BATCH + LANES];
+        TreeCursor *end = below;
         for (; i < count && end < below + BATCH; i++) {
-            Traveller traveller = crowd[i];
-            uint32_t met = meet(&row[traveller.node], traveller.entry->bounds);
+            TreeCursor cursor = cursors[i];
+            uint32_t met = meet(&row[cursor.node], cursor.entry->bounds);
             // Most meet no lane, one or two, which takes no branch.
             do {
-                end = send_down(end, traveller, &met);
-                end = send_down(end, traveller, &met);
+                end = send_down(end, cursor, &met);
+                end = send_down(end, cursor, &met);
             } while (met);
         }
         uint32_t gone = (uint32_t)(end - below);
         if (level > 0) {
             go_on(joiner, other, level - 1, below, gone);
         } else {
-            arrive(joiner, other, below, gone);
+            emit_pairs(joiner, other, below, gone);
         }
     }
 }
 
-static void descend(Joiner *joiner, const Tree *other, uint32_t level, const Traveller *crowd,
+static void descend(Joiner *joiner, const Tree *other, uint32_t level, const TreeCursor *cursors,
                     uint32_t count) {
-    descend_with(joiner, other, level, crowd, count, node_meet, descend);
+    descend_with(joiner, other, level, cursors, count, node_meet, descend);
 }
 
 AVX2_CODE static void descend_avx2(Joiner *joiner, const Tree *other, uint32_t level,
-                                   const Traveller *crowd, uint32_t count) {
-    descend_with(joiner, other, level, crowd, count, node_meet_avx2, descend_avx2);
+                                   const TreeCursor *cursors, uint32_t count) {
+    descend_with(joiner, other, level, cursors, count, node_meet_avx2, descend_avx2);
 }
 
 static Bounds bounds_from_origin(Bounds bounds, Vec2 old, Vec2 origin) {
@@ -222,18 +223,18 @@ void join_between(const Join *join, const Tree *other, uint32_t chunk, Work *wor
     uint32_t end = other->count > 0 ? MIN((chunk + 1) * CHUNK_PLACES, tree->count) : 0;
     for (uint32_t place = chunk * CHUNK_PLACES; place < end;) {
         TreeEntry entries[BATCH / 2];
-        Traveller crowd[BATCH / 2];
+        TreeCursor cursors[BATCH / 2];
         uint32_t count = 0;
-        for (; place < end && count < COUNT_OF(crowd); place++) {
+        for (; place < end && count < COUNT_OF(cursors); place++) {
             if (tree->items[place] != NO_ITEM) {
                 Bounds bounds = bounds_grow(row_get(tree->levels[0], place), joiner.margin);
                 entries[count] = (TreeEntry){
                     bounds_from_origin(bounds, tree->origin, other->origin), tree->items[place]};
-                crowd[count] = (Traveller){&entries[count], 0};
+                cursors[count] = (TreeCursor){&entries[count], 0};
                 count++;
             }
         }
-        (work->simd ? descend_avx2 : descend)(&joiner, other, other->height - 1, crowd, count);
+        (work->simd ? descend_avx2 : descend)(&joiner, other, other->height - 1, cursors, count);
     }
     flush(&joiner);
 }

@@ -24,10 +24,10 @@ typedef struct Slab {
     bool backwards;
 } Slab;
 
-typedef struct Course {
+typedef struct BoxPath {
     Slab x;
     Slab y;
-} Course;
+} BoxPath;
 
 static inline uint32_t rank_of(float distance, uint32_t lane) {
     uint32_t bits;
@@ -87,13 +87,13 @@ static inline void slab_clip(const Slab *slab, float min, float max, float *ente
     *leave = MIN(last, *leave);
 }
 
-// By the fraction of the course at which the lane is first met.
-static inline void node_rank_along(const Node *node, const Course *course, Ranks *ranks) {
+// By the fraction of the path at which the lane is first met.
+static inline void node_rank_along(const Node *node, const BoxPath *path, Ranks *ranks) {
     for (uint32_t lane = 0; lane < LANES; lane++) {
         float enter = 0;
         float leave = FLT_MAX;
-        slab_clip(&course->x, node->min_x[lane], node->max_x[lane], &enter, &leave);
-        slab_clip(&course->y, node->min_y[lane], node->max_y[lane], &enter, &leave);
+        slab_clip(&path->x, node->min_x[lane], node->max_x[lane], &enter, &leave);
+        slab_clip(&path->y, node->min_y[lane], node->max_y[lane], &enter, &leave);
         ranks->lanes[lane] = enter <= leave ? rank_of(enter, lane) : RANK_NEVER;
     }
 }

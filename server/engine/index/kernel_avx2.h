@@ -94,12 +94,12 @@ AVX2_CODE static inline void slab_clip_avx2(const Slab *slab, const float *min, 
     *leave = _mm256_min_ps(last, *leave);
 }
 
-AVX2_CODE static inline void node_rank_along_avx2(const Node *node, const Course *course,
+AVX2_CODE static inline void node_rank_along_avx2(const Node *node, const BoxPath *path,
                                                   Ranks *ranks) {
     __m256 enter = _mm256_setzero_ps();
     __m256 leave = _mm256_set1_ps(FLT_MAX);
-    slab_clip_avx2(&course->x, node->min_x, node->max_x, &enter, &leave);
-    slab_clip_avx2(&course->y, node->min_y, node->max_y, &enter, &leave);
+    slab_clip_avx2(&path->x, node->min_x, node->max_x, &enter, &leave);
+    slab_clip_avx2(&path->y, node->min_y, node->max_y, &enter, &leave);
     __m256i missed = _mm256_castps_si256(_mm256_cmp_ps(enter, leave, _CMP_GT_OQ));
     _mm256_storeu_si256((__m256i *)ranks->lanes, _mm256_or_si256(ranks_of(enter), missed));
 }

@@ -30,7 +30,7 @@ static bool lay_out(Tree *tree, uint32_t places, Budget *budget, Error *error) {
     for (uint32_t width = leaves; width > 1; width = row_width(width)) {
         nodes += width;
     }
-    size_t per_leaf = LANES * sizeof *tree->items + sizeof *tree->girths;
+    size_t per_leaf = LANES * sizeof *tree->items + sizeof *tree->perimeters;
     if (!reserve_memory(tree, NODE_ALIGNMENT + nodes * sizeof(Node) + leaves * per_leaf, budget,
                         error)) {
         return false;
@@ -44,7 +44,7 @@ static bool lay_out(Tree *tree, uint32_t places, Budget *budget, Error *error) {
     tree->levels[tree->height++] = row;
     tree->capacity = leaves * LANES;
     tree->items = (uint32_t *)(row + 1);
-    tree->girths = (float *)(tree->items + tree->capacity);
+    tree->perimeters = (float *)(tree->items + tree->capacity);
     return true;
 }
 
@@ -64,18 +64,18 @@ static void vacate_rest(Tree *tree) {
     }
 }
 
-static float girth_of(Bounds bounds) {
-    float girth = (bounds.max_x - bounds.min_x) + (bounds.max_y - bounds.min_y);
-    return MAX(girth, 0) + FLT_MIN;
+static float perimeter_of(Bounds bounds) {
+    float perimeter = (bounds.max_x - bounds.min_x) + (bounds.max_y - bounds.min_y);
+    return MAX(perimeter, 0) + FLT_MIN;
 }
 
 // A search of a new tree enters about LANES nodes. A leaf draws its share of those in proportion
 // to its area, but however large it grows it is entered only once. So neither one huge body nor a
 // distant one can hide what happens to the rest.
-static float leaf_wear(const Tree *tree, uint32_t leaf) {
-    float growth = girth_of(row_get(tree->levels[1], leaf)) / tree->girths[leaf];
-    float wear = (growth * growth - 1) * (LANES * LANES / (float)tree->capacity);
-    return MIN(MAX(wear, 0), 1);
+static float leaf_degradation(const Tree *tree, uint32_t leaf) {
+    float growth = perimeter_of(row_get(tree->levels[1], leaf)) / tree->perimeters[leaf];
+    float degradation = (growth * growth - 1) * (LANES * LANES / (float)tree->capacity);
+    return MIN(MAX(degradation, 0), 1);
 }
 
 KERNEL_LOOP void refit_with(Tree *tree, BoundsKernel *bounds_of) {
@@ -119,9 +119,9 @@ bool tree_build(Tree *tree, const TreeEntry *entries, const uint32_t *order, uin
     vacate_rest(tree);
     refit_boxes(tree, work);
     for (uint32_t leaf = 0; tree->height > 1 && leaf < tree->capacity / LANES; leaf++) {
-        tree->girths[leaf] = girth_of(row_get(tree->levels[1], leaf));
+        tree->perimeters[leaf] = perimeter_of(row_get(tree->levels[1], leaf));
     }
-    tree->wear = 0;
+    tree->degradation = 0;
     return true;
 }
 
@@ -130,18 +130,18 @@ void tree_refit_place(Tree *tree, uint32_t place) {
         return;
     }
     uint32_t leaf = place / LANES;
-    tree->wear -= leaf_wear(tree, leaf);
+    tree->degradation -= leaf_degradation(tree, leaf);
     for (uint32_t level = 1, node = leaf; level < tree->height; level++, node /= LANES) {
         row_put(tree->levels[level], node, node_bounds(&tree->levels[level - 1][node]));
     }
-    tree->wear += leaf_wear(tree, leaf);
+    tree->degradation += leaf_degradation(tree, leaf);
 }
 
 void tree_refit(Tree *tree, const Work *work) {
     refit_boxes(tree, work);
-    double wear = 0;
+    double degradation = 0;
     for (uint32_t leaf = 0; tree->height > 1 && leaf < row_width(tree->count); leaf++) {
-        wear += leaf_wear(tree, leaf);
+        degradation += leaf_degradation(tree, leaf);
     }
-    tree->wear = wear;
+    tree->degradation = degradation;
 }

@@ -25,12 +25,12 @@ typedef struct TreeEntry {
 typedef struct Tree {
     Node *levels[TREE_MAX_HEIGHT]; // the leaves first; the last in use is the root alone
     uint32_t *items;               // by place
-    float *girths;                 // of each leaf, when it was built
+    float *perimeters;             // of each leaf, when it was built
     Vec2 origin; // of every box: floats are coarse far from zero. The owner sets it.
     uint32_t height;
-    uint32_t count;    // the places from here on are vacant, and some before may be
-    uint32_t capacity; // whole leaves
-    double wear;       // about how many more leaves a search enters than when it was built
+    uint32_t count;     // the places from here on are vacant, and some before may be
+    uint32_t capacity;  // whole leaves
+    double degradation; // about how many more leaves a search enters than when it was built
     void *memory;
     size_t memory_size;
 } Tree;

@@ -43,7 +43,7 @@ static void rank_near(const Walk *walk, const Node *node, Ranks *ranks) {
 }
 
 static void rank_along(const Walk *walk, const Node *node, Ranks *ranks) {
-    node_rank_along(node, &walk->course, ranks);
+    node_rank_along(node, &walk->path, ranks);
 }
 
 AVX2_CODE static inline void rank_near_avx2(const Walk *walk, const Node *node, Ranks *ranks) {
@@ -51,7 +51,7 @@ AVX2_CODE static inline void rank_near_avx2(const Walk *walk, const Node *node, 
 }
 
 AVX2_CODE static inline void rank_along_avx2(const Walk *walk, const Node *node, Ranks *ranks) {
-    node_rank_along_avx2(node, &walk->course, ranks);
+    node_rank_along_avx2(node, &walk->path, ranks);
 }
 
 static uint32_t next_near(Walk *walk, double limit) {
@@ -99,8 +99,8 @@ bool walk_start(Walk *walk, const Tree *tree) {
     }
     Bounds bounds = bounds_around(walk->box, tree->origin);
     if (walk->is_along) {
-        walk->course.x = slab_of(bounds.min_x, bounds.max_x, walk->delta.x);
-        walk->course.y = slab_of(bounds.min_y, bounds.max_y, walk->delta.y);
+        walk->path.x = slab_of(bounds.min_x, bounds.max_x, walk->delta.x);
+        walk->path.y = slab_of(bounds.min_y, bounds.max_y, walk->delta.y);
     } else {
         walk->bounds = bounds;
     }

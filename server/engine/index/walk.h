@@ -1,4 +1,4 @@
-// A walk through a tree, to the items near a box or along its course, nearer branches first.
+// A walk through a tree, to the items near a box or along its path, nearer branches first.
 #pragma once
 
 #include "index/kernel.h"
@@ -13,7 +13,7 @@ struct Walk {
     bool is_along;
     union { // as the tree measures
         Bounds bounds;
-        Course course;
+        BoxPath path;
     };
     const Tree *tree;
     uint32_t level; // of the node in hand; the tree's height before the root is entered

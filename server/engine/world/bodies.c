@@ -2,73 +2,73 @@
 #include "world/world_private.h"
 
 // All that one body needs, found or made before anything is committed.
-typedef struct Plan {
+typedef struct BodyPlan {
     const Shape *shape;
     const char *label; // a text of the plan's own, or NULL
     Slot slot;
     uint8_t layer;
     bool claimed; // it took the slot, and entered it in the bank's map
-} Plan;
+} BodyPlan;
 
-typedef struct Putting {
+typedef struct PutPlan {
     World *world;
     Rules *draft; // made when a layer is first new
-    Plan *plans;
+    BodyPlan *plans;
     uint32_t planned;
     uint32_t lengths[BANK_COUNT]; // the banks as they will be, with the slots claimed so far
     uint32_t first_vacant[BANK_COUNT];
     Work *work;
-} Putting;
+} PutPlan;
 
-static bool plan_layer(Putting *putting, const char *name, uint8_t *layer) {
-    World *world = putting->world;
-    Error *error = &putting->work->error;
-    if (!putting->draft) {
+static bool plan_layer(PutPlan *put, const char *name, uint8_t *layer) {
+    World *world = put->world;
+    Error *error = &put->work->error;
+    if (!put->draft) {
         if (rules_find_layer(world->shared.rules, name, layer)) {
             return true;
         }
-        putting->draft = rules_new_draft(world->shared.rules, world->budget, error);
+        put->draft = rules_new_draft(world->shared.rules, world->budget, error);
     }
-    return putting->draft && rules_name_layer(putting->draft, name, layer, world->budget, error);
+    return put->draft && rules_name_layer(put->draft, name, layer, world->budget, error);
 }
 
 // A vacant slot of the bank, or else a new one.
-static Slot claim_slot(Putting *putting, uint32_t bank) {
-    World *world = putting->world;
-    if (putting->first_vacant[bank] != 0) {
-        Slot slot = slot_of(bank, putting->first_vacant[bank] - 1);
-        putting->first_vacant[bank] = state_traits(&world->state, slot)->next_vacant;
+static Slot claim_slot(PutPlan *put, uint32_t bank) {
+    World *world = put->world;
+    if (put->first_vacant[bank] != 0) {
+        Slot slot = slot_of(bank, put->first_vacant[bank] - 1);
+        put->first_vacant[bank] = state_props(&world->state, slot)->next_vacant;
         return slot;
     }
-    uint32_t index = putting->lengths[bank]++;
+    uint32_t index = put->lengths[bank]++;
     for (ColumnName name = 0; index % PAGE_ITEMS == 0 && name < COLUMN_COUNT; name++) {
-        uint32_t length = (name == COLUMN_LOOSE ? index / PAGE_ITEMS : index) + 1;
+        uint32_t length = (name == COLUMN_DYNAMIC ? index / PAGE_ITEMS : index) + 1;
         if (!column_grow(&world->state.banks[bank].columns[name], &COLUMN_KINDS[name], length,
-                         &world->recycler, &putting->work->error)) {
+                         &world->pool, &put->work->error)) {
             return NO_SLOT;
         }
     }
     return slot_of(bank, index);
 }
 
-static bool plan_slot(Putting *putting, const BodySpec *spec, Plan *plan) {
-    World *world = putting->world;
+static bool plan_slot(PutPlan *put, const BodySpec *spec, BodyPlan *plan) {
+    World *world = put->world;
     plan->slot = state_find(&world->state, spec->id);
     if (plan->slot != NO_SLOT) {
         return true;
     }
     if (state_body_count(&world->state) >= world->limits.bodies.most) {
-        return error_set(&putting->work->error, ERROR_LIMIT,
+        return error_set(&put->work->error, ERROR_LIMIT,
                          "the world would have more bodies than %s allows (%" PRIu64 ")",
                          world->limits.bodies.name, world->limits.bodies.most);
     }
     uint32_t bank = spec->fixed ? BANK_FIXED : BANK_MOVERS;
-    plan->slot = claim_slot(putting, bank);
+    plan->slot = claim_slot(put, bank);
     if (plan->slot == NO_SLOT) {
         return false;
     }
     SlotEntry *entry = idmap_add(&world->state.banks[bank].slots, &SLOT_ENTRIES, spec->id,
-                                 &world->recycler, putting->work);
+                                 &world->pool, put->work);
     if (!entry) {
         return false;
     }
@@ -82,61 +82,61 @@ static bool has_extras(const State *state, Slot slot) {
     return extras->own_shape || extras->label || !vec_is_zero(extras->one_way);
 }
 
-static bool needs_extras(const BodySpec *spec, const Plan *plan) {
+static bool needs_extras(const BodySpec *spec, const BodyPlan *plan) {
     return spec->own_shape || plan->label || !vec_is_zero(spec->one_way);
 }
 
-static bool plan_body(Putting *putting, const BodySpec *spec, Plan *plan) {
-    World *world = putting->world;
-    Work *work = putting->work;
+static bool plan_body(PutPlan *put, const BodySpec *spec, BodyPlan *plan) {
+    World *world = put->world;
+    Work *work = put->work;
     plan->shape =
         spec->own_shape ? spec->own_shape : state_find_shape(&world->state, spec->shape_id);
     if (!plan->shape) {
         no_such_shape(spec->shape_id, &work->error);
         return error_within(&work->error, "shape");
     }
-    if (!plan_layer(putting, spec->layer, &plan->layer)) {
+    if (!plan_layer(put, spec->layer, &plan->layer)) {
         return error_within(&work->error, "layer");
     }
     if (spec->label && spec->label[0] != '\0') {
         plan->label = text_new(spec->label, world->budget, &work->error);
     }
-    if (!work_ok(work) || !plan_slot(putting, spec, plan)) {
+    if (!work_ok(work) || !plan_slot(put, spec, plan)) {
         return false;
     }
     Slot slot = plan->slot;
     bool sets_extras = needs_extras(spec, plan) || has_extras(&world->state, slot);
     return world_own(world, slot, COLUMN_POSITIONS, work) &&
-           world_own(world, slot, COLUMN_STANCES, work) &&
-           world_own(world, slot, COLUMN_TRAITS, work) && world_own_loose(world, slot, work) &&
+           world_own(world, slot, COLUMN_ORIENTED_SHAPES, work) &&
+           world_own(world, slot, COLUMN_PROPS, work) && world_own_dynamic(world, slot, work) &&
            (!sets_extras || world_own(world, slot, COLUMN_EXTRAS, work));
 }
 
-static bool plan_bodies(Putting *putting, const BodySpec *specs, uint32_t count) {
-    Work *work = putting->work;
+static bool plan_bodies(PutPlan *put, const BodySpec *specs, uint32_t count) {
+    Work *work = put->work;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        putting->lengths[bank] = putting->world->state.banks[bank].length;
-        putting->first_vacant[bank] = putting->world->state.banks[bank].first_vacant;
+        put->lengths[bank] = put->world->state.banks[bank].length;
+        put->first_vacant[bank] = put->world->state.banks[bank].first_vacant;
     }
-    putting->plans = scratch_alloc(work, count, sizeof *putting->plans);
+    put->plans = scratch_alloc(work, count, sizeof *put->plans);
     for (uint32_t i = 0; i < count && work_poll(work, 16); i++) {
-        putting->plans[putting->planned++] = (Plan){0};
-        if (!plan_body(putting, &specs[i], &putting->plans[i])) {
+        put->plans[put->planned++] = (BodyPlan){0};
+        if (!plan_body(put, &specs[i], &put->plans[i])) {
             return error_within(&work->error, "bodies[%u]", i);
         }
     }
     return work_ok(work);
 }
 
-static void drop_plans(Putting *putting, const BodySpec *specs) {
-    for (uint32_t i = putting->planned; i-- > 0;) {
-        const Plan *plan = &putting->plans[i];
+static void drop_plans(PutPlan *put, const BodySpec *specs) {
+    for (uint32_t i = put->planned; i-- > 0;) {
+        const BodyPlan *plan = &put->plans[i];
         if (plan->claimed) {
-            idmap_remove(&putting->world->state.banks[slot_bank(plan->slot)].slots, specs[i].id);
+            idmap_remove(&put->world->state.banks[slot_bank(plan->slot)].slots, specs[i].id);
         }
         text_release(plan->label);
     }
-    rules_release(putting->draft);
+    rules_release(put->draft);
 }
 
 static void set_extras(State *state, Slot slot, Extras extras) {
@@ -144,62 +144,62 @@ static void set_extras(State *state, Slot slot, Extras extras) {
     *state_extras(state, slot) = extras;
 }
 
-static void uncount(State *state, const Traits *traits) {
-    state->fixed_count -= traits->fixed;
-    state->continuous_count -= traits->continuous;
+static void uncount(State *state, const BodyProps *props) {
+    state->fixed_count -= props->fixed;
+    state->continuous_count -= props->continuous;
 }
 
 static void set_pose(State *state, Slot slot, const Pose *pose) {
-    Stance *stance = state_stance(state, slot);
+    OrientedShape *oriented = state_oriented(state, slot);
     *state_position(state, slot) = pose->position;
-    stance->angle = pose->angle;
-    stance->rotation = trig_rotation(pose->angle);
-    stance->flips = (pose->flip_x ? FLIP_X : 0) | (pose->flip_y ? FLIP_Y : 0);
-    state_traits(state, slot)->scale = pose->scale;
+    oriented->angle = pose->angle;
+    oriented->rotation = trig_rotation(pose->angle);
+    oriented->flips = (pose->flip_x ? FLIP_X : 0) | (pose->flip_y ? FLIP_Y : 0);
+    state_props(state, slot)->scale = pose->scale;
 }
 
-static void commit_body(World *world, const BodySpec *spec, const Plan *plan) {
+static void commit_body(World *world, const BodySpec *spec, const BodyPlan *plan) {
     State *state = &world->state;
-    Traits *traits = state_traits(state, plan->slot);
+    BodyProps *props = state_props(state, plan->slot);
     if (plan->claimed) {
-        *traits = (Traits){.id = spec->id, .birth = state->births++};
+        *props = (BodyProps){.id = spec->id, .birth = state->births++};
     } else {
-        uncount(state, traits);
-        world->report.may_swap |= traits->fixed != spec->fixed;
+        uncount(state, props);
+        world->report.may_swap |= props->fixed != spec->fixed;
     }
     if (plan->claimed || spec->has_pose) {
         set_pose(state, plan->slot, spec->has_pose ? &spec->pose : &(Pose){.scale = 1});
     }
-    state_stance(state, plan->slot)->shape = plan->shape;
-    state_stance(state, plan->slot)->shape_id = spec->own_shape ? 0 : spec->shape_id;
+    state_oriented(state, plan->slot)->shape = plan->shape;
+    state_oriented(state, plan->slot)->shape_id = spec->own_shape ? 0 : spec->shape_id;
     if (needs_extras(spec, plan) || has_extras(state, plan->slot)) {
         const Shape *own_shape = spec->own_shape ? shape_retain(spec->own_shape) : NULL;
         set_extras(state, plan->slot, (Extras){spec->one_way, own_shape, plan->label});
     }
-    traits->group = spec->group;
-    traits->layer = plan->layer;
-    traits->fixed = spec->fixed;
-    traits->sensor = spec->sensor;
-    traits->continuous = spec->continuous;
-    traits->one_way = !vec_is_zero(spec->one_way);
+    props->group = spec->group;
+    props->layer = plan->layer;
+    props->fixed = spec->fixed;
+    props->sensor = spec->sensor;
+    props->continuous = spec->continuous;
+    props->one_way = !vec_is_zero(spec->one_way);
     state->fixed_count += spec->fixed;
     state->continuous_count += spec->continuous;
-    world->scenery_churn += spec->fixed;
-    world_disturb(world, plan->slot);
+    world->static_churn += spec->fixed;
+    world_mark_dirty(world, plan->slot);
 }
 
-static void commit_bodies(Putting *putting, const BodySpec *specs) {
-    World *world = putting->world;
+static void commit_bodies(PutPlan *put, const BodySpec *specs) {
+    World *world = put->world;
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        world->state.banks[bank].length = putting->lengths[bank];
-        world->state.banks[bank].first_vacant = putting->first_vacant[bank];
+        world->state.banks[bank].length = put->lengths[bank];
+        world->state.banks[bank].first_vacant = put->first_vacant[bank];
     }
-    for (uint32_t i = 0; i < putting->planned; i++) {
-        commit_body(world, &specs[i], &putting->plans[i]);
-        work_yield(putting->work, 4);
+    for (uint32_t i = 0; i < put->planned; i++) {
+        commit_body(world, &specs[i], &put->plans[i]);
+        work_yield(put->work, 4);
     }
-    if (putting->draft) {
-        world_publish_rules(world, putting->draft);
+    if (put->draft) {
+        world_publish_rules(world, put->draft);
     }
     world_publish_counts(world);
 }
@@ -208,12 +208,12 @@ bool world_put_bodies(World *world, const BodySpec *bodies, uint32_t count, Work
     ArenaMark mark = arena_mark(&work->scratch);
     Checkpoint checkpoint;
     checkpoint_init(&checkpoint, world, count);
-    Putting putting = {.world = world, .work = work};
-    bool planned = plan_bodies(&putting, bodies, count);
+    PutPlan put = {.world = world, .work = work};
+    bool planned = plan_bodies(&put, bodies, count);
     if (planned) {
-        commit_bodies(&putting, bodies);
+        commit_bodies(&put, bodies);
     } else {
-        drop_plans(&putting, bodies);
+        drop_plans(&put, bodies);
         checkpoint_restore(&checkpoint, world);
     }
     checkpoint_fini(&checkpoint, NULL);
@@ -225,9 +225,9 @@ static bool prepare_removal(World *world, uint32_t id, Work *work) {
     State *state = &world->state;
     Slot slot = state_find(state, id);
     return slot == NO_SLOT ||
-           (idmap_own(&state->banks[slot_bank(slot)].slots, id, &world->recycler, &work->error) &&
-            world_own(world, slot, COLUMN_TRAITS, work) &&
-            (!state_is_loose(state, slot) || world_own(world, slot, COLUMN_LOOSE, work)) &&
+           (idmap_own(&state->banks[slot_bank(slot)].slots, id, &world->pool, &work->error) &&
+            world_own(world, slot, COLUMN_PROPS, work) &&
+            (!state_is_dynamic(state, slot) || world_own(world, slot, COLUMN_DYNAMIC, work)) &&
             (!has_extras(state, slot) || world_own(world, slot, COLUMN_EXTRAS, work)));
 }
 
@@ -237,19 +237,19 @@ static void commit_removal(World *world, uint32_t id) {
     if (slot == NO_SLOT) {
         return;
     }
-    if (state_is_loose(state, slot)) {
-        *state_loose_word(state, slot) &= ~slot_bit(slot);
-        state->loose_count--;
-        tracker_note(&world->tracker, slot);
+    if (state_is_dynamic(state, slot)) {
+        *state_dynamic_word(state, slot) &= ~slot_bit(slot);
+        state->dynamic_count--;
+        dynamic_tree_mark_dirty(&world->dynamic, slot);
     } else {
-        world->scenery_churn++;
+        world->static_churn++;
     }
     if (has_extras(state, slot)) {
         set_extras(state, slot, (Extras){0});
     }
     Bank *bank = &state->banks[slot_bank(slot)];
-    uncount(state, state_traits(state, slot));
-    *state_traits(state, slot) = (Traits){.next_vacant = bank->first_vacant};
+    uncount(state, state_props(state, slot));
+    *state_props(state, slot) = (BodyProps){.next_vacant = bank->first_vacant};
     bank->first_vacant = slot_index(slot) + 1;
     idmap_remove(&bank->slots, id);
 }

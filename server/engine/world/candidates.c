@@ -13,19 +13,21 @@
 
 #define CONTINUOUS_PER_CHUNK 512
 
-typedef struct Gatherer {
+typedef struct PairBatch {
     const Candidates *candidates;
     CandidateVisitor *visit;
     void *context;
-    bool second_is_settled; // the second slot of each pair comes from the scenery's tree
+    bool second_is_static; // the second slot of each pair comes from the static tree
     uint32_t count;
-    Candidate batch[BATCH];
-} Gatherer;
+    Candidate pairs[BATCH];
+} PairBatch;
 
 void candidates_init(Candidates *candidates, const View *view, double margin) {
-    assert(view->loose && "the view was opened for no searches");
-    *candidates = (Candidates){
-        .view = view, .margin = margin, .chunks = join_chunks(view->loose), .newborn = UINT64_MAX};
+    assert(view->dynamic_tree && "the view was opened for no searches");
+    *candidates = (Candidates){.view = view,
+                               .margin = margin,
+                               .chunks = join_chunks(view->dynamic_tree),
+                               .newborn = UINT64_MAX};
 }
 
 static Vec2 start_of(const Candidates *candidates, Slot slot) {
@@ -41,7 +43,7 @@ bool candidates_prepare_step(Candidates *candidates, World *world, Work *work) {
     if (!last || state->continuous_count == 0) {
         return true;
     }
-    const Tree *tree = &world->tracker.tree;
+    const Tree *tree = &world->dynamic.tree;
     Slot *continuous = result_alloc(work, state->continuous_count, sizeof *continuous);
     ArenaMark mark = arena_mark(&work->scratch);
     TreeEntry *entries = scratch_alloc(work, tree->count, sizeof *entries);
@@ -53,9 +55,9 @@ bool candidates_prepare_step(Candidates *candidates, World *world, Work *work) {
             continue;
         }
         Bounds start =
-            bounds_at(row_get(world->tracker.extents, place), start_of(candidates, slot), tree);
+            bounds_at(row_get(world->dynamic.extents, place), start_of(candidates, slot), tree);
         entries[place].bounds = bounds_union(entries[place].bounds, start);
-        if (state_traits(state, slot)->continuous) {
+        if (state_props(state, slot)->continuous) {
             continuous[candidates->continuous_count++] = slot;
         }
     }
@@ -70,14 +72,14 @@ bool candidates_prepare_step(Candidates *candidates, World *world, Work *work) {
     return built;
 }
 
-static void flush(Gatherer *gatherer, Work *work) {
-    if (gatherer->count > 0 && work_poll(work, gatherer->count)) {
-        gatherer->visit(gatherer->context, gatherer->batch, gatherer->count, work);
+static void flush(PairBatch *batch, Work *work) {
+    if (batch->count > 0 && work_poll(work, batch->count)) {
+        batch->visit(batch->context, batch->pairs, batch->count, work);
     }
-    gatherer->count = 0;
+    batch->count = 0;
 }
 
-static inline bool may_collide(const Rules *rules, const Traits *a, const Traits *b) {
+static inline bool may_collide(const Rules *rules, const BodyProps *a, const BodyProps *b) {
     return (rules->met[a->layer] >> b->layer & 1) && !(a->fixed && b->fixed) &&
            (a->group == 0 || a->group != b->group);
 }
@@ -90,59 +92,59 @@ NEVER_INLINE static bool passes_filter(const Candidates *candidates, Slot first,
     return candidates->admits(candidates->admits_context, &a, &b);
 }
 
-static inline uint64_t precedence(const Traits *traits) {
-    return (uint64_t)traits->fixed << 32 | traits->id;
+static inline uint64_t precedence(const BodyProps *props) {
+    return (uint64_t)props->fixed << 32 | props->id;
 }
 
 // Returns the candidate, with no paths, if it makes one. There must be room in the batch.
-static ALWAYS_INLINE Candidate *offer(Gatherer *gatherer, const Record pair[2]) {
-    const Candidates *candidates = gatherer->candidates;
+static ALWAYS_INLINE Candidate *offer(PairBatch *batch, const BodyRecord pair[2]) {
+    const Candidates *candidates = batch->candidates;
     const View *view = candidates->view;
-    const Traits *first = pair[0].traits;
-    const Traits *second = pair[1].traits;
+    const BodyProps *first = pair[0].props;
+    const BodyProps *second = pair[1].props;
     if (!may_collide(view->rules, first, second) ||
-        (gatherer->second_is_settled && !view_is_settled(view, pair[1].slot)) ||
+        (batch->second_is_static && !view_is_static(view, pair[1].slot)) ||
         (candidates->admits && !passes_filter(candidates, pair[0].slot, pair[1].slot))) {
         return NULL;
     }
-    Candidate *candidate = &gatherer->batch[gatherer->count++];
+    Candidate *candidate = &batch->pairs[batch->count++];
     candidate->sensor = first->sensor | second->sensor;
     candidate->newborn =
         MAX((uint64_t)first->birth, (uint64_t)second->birth) >= candidates->newborn;
     candidate->removed = view_is_removed(view, pair[0].slot) || view_is_removed(view, pair[1].slot);
     candidate->has_paths = false;
     bool swap = precedence(first) > precedence(second);
-    const Record *a = &pair[swap];
-    const Record *b = &pair[!swap];
-    shape_prefetch(a->stance->shape);
-    shape_prefetch(b->stance->shape);
-    candidate->id_a = a->traits->id;
-    candidate->id_b = b->traits->id;
+    const BodyRecord *a = &pair[swap];
+    const BodyRecord *b = &pair[!swap];
+    shape_prefetch(a->oriented->shape);
+    shape_prefetch(b->oriented->shape);
+    candidate->id_a = a->props->id;
+    candidate->id_b = b->props->id;
     record_place(a, view, &candidate->a);
     record_place(b, view, &candidate->b);
     return candidate;
 }
 
-static inline Record fetch_record(const View *view, Slot slot) {
-    Record record = view_record(view, slot);
+static inline BodyRecord fetch_record(const View *view, Slot slot) {
+    BodyRecord record = view_record(view, slot);
     prefetch(record.position, 1);
-    prefetch(record.stance, sizeof *record.stance);
-    prefetch(record.traits, sizeof *record.traits);
+    prefetch(record.oriented, sizeof *record.oriented);
+    prefetch(record.props, sizeof *record.props);
     return record;
 }
 
-static void offer_standing(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
-    Gatherer *gatherer = context;
-    const View *view = gatherer->candidates->view;
-    bool has_paths = gatherer->candidates->last != NULL;
-    Record ahead[PAIRS_AHEAD][2];
+static void offer_discrete(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
+    PairBatch *batch = context;
+    const View *view = batch->candidates->view;
+    bool has_paths = batch->candidates->last != NULL;
+    BodyRecord ahead[PAIRS_AHEAD][2];
     for (uint32_t i = 0; i < count + PAIRS_AHEAD; i++) {
-        Record *pair = ahead[i % PAIRS_AHEAD];
+        BodyRecord *pair = ahead[i % PAIRS_AHEAD];
         // A continuous body finds its own pairs, along its path.
         if (i >= PAIRS_AHEAD &&
-            !(has_paths && (pair[0].traits->continuous || pair[1].traits->continuous)) &&
-            offer(gatherer, pair) && gatherer->count == BATCH) {
-            flush(gatherer, work);
+            !(has_paths && (pair[0].props->continuous || pair[1].props->continuous)) &&
+            offer(batch, pair) && batch->count == BATCH) {
+            flush(batch, work);
         }
         if (i < count) {
             pair[0] = fetch_record(view, pairs[i].a);
@@ -152,35 +154,36 @@ static void offer_standing(void *context, const ItemPair *pairs, uint32_t count,
     work_spend(work, count);
 }
 
-static void offer_travelling(Gatherer *gatherer, Slot first, Slot second, Work *work) {
-    const Candidates *candidates = gatherer->candidates;
-    Record pair[] = {view_record(candidates->view, first), view_record(candidates->view, second)};
-    Candidate *candidate = offer(gatherer, pair);
+static void offer_swept(PairBatch *batch, Slot first, Slot second, Work *work) {
+    const Candidates *candidates = batch->candidates;
+    BodyRecord pair[] = {view_record(candidates->view, first),
+                         view_record(candidates->view, second)};
+    Candidate *candidate = offer(batch, pair);
     if (candidate) {
-        bool swapped = candidate->id_a != pair[0].traits->id;
+        bool swapped = candidate->id_a != pair[0].props->id;
         candidate->has_paths = true;
         candidate->start_a = start_of(candidates, swapped ? second : first);
         candidate->start_b = start_of(candidates, swapped ? first : second);
     }
-    if (gatherer->count == BATCH) {
-        flush(gatherer, work);
+    if (batch->count == BATCH) {
+        flush(batch, work);
     }
 }
 
-static void gather_standing(Gatherer *gatherer, uint32_t chunk, Work *work) {
-    const View *view = gatherer->candidates->view;
-    Join join = {view->loose, gatherer->candidates->margin, offer_standing, gatherer};
-    gatherer->second_is_settled = false;
+static void gather_discrete(PairBatch *batch, uint32_t chunk, Work *work) {
+    const View *view = batch->candidates->view;
+    Join join = {view->dynamic_tree, batch->candidates->margin, offer_discrete, batch};
+    batch->second_is_static = false;
     join_within(&join, chunk, work);
-    if (view->settled) {
-        gatherer->second_is_settled = true;
-        join_between(&join, view->settled, chunk, work);
+    if (view->static_tree) {
+        batch->second_is_static = true;
+        join_between(&join, view->static_tree, chunk, work);
     }
 }
 
 // Wherever two bodies meet, this one is on its path, and the other is within its stretched box.
-static void gather_along_path(Gatherer *gatherer, Slot slot, Work *work) {
-    const Candidates *candidates = gatherer->candidates;
+static void gather_along_path(PairBatch *batch, Slot slot, Work *work) {
+    const Candidates *candidates = batch->candidates;
     const View *view = candidates->view;
     Placed placed;
     view_place(view, slot, &placed);
@@ -189,16 +192,16 @@ static void gather_along_path(Gatherer *gatherer, Slot slot, Work *work) {
     Walk walk;
     walk_init_along(&walk, box_grow(placed_box(&placed), candidates->margin),
                     vec_sub(end, placed.transform.position), work);
-    const Tree *trees[] = {candidates->paths, view->settled};
+    const Tree *trees[] = {candidates->paths, view->static_tree};
     for (uint32_t i = 0; i < COUNT_OF(trees); i++) {
-        gatherer->second_is_settled = trees[i] == view->settled;
+        batch->second_is_static = trees[i] == view->static_tree;
         if (!walk_start(&walk, trees[i])) {
             continue;
         }
         for (Slot other; (other = walk_next(&walk, 1)) != NO_ITEM && work_poll(work, 2);) {
             // Two continuous bodies find each other, and one finds itself.
-            if (other > slot || !state_traits(view->state, other)->continuous) {
-                offer_travelling(gatherer, slot, other, work);
+            if (other > slot || !state_props(view->state, other)->continuous) {
+                offer_swept(batch, slot, other, work);
             }
         }
     }
@@ -207,20 +210,20 @@ static void gather_along_path(Gatherer *gatherer, Slot slot, Work *work) {
 
 void candidates_visit(const Candidates *candidates, uint32_t chunk, CandidateVisitor *visit,
                       void *context, Work *work) {
-    Gatherer gatherer;
-    gatherer.candidates = candidates;
-    gatherer.visit = visit;
-    gatherer.context = context;
-    gatherer.count = 0;
-    uint32_t standing = join_chunks(candidates->view->loose);
-    if (chunk < standing) {
-        gather_standing(&gatherer, chunk, work);
+    PairBatch batch;
+    batch.candidates = candidates;
+    batch.visit = visit;
+    batch.context = context;
+    batch.count = 0;
+    uint32_t discrete = join_chunks(candidates->view->dynamic_tree);
+    if (chunk < discrete) {
+        gather_discrete(&batch, chunk, work);
     } else {
-        uint32_t first = (chunk - standing) * CONTINUOUS_PER_CHUNK;
+        uint32_t first = (chunk - discrete) * CONTINUOUS_PER_CHUNK;
         uint32_t end = MIN(first + CONTINUOUS_PER_CHUNK, candidates->continuous_count);
         for (uint32_t i = first; i < end && work_ok(work); i++) {
-            gather_along_path(&gatherer, candidates->continuous[i], work);
+            gather_along_path(&batch, candidates->continuous[i], work);
         }
     }
-    flush(&gatherer, work);
+    flush(&batch, work);
 }

@@ -16,10 +16,10 @@ static void for_each_item(const Page *page, const ColumnKind *kind, void (*act)(
     }
 }
 
-static void page_release(Page *page, const ColumnKind *kind, Recycler *recycler) {
+static void page_release(Page *page, const ColumnKind *kind, BlockPool *pool) {
     if (references_drop(&page->references)) {
         for_each_item(page, kind, kind->release);
-        recycler_give(recycler, page, page_size(kind));
+        block_pool_give(pool, page, page_size(kind));
     }
 }
 
@@ -30,18 +30,18 @@ Column *column_retain(Column *column) {
     return column;
 }
 
-void column_release(Column *column, Recycler *recycler) {
+void column_release(Column *column, BlockPool *pool) {
     if (column && references_drop(&column->references)) {
         for (uint32_t page = 0; page < column->page_count; page++) {
-            page_release(column->pages[page], column->kind, recycler);
+            page_release(column->pages[page], column->kind, pool);
         }
-        recycler_give(recycler, column, directory_size(column->page_capacity));
+        block_pool_give(pool, column, directory_size(column->page_capacity));
     }
 }
 
 // Makes the list of pages fit to be changed, with room for `page_count` of them.
 static bool own_directory(Column **column, const ColumnKind *kind, uint32_t page_count,
-                          Recycler *recycler, Error *error) {
+                          BlockPool *pool, Error *error) {
     Column *old = *column;
     uint32_t capacity = old ? old->page_capacity : 1;
     if (old && page_count <= capacity && references_are_one(&old->references)) {
@@ -50,7 +50,7 @@ static bool own_directory(Column **column, const ColumnKind *kind, uint32_t page
     while (capacity < page_count) {
         capacity *= 2;
     }
-    Column *copy = recycler_take(recycler, directory_size(capacity), error);
+    Column *copy = block_pool_take(pool, directory_size(capacity), error);
     if (!copy) {
         return false;
     }
@@ -67,17 +67,17 @@ static bool own_directory(Column **column, const ColumnKind *kind, uint32_t page
     return true;
 }
 
-bool column_grow(Column **column, const ColumnKind *kind, uint32_t length, Recycler *recycler,
+bool column_grow(Column **column, const ColumnKind *kind, uint32_t length, BlockPool *pool,
                  Error *error) {
     if (length <= column_length(*column)) {
         return true;
     }
     uint32_t page_count = (length + PAGE_ITEMS - 1) / PAGE_ITEMS;
-    if (!own_directory(column, kind, page_count, recycler, error)) {
+    if (!own_directory(column, kind, page_count, pool, error)) {
         return false;
     }
     while ((*column)->page_count < page_count) {
-        Page *page = recycler_take(recycler, page_size(kind), error);
+        Page *page = block_pool_take(pool, page_size(kind), error);
         if (!page) {
             return false;
         }
@@ -89,17 +89,17 @@ bool column_grow(Column **column, const ColumnKind *kind, uint32_t length, Recyc
 }
 
 // If the page is shared, puts a new one in its place, and gives the caller the reference to `old`.
-static bool replace_page(Column **column, uint32_t page, Page **old, Recycler *recycler,
+static bool replace_page(Column **column, uint32_t page, Page **old, BlockPool *pool,
                          Error *error) {
     const ColumnKind *kind = (*column)->kind;
     *old = NULL;
-    if (!own_directory(column, kind, 0, recycler, error)) {
+    if (!own_directory(column, kind, 0, pool, error)) {
         return false;
     }
     if (references_are_one(&(*column)->pages[page]->references)) {
         return true;
     }
-    Page *fresh = recycler_take(recycler, page_size(kind), error);
+    Page *fresh = block_pool_take(pool, page_size(kind), error);
     if (!fresh) {
         return false;
     }
@@ -109,9 +109,9 @@ static bool replace_page(Column **column, uint32_t page, Page **old, Recycler *r
     return true;
 }
 
-bool column_copy_page(Column **column, uint32_t page, Recycler *recycler, Error *error) {
+bool column_copy_page(Column **column, uint32_t page, BlockPool *pool, Error *error) {
     Page *old;
-    bool owned = replace_page(column, page, &old, recycler, error);
+    bool owned = replace_page(column, page, &old, pool, error);
     if (old) {
         const ColumnKind *kind = (*column)->kind;
         Page *copy = (*column)->pages[page];
@@ -122,10 +122,9 @@ bool column_copy_page(Column **column, uint32_t page, Recycler *recycler, Error 
     return owned;
 }
 
-bool column_own_blank(Column **column, uint32_t index, bool *blank, Recycler *recycler,
-                      Error *error) {
+bool column_own_blank(Column **column, uint32_t index, bool *blank, BlockPool *pool, Error *error) {
     Page *old;
-    bool owned = replace_page(column, index / PAGE_ITEMS, &old, recycler, error);
+    bool owned = replace_page(column, index / PAGE_ITEMS, &old, pool, error);
     *blank = old != NULL;
     if (old) {
         page_release(old, (*column)->kind, NULL);

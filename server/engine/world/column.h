@@ -7,7 +7,7 @@
 #include <stdalign.h>
 
 #include "base/references.h"
-#include "world/recycler.h"
+#include "world/block_pool.h"
 
 #define PAGE_ITEMS 64
 
@@ -33,31 +33,31 @@ typedef struct Column {
 
 Column *column_retain(Column *column);
 
-// `recycler` may be NULL.
-void column_release(Column *column, Recycler *recycler);
+// `pool` may be NULL.
+void column_release(Column *column, BlockPool *pool);
 
 static inline uint32_t column_length(const Column *column) {
     return column ? column->page_count * PAGE_ITEMS : 0;
 }
 
 // Makes it at least `length` long, with items that are all zeros.
-MUST_USE bool column_grow(Column **column, const ColumnKind *kind, uint32_t length,
-                          Recycler *recycler, Error *error);
+MUST_USE bool column_grow(Column **column, const ColumnKind *kind, uint32_t length, BlockPool *pool,
+                          Error *error);
 
-MUST_USE bool column_copy_page(Column **column, uint32_t page, Recycler *recycler, Error *error);
+MUST_USE bool column_copy_page(Column **column, uint32_t page, BlockPool *pool, Error *error);
 
 // Makes the page with this item fit to be written to, until the column is next retained.
-MUST_USE static inline bool column_own(Column **column, uint32_t index, Recycler *recycler,
+MUST_USE static inline bool column_own(Column **column, uint32_t index, BlockPool *pool,
                                        Error *error) {
     uint32_t page = index / PAGE_ITEMS;
     return (references_are_one(&(*column)->references) &&
             references_are_one(&(*column)->pages[page]->references)) ||
-           column_copy_page(column, page, recycler, error);
+           column_copy_page(column, page, pool, error);
 }
 
 // The same for a page of plain items that will all be written. If it is shared it is replaced by
 // one that is `blank`, so the caller must hold a snapshot to go back to.
-MUST_USE bool column_own_blank(Column **column, uint32_t index, bool *blank, Recycler *recycler,
+MUST_USE bool column_own_blank(Column **column, uint32_t index, bool *blank, BlockPool *pool,
                                Error *error);
 
 // The rest of the page follows it. `item_size` is the kind's, given so that it can be a constant.

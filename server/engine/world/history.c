@@ -9,10 +9,10 @@ Frame *frame_retain(Frame *frame) {
     return frame;
 }
 
-void frame_release(Frame *frame, Recycler *recycler) {
+void frame_release(Frame *frame, BlockPool *pool) {
     if (frame && references_drop(&frame->references)) {
-        state_release(&frame->state, recycler);
-        recycler_give(recycler, frame, sizeof *frame);
+        state_release(&frame->state, pool);
+        block_pool_give(pool, frame, sizeof *frame);
     }
 }
 

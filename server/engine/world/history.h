@@ -14,9 +14,9 @@ typedef struct Frame {
     atomic_uint references;
 } Frame;
 
-// These accept NULL, for the frame and for the recycler.
+// These accept NULL, for the frame and for the pool.
 Frame *frame_retain(Frame *frame);
-void frame_release(Frame *frame, Recycler *recycler);
+void frame_release(Frame *frame, BlockPool *pool);
 
 // The serials of its frames are consecutive.
 typedef struct History {

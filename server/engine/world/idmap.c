@@ -34,14 +34,14 @@ void *idmap_find(const IdMap *map, uint32_t id) {
     return idmap_id_at(map, index) != 0 ? entry_at(map, index) : NULL;
 }
 
-static bool grow(IdMap *map, const ColumnKind *kind, Recycler *recycler, Work *work) {
+static bool grow(IdMap *map, const ColumnKind *kind, BlockPool *pool, Work *work) {
     uint32_t length = column_length(map->entries);
     IdMap larger = {.count = map->count};
     if (getrandom(&larger.seed, sizeof larger.seed, GRND_NONBLOCK) < 0) {
         larger.seed = (uintptr_t)map;
     }
     bool grown =
-        column_grow(&larger.entries, kind, MAX(2 * length, PAGE_ITEMS), recycler, &work->error);
+        column_grow(&larger.entries, kind, MAX(2 * length, PAGE_ITEMS), pool, &work->error);
     for (uint32_t index = 0; grown && index < length; index++) {
         uint32_t id = idmap_id_at(map, index);
         if (id != 0) {
@@ -60,12 +60,12 @@ static bool grow(IdMap *map, const ColumnKind *kind, Recycler *recycler, Work *w
     return grown;
 }
 
-void *idmap_add(IdMap *map, const ColumnKind *kind, uint32_t id, Recycler *recycler, Work *work) {
-    if (map->count >= column_length(map->entries) / 2 && !grow(map, kind, recycler, work)) {
+void *idmap_add(IdMap *map, const ColumnKind *kind, uint32_t id, BlockPool *pool, Work *work) {
+    if (map->count >= column_length(map->entries) / 2 && !grow(map, kind, pool, work)) {
         return NULL;
     }
     uint32_t index = probe(map, id);
-    if (!column_own(&map->entries, index, recycler, &work->error)) {
+    if (!column_own(&map->entries, index, pool, &work->error)) {
         return NULL;
     }
     map->count++;
@@ -73,10 +73,10 @@ void *idmap_add(IdMap *map, const ColumnKind *kind, uint32_t id, Recycler *recyc
 }
 
 // A removal may move any entry from there to the next free one.
-bool idmap_own(IdMap *map, uint32_t id, Recycler *recycler, Error *error) {
+bool idmap_own(IdMap *map, uint32_t id, BlockPool *pool, Error *error) {
     uint32_t index = probe(map, id);
     for (; idmap_id_at(map, index) != 0; index = wrap(map, index + 1)) {
-        if (!column_own(&map->entries, index, recycler, error)) {
+        if (!column_own(&map->entries, index, pool, error)) {
             return false;
         }
     }

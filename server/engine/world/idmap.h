@@ -18,11 +18,11 @@ typedef struct IdMap {
 void *idmap_find(const IdMap *map, uint32_t id);
 
 // The id must be new. The rest of its entry is zeros. NULL on failure.
-MUST_USE void *idmap_add(IdMap *map, const ColumnKind *kind, uint32_t id, Recycler *recycler,
+MUST_USE void *idmap_add(IdMap *map, const ColumnKind *kind, uint32_t id, BlockPool *pool,
                          Work *work);
 
 // Prepares to change or remove the entry of `id`, which must be there.
-MUST_USE bool idmap_own(IdMap *map, uint32_t id, Recycler *recycler, Error *error);
+MUST_USE bool idmap_own(IdMap *map, uint32_t id, BlockPool *pool, Error *error);
 
 // After idmap_own; or to undo the last idmap_add that still stands. Releases nothing.
 void idmap_remove(IdMap *map, uint32_t id);

@@ -7,13 +7,13 @@
 
 #define RUNS_PER_CHUNK 256
 
-// Consecutive entries of the command, for consecutive loose bodies of one page; or one entry, for a
-// settled body, which stays settled unless the entry changes it.
+// Consecutive entries of the command, for consecutive dynamic bodies of one page; or one entry, for
+// a static body, which stays static unless the entry changes it.
 typedef struct Run {
     uint32_t first; // entry
     Slot slot;
     uint8_t count;
-    bool is_loose;
+    bool is_dynamic;
     bool is_blank; // it has a page of positions to itself, which is filled rather than copied first
 } Run;
 
@@ -30,22 +30,22 @@ typedef struct FillJob {
 
 static bool holds(const State *state, Slot slot, uint32_t id) {
     return id != 0 && slot_index(slot) < state->banks[slot_bank(slot)].length &&
-           state_traits(state, slot)->id == id;
+           state_props(state, slot)->id == id;
 }
 
 // Of at most `most` entries.
 static Run run_from(const State *state, Slot slot, const Poses *poses, uint32_t entry,
                     uint32_t most) {
-    uint64_t others = ~(*state_loose_word(state, slot) >> slot % PAGE_ITEMS);
-    uint32_t loose = others ? (uint32_t)__builtin_ctzll(others) : PAGE_ITEMS;
-    size_t end = MIN(loose, most);
-    const Traits *traits = state_traits(state, slot);
+    uint64_t others = ~(*state_dynamic_word(state, slot) >> slot % PAGE_ITEMS);
+    uint32_t dynamic = others ? (uint32_t)__builtin_ctzll(others) : PAGE_ITEMS;
+    size_t end = MIN(dynamic, most);
+    const BodyProps *props = state_props(state, slot);
     const uint32_t *ids = poses->ids + entry;
     size_t count = 1;
-    while (count < end && traits[count].id == ids[count]) {
+    while (count < end && props[count].id == ids[count]) {
         count++;
     }
-    return (Run){entry, slot, (uint8_t)count, loose > 0, false};
+    return (Run){entry, slot, (uint8_t)count, dynamic > 0, false};
 }
 
 // While the ids come in the order of their slots, it looks in the next slot rather than the map.
@@ -75,29 +75,29 @@ static Vec2 position_given(const Poses *poses, size_t entry, Vec2 old) {
 }
 
 static bool writes_positions(const State *state, const Poses *poses, const Run *run) {
-    if (run->is_loose) {
+    if (run->is_dynamic) {
         return poses->x || poses->y;
     }
     Vec2 old = *state_position(state, run->slot);
     return !vec_equal(old, position_given(poses, run->first, old));
 }
 
-static uint32_t flips_given(const Stance *stance, const Poses *poses, uint32_t entry) {
-    return poses->flip_x ? (stance->flips & FLIP_Y) | (poses->flip_x[entry] ? FLIP_X : 0)
-                         : stance->flips;
+static uint32_t flips_given(const OrientedShape *oriented, const Poses *poses, uint32_t entry) {
+    return poses->flip_x ? (oriented->flips & FLIP_Y) | (poses->flip_x[entry] ? FLIP_X : 0)
+                         : oriented->flips;
 }
 
-static bool changes_shape(const Stance *stance, const Poses *poses, uint32_t entry) {
-    return poses->shape && (poses->shape[entry] != stance->shape_id || stance->shape_id == 0);
+static bool changes_shape(const OrientedShape *oriented, const Poses *poses, uint32_t entry) {
+    return poses->shape && (poses->shape[entry] != oriented->shape_id || oriented->shape_id == 0);
 }
 
-static bool changes_stance(const Stance *stance, const Poses *poses, uint32_t entry) {
-    return (poses->angle && poses->angle[entry] != stance->angle) ||
-           flips_given(stance, poses, entry) != stance->flips ||
-           changes_shape(stance, poses, entry);
+static bool changes_oriented(const OrientedShape *oriented, const Poses *poses, uint32_t entry) {
+    return (poses->angle && poses->angle[entry] != oriented->angle) ||
+           flips_given(oriented, poses, entry) != oriented->flips ||
+           changes_shape(oriented, poses, entry);
 }
 
-static bool has_stances(const Poses *poses) {
+static bool sets_oriented(const Poses *poses) {
     return poses->angle || poses->shape || poses->flip_x;
 }
 
@@ -105,12 +105,12 @@ static bool prepare_positions(World *world, const Poses *poses, Run *run, bool m
                               Work *work) {
     if (may_blank && run->count == PAGE_ITEMS) {
         Column **column = &world->state.banks[slot_bank(run->slot)].columns[COLUMN_POSITIONS];
-        return column_own_blank(column, slot_index(run->slot), &run->is_blank, &world->recycler,
+        return column_own_blank(column, slot_index(run->slot), &run->is_blank, &world->pool,
                                 &work->error);
     }
     return !writes_positions(&world->state, poses, run) ||
            (world_own(world, run->slot, COLUMN_POSITIONS, work) &&
-            world_own_loose(world, run->slot, work));
+            world_own_dynamic(world, run->slot, work));
 }
 
 static void write_positions(const State *state, const Poses *poses, const Run *run) {
@@ -134,22 +134,23 @@ static void fill_chunk(void *context, uint32_t chunk, Work *work) {
     }
 }
 
-static bool prepare_stance(World *world, Slot slot, const Poses *poses, uint32_t entry,
-                           Work *work) {
-    const Stance *stance = state_stance(&world->state, slot);
-    if (!changes_stance(stance, poses, entry)) {
+static bool prepare_oriented(World *world, Slot slot, const Poses *poses, uint32_t entry,
+                             Work *work) {
+    const OrientedShape *oriented = state_oriented(&world->state, slot);
+    if (!changes_oriented(oriented, poses, entry)) {
         return true;
     }
-    if (changes_shape(stance, poses, entry)) {
+    if (changes_shape(oriented, poses, entry)) {
         if (!state_find_shape(&world->state, poses->shape[entry])) {
             no_such_shape(poses->shape[entry], &work->error);
             return error_within(&work->error, "shape[%u]", entry);
         }
-        if (stance->shape_id == 0 && !world_own(world, slot, COLUMN_EXTRAS, work)) {
+        if (oriented->shape_id == 0 && !world_own(world, slot, COLUMN_EXTRAS, work)) {
             return false;
         }
     }
-    return world_own(world, slot, COLUMN_STANCES, work) && world_own_loose(world, slot, work);
+    return world_own(world, slot, COLUMN_ORIENTED_SHAPES, work) &&
+           world_own_dynamic(world, slot, work);
 }
 
 static bool prepare_runs(World *world, const Poses *poses, const Runs *runs, bool may_blank,
@@ -159,8 +160,8 @@ static bool prepare_runs(World *world, const Poses *poses, const Runs *runs, boo
         if (!prepare_positions(world, poses, run, may_blank, work)) {
             return false;
         }
-        for (uint32_t i = 0; has_stances(poses) && i < run->count; i++) {
-            if (!prepare_stance(world, run->slot + i, poses, run->first + i, work)) {
+        for (uint32_t i = 0; sets_oriented(poses) && i < run->count; i++) {
+            if (!prepare_oriented(world, run->slot + i, poses, run->first + i, work)) {
                 return false;
             }
         }
@@ -178,7 +179,7 @@ static Slot *prepare_teleports(World *world, const Poses *poses, Work *work) {
             error_within(&work->error, "teleported[%u]", i);
             return NULL;
         }
-        if (!world_own(world, slots[i], COLUMN_STANCES, work)) {
+        if (!world_own(world, slots[i], COLUMN_ORIENTED_SHAPES, work)) {
             return NULL;
         }
     }
@@ -189,43 +190,44 @@ static void commit_positions(World *world, const Poses *poses, const Run *run, b
     if (!run->is_blank) {
         write_positions(&world->state, poses, run);
     }
-    for (uint32_t i = 0; !(run->is_loose && in_bulk) && i < run->count; i++) {
-        world_disturb(world, run->slot + i);
+    for (uint32_t i = 0; !(run->is_dynamic && in_bulk) && i < run->count; i++) {
+        world_mark_dirty(world, run->slot + i);
     }
 }
 
-static void commit_stance(World *world, Slot slot, const Poses *poses, uint32_t entry) {
+static void commit_oriented(World *world, Slot slot, const Poses *poses, uint32_t entry) {
     State *state = &world->state;
-    Stance *stance = state_stance(state, slot);
-    if (!changes_stance(stance, poses, entry)) {
+    OrientedShape *oriented = state_oriented(state, slot);
+    if (!changes_oriented(oriented, poses, entry)) {
         return;
     }
-    if (changes_shape(stance, poses, entry)) {
-        if (stance->shape_id == 0) {
-            shape_release(stance->shape);
+    if (changes_shape(oriented, poses, entry)) {
+        if (oriented->shape_id == 0) {
+            shape_release(oriented->shape);
             state_extras(state, slot)->own_shape = NULL;
         }
-        stance->shape_id = poses->shape[entry];
-        stance->shape = state_find_shape(state, stance->shape_id);
+        oriented->shape_id = poses->shape[entry];
+        oriented->shape = state_find_shape(state, oriented->shape_id);
     }
-    if (poses->angle && poses->angle[entry] != stance->angle) {
-        stance->angle = poses->angle[entry];
-        stance->rotation = trig_rotation(stance->angle);
+    if (poses->angle && poses->angle[entry] != oriented->angle) {
+        oriented->angle = poses->angle[entry];
+        oriented->rotation = trig_rotation(oriented->angle);
     }
-    stance->flips = flips_given(stance, poses, entry);
-    world_disturb(world, slot);
+    oriented->flips = flips_given(oriented, poses, entry);
+    world_mark_dirty(world, slot);
 }
 
 static void commit_runs(World *world, const Poses *poses, const Runs *runs, Work *work) {
-    bool in_bulk = (poses->x || poses->y) && tracker_prefers_bulk(&world->tracker, poses->count);
-    world->tracker.all_moved |= in_bulk;
+    bool in_bulk =
+        (poses->x || poses->y) && dynamic_tree_prefers_bulk(&world->dynamic, poses->count);
+    world->dynamic.all_moved |= in_bulk;
     for (uint32_t r = 0; r < runs->count; r++) {
         const Run *run = &runs->items[r];
         if (writes_positions(&world->state, poses, run)) {
             commit_positions(world, poses, run, in_bulk);
         }
-        for (uint32_t i = 0; has_stances(poses) && i < run->count; i++) {
-            commit_stance(world, run->slot + i, poses, run->first + i);
+        for (uint32_t i = 0; sets_oriented(poses) && i < run->count; i++) {
+            commit_oriented(world, run->slot + i, poses, run->first + i);
         }
         work_yield(work, run->count);
     }
@@ -245,12 +247,12 @@ bool world_set_poses(World *world, const Poses *poses, Work *work) {
     if (teleported) {
         commit_runs(world, poses, &runs, work);
         for (uint32_t i = 0; i < poses->teleported_count; i++) {
-            state_stance(&world->state, teleported[i])->jumps++;
+            state_oriented(&world->state, teleported[i])->jumps++;
         }
     } else {
         checkpoint_restore(&checkpoint, world);
     }
-    checkpoint_fini(&checkpoint, &world->recycler);
+    checkpoint_fini(&checkpoint, &world->pool);
     arena_rewind(&work->scratch, mark);
     return teleported != NULL;
 }

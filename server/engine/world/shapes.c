@@ -10,26 +10,26 @@
 typedef LIST_OF(Slot) Slots;
 
 // A set of shape ids, each with its index in the command.
-typedef struct Named {
+typedef struct ShapeIdSet {
     Keyed *sorted;
     uint32_t count;
-} Named;
+} ShapeIdSet;
 
-static const Keyed *find_named(const Named *named, uint32_t id) {
+static const Keyed *find_named(const ShapeIdSet *named, uint32_t id) {
     uint32_t i;
     LOWER_BOUND(i, named->count, keyed_key(named->sorted[i]) < id);
     return i < named->count && keyed_key(named->sorted[i]) == id ? &named->sorted[i] : NULL;
 }
 
-static bool find_users(const State *state, Named *named, Slots *users, Work *work) {
+static bool find_users(const State *state, ShapeIdSet *named, Slots *users, Work *work) {
     if (named->count == 0 || !radix_sort(named->sorted, named->count, work)) {
         return work_ok(work);
     }
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         for (uint32_t i = 0; i < state->banks[bank].length && work_poll(work, 1); i++) {
             Slot slot = slot_of(bank, i);
-            if (find_named(named, state_stance(state, slot)->shape_id) &&
-                state_traits(state, slot)->id != 0 && !LIST_ADD_SCRATCH(users, work, slot)) {
+            if (find_named(named, state_oriented(state, slot)->shape_id) &&
+                state_props(state, slot)->id != 0 && !LIST_ADD_SCRATCH(users, work, slot)) {
                 return false;
             }
         }
@@ -38,21 +38,22 @@ static bool find_users(const State *state, Named *named, Slots *users, Work *wor
 }
 
 // A new id gets an entry with no shape yet.
-static bool reserve_entry(World *world, uint32_t id, Named *replaced, IdList *added, Work *work) {
+static bool reserve_entry(World *world, uint32_t id, ShapeIdSet *replaced, IdList *added,
+                          Work *work) {
     IdMap *table = &world->state.shapes;
     const ShapeEntry *entry = idmap_find(table, id);
     if (entry) {
         if (entry->shape) {
             replaced->sorted[replaced->count++] = keyed(id, 0);
         }
-        return idmap_own(table, id, &world->recycler, &work->error);
+        return idmap_own(table, id, &world->pool, &work->error);
     }
     if (table->count >= world->limits.bodies.most) {
         return error_set(&work->error, ERROR_LIMIT,
                          "the world would have more shapes than %s allows (%" PRIu64 ")",
                          world->limits.bodies.name, world->limits.bodies.most);
     }
-    if (!idmap_add(table, &SHAPE_ENTRIES, id, &world->recycler, work)) {
+    if (!idmap_add(table, &SHAPE_ENTRIES, id, &world->pool, work)) {
         return false;
     }
     added->ids[added->count++] = id;
@@ -62,7 +63,7 @@ static bool reserve_entry(World *world, uint32_t id, Named *replaced, IdList *ad
 static bool prepare_put(World *world, const ShapeEntry *shapes, uint32_t count, IdList *added,
                         Slots *users, Work *work) {
     added->ids = scratch_alloc(work, count, sizeof *added->ids);
-    Named replaced = {.sorted = scratch_alloc(work, count, sizeof(Keyed))};
+    ShapeIdSet replaced = {.sorted = scratch_alloc(work, count, sizeof(Keyed))};
     for (uint32_t i = 0; i < count && work_poll(work, 4); i++) {
         if (!reserve_entry(world, shapes[i].id, &replaced, added, work)) {
             return error_within(&work->error, "shapes[%u]", i);
@@ -72,8 +73,8 @@ static bool prepare_put(World *world, const ShapeEntry *shapes, uint32_t count, 
         return false;
     }
     for (uint32_t i = 0; i < users->count; i++) {
-        if (!world_own(world, users->items[i], COLUMN_STANCES, work) ||
-            !world_own_loose(world, users->items[i], work) || !work_poll(work, 1)) {
+        if (!world_own(world, users->items[i], COLUMN_ORIENTED_SHAPES, work) ||
+            !world_own_dynamic(world, users->items[i], work) || !work_poll(work, 1)) {
             return false;
         }
     }
@@ -91,9 +92,9 @@ static void commit_put(World *world, const ShapeEntry *shapes, uint32_t count, c
         work_yield(work, 4);
     }
     for (uint32_t i = 0; i < users->count; i++) {
-        Stance *stance = state_stance(state, users->items[i]);
-        stance->shape = state_find_shape(state, stance->shape_id);
-        world_disturb(world, users->items[i]);
+        OrientedShape *oriented = state_oriented(state, users->items[i]);
+        oriented->shape = state_find_shape(state, oriented->shape_id);
+        world_mark_dirty(world, users->items[i]);
         work_yield(work, 1);
     }
     world_publish_counts(world);
@@ -120,13 +121,13 @@ bool world_put_shapes(World *world, const ShapeEntry *shapes, uint32_t count, Wo
 }
 
 // Names the earliest shape of the command and its lowest user, which slots do not decide.
-static bool refuse_removal(const State *state, const Named *named, const Slots *users,
+static bool refuse_removal(const State *state, const ShapeIdSet *named, const Slots *users,
                            const uint32_t *ids, Error *error) {
     Keyed first = UINT64_MAX;
     for (uint32_t i = 0; i < users->count; i++) {
         Slot slot = users->items[i];
-        uint32_t index = keyed_value(*find_named(named, state_stance(state, slot)->shape_id));
-        first = MIN(first, keyed(index, state_traits(state, slot)->id));
+        uint32_t index = keyed_value(*find_named(named, state_oriented(state, slot)->shape_id));
+        first = MIN(first, keyed(index, state_props(state, slot)->id));
     }
     error_set(error, ERROR_CONFLICT,
               "shape %u is in use by body %u; remove that, or give it another shape",
@@ -136,10 +137,10 @@ static bool refuse_removal(const State *state, const Named *named, const Slots *
 
 static bool prepare_removal(World *world, const uint32_t *ids, uint32_t count, Work *work) {
     State *state = &world->state;
-    Named named = {.sorted = scratch_alloc(work, count, sizeof(Keyed))};
+    ShapeIdSet named = {.sorted = scratch_alloc(work, count, sizeof(Keyed))};
     for (uint32_t i = 0; i < count && work_poll(work, 4); i++) {
         if (state_find_shape(state, ids[i]) &&
-            idmap_own(&state->shapes, ids[i], &world->recycler, &work->error)) {
+            idmap_own(&state->shapes, ids[i], &world->pool, &work->error)) {
             named.sorted[named.count++] = keyed(ids[i], i);
         }
     }

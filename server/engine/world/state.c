@@ -34,10 +34,10 @@ static void shape_entry_release(const void *item) {
 
 const ColumnKind COLUMN_KINDS[COLUMN_COUNT] = {
     [COLUMN_POSITIONS] = {.item_size = sizeof(Vec2)},
-    [COLUMN_STANCES] = {.item_size = sizeof(Stance)},
-    [COLUMN_TRAITS] = {.item_size = sizeof(Traits)},
+    [COLUMN_ORIENTED_SHAPES] = {.item_size = sizeof(OrientedShape)},
+    [COLUMN_PROPS] = {.item_size = sizeof(BodyProps)},
     [COLUMN_EXTRAS] = {sizeof(Extras), extras_retain, extras_release},
-    [COLUMN_LOOSE] = {.item_size = sizeof(uint64_t)},
+    [COLUMN_DYNAMIC] = {.item_size = sizeof(uint64_t)},
 };
 
 const ColumnKind SLOT_ENTRIES = {.item_size = sizeof(SlotEntry)};
@@ -51,28 +51,28 @@ State state_retain(const State *state) {
         column_retain(state->banks[bank].slots.entries);
     }
     column_retain(state->shapes.entries);
-    if (state->scenery) {
-        references_add(&state->scenery->references);
+    if (state->static_tree) {
+        references_add(&state->static_tree->references);
     }
     return *state;
 }
 
-void state_release(State *state, Recycler *recycler) {
+void state_release(State *state, BlockPool *pool) {
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         for (uint32_t name = 0; name < COLUMN_COUNT; name++) {
-            column_release(state->banks[bank].columns[name], recycler);
+            column_release(state->banks[bank].columns[name], pool);
         }
-        column_release(state->banks[bank].slots.entries, recycler);
+        column_release(state->banks[bank].slots.entries, pool);
     }
-    column_release(state->shapes.entries, recycler);
-    scenery_release(state->scenery);
+    column_release(state->shapes.entries, pool);
+    static_tree_release(state->static_tree);
     *state = (State){0};
 }
 
-void scenery_release(Scenery *scenery) {
-    if (scenery && references_drop(&scenery->references)) {
-        tree_fini(&scenery->tree);
-        memory_free(scenery);
+void static_tree_release(StaticTree *static_tree) {
+    if (static_tree && references_drop(&static_tree->references)) {
+        tree_fini(&static_tree->tree);
+        memory_free(static_tree);
     }
 }
 

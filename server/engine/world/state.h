@@ -5,8 +5,8 @@
 // Bodies that were fixed when they were put have a bank of columns to themselves, so that a tick
 // does not so much as copy the list of their pages.
 //
-// A body is either settled, and held by the scenery's tree that frames share, or loose. Only fixed
-// bodies settle (scenery.h), and any change makes one loose again.
+// A body is either static, and held by the static tree that frames share, or dynamic. Only fixed
+// bodies settle (static_tree.h), and any change makes one dynamic again.
 #pragma once
 
 #include "index/tree.h"
@@ -31,17 +31,17 @@ enum {
 };
 
 // What animation and turning change.
-typedef struct Stance {
+typedef struct OrientedShape {
     const Shape *shape; // kept alive by the state's shapes, or by the body's extras
     Vec2 rotation;
     double angle;
     uint32_t shape_id;   // 0 if the shape is its own
     uint32_t jumps : 30; // counts its teleports
     uint32_t flips : 2;
-} Stance;
+} OrientedShape;
 
 // What only PutBodies changes, and queries read.
-typedef struct Traits {
+typedef struct BodyProps {
     double scale;
     uint32_t id; // 0 in a vacant slot
     union {
@@ -54,7 +54,7 @@ typedef struct Traits {
     bool sensor : 1;
     bool continuous : 1;
     bool one_way : 1;
-} Traits;
+} BodyProps;
 
 // What is seldom there, and seldom read.
 typedef struct Extras {
@@ -65,10 +65,10 @@ typedef struct Extras {
 
 typedef enum ColumnName {
     COLUMN_POSITIONS,
-    COLUMN_STANCES,
-    COLUMN_TRAITS,
+    COLUMN_ORIENTED_SHAPES,
+    COLUMN_PROPS,
     COLUMN_EXTRAS,
-    COLUMN_LOOSE, // a bit for each slot, in a word for each page of the others
+    COLUMN_DYNAMIC, // a bit for each slot, in a word for each page of the others
     COLUMN_COUNT,
 } ColumnName;
 
@@ -84,19 +84,19 @@ typedef struct SlotEntry {
     Slot slot;
 } SlotEntry;
 
-// It may still list bodies that have since been removed or loosened.
-typedef struct Scenery {
+// It may still list bodies that have since been removed or made dynamic.
+typedef struct StaticTree {
     atomic_uint references;
     Tree tree; // of slots
-} Scenery;
+} StaticTree;
 
 // Zero is an empty one.
 typedef struct State {
     Bank banks[BANK_COUNT];
-    IdMap shapes;     // of ShapeEntry
-    Scenery *scenery; // or NULL
+    IdMap shapes;            // of ShapeEntry
+    StaticTree *static_tree; // or NULL
     uint64_t births;
-    uint32_t loose_count;
+    uint32_t dynamic_count;
     uint32_t fixed_count;
     uint32_t continuous_count;
 } State;
@@ -108,10 +108,10 @@ extern const ColumnKind SHAPE_ENTRIES;
 // A snapshot, which must be released.
 State state_retain(const State *state);
 
-// Leaves it empty. `recycler` may be NULL.
-void state_release(State *state, Recycler *recycler);
+// Leaves it empty. `pool` may be NULL.
+void state_release(State *state, BlockPool *pool);
 
-void scenery_release(Scenery *scenery);
+void static_tree_release(StaticTree *static_tree);
 
 // NO_SLOT if there is no such body.
 Slot state_find(const State *state, uint32_t id);
@@ -135,7 +135,7 @@ static inline uint32_t slot_index(Slot slot) {
     return slot & ~(UINT32_C(1) << BANK_SHIFT);
 }
 
-// Its bit in its word of COLUMN_LOOSE.
+// Its bit in its word of COLUMN_DYNAMIC.
 static inline uint64_t slot_bit(Slot slot) {
     return UINT64_C(1) << slot % PAGE_ITEMS;
 }
@@ -145,36 +145,37 @@ static inline const Column *state_column(const State *state, Slot slot, ColumnNa
 }
 
 // Prepares to write to the slot's item of a column. The items below are otherwise read-only.
-MUST_USE static inline bool state_own(State *state, Slot slot, ColumnName name, Recycler *recycler,
+MUST_USE static inline bool state_own(State *state, Slot slot, ColumnName name, BlockPool *pool,
                                       Error *error) {
-    uint32_t index = name == COLUMN_LOOSE ? slot_index(slot) / PAGE_ITEMS : slot_index(slot);
-    return column_own(&state->banks[slot_bank(slot)].columns[name], index, recycler, error);
+    uint32_t index = name == COLUMN_DYNAMIC ? slot_index(slot) / PAGE_ITEMS : slot_index(slot);
+    return column_own(&state->banks[slot_bank(slot)].columns[name], index, pool, error);
 }
 
 static inline Vec2 *state_position(const State *state, Slot slot) {
     return column_at(state_column(state, slot, COLUMN_POSITIONS), slot_index(slot), sizeof(Vec2));
 }
 
-static inline Stance *state_stance(const State *state, Slot slot) {
-    return column_at(state_column(state, slot, COLUMN_STANCES), slot_index(slot), sizeof(Stance));
+static inline OrientedShape *state_oriented(const State *state, Slot slot) {
+    return column_at(state_column(state, slot, COLUMN_ORIENTED_SHAPES), slot_index(slot),
+                     sizeof(OrientedShape));
 }
 
-static inline Traits *state_traits(const State *state, Slot slot) {
-    return column_at(state_column(state, slot, COLUMN_TRAITS), slot_index(slot), sizeof(Traits));
+static inline BodyProps *state_props(const State *state, Slot slot) {
+    return column_at(state_column(state, slot, COLUMN_PROPS), slot_index(slot), sizeof(BodyProps));
 }
 
 static inline Extras *state_extras(const State *state, Slot slot) {
     return column_at(state_column(state, slot, COLUMN_EXTRAS), slot_index(slot), sizeof(Extras));
 }
 
-static inline uint64_t *state_loose_word(const State *state, Slot slot) {
-    return column_at(state_column(state, slot, COLUMN_LOOSE), slot_index(slot) / PAGE_ITEMS,
+static inline uint64_t *state_dynamic_word(const State *state, Slot slot) {
+    return column_at(state_column(state, slot, COLUMN_DYNAMIC), slot_index(slot) / PAGE_ITEMS,
                      sizeof(uint64_t));
 }
 
 // False for a vacant slot.
-static inline bool state_is_loose(const State *state, Slot slot) {
-    return *state_loose_word(state, slot) & slot_bit(slot);
+static inline bool state_is_dynamic(const State *state, Slot slot) {
+    return *state_dynamic_word(state, slot) & slot_bit(slot);
 }
 
 // If so, nothing in that page differs, and it need not be read.
@@ -190,14 +191,14 @@ static inline bool state_shares_body(const State *state, const State *other, Slo
     if (slot_index(slot) >= other->banks[slot_bank(slot)].length) {
         return false;
     }
-    const Traits *there = state_traits(other, slot);
-    return state_shares_page(state, other, slot, COLUMN_TRAITS) ||
-           (there->id != 0 && there->birth == state_traits(state, slot)->birth);
+    const BodyProps *there = state_props(other, slot);
+    return state_shares_page(state, other, slot, COLUMN_PROPS) ||
+           (there->id != 0 && there->birth == state_props(state, slot)->birth);
 }
 
 // Whether it is, and got from one place to the other without teleporting.
 static inline bool state_shares_path(const State *state, const State *other, Slot slot) {
     return state_shares_body(state, other, slot) &&
-           (state_shares_page(state, other, slot, COLUMN_STANCES) ||
-            state_stance(state, slot)->jumps == state_stance(other, slot)->jumps);
+           (state_shares_page(state, other, slot, COLUMN_ORIENTED_SHAPES) ||
+            state_oriented(state, slot)->jumps == state_oriented(other, slot)->jumps);
 }

@@ -4,18 +4,18 @@
 
 #include "base/references.h"
 
-typedef struct Text {
+typedef struct CountedText {
     atomic_uint references;
     char characters[];
-} Text;
+} CountedText;
 
-static Text *text_of(const char *characters) {
-    return (Text *)(characters - offsetof(Text, characters));
+static CountedText *text_of(const char *characters) {
+    return (CountedText *)(characters - offsetof(CountedText, characters));
 }
 
 const char *text_new(const char *string, Budget *budget, Error *error) {
     size_t size = strlen(string) + 1;
-    Text *text = memory_new(budget, sizeof *text + size, error);
+    CountedText *text = memory_new(budget, sizeof *text + size, error);
     if (!text) {
         return NULL;
     }

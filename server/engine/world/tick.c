@@ -8,18 +8,19 @@
 #define TICKS_PER_TRIM 256
 
 const View *world_present(World *world, uint32_t searches, Work *work) {
-    if (searches > 0 && !world_settle(world, work)) {
+    if (searches > 0 && !world_update_static_tree(world, work)) {
         return NULL;
     }
     View plain = world_plain_view(world);
-    if (searches > 0 && !tracker_update(&world->tracker, &plain, searches, world->budget, work)) {
+    if (searches > 0 &&
+        !dynamic_tree_update(&world->dynamic, &plain, searches, world->budget, work)) {
         return NULL;
     }
     // A view that was opened earlier in this command is this one, and may still be searched.
-    const Tracker *tracker = &world->tracker;
-    bool is_current = tracker->is_valid && !tracker->all_moved && tracker->note_count == 0;
+    const DynamicTree *dynamic = &world->dynamic;
+    bool is_current = dynamic->is_valid && !dynamic->all_moved && dynamic->dirty_count == 0;
     world->present = plain;
-    world->present.loose = is_current ? &tracker->tree : NULL;
+    world->present.dynamic_tree = is_current ? &dynamic->tree : NULL;
     return &world->present;
 }
 
@@ -35,9 +36,9 @@ bool world_newest_time(const World *world, double *time) {
 
 bool world_prepare_frame(World *world, Work *work) {
     if (!world->next_frame) {
-        world->next_frame = recycler_take(&world->recycler, sizeof(Frame), &work->error);
+        world->next_frame = block_pool_take(&world->pool, sizeof(Frame), &work->error);
     }
-    return world->next_frame && world_settle(world, work);
+    return world->next_frame && world_update_static_tree(world, work);
 }
 
 bool world_prepare_report(World *world, uint32_t count, Work *work) {
@@ -73,11 +74,11 @@ void world_record_frame(World *world, double time) {
     pthread_mutex_unlock(&world->shared.lock);
 
     if (frame->serial % TICKS_PER_TRIM == 0) {
-        recycler_trim(&world->recycler);
+        block_pool_trim(&world->pool);
     }
-    frame_release(dropped, &world->recycler);
-    uint32_t settled = state_body_count(state) - state->loose_count;
-    world->scenery_rent += state->fixed_count - settled;
+    frame_release(dropped, &world->pool);
+    uint32_t static_count = state_body_count(state) - state->dynamic_count;
+    world->stale_cost += state->fixed_count - static_count;
 }
 
 void world_record_report(World *world, const uint32_t *a, const uint32_t *b, uint32_t count) {

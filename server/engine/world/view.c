@@ -5,9 +5,9 @@
 #include "index/walk.h"
 
 View view_of_state(const State *state, const Rules *rules) {
-    static const Tree NO_SCENERY;
-    const Tree *settled = state->scenery ? &state->scenery->tree : &NO_SCENERY;
-    return (View){.state = state, .rules = rules, .settled = settled};
+    static const Tree EMPTY_TREE;
+    const Tree *static_tree = state->static_tree ? &state->static_tree->tree : &EMPTY_TREE;
+    return (View){.state = state, .rules = rules, .static_tree = static_tree};
 }
 
 double view_time(const View *view) {
@@ -30,18 +30,18 @@ static double mix(double from, double to, double share) {
     return from == to ? from : from + (to - from) * share;
 }
 
-Blended view_blend(const View *view, Slot slot) {
+BlendedPose view_blend(const View *view, Slot slot) {
     const State *state = view->state;
-    Blended pose = {*state_position(state, slot), state_stance(state, slot)->angle,
-                    state_traits(state, slot)->scale};
+    BlendedPose pose = {*state_position(state, slot), state_oriented(state, slot)->angle,
+                        state_props(state, slot)->scale};
     if (!view->later || !state_shares_path(state, view->later, slot)) {
         return pose;
     }
     Vec2 end = *state_position(view->later, slot);
     pose.position.x = mix(pose.position.x, end.x, view->blend);
     pose.position.y = mix(pose.position.y, end.y, view->blend);
-    pose.scale = mix(pose.scale, state_traits(view->later, slot)->scale, view->blend);
-    double end_angle = state_stance(view->later, slot)->angle;
+    pose.scale = mix(pose.scale, state_props(view->later, slot)->scale, view->blend);
+    double end_angle = state_oriented(view->later, slot)->angle;
     if (end_angle != pose.angle) {
         pose.angle += trig_shorter_arc(pose.angle, end_angle) * view->blend;
     }
@@ -49,10 +49,10 @@ Blended view_blend(const View *view, Slot slot) {
 }
 
 void view_place_blended(const View *view, Slot slot, Placed *placed) {
-    const Stance *stance = state_stance(view->state, slot);
-    Blended pose = view_blend(view, slot);
-    *placed = placed_of(pose.position, stance, pose.scale);
-    if (pose.angle != stance->angle) {
+    const OrientedShape *oriented = state_oriented(view->state, slot);
+    BlendedPose pose = view_blend(view, slot);
+    *placed = placed_of(pose.position, oriented, pose.scale);
+    if (pose.angle != oriented->angle) {
         placed->transform.rotation = trig_rotation(pose.angle);
     }
 }
@@ -71,17 +71,17 @@ bool view_find_details(const View *view, uint32_t id, BodyDetails *details) {
     if (slot == NO_SLOT) {
         return false;
     }
-    const Stance *stance = state_stance(view->state, slot);
+    const OrientedShape *oriented = state_oriented(view->state, slot);
     const char *label = state_extras(view->state, slot)->label;
-    Blended pose = view_blend(view, slot);
+    BlendedPose pose = view_blend(view, slot);
     view_read(view, slot, &details->body);
-    details->pose = (Pose){pose.position, pose.angle, pose.scale, stance->flips & FLIP_X,
-                           stance->flips & FLIP_Y};
-    details->shape_id = stance->shape_id;
+    details->pose = (Pose){pose.position, pose.angle, pose.scale, oriented->flips & FLIP_X,
+                           oriented->flips & FLIP_Y};
+    details->shape_id = oriented->shape_id;
     details->layer = view->rules->names[details->body.layer];
     details->label = label ? label : "";
-    details->birth = state_traits(view->state, slot)->birth;
-    details->jumps = stance->jumps;
+    details->birth = state_props(view->state, slot)->birth;
+    details->jumps = oriented->jumps;
     return true;
 }
 
@@ -104,7 +104,7 @@ static double visit_tree(const View *view, const Tree *tree, Walk *walk, double 
         if (slot == NO_ITEM) {
             break;
         }
-        if (tree == view->loose || view_is_settled(view, slot)) {
+        if (tree == view->dynamic_tree || view_is_static(view, slot)) {
             Body body;
             view_read(view, slot, &body);
             limit = visit(context, &body);
@@ -115,11 +115,11 @@ static double visit_tree(const View *view, const Tree *tree, Walk *walk, double 
 
 static void visit_trees(const View *view, Walk *walk, double limit, BodyVisitor *visit,
                         void *context, Work *work) {
-    assert(view->loose && "the view was opened for no searches");
-    if (view->settled) {
-        limit = visit_tree(view, view->settled, walk, limit, visit, context, work);
+    assert(view->dynamic_tree && "the view was opened for no searches");
+    if (view->static_tree) {
+        limit = visit_tree(view, view->static_tree, walk, limit, visit, context, work);
     }
-    visit_tree(view, view->loose, walk, limit, visit, context, work);
+    visit_tree(view, view->dynamic_tree, walk, limit, visit, context, work);
 }
 
 void view_search(const View *view, Box box, double limit, BodyVisitor *visit, void *context,

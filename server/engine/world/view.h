@@ -9,6 +9,12 @@
 
 typedef struct View View;
 
+// The bodies that a query saw. If it had no Moment, `seen` is `present`.
+typedef struct ViewPair {
+    const View *present;
+    const View *seen;
+} ViewPair;
+
 // A body as a view shows it.
 typedef struct Body {
     Placed placed;

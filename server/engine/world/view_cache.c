@@ -3,20 +3,20 @@
 #include "world/world_private.h"
 
 // Trees of past moments that a session keeps. A command uses two at most.
-#define KEPT_TREES 4
+#define CACHED_TREES 4
 
-// About this many scans of the loose bodies cost as much as a good tree of them.
+// About this many scans of the dynamic bodies cost as much as a good tree of them.
 #define SEARCHES_TO_REPAY 32
 
-// The loose bodies at one moment. It retains no frame, so an idle session keeps none alive.
-typedef struct KeptTree {
+// The dynamic bodies at one moment. It retains no frame, so an idle session keeps none alive.
+typedef struct CachedTree {
     Tree tree;
     uint64_t earlier; // a frame's serial
     uint64_t later;
     double blend;
     uint64_t searches; // 0 if the tree is of no use
     uint64_t last_use;
-} KeptTree;
+} CachedTree;
 
 typedef struct OpenView OpenView;
 
@@ -33,7 +33,7 @@ struct ViewCache {
     Frame *present;     // a reader's, or NULL
     const Rules *rules; // likewise
     OpenView *open;
-    KeptTree *trees; // KEPT_TREES of them, once one has been needed
+    CachedTree *trees; // CACHED_TREES of them, once one has been needed
     uint64_t uses;
 };
 
@@ -49,7 +49,7 @@ ViewCache *view_cache_new(World *world, bool is_reader, Budget *budget, Error *e
 }
 
 void view_cache_drop_trees(ViewCache *cache) {
-    for (uint32_t i = 0; cache->trees && i < KEPT_TREES; i++) {
+    for (uint32_t i = 0; cache->trees && i < CACHED_TREES; i++) {
         tree_fini(&cache->trees[i].tree);
     }
     memory_free(cache->trees);
@@ -67,7 +67,7 @@ void view_cache_free(ViewCache *cache) {
 void view_cache_begin(ViewCache *cache) {
     view_cache_end(cache);
     if (cache->is_reader) {
-        Shared *shared = &cache->world->shared;
+        Published *shared = &cache->world->shared;
         pthread_mutex_lock(&shared->lock);
         cache->present = frame_retain(history_newest(&shared->history));
         cache->rules = rules_retain(shared->rules);
@@ -103,7 +103,7 @@ static const State *present_state(const ViewCache *cache) {
 
 // The frames that the cache may see, until it unlocks them.
 static History lock_history(const ViewCache *cache) {
-    Shared *shared = &cache->world->shared;
+    Published *shared = &cache->world->shared;
     pthread_mutex_lock(&shared->lock);
     return cache->is_reader ? history_until(&shared->history, &cache->present) : shared->history;
 }
@@ -131,9 +131,10 @@ static void open_interval(ViewCache *cache, OpenView *open, Interval interval) {
     if (later) {
         view.later = &later->state;
         view.blend = interval.blend;
-        // A body may have moved and settled again in the frames between, and be loose in neither.
-        if (later->serial > earlier->serial + 1 && later->state.scenery != earlier->state.scenery) {
-            view.settled = NULL;
+        // A body may have moved and static again in the frames between, and be dynamic in neither.
+        if (later->serial > earlier->serial + 1 &&
+            later->state.static_tree != earlier->state.static_tree) {
+            view.static_tree = NULL;
         }
     }
     *open = (OpenView){view, interval, cache->open};
@@ -141,10 +142,10 @@ static void open_interval(ViewCache *cache, OpenView *open, Interval interval) {
 }
 
 // The tree of that moment, or else the one that was used longest ago, with no searches yet.
-static KeptTree *find_tree(ViewCache *cache, const Interval *interval) {
+static CachedTree *find_tree(ViewCache *cache, const Interval *interval) {
     uint64_t later = interval->later ? interval->later->serial : 0;
-    KeptTree *stalest = &cache->trees[0];
-    for (KeptTree *kept = cache->trees; kept < cache->trees + KEPT_TREES; kept++) {
+    CachedTree *stalest = &cache->trees[0];
+    for (CachedTree *kept = cache->trees; kept < cache->trees + CACHED_TREES; kept++) {
         if (kept->searches > 0 && kept->earlier == interval->earlier->serial &&
             kept->later == later && kept->blend == interval->blend) {
             return kept;
@@ -158,12 +159,13 @@ static KeptTree *find_tree(ViewCache *cache, const Interval *interval) {
     return stalest;
 }
 
-static bool build_tree(const View *view, bool is_good, Tree *tree, Budget *budget, Work *work) {
+static bool build_tree(const View *view, bool is_sorted, Tree *tree, Budget *budget, Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
     uint32_t count;
-    const Slot *slots = view_list_loose(view, &count, work);
-    bool built = slots && (is_good ? view_build_tree(view, slots, count, tree, budget, work)
-                                   : view_build_rough_tree(view, slots, count, tree, budget, work));
+    const Slot *slots = view_list_dynamic(view, &count, work);
+    bool built =
+        slots && (is_sorted ? view_build_tree(view, slots, count, tree, budget, work)
+                            : view_build_unsorted_tree(view, slots, count, tree, budget, work));
     arena_rewind(&work->scratch, mark);
     return built;
 }
@@ -171,24 +173,24 @@ static bool build_tree(const View *view, bool is_good, Tree *tree, Budget *budge
 static bool give_tree(ViewCache *cache, OpenView *open, uint32_t searches, Work *work) {
     if (!cache->trees) {
         cache->trees =
-            memory_new_zeroed(cache->budget, KEPT_TREES * sizeof(KeptTree), &work->error);
+            memory_new_zeroed(cache->budget, CACHED_TREES * sizeof(CachedTree), &work->error);
         if (!cache->trees) {
             return false;
         }
     }
-    KeptTree *kept = find_tree(cache, &open->interval);
+    CachedTree *kept = find_tree(cache, &open->interval);
     uint64_t total = kept->searches + searches;
-    bool was_good = kept->searches >= SEARCHES_TO_REPAY;
-    bool is_good = total >= SEARCHES_TO_REPAY;
-    if (kept->searches == 0 || is_good != was_good) {
+    bool was_sorted = kept->searches >= SEARCHES_TO_REPAY;
+    bool is_sorted = total >= SEARCHES_TO_REPAY;
+    if (kept->searches == 0 || is_sorted != was_sorted) {
         kept->searches = 0;
-        if (!build_tree(&open->view, is_good, &kept->tree, cache->budget, work)) {
+        if (!build_tree(&open->view, is_sorted, &kept->tree, cache->budget, work)) {
             return false;
         }
     }
     kept->searches = total;
     kept->last_use = ++cache->uses;
-    open->view.loose = &kept->tree;
+    open->view.dynamic_tree = &kept->tree;
     return true;
 }
 
@@ -219,7 +221,7 @@ const View *view_cache_open(ViewCache *cache, const Moment *moment, uint32_t sea
         open_interval(cache, open, (Interval){.earlier = cache->present});
     } else {
         open->view = view_of_state(&EMPTY_STATE, cache->rules);
-        open->view.loose = &EMPTY_TREE;
+        open->view.dynamic_tree = &EMPTY_TREE;
         return &open->view;
     }
     return searches == 0 || give_tree(cache, open, searches, work) ? &open->view : NULL;

@@ -25,7 +25,7 @@ static bool sort_into(KeyedList *found, IdList *list, Work *work) {
 }
 
 static bool shares_pages(const Bank *a, const Bank *b, uint32_t index) {
-    for (ColumnName name = 0; name < COLUMN_LOOSE; name++) {
+    for (ColumnName name = 0; name < COLUMN_DYNAMIC; name++) {
         if (!column_shares_page(a->columns[name], b->columns[name], index)) {
             return false;
         }
@@ -37,7 +37,7 @@ static bool has_same_items(const Bank *a, const Bank *b, uint32_t index) {
     if (index >= b->length) {
         return false;
     }
-    for (ColumnName name = 0; name < COLUMN_LOOSE; name++) {
+    for (ColumnName name = 0; name < COLUMN_DYNAMIC; name++) {
         size_t size = COLUMN_KINDS[name].item_size;
         if (memcmp(column_at(a->columns[name], index, size),
                    column_at(b->columns[name], index, size), size) != 0) {
@@ -53,9 +53,9 @@ static void add_bodies(const Bank *bank, const Bank *other, KeyedList *found, Wo
         if (shares_pages(bank, other, first)) {
             continue;
         }
-        const Traits *traits = column_at(bank->columns[COLUMN_TRAITS], first, sizeof *traits);
+        const BodyProps *props = column_at(bank->columns[COLUMN_PROPS], first, sizeof *props);
         for (uint32_t i = 0; i < PAGE_ITEMS && work_poll(work, 1); i++) {
-            if (!has_same_items(bank, other, first + i) && !add_id(found, traits[i].id, work)) {
+            if (!has_same_items(bank, other, first + i) && !add_id(found, props[i].id, work)) {
                 return;
             }
         }

@@ -11,74 +11,74 @@ struct View {
     double blend;
     double time;
     const Rules *rules;
-    const Tree *loose;   // NULL unless the view may be searched
-    const Tree *settled; // NULL if every body counts as loose
+    const Tree *dynamic_tree; // NULL unless the view may be searched
+    const Tree *static_tree;  // NULL if every body counts as dynamic
 };
 
 // The part of a pose that blends.
-typedef struct Blended {
+typedef struct BlendedPose {
     Vec2 position;
     double angle;
     double scale;
-} Blended;
+} BlendedPose;
 
-// With no tree of loose bodies yet.
+// With no tree of dynamic bodies yet.
 View view_of_state(const State *state, const Rules *rules);
 
-// A settled body that comes loose in the later frame may move, so it counts as loose in a blend.
-static inline uint64_t view_loose_word(const View *view, Slot slot) {
-    if (!view->settled) {
+// A static body that comes dynamic in the later frame may move, so it counts as dynamic in a blend.
+static inline uint64_t view_dynamic_word(const View *view, Slot slot) {
+    if (!view->static_tree) {
         return UINT64_MAX;
     }
-    uint64_t word = *state_loose_word(view->state, slot);
-    return view->later ? word | *state_loose_word(view->later, slot) : word;
+    uint64_t word = *state_dynamic_word(view->state, slot);
+    return view->later ? word | *state_dynamic_word(view->later, slot) : word;
 }
 
-// Whether a slot that the scenery's tree lists still belongs there.
-static inline bool view_is_settled(const View *view, Slot slot) {
-    return state_traits(view->state, slot)->id != 0 &&
-           !(view_loose_word(view, slot) & slot_bit(slot));
+// Whether a slot that the static tree lists still belongs there.
+static inline bool view_is_static(const View *view, Slot slot) {
+    return state_props(view->state, slot)->id != 0 &&
+           !(view_dynamic_word(view, slot) & slot_bit(slot));
 }
 
-// The slots of the loose bodies, ascending, in scratch memory. NULL on failure.
-MUST_USE Slot *view_list_loose(const View *view, uint32_t *count, Work *work);
+// The slots of the dynamic bodies, ascending, in scratch memory. NULL on failure.
+MUST_USE Slot *view_list_dynamic(const View *view, uint32_t *count, Work *work);
 
-Blended view_blend(const View *view, Slot slot);
+BlendedPose view_blend(const View *view, Slot slot);
 
 // The body's place in `view->state`, with no blending.
-static inline Placed placed_of(Vec2 position, const Stance *stance, double scale) {
+static inline Placed placed_of(Vec2 position, const OrientedShape *oriented, double scale) {
     static const Vec2 SIGNS[] = {
         {1, 1}, [FLIP_X] = {-1, 1}, [FLIP_Y] = {1, -1}, [FLIP_X | FLIP_Y] = {-1, -1}};
-    return (Placed){stance->shape,
-                    {position, stance->rotation, vec_scale(SIGNS[stance->flips], scale)}};
+    return (Placed){oriented->shape,
+                    {position, oriented->rotation, vec_scale(SIGNS[oriented->flips], scale)}};
 }
 
 void view_place_blended(const View *view, Slot slot, Placed *placed);
 
 // Where a body's items are, in the view's first state.
-typedef struct Record {
+typedef struct BodyRecord {
     const Vec2 *position;
-    const Stance *stance;
-    const Traits *traits;
+    const OrientedShape *oriented;
+    const BodyProps *props;
     Slot slot;
-} Record;
+} BodyRecord;
 
-static inline Record view_record(const View *view, Slot slot) {
+static inline BodyRecord view_record(const View *view, Slot slot) {
     const State *state = view->state;
-    return (Record){state_position(state, slot), state_stance(state, slot),
-                    state_traits(state, slot), slot};
+    return (BodyRecord){state_position(state, slot), state_oriented(state, slot),
+                        state_props(state, slot), slot};
 }
 
-static inline void record_place(const Record *record, const View *view, Placed *placed) {
+static inline void record_place(const BodyRecord *record, const View *view, Placed *placed) {
     if (view->later) {
         view_place_blended(view, record->slot, placed);
     } else {
-        *placed = placed_of(*record->position, record->stance, record->traits->scale);
+        *placed = placed_of(*record->position, record->oriented, record->props->scale);
     }
 }
 
 static inline void view_place(const View *view, Slot slot, Placed *placed) {
-    Record record = view_record(view, slot);
+    BodyRecord record = view_record(view, slot);
     record_place(&record, view, placed);
 }
 
@@ -87,17 +87,17 @@ static inline bool view_is_removed(const View *view, Slot slot) {
 }
 
 static inline void view_read(const View *view, Slot slot, Body *body) {
-    Record record = view_record(view, slot);
-    const Traits *traits = record.traits;
+    BodyRecord record = view_record(view, slot);
+    const BodyProps *props = record.props;
     record_place(&record, view, &body->placed);
-    shape_prefetch(record.stance->shape);
-    body->one_way = traits->one_way ? state_extras(view->state, slot)->one_way : (Vec2){0, 0};
-    body->id = traits->id;
-    body->group = traits->group;
-    body->layer = (uint8_t)traits->layer;
-    body->fixed = traits->fixed;
-    body->sensor = traits->sensor;
-    body->continuous = traits->continuous;
+    shape_prefetch(record.oriented->shape);
+    body->one_way = props->one_way ? state_extras(view->state, slot)->one_way : (Vec2){0, 0};
+    body->id = props->id;
+    body->group = props->group;
+    body->layer = (uint8_t)props->layer;
+    body->fixed = props->fixed;
+    body->sensor = props->sensor;
+    body->continuous = props->continuous;
     body->removed = view_is_removed(view, slot);
 }
 
@@ -118,7 +118,7 @@ static inline void view_prefetch_ahead(const View *view, const Slot *slots, uint
                                        uint32_t count) {
     const uint32_t ahead = 12;
     if (index + ahead < count) {
-        shape_prefetch_outline(state_stance(view->state, slots[index + ahead])->shape);
+        shape_prefetch_outline(state_oriented(view->state, slots[index + ahead])->shape);
     }
 }
 
@@ -127,5 +127,5 @@ MUST_USE bool view_build_tree(const View *view, const Slot *slots, uint32_t coun
                               Budget *budget, Work *work);
 
 // The same in no order and with generous boxes: quick to make, and as slow to search as a scan.
-MUST_USE bool view_build_rough_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
-                                    Budget *budget, Work *work);
+MUST_USE bool view_build_unsorted_tree(const View *view, const Slot *slots, uint32_t count,
+                                       Tree *tree, Budget *budget, Work *work);

@@ -1,5 +1,5 @@
 // Trees over a view's bodies.
-#include "index/order.h"
+#include "index/hilbert.h"
 #include "world/view_private.h"
 
 // An origin is chosen from a few positions, so that one body parked far away is unlikely to matter.
@@ -9,23 +9,23 @@
 
 typedef Bounds Measure(const View *view, Slot slot, const Tree *tree);
 
-static uint32_t loose_at_most(const View *view) {
+static uint32_t dynamic_at_most(const View *view) {
     uint32_t all = state_body_count(view->state);
-    uint32_t loose = view->state->loose_count + (view->later ? view->later->loose_count : 0);
-    return view->settled ? MIN(loose, all) : all;
+    uint32_t dynamic = view->state->dynamic_count + (view->later ? view->later->dynamic_count : 0);
+    return view->static_tree ? MIN(dynamic, all) : all;
 }
 
-Slot *view_list_loose(const View *view, uint32_t *count, Work *work) {
-    uint32_t most = loose_at_most(view);
+Slot *view_list_dynamic(const View *view, uint32_t *count, Work *work) {
+    uint32_t most = dynamic_at_most(view);
     Slot *slots = scratch_alloc(work, most, sizeof *slots);
     uint32_t found = 0;
     for (uint32_t bank = 0; slots && bank < BANK_COUNT; bank++) {
         uint32_t length = view->state->banks[bank].length;
         for (uint32_t index = 0; index < length && found < most; index += PAGE_ITEMS) {
             Slot first = slot_of(bank, index);
-            for (uint64_t word = view_loose_word(view, first); word; word &= word - 1) {
+            for (uint64_t word = view_dynamic_word(view, first); word; word &= word - 1) {
                 Slot slot = first + (uint32_t)__builtin_ctzll(word);
-                if (state_traits(view->state, slot)->id != 0) {
+                if (state_props(view->state, slot)->id != 0) {
                     slots[found++] = slot;
                 }
             }
@@ -70,11 +70,11 @@ static Bounds measure_tightly(const View *view, Slot slot, const Tree *tree) {
 
 // Wide enough for the shape at any angle, so it takes no sine.
 static Bounds measure_roughly(const View *view, Slot slot, const Tree *tree) {
-    const Shape *shape = state_stance(view->state, slot)->shape;
+    const Shape *shape = state_oriented(view->state, slot)->shape;
     if (box_is_empty(shape->box)) {
         return BOUNDS_EMPTY;
     }
-    Blended pose = view_blend(view, slot);
+    BlendedPose pose = view_blend(view, slot);
     float reach = float_above(shape->reach * pose.scale);
     return bounds_at((Bounds){-reach, -reach, reach, reach}, pose.position, tree);
 }
@@ -90,7 +90,7 @@ static inline bool build(const View *view, const Slot *slots, uint32_t count, Me
         entries[kept] = (TreeEntry){measure(view, slots[i], tree), slots[i]};
         kept += !bounds_are_empty(entries[kept].bounds);
     }
-    const uint32_t *order = ordered && work_ok(work) ? order_entries(entries, kept, work) : NULL;
+    const uint32_t *order = ordered && work_ok(work) ? hilbert_order(entries, kept, work) : NULL;
     bool built = work_ok(work) && tree_build(tree, entries, order, kept, 0, budget, work);
     arena_rewind(&work->scratch, mark);
     return built;
@@ -101,7 +101,7 @@ bool view_build_tree(const View *view, const Slot *slots, uint32_t count, Tree *
     return build(view, slots, count, measure_tightly, true, tree, budget, work);
 }
 
-bool view_build_rough_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
-                           Budget *budget, Work *work) {
+bool view_build_unsorted_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
+                              Budget *budget, Work *work) {
     return build(view, slots, count, measure_roughly, false, tree, budget, work);
 }

@@ -14,7 +14,7 @@ static World *create(const WorldLimits *limits, const Rules *rules, Budget *budg
     world->shared.rules = rules;
     world->limits = *limits;
     world->budget = budget;
-    world->recycler.budget = budget;
+    world->pool.budget = budget;
     uint32_t frames = (uint32_t)MIN(DEFAULT_HISTORY_FRAMES, MAX(limits->history_frames.most, 1));
     if (!history_init(&world->shared.history, frames, budget, error)) {
         world_free(world);
@@ -45,13 +45,13 @@ World *world_new_copy(World *source, Budget *budget, Error *error) {
 // Everything but the rules and the history.
 static void empty(World *world) {
     state_release(&world->state, NULL);
-    tracker_fini(&world->tracker);
+    dynamic_tree_fini(&world->dynamic);
     tree_fini(&world->paths);
-    recycler_fini(&world->recycler);
+    block_pool_fini(&world->pool);
     memory_free(world->report.pairs);
     world->report = (Report){0};
-    world->scenery_churn = 0;
-    world->scenery_rent = 0;
+    world->static_churn = 0;
+    world->stale_cost = 0;
 }
 
 void world_free(World *world) {
@@ -70,7 +70,7 @@ Budget *world_budget(const World *world) {
 }
 
 WorldSummary world_summary(World *world) {
-    Shared *shared = &world->shared;
+    Published *shared = &world->shared;
     pthread_mutex_lock(&shared->lock);
     WorldSummary summary = history_summary(&shared->history);
     summary.bodies = shared->body_count;
@@ -177,9 +177,9 @@ void checkpoint_restore(Checkpoint *checkpoint, World *world) {
     }
 }
 
-void checkpoint_fini(Checkpoint *checkpoint, Recycler *recycler) {
+void checkpoint_fini(Checkpoint *checkpoint, BlockPool *pool) {
     if (checkpoint->is_taken) {
-        state_release(&checkpoint->state, recycler);
+        state_release(&checkpoint->state, pool);
     }
 }
 

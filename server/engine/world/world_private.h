@@ -3,34 +3,34 @@
 
 #include <pthread.h>
 
+#include "world/dynamic_tree.h"
 #include "world/history.h"
 #include "world/tick.h"
-#include "world/tracker.h"
 
 // What other threads read. Only the writer changes it, and holds the lock to do so; nobody
 // allocates or frees while holding it.
-typedef struct Shared {
+typedef struct Published {
     pthread_mutex_t lock;
     History history;
     const Rules *rules;
     uint32_t body_count;
     uint32_t shape_count;
-} Shared;
+} Published;
 
 struct World {
-    Shared shared;
+    Published shared;
     WorldLimits limits;
     Budget *budget;
-    Recycler recycler;
+    BlockPool pool;
 
     State state;
     View present;
-    Tracker tracker;
-    Tree paths; // the tracker's tree with each box stretched over the tick
+    DynamicTree dynamic;
+    Tree paths; // the dynamic's tree with each box stretched over the tick
 
-    // What the scenery's being out of date has come to; see world_settle.
-    uint32_t scenery_churn;
-    uint64_t scenery_rent;
+    // What the static_tree's being out of date has come to; see world_update_static_tree.
+    uint32_t static_churn;
+    uint64_t stale_cost;
 
     uint64_t frames_recorded;
     Frame *next_frame; // taken ahead, so that recording cannot fail
@@ -41,28 +41,29 @@ struct World {
 void world_publish_rules(World *world, const Rules *rules);
 void world_publish_counts(World *world);
 
-// With no tree of loose bodies.
+// With no tree of dynamic bodies.
 View world_plain_view(const World *world);
 
-// Builds the scenery's tree again, if its being out of date has cost enough to repay that.
-MUST_USE bool world_settle(World *world, Work *work);
+// Builds the static tree again, if its being out of date has cost enough to repay that.
+MUST_USE bool world_update_static_tree(World *world, Work *work);
 
-// Must follow any change to a live body. Its word of COLUMN_LOOSE must be owned unless it is loose.
-static inline void world_disturb(World *world, Slot slot) {
-    if (!state_is_loose(&world->state, slot)) {
-        *state_loose_word(&world->state, slot) |= slot_bit(slot);
-        world->state.loose_count++;
+// Must follow any change to a live body. Its word of COLUMN_DYNAMIC must be owned unless it is
+// dynamic.
+static inline void world_mark_dirty(World *world, Slot slot) {
+    if (!state_is_dynamic(&world->state, slot)) {
+        *state_dynamic_word(&world->state, slot) |= slot_bit(slot);
+        world->state.dynamic_count++;
     }
-    tracker_note(&world->tracker, slot);
+    dynamic_tree_mark_dirty(&world->dynamic, slot);
 }
 
 MUST_USE static inline bool world_own(World *world, Slot slot, ColumnName name, Work *work) {
-    return state_own(&world->state, slot, name, &world->recycler, &work->error);
+    return state_own(&world->state, slot, name, &world->pool, &work->error);
 }
 
-// Prepares for world_disturb.
-MUST_USE static inline bool world_own_loose(World *world, Slot slot, Work *work) {
-    return state_is_loose(&world->state, slot) || world_own(world, slot, COLUMN_LOOSE, work);
+// Prepares for world_mark_dirty.
+MUST_USE static inline bool world_own_dynamic(World *world, Slot slot, Work *work) {
+    return state_is_dynamic(&world->state, slot) || world_own(world, slot, COLUMN_DYNAMIC, work);
 }
 
 // A large change that is refused must give back the memory that it grew into, or it would leave
@@ -75,8 +76,8 @@ typedef struct Checkpoint {
 void checkpoint_init(Checkpoint *checkpoint, const World *world, uint32_t changes);
 void checkpoint_restore(Checkpoint *checkpoint, World *world);
 
-// `recycler` is for a change that the next tick will make again; else NULL.
-void checkpoint_fini(Checkpoint *checkpoint, Recycler *recycler);
+// `pool` is for a change that the next tick will make again; else NULL.
+void checkpoint_fini(Checkpoint *checkpoint, BlockPool *pool);
 
 // These return false.
 bool no_such_body(uint32_t id, Error *error);

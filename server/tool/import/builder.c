@@ -15,7 +15,7 @@
 // A new message with its defaults, or NULL.
 #define NEW(builder, type) new_message(builder, &collide__v1__##type##__descriptor)
 
-static void *new_message(Builder *builder, const ProtobufCMessageDescriptor *descriptor) {
+static void *new_message(SceneBuilder *builder, const ProtobufCMessageDescriptor *descriptor) {
     void *message = importer_take(builder->importer, 1, descriptor->sizeof_message);
     if (message) {
         protobuf_c_message_init(descriptor, message);
@@ -23,7 +23,7 @@ static void *new_message(Builder *builder, const ProtobufCMessageDescriptor *des
     return message;
 }
 
-static char *checked_name(Builder *builder, const Node *place, const char *name) {
+static char *checked_name(SceneBuilder *builder, const Node *place, const char *name) {
     if (name &&
         strnlen(name, DEFAULT_LIMITS.name_bytes.most + 1) > DEFAULT_LIMITS.name_bytes.most) {
         importer_warn(builder->importer, place,
@@ -32,7 +32,7 @@ static char *checked_name(Builder *builder, const Node *place, const char *name)
     return (char *)(name && name[0] != '\0' ? name : protobuf_c_empty_string);
 }
 
-bool builder_mask(Builder *builder, const Node *place, uint64_t width, uint64_t height,
+bool builder_mask(SceneBuilder *builder, const Node *place, uint64_t width, uint64_t height,
                   Part *mask) {
     builder->mask_cells += width * height;
     if (width * height > DEFAULT_LIMITS.mask_cells.most || builder->mask_cells > MAX_MASK_CELLS) {
@@ -46,7 +46,7 @@ bool builder_mask(Builder *builder, const Node *place, uint64_t width, uint64_t 
                        builder->importer->work);
 }
 
-static Collide__V1__Text *write_text(Builder *builder, const Bitmap *bits) {
+static Collide__V1__Text *write_text(SceneBuilder *builder, const Bitmap *bits) {
     Collide__V1__Text *text = NEW(builder, text);
     char **rows = importer_take(builder->importer, bits->height, sizeof *rows);
     char *next = importer_take(builder->importer, bits->height, (size_t)bits->width + 1);
@@ -64,7 +64,7 @@ static Collide__V1__Text *write_text(Builder *builder, const Bitmap *bits) {
     return text;
 }
 
-static Collide__V1__Bits *write_bits(Builder *builder, const Bitmap *bits) {
+static Collide__V1__Bits *write_bits(SceneBuilder *builder, const Bitmap *bits) {
     size_t stride = ((size_t)bits->width + 7) / 8;
     Collide__V1__Bits *packed = NEW(builder, bits);
     uint8_t *data = importer_take(builder->importer, bits->height, stride);
@@ -82,7 +82,7 @@ static Collide__V1__Bits *write_bits(Builder *builder, const Bitmap *bits) {
     return packed;
 }
 
-static Collide__V1__Mask *write_mask(Builder *builder, const Part *part) {
+static Collide__V1__Mask *write_mask(SceneBuilder *builder, const Part *part) {
     Collide__V1__Mask *mask = NEW(builder, mask);
     if (!mask) {
         return NULL;
@@ -116,7 +116,7 @@ static Collide__V1__Mask *write_mask(Builder *builder, const Part *part) {
         }                                                                                          \
     } while (0)
 
-static void write_geometry(Builder *builder, const Part *part, Collide__V1__Part *out) {
+static void write_geometry(SceneBuilder *builder, const Part *part, Collide__V1__Part *out) {
     switch (part->kind) {
     case PART_RECT:
         SET_GEOMETRY(out, rect, Rect, RECT, part->rect.corner.x, part->rect.corner.y,
@@ -149,7 +149,7 @@ static void write_geometry(Builder *builder, const Part *part, Collide__V1__Part
     }
 }
 
-static Collide__V1__Part **write_parts(Builder *builder, const Node *place, Parts parts) {
+static Collide__V1__Part **write_parts(SceneBuilder *builder, const Node *place, Parts parts) {
     if (parts.count > DEFAULT_LIMITS.parts.most) {
         importer_fail(builder->importer, place, "a shape of %u parts is past the limit of %" PRIu64,
                       parts.count, DEFAULT_LIMITS.parts.most);
@@ -164,7 +164,8 @@ static Collide__V1__Part **write_parts(Builder *builder, const Node *place, Part
     return out;
 }
 
-uint32_t builder_add_shape(Builder *builder, const Node *place, uint32_t first_id, Parts parts) {
+uint32_t builder_add_shape(SceneBuilder *builder, const Node *place, uint32_t first_id,
+                           Parts parts) {
     Collide__V1__Shape *shape = NEW(builder, shape);
     if (!shape) {
         return 0;
@@ -176,7 +177,7 @@ uint32_t builder_add_shape(Builder *builder, const Node *place, uint32_t first_i
     return work_ok(work) && LIST_ADD(&builder->shapes, work, shape) ? shape->id : 0;
 }
 
-static bool count_layer(Builder *builder, const Node *place, const char *layer) {
+static bool count_layer(SceneBuilder *builder, const Node *place, const char *layer) {
     if (layer[0] == '\0' || strcmp(layer, "default") == 0) {
         return true;
     }
@@ -194,7 +195,7 @@ static bool count_layer(Builder *builder, const Node *place, const char *layer) 
     return LIST_ADD(&builder->layers, builder->importer->work, layer);
 }
 
-bool builder_add_body(Builder *builder, const NewBody *body) {
+bool builder_add_body(SceneBuilder *builder, const NewBody *body) {
     Importer *importer = builder->importer;
     if (builder->bodies.count == DEFAULT_LIMITS.bodies.most) {
         return importer_fail(importer, body->place, "it makes more than %" PRIu64 " bodies",
@@ -235,7 +236,7 @@ static int compare_ids(const void *a, const void *b) {
 }
 
 // The first body to claim an id keeps it. The others, and those with none, get free ones.
-static bool settle_ids(Builder *builder) {
+static bool assign_ids(SceneBuilder *builder) {
     Importer *importer = builder->importer;
     uint32_t count = builder->bodies.count;
     Collide__V1__Body **sorted = importer_take(importer, count, sizeof(Collide__V1__Body *));
@@ -271,13 +272,13 @@ static bool settle_ids(Builder *builder) {
     return true;
 }
 
-Collide__V1__Request *builder_finish(Builder *builder) {
+Collide__V1__Request *builder_finish(SceneBuilder *builder) {
     Importer *importer = builder->importer;
     Collide__V1__Request *scene = NEW(builder, request);
     Collide__V1__Command **commands = importer_take(importer, 2, sizeof(Collide__V1__Command *));
     Collide__V1__Command *shapes = NEW(builder, command);
     Collide__V1__Command *bodies = NEW(builder, command);
-    if (!scene || !commands || !shapes || !bodies || !settle_ids(builder)) {
+    if (!scene || !commands || !shapes || !bodies || !assign_ids(builder)) {
         return NULL;
     }
     scene->commands = commands;

@@ -33,26 +33,26 @@ typedef struct NewBody {
     const char *label;
 } NewBody;
 
-typedef struct Builder {
+typedef struct SceneBuilder {
     Importer *importer;
     LIST_OF(Collide__V1__Shape *) shapes;
     LIST_OF(Collide__V1__Body *) bodies;
     LIST_OF(const char *) layers;
     uint64_t mask_cells;
     uint64_t text_cells;
-} Builder;
+} SceneBuilder;
 
 // An empty mask part. Its bits are for the caller to set.
-MUST_USE bool builder_mask(Builder *builder, const Node *place, uint64_t width, uint64_t height,
-                           Part *mask);
+MUST_USE bool builder_mask(SceneBuilder *builder, const Node *place, uint64_t width,
+                           uint64_t height, Part *mask);
 
 // The first shape gets `first_id`, and each later one the next. Returns it, or 0 on failure.
-MUST_USE uint32_t builder_add_shape(Builder *builder, const Node *place, uint32_t first_id,
+MUST_USE uint32_t builder_add_shape(SceneBuilder *builder, const Node *place, uint32_t first_id,
                                     Parts parts);
 
-MUST_USE bool builder_add_body(Builder *builder, const NewBody *body);
+MUST_USE bool builder_add_body(SceneBuilder *builder, const NewBody *body);
 
-MUST_USE Collide__V1__Request *builder_finish(Builder *builder);
+MUST_USE Collide__V1__Request *builder_finish(SceneBuilder *builder);
 
 // Drops the noise that arithmetic leaves in the last digits: 0.1 + 0.2 is printed as 0.3.
 static inline Vec2 tidy(Vec2 point, double steps_per_unit) {

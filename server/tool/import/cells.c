@@ -15,11 +15,11 @@
 // Lets zlib tell gzip's header from its own.
 #define ZLIB_EITHER_HEADER (MAX_WBITS + 32)
 
-static size_t cell_count(const Chunk *chunk) {
+static size_t cell_count(const TileChunk *chunk) {
     return (size_t)chunk->width * chunk->height;
 }
 
-static bool check_count(Importer *importer, const Chunk *chunk, size_t found) {
+static bool check_count(Importer *importer, const TileChunk *chunk, size_t found) {
     size_t wanted = cell_count(chunk);
     return found == wanted ||
            importer_fail(importer, chunk->node, "the data has %s%zu cells, but %u x %u needs %zu",
@@ -27,7 +27,7 @@ static bool check_count(Importer *importer, const Chunk *chunk, size_t found) {
                          chunk->height, wanted);
 }
 
-static bool read_csv(Importer *importer, const char *text, Chunk *chunk) {
+static bool read_csv(Importer *importer, const char *text, TileChunk *chunk) {
     size_t found = 0;
     for (text = skip_space(text); *text != '\0' && found <= cell_count(chunk); found++) {
         char *end;
@@ -44,7 +44,7 @@ static bool read_csv(Importer *importer, const char *text, Chunk *chunk) {
 }
 
 // <tile gid="7"/> elements, or a JSON array whose numbers are quoted.
-static bool read_items(Importer *importer, const Node *data, Chunk *chunk) {
+static bool read_items(Importer *importer, const Node *data, TileChunk *chunk) {
     size_t found = 0;
     bool xml = node_is_xml(data);
     for (const Node *item = xml ? node_child(data, "tile") : data->first;
@@ -55,7 +55,8 @@ static bool read_items(Importer *importer, const Node *data, Chunk *chunk) {
     return check_count(importer, chunk, found);
 }
 
-static bool decode_base64(Importer *importer, const char *text, const Chunk *chunk, Bytes *bytes) {
+static bool decode_base64(Importer *importer, const char *text, const TileChunk *chunk,
+                          Bytes *bytes) {
     char *digits = importer_take(importer, strlen(text), 1);
     uint8_t *data = importer_take(importer, strlen(text), 1);
     if (!digits || !data) {
@@ -105,7 +106,7 @@ static const char *unpack_zstd(Bytes packed, void *out, size_t *size) {
 }
 
 static bool read_base64(Importer *importer, const char *text, const char *compression,
-                        Chunk *chunk) {
+                        TileChunk *chunk) {
     Unpacker *unpack = NULL;
     if (compression[0] == '\0') {
         unpack = unpack_plain;
@@ -142,7 +143,7 @@ typedef struct Format {
 } Format;
 
 static bool read_chunk(Importer *importer, Format format, const Node *data, uint64_t *allowance,
-                       Chunk *chunk) {
+                       TileChunk *chunk) {
     if (cell_count(chunk) > *allowance) {
         return importer_fail(importer, chunk->node, "with %u x %u cells more, the map has too many",
                              chunk->width, chunk->height);
@@ -186,7 +187,7 @@ bool cells_read(Importer *importer, const Node *map, const Node *layer, uint64_t
     int64_t x = node_integer(importer, layer, "x", 0);
     int64_t y = node_integer(importer, layer, "y", 0);
     EACH_ITEM(item, holder, "chunks", "chunk") {
-        Chunk chunk = {.node = item};
+        TileChunk chunk = {.node = item};
         chunk.x = x + node_integer(importer, item, "x", 0);
         chunk.y = y + node_integer(importer, item, "y", 0);
         chunk.width = node_size(importer, item, "width");
@@ -200,7 +201,7 @@ bool cells_read(Importer *importer, const Node *map, const Node *layer, uint64_t
     if (chunks->count > 0 || (node_flag(importer, map, "infinite") && is_blank(data))) {
         return importer_ok(importer);
     }
-    Chunk whole = {.node = data ? data : layer};
+    TileChunk whole = {.node = data ? data : layer};
     whole.x = x + node_integer(importer, layer, "startx", 0);
     whole.y = y + node_integer(importer, layer, "starty", 0);
     whole.width = node_size(importer, node_child(layer, "width") ? layer : map, "width");

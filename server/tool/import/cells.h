@@ -4,16 +4,16 @@
 #include "import/node.h"
 
 // A finite layer is one chunk.
-typedef struct Chunk {
+typedef struct TileChunk {
     const Node *node;
     int64_t x; // in cells
     int64_t y;
     uint32_t width;
     uint32_t height;
     uint32_t *gids; // row by row
-} Chunk;
+} TileChunk;
 
-typedef LIST_OF(Chunk) Chunks;
+typedef LIST_OF(TileChunk) Chunks;
 
 // Takes the layer's cells from `allowance`, which bounds what a small file can unpack to.
 MUST_USE bool cells_read(Importer *importer, const Node *map, const Node *layer,

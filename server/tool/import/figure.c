@@ -54,7 +54,7 @@ static Oval oval_of(const Object *object, Affine placement) {
     Vec2 centre = vec_scale(object->size, 0.5);
     Vec2 half = {fabs(centre.x), fabs(centre.y)};
     double radius = MIN(half.x, half.y);
-    Vec2 radii = object->figure == FIGURE_CAPSULE ? (Vec2){radius, radius} : half;
+    Vec2 radii = object->figure == OBJECT_CAPSULE ? (Vec2){radius, radius} : half;
     Vec2 reach = vec_sub(half, radii);
     Vec2 across = vec_scale(placement.across, radii.x);
     Vec2 down = vec_scale(placement.down, radii.y);
@@ -98,9 +98,9 @@ static bool make_oval(Importer *importer, const Object *object, Affine placement
 }
 
 static bool make_part(Importer *importer, const Object *object, Affine placement, Part *part) {
-    if (object->figure == FIGURE_POLYGON || object->figure == FIGURE_POLYLINE) {
+    if (object->figure == OBJECT_POLYGON || object->figure == OBJECT_POLYLINE) {
         return make_outline(importer,
-                            object->figure == FIGURE_POLYGON ? PART_POLYGON : PART_POLYLINE,
+                            object->figure == OBJECT_POLYGON ? PART_POLYGON : PART_POLYLINE,
                             object->points.items, object->points.count, placement, part);
     }
     Vec2 size = tidy(object->size, FINE_STEPS);
@@ -109,7 +109,7 @@ static bool make_part(Importer *importer, const Object *object, Affine placement
                        .line = {place(placement, (Vec2){0, 0}), place(placement, size), 0}};
         return true;
     }
-    return object->figure == FIGURE_RECTANGLE ? make_rectangle(importer, size, placement, part)
+    return object->figure == OBJECT_RECTANGLE ? make_rectangle(importer, size, placement, part)
                                               : make_oval(importer, object, placement, part);
 }
 
@@ -145,11 +145,11 @@ static void close_as_polyline(Part *part) {
 
 bool figure_add(Importer *importer, const Object *object, Affine placement, const char *name,
                 Parts *parts) {
-    if (object->figure == FIGURE_POINT) {
+    if (object->figure == OBJECT_POINT) {
         importer_warn(importer, object->node, "a point is skipped");
         return true;
     }
-    if (object->figure == FIGURE_TEXT) {
+    if (object->figure == OBJECT_TEXT) {
         importer_warn(importer, object->node, "a text is skipped");
         return true;
     }

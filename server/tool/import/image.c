@@ -42,7 +42,7 @@ static bool is_blank(const Bitmap *bits) {
     return true;
 }
 
-bool image_import(Builder *builder, const char *path, Bytes content) {
+bool image_import(SceneBuilder *builder, const char *path, Bytes content) {
     Importer *importer = builder->importer;
     Part part = {.kind = PART_MASK, .mask.cell = {1, 1}};
     if (!image_read(importer, path, content, &part.mask.bits)) {

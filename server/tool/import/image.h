@@ -10,4 +10,4 @@ bool image_is_meant(const char *path, Bytes content);
 // The pixels with alpha above 127. Warns if that is all of them.
 MUST_USE bool image_read(Importer *importer, const char *path, Bytes content, Bitmap *solid);
 
-MUST_USE bool image_import(Builder *builder, const char *path, Bytes content);
+MUST_USE bool image_import(SceneBuilder *builder, const char *path, Bytes content);

@@ -19,7 +19,7 @@ static void ignore_solid(Importer *importer, const ImportOptions *options) {
 }
 
 // `foreign` is set unless the file is of a kind that the importers know.
-static bool import_content(Builder *builder, const ImportOptions *options, bool *foreign) {
+static bool import_content(SceneBuilder *builder, const ImportOptions *options, bool *foreign) {
     Importer *importer = builder->importer;
     const char *path = importer->path;
     Bytes content;
@@ -65,7 +65,7 @@ ImportStatus import_file(Import *import, const char *path, const ImportOptions *
     work->scratch.budget = work->results.budget;
 
     Importer importer = {.work = work, .result = import, .path = path};
-    Builder builder = {.importer = &importer};
+    SceneBuilder builder = {.importer = &importer};
     bool foreign = false;
     if (importer_ok(&importer) && import_content(&builder, options, &foreign)) {
         import->scene = builder_finish(&builder);

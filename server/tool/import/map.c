@@ -108,7 +108,7 @@ static bool read_grid(Map *map) {
     return importer_ok(importer);
 }
 
-bool map_import(Builder *builder, const Node *node, const ImportOptions *options) {
+bool map_import(SceneBuilder *builder, const Node *node, const ImportOptions *options) {
     Importer *importer = builder->importer;
     Map map = {.builder = builder, .importer = importer, .node = node, .cells_left = MAX_CELLS};
     Layers layers = {0};

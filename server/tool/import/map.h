@@ -4,7 +4,7 @@
 #include "import/tileset.h"
 
 typedef struct Map {
-    Builder *builder;
+    SceneBuilder *builder;
     Importer *importer;
     const Node *node;
     bool isometric;
@@ -23,7 +23,7 @@ typedef struct Layer {
     Properties properties;
 } Layer;
 
-MUST_USE bool map_import(Builder *builder, const Node *node, const ImportOptions *options);
+MUST_USE bool map_import(SceneBuilder *builder, const Node *node, const ImportOptions *options);
 
 MUST_USE bool tile_layer_import(Map *map, const Layer *layer);
 MUST_USE bool object_layer_import(Map *map, const Layer *layer);

@@ -102,15 +102,15 @@ bool scan_coordinate(const char **text, double *value) {
     return scan_number(text, value) && fabs(*value) <= MAX_COORDINATE;
 }
 
-typedef struct Range {
+typedef struct NumberRange {
     double least;
     double most;
     bool whole;
-} Range;
+} NumberRange;
 
-static const Range COORDINATES = {-MAX_COORDINATE, MAX_COORDINATE, false};
+static const NumberRange COORDINATES = {-MAX_COORDINATE, MAX_COORDINATE, false};
 
-static double read_number(Importer *importer, const Node *node, const char *name, Range range,
+static double read_number(Importer *importer, const Node *node, const char *name, NumberRange range,
                           double absent) {
     const char *text = node_text(importer, node, name, NULL);
     if (!text) {
@@ -136,15 +136,16 @@ double node_number(Importer *importer, const Node *node, const char *name, doubl
 }
 
 uint32_t node_count(Importer *importer, const Node *node, const char *name, uint32_t absent) {
-    return (uint32_t)read_number(importer, node, name, (Range){0, UINT32_MAX, true}, absent);
+    return (uint32_t)read_number(importer, node, name, (NumberRange){0, UINT32_MAX, true}, absent);
 }
 
 int32_t node_integer(Importer *importer, const Node *node, const char *name, int32_t absent) {
     return (int32_t)read_number(importer, node, name,
-                                (Range){-MAX_COORDINATE, MAX_COORDINATE, true}, absent);
+                                (NumberRange){-MAX_COORDINATE, MAX_COORDINATE, true}, absent);
 }
 
-static double read_required(Importer *importer, const Node *node, const char *name, Range range) {
+static double read_required(Importer *importer, const Node *node, const char *name,
+                            NumberRange range) {
     double value = read_number(importer, node, name, range, NAN);
     if (isnan(value)) {
         importer_fail(importer, node, "%s is missing", name);
@@ -154,7 +155,7 @@ static double read_required(Importer *importer, const Node *node, const char *na
 }
 
 uint32_t node_size(Importer *importer, const Node *node, const char *name) {
-    return (uint32_t)read_required(importer, node, name, (Range){1, MAX_COORDINATE, true});
+    return (uint32_t)read_required(importer, node, name, (NumberRange){1, MAX_COORDINATE, true});
 }
 
 Vec2 node_pair(Importer *importer, const Node *node, const char *first, const char *second) {

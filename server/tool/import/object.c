@@ -8,9 +8,9 @@
 // Tiled makes no template of a template, so a longer chain is one that leads back to itself.
 #define MAX_TEMPLATE_DEPTH 8
 
-static const char *const FIGURE_NAMES[] = {
-    [FIGURE_ELLIPSE] = "ellipse",   [FIGURE_CAPSULE] = "capsule", [FIGURE_POLYGON] = "polygon",
-    [FIGURE_POLYLINE] = "polyline", [FIGURE_POINT] = "point",     [FIGURE_TEXT] = "text",
+static const char *const OBJECT_NAMES[] = {
+    [OBJECT_ELLIPSE] = "ellipse",   [OBJECT_CAPSULE] = "capsule", [OBJECT_POLYGON] = "polygon",
+    [OBJECT_POLYLINE] = "polyline", [OBJECT_POINT] = "point",     [OBJECT_TEXT] = "text",
 };
 
 static bool read_points_xml(Importer *importer, const Node *outline, Object *object) {
@@ -53,13 +53,13 @@ static bool read_points(Importer *importer, const Node *outline, Object *object)
 }
 
 static bool read_figure(Importer *importer, const Node *node, Object *object) {
-    for (Figure figure = FIGURE_ELLIPSE; figure < COUNT_OF(FIGURE_NAMES); figure++) {
-        const Node *mark = node_child(node, FIGURE_NAMES[figure]);
-        if (mark && (figure == FIGURE_POLYGON || figure == FIGURE_POLYLINE)) {
+    for (ObjectKind figure = OBJECT_ELLIPSE; figure < COUNT_OF(OBJECT_NAMES); figure++) {
+        const Node *mark = node_child(node, OBJECT_NAMES[figure]);
+        if (mark && (figure == OBJECT_POLYGON || figure == OBJECT_POLYLINE)) {
             object->figure = figure;
             return read_points(importer, mark, object);
         }
-        if (mark && (figure == FIGURE_TEXT || node_flag(importer, node, mark->name))) {
+        if (mark && (figure == OBJECT_TEXT || node_flag(importer, node, mark->name))) {
             object->figure = figure;
             break;
         }

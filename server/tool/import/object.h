@@ -4,15 +4,15 @@
 #include "import/node.h"
 #include "import/properties.h"
 
-typedef enum Figure {
-    FIGURE_RECTANGLE,
-    FIGURE_ELLIPSE,
-    FIGURE_CAPSULE,
-    FIGURE_POLYGON,
-    FIGURE_POLYLINE,
-    FIGURE_POINT,
-    FIGURE_TEXT,
-} Figure;
+typedef enum ObjectKind {
+    OBJECT_RECTANGLE,
+    OBJECT_ELLIPSE,
+    OBJECT_CAPSULE,
+    OBJECT_POLYGON,
+    OBJECT_POLYLINE,
+    OBJECT_POINT,
+    OBJECT_TEXT,
+} ObjectKind;
 
 typedef struct Object {
     const Node *node;
@@ -22,7 +22,7 @@ typedef struct Object {
     Vec2 position;
     Vec2 size;
     double degrees;
-    Figure figure;
+    ObjectKind figure;
     LIST_OF(Vec2) points;
     uint32_t gid;        // not 0 for a tile object
     Document *gid_owner; // the template whose tileset `gid` counts in; NULL means the map's

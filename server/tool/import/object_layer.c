@@ -48,7 +48,7 @@ static bool split_tile_object(Map *map, const Object *object, Tile *tile, Proper
         return tile_split(importer, tile, slot, properties, split);
     }
     Vec2 shift;
-    Object rectangle = {.node = object->node, .figure = FIGURE_RECTANGLE, .size = slot.size};
+    Object rectangle = {.node = object->node, .figure = OBJECT_RECTANGLE, .size = slot.size};
     return tile_shift(importer, tile, slot, &shift) &&
            figure_add(importer, &rectangle, affine_shift(vec_add(slot.corner, shift)), NULL,
                       &split->by_flags[properties_flags(properties)]);

@@ -8,17 +8,17 @@
 #include "import/image.h"
 #include "import/slices.h"
 
-typedef struct Sheet {
-    Builder *builder;
+typedef struct SpriteSheet {
+    SceneBuilder *builder;
     Importer *importer;
     const Node *node;
     const Node *meta;
     Slices slices;
     Bitmap pixels; // read when a frame first needs them
-} Sheet;
+} SpriteSheet;
 
 // The sheet's own path with another extension.
-static const char *path_with(Sheet *sheet, const char *extension) {
+static const char *path_with(SpriteSheet *sheet, const char *extension) {
     const char *file = sheet->node->file;
     const char *dot = strrchr(path_name(file), '.');
     size_t stem = dot ? (size_t)(dot - file) : strlen(file);
@@ -31,7 +31,7 @@ static const char *path_with(Sheet *sheet, const char *extension) {
 }
 
 // Aseprite often writes a path on the artist's machine, so the bare name is tried too.
-static const char *find_image(Sheet *sheet) {
+static const char *find_image(SpriteSheet *sheet) {
     Importer *importer = sheet->importer;
     const char *file = sheet->node->file;
     const char *given = node_text(importer, sheet->meta, "image", "");
@@ -41,7 +41,7 @@ static const char *find_image(Sheet *sheet) {
     return first && second && !disk_has(first) && disk_has(second) ? second : first;
 }
 
-static bool read_pixels(Sheet *sheet) {
+static bool read_pixels(SpriteSheet *sheet) {
     Importer *importer = sheet->importer;
     const char *path = find_image(sheet);
     Bytes content;
@@ -58,7 +58,7 @@ static bool read_pixels(Sheet *sheet) {
     return true;
 }
 
-static bool cut_mask(Sheet *sheet, const Node *frame, Part *part) {
+static bool cut_mask(SpriteSheet *sheet, const Node *frame, Part *part) {
     Importer *importer = sheet->importer;
     const Node *place = node_child(frame, "frame");
     if (!node_child(place, "x") || !node_child(place, "y") || !node_child(place, "w") ||
@@ -103,7 +103,7 @@ static Vec2 origin_of(Importer *importer, const Node *frame) {
     return (Vec2){share.x * size.x, share.y * size.y};
 }
 
-static bool add_pixels(Sheet *sheet, const Node *frame, Vec2 origin, Parts *parts) {
+static bool add_pixels(SpriteSheet *sheet, const Node *frame, Vec2 origin, Parts *parts) {
     Importer *importer = sheet->importer;
     Part part = {0};
     if (!cut_mask(sheet, frame, &part)) {
@@ -116,7 +116,7 @@ static bool add_pixels(Sheet *sheet, const Node *frame, Vec2 origin, Parts *part
     return LIST_ADD(parts, importer->work, part);
 }
 
-static bool import_frame(Sheet *sheet, const Node *frame, uint32_t index) {
+static bool import_frame(SpriteSheet *sheet, const Node *frame, uint32_t index) {
     Importer *importer = sheet->importer;
     if (index + 1 == FIRST_FREE_ID) {
         return importer_fail(importer, frame, "the sheet has too many frames");
@@ -137,9 +137,9 @@ static bool import_frame(Sheet *sheet, const Node *frame, uint32_t index) {
     return builder_add_shape(sheet->builder, frame, 1, parts) != 0;
 }
 
-bool sheet_import(Builder *builder, const Node *node) {
+bool sheet_import(SceneBuilder *builder, const Node *node) {
     Importer *importer = builder->importer;
-    Sheet sheet = {builder, importer, node, .meta = node_child(node, "meta")};
+    SpriteSheet sheet = {builder, importer, node, .meta = node_child(node, "meta")};
     if (node_child(node, "textures")) {
         return importer_fail(importer, node,
                              "a sheet with \"textures\" has several images; export it as JSON "

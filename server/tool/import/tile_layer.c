@@ -96,7 +96,7 @@ static Vec2 corner_of(const Map *map, Vec2 cell) {
     return (Vec2){top.x - map->cell.x / 2, top.y};
 }
 
-static Vec2 cell_at(const Chunk *chunk, size_t index) {
+static Vec2 cell_at(const TileChunk *chunk, size_t index) {
     size_t row = index / chunk->width;
     return (Vec2){(double)chunk->x + (double)(index % chunk->width),
                   (double)chunk->y + (double)row};
@@ -111,7 +111,7 @@ static NewBody body_of(const Layer *layer, Vec2 position, unsigned flags) {
 }
 
 // Adds the cells that are bodies, and replaces each GID with its stamp's `whole`.
-static bool stamp_chunk(Map *map, const Layer *layer, Chunk *chunk, uint32_t *any_whole) {
+static bool stamp_chunk(Map *map, const Layer *layer, TileChunk *chunk, uint32_t *any_whole) {
     for (size_t i = 0; i < (size_t)chunk->width * chunk->height; i++) {
         if ((chunk->gids[i] & GID_NUMBER) == 0) {
             chunk->gids[i] = 0;
@@ -137,9 +137,9 @@ static bool stamp_chunk(Map *map, const Layer *layer, Chunk *chunk, uint32_t *an
 }
 
 // In cells, from the first whole one to the far side of the last.
-static Box bounds_of(const Chunk *chunks, uint32_t count, unsigned flags) {
+static Box bounds_of(const TileChunk *chunks, uint32_t count, unsigned flags) {
     Box bounds = BOX_EMPTY;
-    for (const Chunk *chunk = chunks; chunk < chunks + count; chunk++) {
+    for (const TileChunk *chunk = chunks; chunk < chunks + count; chunk++) {
         for (size_t i = 0; i < (size_t)chunk->width * chunk->height; i++) {
             if (chunk->gids[i] >> flags & 1) {
                 Vec2 cell = cell_at(chunk, i);
@@ -150,7 +150,7 @@ static Box bounds_of(const Chunk *chunks, uint32_t count, unsigned flags) {
     return bounds;
 }
 
-static bool add_mask(Map *map, const Chunk *chunks, uint32_t count, NewBody *body) {
+static bool add_mask(Map *map, const TileChunk *chunks, uint32_t count, NewBody *body) {
     Box bounds = bounds_of(chunks, count, body->flags);
     if (box_is_empty(bounds)) {
         return true;
@@ -166,7 +166,7 @@ static bool add_mask(Map *map, const Chunk *chunks, uint32_t count, NewBody *bod
     }
     part.mask.corner = reach.min;
     part.mask.cell = map->cell;
-    for (const Chunk *chunk = chunks; chunk < chunks + count; chunk++) {
+    for (const TileChunk *chunk = chunks; chunk < chunks + count; chunk++) {
         for (size_t i = 0; i < (size_t)chunk->width * chunk->height; i++) {
             if (chunk->gids[i] >> body->flags & 1) {
                 Vec2 cell = vec_sub(cell_at(chunk, i), bounds.min);

@@ -10,12 +10,12 @@ enum {
     MAX_FRAMES = 256,
 };
 
-typedef struct Frame {
+typedef struct BenchFrame {
     double x[BODIES];
     double y[BODIES];
-} Frame;
+} BenchFrame;
 
-static size_t tick(CollideWorld *world, const Frame *frame) {
+static size_t tick(CollideWorld *world, const BenchFrame *frame) {
     for (uint32_t i = 0; i < BODIES; i++) {
         collide_set_position(world, i + 1, frame->x[i], frame->y[i]);
     }
@@ -30,7 +30,7 @@ static size_t tick(CollideWorld *world, const Frame *frame) {
 }
 
 int main(int argc, char **argv) {
-    static Frame frames[MAX_FRAMES];
+    static BenchFrame frames[MAX_FRAMES];
     FILE *file = argc == 3 ? fopen(argv[2], "rb") : NULL;
     size_t frame_count = file ? fread(frames, sizeof *frames, MAX_FRAMES, file) : 0;
     if (!file || fclose(file) != 0 || frame_count == 0) {

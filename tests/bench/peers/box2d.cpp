@@ -35,7 +35,8 @@ struct Fixture {
 
 class Box2d : public Engine {
   public:
-    Box2d(const EngineKind *engine_kind, const Scene *played) : Engine(), fixtures(played->count) {
+    Box2d(const EngineKind *engine_kind, const BenchScene *played)
+        : Engine(), fixtures(played->count) {
         engine_init(this, engine_kind, played);
         circles.reserve(scene->count);
         polygons.reserve(scene->count);
@@ -113,7 +114,7 @@ class Box2d : public Engine {
                           box.lowerBound.y * UNITS_A_METRE - casts->radius};
         double most[] = {box.upperBound.x * UNITS_A_METRE + casts->radius,
                          box.upperBound.y * UNITS_A_METRE + casts->radius};
-        Strike &strike = strikes[current];
+        RayAnswer &strike = strikes[current];
         if (!cast_may_meet(casts, current, least, most, strike.fraction)) {
             return true;
         }
@@ -217,7 +218,7 @@ void destroy(Engine *engine) {
 
 } // namespace
 
-Engine *box2d_new(const Scene *scene) {
+Engine *box2d_new(const BenchScene *scene) {
     static const EngineKind KIND = {"Box2D", timed<&Box2d::step>, timed<&Box2d::cast_each>,
                                     destroy};
     return new Box2d(&KIND, scene);

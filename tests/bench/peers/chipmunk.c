@@ -10,17 +10,17 @@
 #define HASH_CELLS_A_BODY 10
 
 // A shape's `hashid` is its actor, and its `userData` this.
-typedef struct Motion {
+typedef struct ChipmunkMotion {
     cpTransform transform;
     cpVect velocity; // a second, at 60 ticks
-} Motion;
+} ChipmunkMotion;
 
 typedef struct Chipmunk {
     Engine engine;
     cpSpatialIndex *scenery;
     cpSpatialIndex *movers;
     cpShape **shapes;
-    Motion *motions;
+    ChipmunkMotion *motions;
     uint32_t current; // the cast in hand
 } Chipmunk;
 
@@ -29,7 +29,7 @@ static cpBB shape_box(void *shape) {
 }
 
 static cpVect shape_velocity(void *shape) {
-    return ((Motion *)((cpShape *)shape)->userData)->velocity;
+    return ((ChipmunkMotion *)((cpShape *)shape)->userData)->velocity;
 }
 
 static cpCollisionID collide(void *one, void *other, cpCollisionID id, void *engine) {
@@ -42,8 +42,8 @@ static cpCollisionID collide(void *one, void *other, cpCollisionID id, void *eng
         const struct cpContact *last = &contacts[info.count - 1];
         cpFloat deepest = cpfmin(cpvdot(cpvsub(contacts->r2, contacts->r1), info.n),
                                  cpvdot(cpvsub(last->r2, last->r1), info.n));
-        engine_add_touch(engine, (Touch){(uint32_t)info.a->hashid, (uint32_t)info.b->hashid,
-                                         info.n.x * deepest, info.n.y * deepest});
+        engine_add_touch(engine, (BenchTouch){(uint32_t)info.a->hashid, (uint32_t)info.b->hashid,
+                                              info.n.x * deepest, info.n.y * deepest});
     }
     return info.id;
 }
@@ -52,7 +52,7 @@ static double chipmunk_tick(Engine *engine) {
     Chipmunk *chipmunk = (Chipmunk *)engine;
     double start = lap_clock(0);
     for (uint32_t i = 0; i < engine->scene->movers; i++) {
-        Motion *motion = &chipmunk->motions[i];
+        ChipmunkMotion *motion = &chipmunk->motions[i];
         cpVect moved = {engine->x[i] - motion->transform.tx, engine->y[i] - motion->transform.ty};
         motion->velocity = engine->scene->teleporting ? cpvzero : cpvmult(moved, 60);
         motion->transform.tx = engine->x[i];
@@ -76,12 +76,13 @@ static cpVect cast_end(const Chipmunk *chipmunk) {
 static cpFloat strike_shape(void *context, void *shape, void *unused) {
     (void)unused;
     Chipmunk *chipmunk = context;
-    Strike *strike = &chipmunk->engine.strikes[chipmunk->current];
+    RayAnswer *strike = &chipmunk->engine.strikes[chipmunk->current];
     cpSegmentQueryInfo info;
     if (cpShapeSegmentQuery(shape, cast_start(chipmunk), cast_end(chipmunk),
                             chipmunk->engine.casts->radius, &info) &&
         info.alpha > 0 && info.alpha < strike->fraction) {
-        *strike = (Strike){(uint32_t)info.shape->hashid, info.alpha, info.normal.x, info.normal.y};
+        *strike =
+            (RayAnswer){(uint32_t)info.shape->hashid, info.alpha, info.normal.x, info.normal.y};
     }
     return strike->fraction;
 }
@@ -117,7 +118,7 @@ static double chipmunk_cast(Engine *engine) {
     Chipmunk *chipmunk = (Chipmunk *)engine;
     double start = lap_clock(0);
     for (chipmunk->current = 0; chipmunk->current < engine->casts->count; chipmunk->current++) {
-        engine->strikes[chipmunk->current] = (Strike){.actor = NO_ACTOR, .fraction = 1};
+        engine->strikes[chipmunk->current] = (RayAnswer){.actor = NO_ACTOR, .fraction = 1};
         if (engine->scene->count > engine->scene->movers) {
             cast_through(chipmunk, chipmunk->scenery);
         }
@@ -151,7 +152,8 @@ static cpShape *shape_of(const Actor *actor) {
     return cpPolyShapeNewRaw(NULL, (int)actor->corners, points, 0);
 }
 
-static Engine *chipmunk_new(const Scene *scene, cpSpatialIndex *scenery, cpSpatialIndex *movers) {
+static Engine *chipmunk_new(const BenchScene *scene, cpSpatialIndex *scenery,
+                            cpSpatialIndex *movers) {
     static const EngineKind KIND = {"Chipmunk", chipmunk_tick, chipmunk_cast, chipmunk_free};
     Chipmunk *chipmunk = allocate(1, sizeof *chipmunk);
     Engine *engine = &chipmunk->engine;
@@ -159,9 +161,9 @@ static Engine *chipmunk_new(const Scene *scene, cpSpatialIndex *scenery, cpSpati
     chipmunk->scenery = scenery;
     chipmunk->movers = movers;
     chipmunk->shapes = allocate(scene->count, sizeof(void *));
-    chipmunk->motions = allocate(scene->count, sizeof(Motion));
+    chipmunk->motions = allocate(scene->count, sizeof(ChipmunkMotion));
     for (uint32_t i = 0; i < scene->count; i++) {
-        Motion *motion = &chipmunk->motions[i];
+        ChipmunkMotion *motion = &chipmunk->motions[i];
         motion->transform =
             cpTransformRigid(cpv(engine->x[i], engine->y[i]), scene->actors[i].angle);
         cpShape *shape = chipmunk->shapes[i] = shape_of(&scene->actors[i]);
@@ -173,7 +175,7 @@ static Engine *chipmunk_new(const Scene *scene, cpSpatialIndex *scenery, cpSpati
     return engine;
 }
 
-Engine *chipmunk_with_tree_new(const Scene *scene) {
+Engine *chipmunk_with_tree_new(const BenchScene *scene) {
     cpSpatialIndex *scenery = cpBBTreeNew(shape_box, NULL);
     cpSpatialIndex *movers = cpBBTreeNew(shape_box, scenery);
     cpBBTreeSetVelocityFunc(movers, shape_velocity);
@@ -182,7 +184,7 @@ Engine *chipmunk_with_tree_new(const Scene *scene) {
     return engine;
 }
 
-Engine *chipmunk_with_hash_new(const Scene *scene) {
+Engine *chipmunk_with_hash_new(const BenchScene *scene) {
     int fixed_cells = HASH_CELLS_A_BODY * (int)(scene->count - scene->movers);
     int moving_cells = HASH_CELLS_A_BODY * (int)scene->movers;
     cpSpatialIndex *scenery = cpSpaceHashNew(HASH_CELL, fixed_cells, shape_box, NULL);

@@ -53,7 +53,7 @@ static double play_raw(void *context) {
         Positions *frame = &raw->frames[raw->tick++ % FRAMES];
         add_poses(raw->link, BODIES, raw->ids, frame->x, frame->y);
         add_step_with_contacts(raw->link);
-        Reply reply = link_call(raw->link);
+        BenchReply reply = link_call(raw->link);
         raw->contacts += reply.results[1]->stepped->contacts->packed->n_a;
         seconds += reply.seconds;
     }
@@ -80,7 +80,7 @@ static void measure(const Library *library, const Server *server, Raw *raw,
     if (raw->contacts == 0 || program.check != raw->contacts) {
         die("%s found other contacts than the raw socket", library->row);
     }
-    Runner runners[] = {{play_library, &program, 0}, {play_raw, raw, 0}};
+    Racer runners[] = {{play_library, &program, 0}, {play_raw, raw, 0}};
     race(runners, 2);
     report_ratio(library->row, "the raw socket's tick", timing("library", runners[0].seconds),
                  timing("raw", runners[1].seconds), BOUND_NONE, 0);
@@ -90,7 +90,7 @@ static void measure(const Library *library, const Server *server, Raw *raw,
 void bench_clients(void) {
     settings.cpu_time = false; // the programs time themselves by the wall
     Server server = server_start(1, NULL, NULL);
-    Scene scene = scene_of_one_shape(BODIES);
+    BenchScene scene = scene_of_one_shape(BODIES);
     Raw raw = {.link = link_new(&server), .frames = allocate(FRAMES, sizeof(Positions))};
     upload_actors(raw.link, &scene, 0, BODIES);
     for (uint32_t i = 0; i < BODIES; i++) {

@@ -13,13 +13,13 @@ enum {
 static const double CLIFF = 3;
 
 // Frees `scene`. The times are those of one body.
-static void measure_swarm(const Server *server, const char *name, Scene scene) {
-    Scene usual = scene_swarm(scaled(10000));
+static void measure_swarm(const Server *server, const char *name, BenchScene scene) {
+    BenchScene usual = scene_swarm(scaled(10000));
     Engine *engine = product_new(server, &scene);
     Engine *peer = box2d_new(&scene);
     check_ticks(engine, peer);
     engine_free(peer);
-    Runner runners[] = {{engine_tick, engine, 0}, {engine_tick, product_new(server, &usual), 0}};
+    Racer runners[] = {{engine_tick, engine, 0}, {engine_tick, product_new(server, &usual), 0}};
     race(runners, 2);
     report_ratio(name, "a body's cost in swarm-10k",
                  timing("here", runners[0].seconds / scene.count),
@@ -34,7 +34,7 @@ static void measure_swarms(const Server *server) {
     uint32_t count = scaled(10000);
     measure_swarm(server, "cliffs/tenfold", scene_swarm(scaled(100000)));
 
-    Scene scene = scene_swarm(count);
+    BenchScene scene = scene_swarm(count);
     scene.teleporting = true;
     measure_swarm(server, "cliffs/teleports", scene);
 
@@ -69,13 +69,13 @@ static void measure_swarms(const Server *server) {
 }
 
 // Frees both scenes.
-static void race_scenes(const Server *server, const char *name, const char *measure, Scene scene,
-                        Scene usual, bool have_same_pairs) {
+static void race_scenes(const Server *server, const char *name, const char *measure,
+                        BenchScene scene, BenchScene usual, bool have_same_pairs) {
     Engine *engines[] = {product_new(server, &scene), product_new(server, &usual)};
     if (have_same_pairs) {
         check_ticks(engines[0], engines[1]);
     }
-    Runner runners[] = {{engine_tick, engines[0], 0}, {engine_tick, engines[1], 0}};
+    Racer runners[] = {{engine_tick, engines[0], 0}, {engine_tick, engines[1], 0}};
     race(runners, 2);
     report_ratio(name, measure, timing("here", runners[0].seconds),
                  timing("there", runners[1].seconds), BOUND_AT_MOST, CLIFF);
@@ -86,7 +86,7 @@ static void race_scenes(const Server *server, const char *name, const char *meas
 }
 
 static void measure_places(const Server *server) {
-    Scene far = scene_swarm(scaled(10000));
+    BenchScene far = scene_swarm(scaled(10000));
     for (uint32_t i = 0; i < far.count; i++) {
         far.actors[i].x.least = far.actors[i].y.least = 9e8;
     }
@@ -129,9 +129,9 @@ static double edit(void *context) {
 }
 
 static void measure_edits(const Server *server) {
-    Scene scene = scene_swarm(scaled(10000));
+    BenchScene scene = scene_swarm(scaled(10000));
     Editor editors[] = {{product_new(server, &scene), true}, {product_new(server, &scene), false}};
-    Runner runners[] = {{edit, &editors[0], 0}, {edit, &editors[1], 0}};
+    Racer runners[] = {{edit, &editors[0], 0}, {edit, &editors[1], 0}};
     race(runners, 2);
     report_ratio("cliffs/query-each-change", "the same with the changes first",
                  timing("in turns", runners[0].seconds),
@@ -146,7 +146,7 @@ static double hills(double x) {
     return 2400 + 700 * sin(x / 500) + 150 * sin(x / 90) + 12 * sin(x / 17);
 }
 
-static Engine *terrain_new(const Server *server, const Scene *scene, uint32_t cell) {
+static Engine *terrain_new(const Server *server, const BenchScene *scene, uint32_t cell) {
     uint32_t side = TERRAIN_SIDE / cell;
     uint8_t *rows = allocate(side / 8, side);
     for (uint32_t i = 0; i < side; i++) {
@@ -163,15 +163,15 @@ static Engine *terrain_new(const Server *server, const Scene *scene, uint32_t ce
 
 // Against the same hills in cells 16 times as wide. The surface has 16 times as many cells, and the
 // mask 256 times; the cost may follow the first, but not the second.
-static void race_terrains(const Server *server, const char *name, const Scene *scene,
+static void race_terrains(const Server *server, const char *name, const BenchScene *scene,
                           const Casts *casts) {
-    Runner runners[2];
+    Racer runners[2];
     for (int i = 0; i < 2; i++) {
         Engine *engine = terrain_new(server, scene, i == 0 ? 1 : COARSE_CELL);
         if (casts) {
             engine_aim(engine, casts);
         }
-        runners[i] = (Runner){casts ? engine_cast : engine_tick, engine, 0};
+        runners[i] = (Racer){casts ? engine_cast : engine_tick, engine, 0};
     }
     race(runners, 2);
     report_ratio(name, "the same in cells 16 times as wide",
@@ -183,7 +183,7 @@ static void race_terrains(const Server *server, const char *name, const Scene *s
 
 static void measure_terrain(const Server *server) {
     // They hop along the surface, and sink into it by up to their radius.
-    Scene scene = scene_swarm(scaled(250));
+    BenchScene scene = scene_swarm(scaled(250));
     scene.ground = hills;
     for (Actor *actor = scene.actors; actor < scene.actors + scene.count; actor++) {
         actor->x.phase *= TERRAIN_SIDE / actor->x.range;

@@ -11,7 +11,7 @@ typedef Bytes Burden(Link *link);
 
 // As many long rays as fit in a request.
 static Bytes cast_rays(Link *link) {
-    Scene scene = scene_swarm(scaled(100000));
+    BenchScene scene = scene_swarm(scaled(100000));
     upload_actors(link, &scene, 0, scene.count);
     uint32_t count = scaled(DEFAULT_LIMITS.request_bytes.most / (4 * sizeof(double)) - 8);
     Casts casts = casts_across(scene.side, count, scene.side, 1);
@@ -24,7 +24,7 @@ static Bytes cast_rays(Link *link) {
 
 // Nearly as many contacts as a result may hold, from bodies on one spot.
 static Bytes list_contacts(Link *link) {
-    Scene scene = scene_swarm(scaled(1400));
+    BenchScene scene = scene_swarm(scaled(1400));
     for (uint32_t i = 0; i < scene.count; i++) {
         scene.actors[i].x.range = scene.actors[i].y.range = 2;
     }
@@ -65,7 +65,7 @@ static Bytes push_noise(Link *link) {
 
 // As many commands as a request may hold, none of them long.
 static Bytes ask_often(Link *link) {
-    Scene scene = scene_crowd(scaled(10000));
+    BenchScene scene = scene_crowd(scaled(10000));
     upload_actors(link, &scene, 0, scene.count);
     for (uint32_t i = 0; i < scaled(DEFAULT_LIMITS.commands.most); i++) {
         Collide__V1__Nearest *nearest = COMMAND(link, nearest);

@@ -18,13 +18,13 @@ enum {
 static const double GOOD_P99 = 0.004;
 
 // Matches whose ticks fall due at even intervals, one match after another.
-typedef struct Load {
-    Match *matches;
+typedef struct MatchLoad {
+    BenchMatch *matches;
     int epoll;
     double *due; // of each match's tick in flight, or 0
     double *delays;
     size_t answered;
-} Load;
+} MatchLoad;
 
 typedef struct Delays {
     double p50;
@@ -33,7 +33,7 @@ typedef struct Delays {
 } Delays;
 
 // Returns once some reply has come, or after `seconds`.
-static void collect_replies(Load *load, double seconds) {
+static void collect_replies(MatchLoad *load, double seconds) {
     struct timespec patience = {0, (long)(fmin(seconds, 0.5) * 1e9)};
     struct epoll_event events[EVENTS_A_WAIT];
     if (seconds > 0) {
@@ -49,12 +49,12 @@ static void collect_replies(Load *load, double seconds) {
 }
 
 // A delay runs from when its tick was due, so a late reply is also charged to the ticks behind it.
-static Delays play(Match *matches, uint32_t count, double seconds) {
+static Delays play(BenchMatch *matches, uint32_t count, double seconds) {
     size_t ticks = (size_t)(seconds * TICKS_A_SECOND) * count;
-    Load load = {.matches = matches,
-                 .epoll = epoll_create1(EPOLL_CLOEXEC),
-                 .due = allocate(count, sizeof(double)),
-                 .delays = allocate(ticks, sizeof(double))};
+    MatchLoad load = {.matches = matches,
+                      .epoll = epoll_create1(EPOLL_CLOEXEC),
+                      .due = allocate(count, sizeof(double)),
+                      .delays = allocate(ticks, sizeof(double))};
     for (uint32_t i = 0; i < count; i++) {
         struct epoll_event event = {EPOLLIN, {.u32 = i}};
         if (epoll_ctl(load.epoll, EPOLL_CTL_ADD, link_socket(matches[i].link), &event) != 0) {
@@ -84,14 +84,14 @@ static Delays play(Match *matches, uint32_t count, double seconds) {
 }
 
 void bench_match(void) {
-    Scene scene = scene_match();
+    BenchScene scene = scene_match();
     Server server = server_start(1, NULL, NULL);
     match_prepare_server(&server, &scene);
-    Match served;
-    Match unwired;
+    BenchMatch served;
+    BenchMatch unwired;
     match_init(&served, &server, &scene, 0);
     match_init(&unwired, NULL, &scene, 0);
-    Runner runners[] = {{match_tick, &served, 0}, {match_tick, &unwired, 0}};
+    Racer runners[] = {{match_tick, &served, 0}, {match_tick, &unwired, 0}};
     race(runners, COUNT_OF(runners));
     report_add((Row){.name = "match",
                      .result = timing("a served tick", runners[0].seconds),
@@ -103,7 +103,7 @@ void bench_match(void) {
 }
 
 // The best two of three, so that one stall of the machine does not end the search.
-static bool keeps_up(Match *matches, uint32_t count, Delays *kept) {
+static bool keeps_up(BenchMatch *matches, uint32_t count, Delays *kept) {
     int passed = 0;
     int failed = 0;
     Delays last_passed = {0};
@@ -123,11 +123,11 @@ static bool keeps_up(Match *matches, uint32_t count, Delays *kept) {
 // Doubles the matches until they fall behind, then narrows down to within a tenth. The clients
 // share the core.
 void bench_matches(void) {
-    Scene scene = scene_match();
+    BenchScene scene = scene_match();
     Server server = server_start(1, NULL, NULL);
     match_prepare_server(&server, &scene);
     uint32_t most = settings.quick ? 4 : MOST_MATCHES;
-    Match *matches = allocate(most, sizeof *matches);
+    BenchMatch *matches = allocate(most, sizeof *matches);
     uint32_t opened = 0;
     uint32_t good = 0;
     uint32_t bad = most + 1;
@@ -151,10 +151,10 @@ void bench_matches(void) {
 }
 
 void bench_fairness(void) {
-    Scene scene = scene_match();
+    BenchScene scene = scene_match();
     Server server = server_start(1, NULL, NULL);
     match_prepare_server(&server, &scene);
-    Match match;
+    BenchMatch match;
     match_init(&match, &server, &scene, 0);
     Heavy heavy = heavy_start(&server);
 

@@ -11,7 +11,7 @@ enum {
 
 // To the nearest byte: a page that a frame takes, spread over all the bodies, is no cost of theirs.
 static void report_bytes(const char *name, const char *measure, double bytes, double target) {
-    Figure result = {measure, fmax(round(bytes), 0), UNIT_BYTES};
+    Measurement result = {measure, fmax(round(bytes), 0), UNIT_BYTES};
     report_add((Row){.name = name, .result = result, .bound = BOUND_AT_MOST, .target = target});
 }
 
@@ -32,7 +32,7 @@ static Growth growth_of(uint32_t count, uint32_t movers) {
     ask_nearest(first);
     double empty = process_resident_bytes(server.process);
 
-    Scene scene = scene_of_one_shape(count);
+    BenchScene scene = scene_of_one_shape(count);
     scene.movers = movers;
     Engine *engine = product_new(&server, &scene);
     ask_nearest(product_link(engine));

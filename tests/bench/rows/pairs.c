@@ -15,30 +15,30 @@ enum {
 static const double TOLERANCE = 1e-6;
 
 // As pygame_masks.py reads it.
-typedef struct Meeting {
+typedef struct PairCase {
     int32_t a;
     int32_t b;
     int32_t x; // of b
     int32_t y;
-} Meeting;
+} PairCase;
 
 // Shapes that fit a square, in pairs whose squares meet.
 typedef struct Gallery {
     int side;
     const Shape *shapes[SHAPE_COUNT];
     uint8_t *cells; // of them all, if they are masks
-    Meeting *meetings;
+    PairCase *meetings;
     uint32_t count;
     Work work;
 } Gallery;
 
 typedef uint64_t Test(const Placed *a, const Placed *b, Work *work);
 
-typedef struct Trial {
+typedef struct BenchTrial {
     Gallery *gallery;
     Test *test;
     uint64_t check; // the sum of each result times its place
-} Trial;
+} BenchTrial;
 
 typedef struct PygameTrial {
     Program *program;
@@ -85,7 +85,7 @@ static void gallery_init(Gallery *gallery, PartKind kind, int side, uint32_t cou
     Random random = {6};
     *gallery = (Gallery){.side = side,
                          .cells = allocate(SHAPE_COUNT, (size_t)side * side),
-                         .meetings = allocate(count, sizeof(Meeting)),
+                         .meetings = allocate(count, sizeof(PairCase)),
                          .count = count,
                          .work.simd = simd_is_present()};
     for (int i = 0; i < SHAPE_COUNT; i++) {
@@ -94,7 +94,7 @@ static void gallery_init(Gallery *gallery, PartKind kind, int side, uint32_t cou
                                                : star_new(&random, side, &gallery->work);
         require(gallery->shapes[i], &gallery->work.error);
     }
-    for (Meeting *meeting = gallery->meetings; meeting < gallery->meetings + count; meeting++) {
+    for (PairCase *meeting = gallery->meetings; meeting < gallery->meetings + count; meeting++) {
         meeting->a = random_int(&random, 0, SHAPE_COUNT - 1);
         meeting->b = random_int(&random, 0, SHAPE_COUNT - 1);
         meeting->x = random_int(&random, 1 - side, side - 1);
@@ -127,14 +127,14 @@ static uint64_t test_push(const Placed *a, const Placed *b, Work *work) {
 
 // These two return the seconds for one pair.
 static double run_trial(void *context) {
-    Trial *trial = context;
+    BenchTrial *trial = context;
     Gallery *gallery = trial->gallery;
     Placed a = {.transform = transform_at((Vec2){0, 0})};
     Placed b = a;
     uint64_t check = 0;
     double start = cpu_clock(0); // as pygame's is timed
     for (uint32_t i = 0; i < gallery->count; i++) {
-        const Meeting *meeting = &gallery->meetings[i];
+        const PairCase *meeting = &gallery->meetings[i];
         a.shape = gallery->shapes[meeting->a];
         b.shape = gallery->shapes[meeting->b];
         b.transform.position = (Vec2){meeting->x, meeting->y};
@@ -151,13 +151,13 @@ static double run_pygame(void *context) {
     return program_ask(trial->program, trial->method) / trial->count;
 }
 
-static void race_pygame(const char *name, Trial ours, PygameTrial theirs, double target) {
+static void race_pygame(const char *name, BenchTrial ours, PygameTrial theirs, double target) {
     run_trial(&ours);
     run_pygame(&theirs);
     if (ours.check == 0 || ours.check != theirs.program->check) {
         die("%s: the answers differ from pygame's", name);
     }
-    Runner runners[] = {{run_pygame, &theirs, 0}, {run_trial, &ours, 0}};
+    Racer runners[] = {{run_pygame, &theirs, 0}, {run_trial, &ours, 0}};
     race(runners, COUNT_OF(runners));
     report_ratio(name, "as fast as pygame", timing("pygame", runners[0].seconds),
                  timing("collide", runners[1].seconds), BOUND_AT_LEAST, target);
@@ -167,16 +167,16 @@ static void measure_sprites(int side, const char *overlap_name, const char *area
     Gallery gallery;
     gallery_init(&gallery, PART_MASK, side, scaled(10000));
     FilePath cells = path_of_file(gallery.cells, (size_t)SHAPE_COUNT * side * side);
-    FilePath meetings = path_of_file(gallery.meetings, gallery.count * sizeof(Meeting));
+    FilePath meetings = path_of_file(gallery.meetings, gallery.count * sizeof(PairCase));
     char side_text[16];
     snprintf(side_text, sizeof side_text, "%d", side);
     const char *script = SOURCE_FOLDER "/tests/bench/peers/pygame_masks.py";
     Program pygame;
     program_init(&pygame,
                  (const char *[]){PYTHON, script, side_text, cells.text, meetings.text, NULL});
-    race_pygame(overlap_name, (Trial){&gallery, test_overlap, 0},
+    race_pygame(overlap_name, (BenchTrial){&gallery, test_overlap, 0},
                 (PygameTrial){&pygame, "overlap", gallery.count}, 1.5);
-    race_pygame(area_name, (Trial){&gallery, test_area, 0},
+    race_pygame(area_name, (BenchTrial){&gallery, test_area, 0},
                 (PygameTrial){&pygame, "overlap_area", gallery.count}, 1.1);
     program_fini(&pygame);
     gallery_fini(&gallery);
@@ -190,9 +190,9 @@ void bench_sprites(void) {
 static void measure_push(const char *name, PartKind kind, double target) {
     Gallery gallery;
     gallery_init(&gallery, kind, 64, scaled(2000));
-    Trial push = {&gallery, test_push, 0};
-    Trial overlap = {&gallery, test_overlap, 0};
-    Runner runners[] = {{run_trial, &push, 0}, {run_trial, &overlap, 0}};
+    BenchTrial push = {&gallery, test_push, 0};
+    BenchTrial overlap = {&gallery, test_overlap, 0};
+    Racer runners[] = {{run_trial, &push, 0}, {run_trial, &overlap, 0}};
     race(runners, COUNT_OF(runners));
     if (push.check == 0 || push.check != overlap.check) {
         die("%s: the pairs that are pushed are not those that overlap", name);

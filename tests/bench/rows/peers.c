@@ -18,11 +18,11 @@ enum {
 typedef struct Field {
     Server server;
     Engine *engines[ENGINE_COUNT];
-    Runner runners[ENGINE_COUNT];
+    Racer runners[ENGINE_COUNT];
     size_t count;
 } Field;
 
-static void field_init(Field *field, const Scene *scene, size_t count) {
+static void field_init(Field *field, const BenchScene *scene, size_t count) {
     *field = (Field){.server = server_start(1, NULL, NULL), .count = count};
     field->engines[SERVED] = product_new(&field->server, scene);
     field->engines[BOX2D] = box2d_new(scene);
@@ -42,7 +42,7 @@ static void field_fini(Field *field) {
 
 static void field_race(Field *field, Lap *lap) {
     for (size_t i = 0; i < field->count; i++) {
-        field->runners[i] = (Runner){.lap = lap, .context = field->engines[i]};
+        field->runners[i] = (Racer){.lap = lap, .context = field->engines[i]};
     }
     race(field->runners, field->count);
 }
@@ -55,8 +55,8 @@ static void field_check(Field *field, Lap *lap, const char *differ(Engine *, Eng
     }
 }
 
-static void field_report(const Field *field, const char *name, double target, Figure found) {
-    const Runner *runners = field->runners;
+static void field_report(const Field *field, const char *name, double target, Measurement found) {
+    const Racer *runners = field->runners;
     double chipmunk = fmin(runners[CHIPMUNK_TREE].seconds, runners[CHIPMUNK_HASH].seconds);
     report_add((Row){
         name,
@@ -75,13 +75,13 @@ void check_ticks(Engine *engine, Engine *peer) {
     }
 }
 
-static void measure_ticks(const char *name, Scene scene, double target) {
+static void measure_ticks(const char *name, BenchScene scene, double target) {
     Field field;
     field_init(&field, &scene, ENGINE_COUNT);
     for (int tick = 0; tick < CHECKED_TICKS; tick++) {
         field_check(&field, engine_tick, engines_differ_in_touches);
     }
-    Figure pairs = {"pairs", field.engines[SERVED]->touch_count, UNIT_COUNT};
+    Measurement pairs = {"pairs", field.engines[SERVED]->touch_count, UNIT_COUNT};
     field_race(&field, engine_tick);
     field_report(&field, name, target, pairs);
     field_fini(&field);
@@ -113,7 +113,7 @@ void bench_crowd(void) {
 }
 
 static void measure_casts(const char *name, double length, double radius, Lap *lap, double target) {
-    Scene scene = scene_swarm(scaled(10000));
+    BenchScene scene = scene_swarm(scaled(10000));
     Casts casts = casts_across(scene.side, scaled(10000), length, radius);
     Field field;
     field_init(&field, &scene, ENGINE_COUNT);
@@ -121,7 +121,7 @@ static void measure_casts(const char *name, double length, double radius, Lap *l
         engine_aim(field.engines[i], &casts);
     }
     field_check(&field, lap, engines_differ_in_strikes);
-    Figure hits = {"hits", 0, UNIT_COUNT};
+    Measurement hits = {"hits", 0, UNIT_COUNT};
     for (uint32_t i = 0; i < casts.count; i++) {
         hits.value += field.engines[SERVED]->strikes[i].actor != NO_ACTOR;
     }
@@ -143,7 +143,7 @@ void bench_sweeps(void) {
 
 // Box2D's time for a swarm's tick over the served product's.
 static double lead_at(uint32_t count) {
-    Scene scene = scene_swarm(count);
+    BenchScene scene = scene_swarm(count);
     Field field;
     field_init(&field, &scene, BOX2D + 1);
     field_race(&field, engine_tick);
@@ -166,7 +166,7 @@ void bench_break_even(void) {
     double last = 1;
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         double lead = lead_at(SIZES[i].count);
-        row.figures[i] = (Figure){SIZES[i].label, lead, UNIT_RATIO};
+        row.figures[i] = (Measurement){SIZES[i].label, lead, UNIT_RATIO};
         if (lead < 1) {
             row.result.value = INFINITY;
         } else if (last < 1) {

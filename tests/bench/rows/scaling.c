@@ -1,11 +1,12 @@
 // The product against itself: with more workers, more bodies, and in the past.
 #include "rows/rows.h"
 
-static void race_workers(const char *name, const Scene *scene, const Casts *casts, double target) {
+static void race_workers(const char *name, const BenchScene *scene, const Casts *casts,
+                         double target) {
     Lap *lap = casts ? engine_cast : engine_tick;
     Server servers[2];
     Engine *engines[2];
-    Runner runners[2];
+    Racer runners[2];
     for (int i = 0; i < 2; i++) {
         pin_to_cores(i + 1);
         servers[i] = server_start(i + 1, NULL, NULL);
@@ -13,7 +14,7 @@ static void race_workers(const char *name, const Scene *scene, const Casts *cast
         if (casts) {
             engine_aim(engines[i], casts);
         }
-        runners[i] = (Runner){lap, engines[i], 0};
+        runners[i] = (Racer){lap, engines[i], 0};
         lap(engines[i]);
     }
     pin_to_cores(1);
@@ -34,11 +35,11 @@ void bench_workers(void) {
         return;
     }
     settings.cpu_time = false; // two workers save none
-    Scene large = scene_swarm(scaled(100000));
+    BenchScene large = scene_swarm(scaled(100000));
     race_workers("workers/swarm-100k", &large, NULL, 1.5);
     scene_fini(&large);
 
-    Scene scene = scene_swarm(scaled(10000));
+    BenchScene scene = scene_swarm(scaled(10000));
     Casts casts = casts_across(scene.side, scaled(10000), 400, 0);
     race_workers("workers/rays", &scene, &casts, 1.8);
     casts_fini(&casts);
@@ -47,14 +48,14 @@ void bench_workers(void) {
 
 void bench_swarm_1m(void) {
     Server server = server_start(1, "--max-request-bytes", "67108864");
-    Scene scenes[] = {scene_swarm(scaled(1000000)), scene_swarm(scaled(10000))};
-    Runner runners[2];
+    BenchScene scenes[] = {scene_swarm(scaled(1000000)), scene_swarm(scaled(10000))};
+    Racer runners[2];
     for (int i = 0; i < 2; i++) {
         Engine *engine = product_new(&server, &scenes[i]);
         Collide__V1__Configure *configure = COMMAND(product_link(engine), configure);
         configure->history_frames = 2;
         link_call(product_link(engine));
-        runners[i] = (Runner){engine_tick, engine, 0};
+        runners[i] = (Racer){engine_tick, engine, 0};
     }
     race(runners, 2);
     report_ratio("swarm-1m", "a body's cost in swarm-10k",
@@ -77,9 +78,9 @@ static double cast_in_the_past(void *context) {
 }
 
 static void measure_past_rays(const Server *server) {
-    Scene scene = scene_swarm(scaled(10000));
+    BenchScene scene = scene_swarm(scaled(10000));
     Casts casts = casts_across(scene.side, scaled(10000), 400, 0);
-    Runner runners[] = {{cast_in_the_past, NULL, 0}, {engine_cast_after_tick, NULL, 0}};
+    Racer runners[] = {{cast_in_the_past, NULL, 0}, {engine_cast_after_tick, NULL, 0}};
     for (int i = 0; i < 2; i++) {
         runners[i].context = product_new(server, &scene);
         engine_aim(runners[i].context, &casts);
@@ -96,11 +97,11 @@ static void measure_past_rays(const Server *server) {
 }
 
 static void measure_scenery(const Server *server) {
-    Scene level = scene_level(scaled(1000), scaled(20000), 0);
-    Scene bare = level;
+    BenchScene level = scene_level(scaled(1000), scaled(20000), 0);
+    BenchScene bare = level;
     bare.count = bare.movers;
-    Runner runners[] = {{product_record, product_new(server, &level), 0},
-                        {product_record, product_new(server, &bare), 0}};
+    Racer runners[] = {{product_record, product_new(server, &level), 0},
+                       {product_record, product_new(server, &bare), 0}};
     race(runners, 2);
     report_ratio("history/scenery", "a Step of the movers alone",
                  timing("with 20,000 fixed bodies", runners[0].seconds),

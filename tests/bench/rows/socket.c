@@ -62,7 +62,7 @@ static double echo(void *context) {
 }
 
 static void measure(const char *name, uint32_t depth, Bound bound, double target) {
-    Scene scene = scene_swarm(100);
+    BenchScene scene = scene_swarm(100);
     Casts casts = casts_across(scene.side, depth, 50, 0);
     Pipeline ours = {.server = server_start(1, NULL, NULL), .depth = depth, .casts = &casts};
     ours.link = link_new(&ours.server);
@@ -73,7 +73,7 @@ static void measure(const char *name, uint32_t depth, Bound bound, double target
     bare.socket = server_connect(&bare.server);
     bare.bytes = allocate(bare.size, 1);
 
-    Runner runners[] = {{query, &ours, 0}, {echo, &bare, 0}};
+    Racer runners[] = {{query, &ours, 0}, {echo, &bare, 0}};
     race(runners, COUNT_OF(runners));
     report_ratio(name, "a libuv echo's time", timing("a ray", runners[0].seconds),
                  timing("an echo", runners[1].seconds), bound, target);

@@ -1,4 +1,4 @@
-#include "image/sheet.h"
+#include "image/canvas.h"
 
 #include <string.h>
 
@@ -17,35 +17,35 @@
 
 #define MAX_LABEL_CHARACTERS 28
 
-void sheet_begin_stage(Sheet *sheet) {
-    const Display *display = &sheet->display;
+void canvas_begin_stage(Canvas *canvas) {
+    const Display *display = &canvas->display;
     double pixels = (double)display->width * display->height;
-    sheet->allowance = display->effort + STAGE_EFFORT + STAGE_EFFORT_PER_PIXEL * pixels;
+    canvas->allowance = display->effort + STAGE_EFFORT + STAGE_EFFORT_PER_PIXEL * pixels;
 }
 
-bool sheet_is_tired(Sheet *sheet) {
-    bool tired = sheet->display.effort > sheet->allowance;
-    sheet->simplified |= tired;
-    return tired || !work_ok(sheet->work);
+bool canvas_is_over_budget(Canvas *canvas) {
+    bool tired = canvas->display.effort > canvas->allowance;
+    canvas->simplified |= tired;
+    return tired || !work_ok(canvas->work);
 }
 
-Style sheet_style(Sheet *sheet, Role role) {
-    sheet->roles_shown |= 1U << role;
+Style canvas_style(Canvas *canvas, Role role) {
+    canvas->roles_shown |= 1U << role;
     return LOOKS[role].style;
 }
 
-void sheet_line(Sheet *sheet, Vec2 start, Vec2 end, Style style) {
+void canvas_line(Canvas *canvas, Vec2 start, Vec2 end, Style style) {
     style.fill = 0;
-    display_segment(&sheet->display, start, end);
-    display_paint(&sheet->display, style);
+    display_segment(&canvas->display, start, end);
+    display_paint(&canvas->display, style);
 }
 
-void sheet_arrow(Sheet *sheet, Vec2 start, Vec2 end, Style style) {
-    Display *display = &sheet->display;
+void canvas_arrow(Canvas *canvas, Vec2 start, Vec2 end, Style style) {
+    Display *display = &canvas->display;
     double head = MIN(ARROW_HEAD, vec_length(vec_sub(end, start)));
     Vec2 along = vec_unit(vec_sub(end, start));
     Vec2 neck = vec_advance(end, along, -head);
-    sheet_line(sheet, start, neck, style);
+    canvas_line(canvas, start, neck, style);
     display_move(display, end);
     display_line(display, vec_advance(neck, vec_left(along), head / 2));
     display_line(display, vec_advance(neck, vec_right(along), head / 2));
@@ -53,52 +53,52 @@ void sheet_arrow(Sheet *sheet, Vec2 start, Vec2 end, Style style) {
     display_paint(display, (Style){.fill = style.stroke});
 }
 
-void sheet_dot(Sheet *sheet, Vec2 centre, Colour colour) {
-    display_capsule(&sheet->display, centre, centre, DOT_RADIUS);
-    display_paint(&sheet->display, (Style){colour, COLOUR_BACKGROUND, 1, false});
+void canvas_dot(Canvas *canvas, Vec2 centre, Colour colour) {
+    display_capsule(&canvas->display, centre, centre, DOT_RADIUS);
+    display_paint(&canvas->display, (Style){colour, COLOUR_BACKGROUND, 1, false});
 }
 
-Vec2 sheet_label_size(const char *text) {
+Vec2 canvas_label_size(const char *text) {
     return (Vec2){font_width(text) + 2 * LABEL_PADDING, FONT_HEIGHT};
 }
 
-void spaces_add(Spaces *spaces, Box box) {
-    if (spaces->count < MAX_LABELS) {
-        spaces->boxes[spaces->count++] = box;
+void occupied_add(Occupied *occupied, Box box) {
+    if (occupied->count < MAX_LABELS) {
+        occupied->boxes[occupied->count++] = box;
     }
 }
 
-static bool spaces_meet(const Spaces *spaces, Box box) {
-    for (uint32_t i = 0; i < spaces->count; i++) {
-        if (box_meets(spaces->boxes[i], box)) {
+static bool occupied_meet(const Occupied *occupied, Box box) {
+    for (uint32_t i = 0; i < occupied->count; i++) {
+        if (box_meets(occupied->boxes[i], box)) {
             return true;
         }
     }
     return false;
 }
 
-static bool try_label(Sheet *sheet, Vec2 centre, const char *text, Colour colour, bool choosy) {
-    Vec2 size = sheet_label_size(text);
+static bool try_label(Canvas *canvas, Vec2 centre, const char *text, Colour colour, bool choosy) {
+    Vec2 size = canvas_label_size(text);
     Vec2 corner = {round(centre.x - size.x / 2), round(centre.y - size.y / 2)};
     Box box = {corner, vec_add(corner, size)};
-    Vec2 page = sheet->display.page.max;
+    Vec2 page = canvas->display.page.max;
     bool on_page = box.min.x >= 0 && box.min.y >= 0 && box.max.x <= page.x && box.max.y <= page.y;
-    if (!on_page || sheet->labels.count == MAX_LABELS || !work_poll(sheet->work, 20) ||
-        spaces_meet(&sheet->labels, box) || (choosy && spaces_meet(&sheet->figures, box))) {
+    if (!on_page || canvas->labels.count == MAX_LABELS || !work_poll(canvas->work, 20) ||
+        occupied_meet(&canvas->labels, box) || (choosy && occupied_meet(&canvas->figures, box))) {
         return false;
     }
-    spaces_add(&sheet->labels, box);
-    display_box(&sheet->display, box);
-    display_paint(&sheet->display, (Style){.fill = colour_faded(COLOUR_PANEL, 0.7)});
-    display_text(&sheet->display, (Vec2){corner.x + LABEL_PADDING, corner.y}, text, colour);
+    occupied_add(&canvas->labels, box);
+    display_box(&canvas->display, box);
+    display_paint(&canvas->display, (Style){.fill = colour_faded(COLOUR_PANEL, 0.7)});
+    display_text(&canvas->display, (Vec2){corner.x + LABEL_PADDING, corner.y}, text, colour);
     return true;
 }
 
-bool sheet_label_at(Sheet *sheet, Vec2 centre, const char *text, Colour colour) {
-    return try_label(sheet, centre, text, colour, true);
+bool canvas_label_at(Canvas *canvas, Vec2 centre, const char *text, Colour colour) {
+    return try_label(canvas, centre, text, colour, true);
 }
 
-void sheet_label_beside(Sheet *sheet, Box subject, const char *text, Colour colour) {
+void canvas_label_beside(Canvas *canvas, Box subject, const char *text, Colour colour) {
     static const Vec2 SIDES[] = {{0, -1}, {0, 1}, {-1, -1}, {1, -1},
                                  {-1, 1}, {1, 1}, {1, 0},   {-1, 0}};
     // Close by, then further out, then close by even if that covers a figure.
@@ -106,12 +106,12 @@ void sheet_label_beside(Sheet *sheet, Box subject, const char *text, Colour colo
         double distance;
         bool choosy;
     } ROUNDS[] = {{LABEL_DISTANCE, true}, {4 * LABEL_DISTANCE, true}, {LABEL_DISTANCE, false}};
-    Vec2 touching = vec_scale(vec_add(box_size(subject), sheet_label_size(text)), 0.5);
+    Vec2 touching = vec_scale(vec_add(box_size(subject), canvas_label_size(text)), 0.5);
     for (size_t n = 0; n < COUNT_OF(ROUNDS); n++) {
         for (size_t i = 0; i < COUNT_OF(SIDES); i++) {
             Vec2 offset = {SIDES[i].x * (touching.x + ROUNDS[n].distance),
                            SIDES[i].y * (touching.y + ROUNDS[n].distance)};
-            if (try_label(sheet, vec_add(box_centre(subject), offset), text, colour,
+            if (try_label(canvas, vec_add(box_centre(subject), offset), text, colour,
                           ROUNDS[n].choosy)) {
                 return;
             }
@@ -119,7 +119,7 @@ void sheet_label_beside(Sheet *sheet, Box subject, const char *text, Colour colo
     }
 }
 
-void sheet_shorten(char shortened[LABEL_SIZE], const char *text) {
+void canvas_shorten(char shortened[LABEL_SIZE], const char *text) {
     _Static_assert(4 * MAX_LABEL_CHARACTERS + sizeof "..." <= LABEL_SIZE, "UTF-8 must fit");
     const char *end = text;
     for (int i = 0; i < MAX_LABEL_CHARACTERS && *end; i++) {

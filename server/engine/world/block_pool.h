@@ -7,30 +7,30 @@
 #include "base/memory.h"
 
 // More than the sizes of page, directory and frame that one tick uses.
-#define RECYCLER_BINS 16
+#define POOL_SIZES 16
 
-typedef struct Spare Spare;
+typedef struct FreeBlock FreeBlock;
 
-typedef struct Bin {
-    Spare *first;
+typedef struct FreeList {
+    FreeBlock *first;
     uint32_t size;
     uint32_t count;
     uint32_t unused; // the least that `count` has been since the last trim
-} Bin;
+} FreeList;
 
-typedef struct Recycler {
+typedef struct BlockPool {
     Budget *budget; // borrowed
-    Bin bins[RECYCLER_BINS];
-} Recycler;
+    FreeList lists[POOL_SIZES];
+} BlockPool;
 
 // Frees the spare blocks. It may be used again.
-void recycler_fini(Recycler *recycler);
+void block_pool_fini(BlockPool *pool);
 
 // As memory_new.
-MUST_USE void *recycler_take(Recycler *recycler, size_t size, Error *error);
+MUST_USE void *block_pool_take(BlockPool *pool, size_t size, Error *error);
 
-// With no recycler, as on a reader's thread, it frees the block.
-void recycler_give(Recycler *recycler, void *block, size_t size);
+// With no pool, as on a reader's thread, it frees the block.
+void block_pool_give(BlockPool *pool, void *block, size_t size);
 
 // Frees the blocks that nothing has needed since the last call.
-void recycler_trim(Recycler *recycler);
+void block_pool_trim(BlockPool *pool);

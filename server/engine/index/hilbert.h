@@ -4,4 +4,4 @@
 #include "index/tree.h"
 
 // The entries' indices, in scratch memory, or NULL on failure. No entry may be empty.
-MUST_USE uint32_t *order_entries(const TreeEntry *entries, uint32_t count, Work *work);
+MUST_USE uint32_t *hilbert_order(const TreeEntry *entries, uint32_t count, Work *work);

@@ -3,7 +3,7 @@
 //
 // One long wall would stretch its leaf and every node above across the level. So entries that are
 // wide, tall or both come after the rest, each kind along a curve of its own.
-#include "index/order.h"
+#include "index/hilbert.h"
 
 #include "base/radix.h"
 
@@ -14,13 +14,13 @@
 #define LONG_SPACINGS 8
 
 // The square grid that the curve fills.
-typedef struct Grid {
+typedef struct HilbertGrid {
     Vec2 corner;
     double scale; // cells per unit; 0 if all the centres coincide
     float long_size;
     int bits; // of a cell's column or row
     bool is_tall;
-} Grid;
+} HilbertGrid;
 
 // Doubled, which is as good for sorting.
 static Vec2 centre_of(const TreeEntry *entry) {
@@ -28,7 +28,7 @@ static Vec2 centre_of(const TreeEntry *entry) {
     return (Vec2){(double)bounds->min_x + bounds->max_x, (double)bounds->min_y + bounds->max_y};
 }
 
-static Grid grid_around(const TreeEntry *entries, const Keyed *items, uint32_t count) {
+static HilbertGrid grid_around(const TreeEntry *entries, const Keyed *items, uint32_t count) {
     Box box = BOX_EMPTY;
     for (uint32_t i = 0; i < count; i++) {
         box = box_union(box, box_of_point(centre_of(&entries[keyed_value(items[i])])));
@@ -37,8 +37,9 @@ static Grid grid_around(const TreeEntry *entries, const Keyed *items, uint32_t c
     double side = MAX(size.x, size.y);
     // Some tens of cells for each entry.
     int bits = MIN((32 - __builtin_clz(count)) / 2 + 3, 15);
-    return (Grid){box.min, side > 0 ? ((1 << bits) - 0.5) / side : 0,
-                  float_above(LONG_SPACINGS * side / 2 / sqrt(count)), bits, size.y > size.x};
+    return (HilbertGrid){box.min, side > 0 ? ((1 << bits) - 0.5) / side : 0,
+                         float_above(LONG_SPACINGS * side / 2 / sqrt(count)), bits,
+                         size.y > size.x};
 }
 
 // Appends to `along` how far along the curve each cell lies. Within the lower two quadrants the
@@ -57,7 +58,8 @@ static void follow_curve(uint32_t *restrict x, uint32_t *restrict y, int bits,
     }
 }
 
-static void key_block(const TreeEntry *entries, const Grid *grid, Keyed *items, uint32_t count) {
+static void key_block(const TreeEntry *entries, const HilbertGrid *grid, Keyed *items,
+                      uint32_t count) {
     uint32_t x[BLOCK] = {0};
     uint32_t y[BLOCK] = {0};
     uint32_t along[BLOCK] = {0};
@@ -80,7 +82,7 @@ static bool sort_along_curve(const TreeEntry *entries, Keyed *items, uint32_t co
     if (count <= LANES) {
         return true;
     }
-    Grid grid = grid_around(entries, items, count);
+    HilbertGrid grid = grid_around(entries, items, count);
     if (grid.scale == 0) {
         return true;
     }
@@ -107,7 +109,7 @@ static bool sort_along_curve(const TreeEntry *entries, Keyed *items, uint32_t co
     return true;
 }
 
-uint32_t *order_entries(const TreeEntry *entries, uint32_t count, Work *work) {
+uint32_t *hilbert_order(const TreeEntry *entries, uint32_t count, Work *work) {
     uint32_t *order = scratch_alloc(work, count, sizeof *order);
     ArenaMark mark = arena_mark(&work->scratch);
     Keyed *items = scratch_alloc(work, count, sizeof *items);

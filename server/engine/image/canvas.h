@@ -9,15 +9,15 @@
 #define LABEL_SIZE 128
 
 // Boxes of the page that are in use.
-typedef struct Spaces {
+typedef struct Occupied {
     Box boxes[MAX_LABELS];
     uint32_t count;
-} Spaces;
+} Occupied;
 
 // Does nothing once it is full.
-void spaces_add(Spaces *spaces, Box box);
+void occupied_add(Occupied *occupied, Box box);
 
-typedef struct Sheet {
+typedef struct Canvas {
     Display display;
     Work *work;
     Box window;  // in the world
@@ -31,41 +31,41 @@ typedef struct Sheet {
     bool simplified;
     bool contacts_left_out;
 
-    Spaces labels;  // no label covers another
-    Spaces figures; // nor one of these, if it has a choice
-} Sheet;
+    Occupied labels;  // no label covers another
+    Occupied figures; // nor one of these, if it has a choice
+} Canvas;
 
-static inline Vec2 sheet_point(const Sheet *sheet, Vec2 world) {
-    return vec_scale(vec_sub(world, sheet->window.min), sheet->zoom);
+static inline Vec2 canvas_point(const Canvas *canvas, Vec2 world) {
+    return vec_scale(vec_sub(world, canvas->window.min), canvas->zoom);
 }
 
-static inline Box sheet_box(const Sheet *sheet, Box world) {
-    return (Box){sheet_point(sheet, world.min), sheet_point(sheet, world.max)};
+static inline Box canvas_box(const Canvas *canvas, Box world) {
+    return (Box){canvas_point(canvas, world.min), canvas_point(canvas, world.max)};
 }
 
 // Starts a stage of the drawing with a fresh allowance, so that one cannot starve the next.
-void sheet_begin_stage(Sheet *sheet);
+void canvas_begin_stage(Canvas *canvas);
 
 // Whether the stage has used its allowance; the legend will then say so.
-bool sheet_is_tired(Sheet *sheet);
+bool canvas_is_over_budget(Canvas *canvas);
 
 // The role's style, which the legend will now explain.
-Style sheet_style(Sheet *sheet, Role role);
+Style canvas_style(Canvas *canvas, Role role);
 
 // The rest take points of the page.
 
-void sheet_line(Sheet *sheet, Vec2 start, Vec2 end, Style style);
-void sheet_arrow(Sheet *sheet, Vec2 start, Vec2 end, Style style);
-void sheet_dot(Sheet *sheet, Vec2 centre, Colour colour);
+void canvas_line(Canvas *canvas, Vec2 start, Vec2 end, Style style);
+void canvas_arrow(Canvas *canvas, Vec2 start, Vec2 end, Style style);
+void canvas_dot(Canvas *canvas, Vec2 centre, Colour colour);
 
 // The room that a label takes.
-Vec2 sheet_label_size(const char *text);
+Vec2 canvas_label_size(const char *text);
 
 // Does nothing, and returns false, if it would cover a label or a figure, or leave the page.
-bool sheet_label_at(Sheet *sheet, Vec2 centre, const char *text, Colour colour);
+bool canvas_label_at(Canvas *canvas, Vec2 centre, const char *text, Colour colour);
 
 // On whichever side of `subject` has room, if any has.
-void sheet_label_beside(Sheet *sheet, Box subject, const char *text, Colour colour);
+void canvas_label_beside(Canvas *canvas, Box subject, const char *text, Colour colour);
 
 // Cuts a client's text to the length of a label.
-void sheet_shorten(char shortened[LABEL_SIZE], const char *text);
+void canvas_shorten(char shortened[LABEL_SIZE], const char *text);

@@ -4,10 +4,10 @@
 // which is solid if any of them is, so that a thin wall never vanishes.
 #pragma once
 
-#include "image/sheet.h"
+#include "image/canvas.h"
 
 // `transform` leads from the part's space to the page.
-void mosaic_draw(Sheet *sheet, const Part *mask, const Transform *transform, Style style);
+void mask_draw(Canvas *canvas, const Part *mask, const Transform *transform, Style style);
 
 // Adds the edges that face `direction` to the path in hand.
-void mosaic_trace_side(Sheet *sheet, const Part *mask, const Transform *transform, Vec2 direction);
+void mask_trace_side(Canvas *canvas, const Part *mask, const Transform *transform, Vec2 direction);

@@ -1,0 +1,47 @@
+// Keeps a tree of the present's dynamic bodies, at a cost that follows how much has changed.
+//
+// Changes only leave notes, so a world that nobody searches has no tree. The next search then mends
+// the few boxes that were noted, or moves them all; and sorts the tree anew once searching it worn
+// has cost as much as that will. Zero is a dynamic with no tree yet.
+#pragma once
+
+#include "world/view_private.h"
+
+typedef struct DynamicTree {
+    Tree tree;
+    bool is_valid;  // if not, nothing is noted, and the next search starts afresh
+    bool all_moved; // any position may have changed
+
+    void *memory;  // of the next two
+    Node *extents; // for each place in the tree
+    Slot *dirty;
+    uint32_t memory_places;
+    uint32_t dirty_count;
+    uint32_t dirty_capacity;
+
+    uint32_t *places[BANK_COUNT]; // of each slot; true only where the tree agrees
+    uint32_t place_count[BANK_COUNT];
+    bool knows_places;
+
+    uint32_t vacancies; // places that have been given up
+    double waste;       // leaves that searches have entered because of degradation
+} DynamicTree;
+
+void dynamic_tree_fini(DynamicTree *dynamic);
+
+// Anything about the slot may have changed.
+static inline void dynamic_tree_mark_dirty(DynamicTree *dynamic, Slot slot) {
+    dynamic->is_valid &= dynamic->dirty_count < dynamic->dirty_capacity;
+    if (dynamic->is_valid) {
+        dynamic->dirty[dynamic->dirty_count++] = slot;
+    }
+}
+
+// Whether moving all the boxes is quicker than mending `count` of them.
+static inline bool dynamic_tree_prefers_bulk(const DynamicTree *dynamic, uint32_t count) {
+    return count > dynamic->tree.count / 16;
+}
+
+// Makes the tree true for `present`, which is about to be searched that many times.
+MUST_USE bool dynamic_tree_update(DynamicTree *dynamic, const View *present, uint32_t searches,
+                                  Budget *budget, Work *work);
