@@ -8,6 +8,9 @@ add_custom_command(
           collide/v1/collide.proto
   DEPENDS collide/v1/collide.proto)
 
+include(generate.cmake)
+generate_from_proto()
+
 add_library(collide_proto STATIC ${generated}.c)
 set_target_properties(collide_proto PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(collide_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

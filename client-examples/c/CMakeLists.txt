@@ -35,6 +35,8 @@ install(FILES package/collide-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/collide-c
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/collide.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
         COMPONENT client)
 install(DIRECTORY include/collide TYPE INCLUDE COMPONENT client)
+install(FILES ${PROJECT_BINARY_DIR}/proto/collide/messages.h ${PROJECT_BINARY_DIR}/proto/collide/queries.h
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/collide COMPONENT client)
 install(FILES ${PROJECT_BINARY_DIR}/proto/collide/v1/collide.pb-c.h
               ${PROJECT_SOURCE_DIR}/proto/collide/v1/collide.proto
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/collide/v1 COMPONENT client)

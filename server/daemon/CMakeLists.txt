@@ -6,6 +6,7 @@ find_library(WSLAY wslay REQUIRED)
 
 file(GLOB page CONFIGURE_DEPENDS inspector/page/*.html inspector/page/*.css inspector/page/*.js
      inspector/page/*.svg)
+list(APPEND page ${PROJECT_BINARY_DIR}/proto/generated/schema.js)
 add_custom_command(
   OUTPUT inspector/files.inc
   COMMAND ${CMAKE_COMMAND} "-DFILES=${page}" -DOUTPUT=inspector/files.inc -P

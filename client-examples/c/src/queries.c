@@ -3,6 +3,7 @@
 
 #include "client_internal.h"
 #include "failure.h"
+#include "generated/commands.h"
 #include "message.h"
 #include "world_internal.h"
 
@@ -66,15 +67,7 @@ CollideTicket collide_step(CollideWorld *world, const CollideStep *step) {
         return world_ask(world, COLLIDE__V1__COMMAND__COMMAND_##NAME, query);                      \
     }
 
-DEFINE_QUERY(find_contacts, FIND_CONTACTS, CollideFindContacts)
-DEFINE_QUERY(test_pair, TEST_PAIR, CollideTestPair)
-DEFINE_QUERY(overlap, OVERLAP, CollideOverlap)
-DEFINE_QUERY(nearest, NEAREST, CollideNearest)
-DEFINE_QUERY(raycast, RAYCAST, CollideRaycast)
-DEFINE_QUERY(raycasts, RAYCASTS, CollideRaycasts)
-DEFINE_QUERY(sweep, SWEEP, CollideSweep)
-DEFINE_QUERY(move, MOVE, CollideMove)
-DEFINE_QUERY(check_shot, CHECK_SHOT, CollideCheckShot)
+EACH_QUERY(DEFINE_QUERY)
 
 const CollideResult *collide_result(const CollideWorld *world, CollideTicket ticket,
                                     CollideError *error) {
@@ -114,10 +107,4 @@ static const CollideResult *result_of_kind(const CollideWorld *world, CollideTic
         return result ? result->name : NULL;                                                       \
     }
 
-DEFINE_ANSWER(stepped, STEPPED, CollideStepped)
-DEFINE_ANSWER(contacts, CONTACTS, CollideContacts)
-DEFINE_ANSWER(pair, PAIR, CollidePairResult)
-DEFINE_ANSWER(hits, HITS, CollideHits)
-DEFINE_ANSWER(packed_hits, PACKED_HITS, CollidePackedHits)
-DEFINE_ANSWER(moved, MOVED, CollideMoved)
-DEFINE_ANSWER(shot, SHOT, CollideShot)
+EACH_ANSWER(DEFINE_ANSWER)

@@ -5,6 +5,7 @@
 // it has written is then taken back.
 #pragma once
 
+#include "generated/commands.h"
 #include "image/overlay.h"
 #include "message/limits.h"
 #include "message/reply.h"
@@ -44,35 +45,7 @@ static inline Outcome outcome_of(bool done) {
     return done ? OUTCOME_DONE : OUTCOME_FAILED;
 }
 
-// X(name, its number, its result's number). Changes are numbered below FIRST_QUERY.
-#define EACH_COMMAND(X)                                                                            \
-    X(put_shapes, PUT_SHAPES, DONE)                                                                \
-    X(remove_shapes, REMOVE_SHAPES, DONE)                                                          \
-    X(put_bodies, PUT_BODIES, DONE)                                                                \
-    X(remove_bodies, REMOVE_BODIES, DONE)                                                          \
-    X(set_poses, SET_POSES, DONE)                                                                  \
-    X(set_layers, SET_LAYERS, DONE)                                                                \
-    X(step, STEP, STEPPED)                                                                         \
-    X(configure, CONFIGURE, DONE)                                                                  \
-    X(clear, CLEAR, DONE)                                                                          \
-    X(open, OPEN, INFO)                                                                            \
-    X(drop, DROP, DONE)                                                                            \
-    X(find_contacts, FIND_CONTACTS, CONTACTS)                                                      \
-    X(test_pair, TEST_PAIR, PAIR)                                                                  \
-    X(overlap, OVERLAP, CONTACTS)                                                                  \
-    X(nearest, NEAREST, CONTACTS)                                                                  \
-    X(raycast, RAYCAST, HITS)                                                                      \
-    X(raycasts, RAYCASTS, PACKED_HITS)                                                             \
-    X(sweep, SWEEP, HITS)                                                                          \
-    X(move, MOVE, MOVED)                                                                           \
-    X(check_shot, CHECK_SHOT, SHOT)                                                                \
-    X(describe, DESCRIBE, INFO)                                                                    \
-    X(list_worlds, LIST_WORLDS, WORLDS)                                                            \
-    X(get_bodies, GET_BODIES, BODIES)                                                              \
-    X(await_frame, AWAIT_FRAME, INFO)                                                              \
-    X(draw, DRAW, PICTURE)                                                                         \
-    X(save, SAVE, SCENE)
-
+// EACH_COMMAND is generated from the .proto. Changes are numbered below FIRST_QUERY.
 #define FIRST_QUERY 20
 #define COMMAND_NUMBERS 64
 

@@ -72,15 +72,12 @@ typedef uint64_t CollideTicket;
 
 // With no time, a step takes the last one's plus 1, from 0, even across a restart of the server.
 CollideTicket collide_step(CollideWorld *world, const CollideStep *step);
-CollideTicket collide_find_contacts(CollideWorld *world, const CollideFindContacts *query);
-CollideTicket collide_test_pair(CollideWorld *world, const CollideTestPair *query);
-CollideTicket collide_overlap(CollideWorld *world, const CollideOverlap *query);
-CollideTicket collide_nearest(CollideWorld *world, const CollideNearest *query);
-CollideTicket collide_raycast(CollideWorld *world, const CollideRaycast *query);
-CollideTicket collide_raycasts(CollideWorld *world, const CollideRaycasts *query);
-CollideTicket collide_sweep(CollideWorld *world, const CollideSweep *query);
-CollideTicket collide_move(CollideWorld *world, const CollideMove *query);
-CollideTicket collide_check_shot(CollideWorld *world, const CollideCheckShot *query);
+
+// Each geometric query of the protocol has a function of its name, and so has each kind of answer:
+//
+//     CollideTicket collide_raycast(CollideWorld *, const CollideRaycast *);
+//     const CollideHits *collide_hits(const CollideWorld *, CollideTicket, CollideError *);
+#include <collide/queries.h>
 
 // Any command but Open and Drop. A change is noted as by the functions above, and has ticket 0.
 CollideTicket collide_command(CollideWorld *world, const CollideCommand *command);
@@ -110,20 +107,6 @@ bool collide_history_lost(const CollideWorld *world);
 // can never be read as a miss.
 const CollideResult *collide_result(const CollideWorld *world, CollideTicket ticket,
                                     CollideError *error);
-const CollideStepped *collide_stepped(const CollideWorld *world, CollideTicket ticket,
-                                      CollideError *error);
-const CollideContacts *collide_contacts(const CollideWorld *world, CollideTicket ticket,
-                                        CollideError *error);
-const CollidePairResult *collide_pair(const CollideWorld *world, CollideTicket ticket,
-                                      CollideError *error);
-const CollideHits *collide_hits(const CollideWorld *world, CollideTicket ticket,
-                                CollideError *error);
-const CollidePackedHits *collide_packed_hits(const CollideWorld *world, CollideTicket ticket,
-                                             CollideError *error);
-const CollideMoved *collide_moved(const CollideWorld *world, CollideTicket ticket,
-                                  CollideError *error);
-const CollideShot *collide_shot(const CollideWorld *world, CollideTicket ticket,
-                                CollideError *error);
 
 #ifdef __cplusplus
 }

@@ -9,7 +9,10 @@ import { MESSAGES } from "./schema.js";
 const [VARINT, FIXED64, DELIMITED] = [0, 1, 2];
 
 /** @type {Record<string, unknown>} */
-const ZEROS = { uint: 0, double: 0, bool: false, string: "", bytes: new Uint8Array() };
+const ZEROS = { uint: 0, fixed32: 0, double: 0, bool: false, string: "", bytes: new Uint8Array() };
+
+// A list of these may come packed, as one delimited field.
+const PACKABLE = new Set(["uint", "fixed32", "double", "bool"]);
 
 // Stands for every repeated field that has no item.
 /** @type {readonly unknown[]} */
@@ -19,7 +22,9 @@ const utf8 = { encoder: new TextEncoder(), decoder: new TextDecoder() };
 
 /** @param {string} declarations @returns {Layout} */
 function layOut(declarations) {
-  const fields = [...declarations.matchAll(/(\w+)(\[\])? (\w+) (\d+)/g)].map(
+  // Parts are left as bytes, so that they are decoded only when they change.
+  const lazy = declarations.replace(/\bPart\[\]/, "bytes[]");
+  const fields = [...lazy.matchAll(/(\w+)(\[\])? (\w+) (\d+)/g)].map(
     ([, type, brackets, name, number]) => ({ type, name, number: +number, repeated: !!brackets }),
   );
   /** @type {Field[]} */
@@ -102,6 +107,9 @@ class Reader {
     if (type === "double") {
       return this.double();
     }
+    if (type === "fixed32") {
+      return this.view.getUint32((this.at += 4) - 4, true);
+    }
     const number = this.varint();
     if (type === "uint" || type === "bool") {
       return type === "bool" ? number !== 0 : number;
@@ -127,8 +135,12 @@ class Reader {
       } else {
         const items =
           message[field.name] === NONE ? (message[field.name] = []) : message[field.name];
-        const packed = field.type === "double" && (tag & 7) === DELIMITED;
-        for (let count = packed ? this.varint() / 8 : 1; count > 0; count--) {
+        if (PACKABLE.has(field.type) && (tag & 7) === DELIMITED) {
+          const size = this.varint();
+          for (const last = this.at + size; this.at < last; ) {
+            items.push(this.value(field.type));
+          }
+        } else {
           items.push(this.value(field.type));
         }
       }

@@ -19,6 +19,11 @@ import { COLOURS, format, formatPoint } from "./theme.js";
 const FORGOTTEN =
   "The server no longer has this frame. Go live, or have the writer Configure more history_frames.";
 
+/** @param {number} verdict */
+function nameOf(verdict) {
+  return Object.keys(VERDICTS).find((name) => VERDICTS[name] === verdict) ?? "";
+}
+
 export class Question {
   /** @type {Answer | null} */
   answer = null;
@@ -66,7 +71,7 @@ export class Question {
     const { claim } = this;
     const found = claim ? shot.hit : hits.hits[0];
     const hit = found?.body ? found : null;
-    const verdict = claim ? VERDICTS[shot.verdict] : hit ? "HIT" : "MISS";
+    const verdict = claim ? nameOf(shot.verdict) : hit ? "HIT" : "MISS";
     const colours = new Map([
       ["HIT", claim ? COLOURS.hit : COLOURS.ray],
       ["MISS", COLOURS.miss],
