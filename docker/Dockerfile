@@ -2,7 +2,7 @@
 #
 #     docker build -f docker/Dockerfile -t collide .
 
-# Only the build uses the base, which may be any Debian from 12 or Ubuntu from 22.04.
+# Only the build uses the base, which must have apt: see "Platforms" in docs/deploy.md.
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build

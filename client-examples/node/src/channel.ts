@@ -13,7 +13,7 @@ import { Session, type SessionOptions, waitOf } from "./session.js";
 import { isEviction, Tenure } from "./tenure.js";
 
 export interface ConnectOptions extends SessionOptions, Omit<input.Open, "world"> {
-  /** How long a call keeps trying to reconnect, in milliseconds. At first 10,000. */
+  /** How long a call keeps trying to reconnect, in milliseconds. By default 10,000. */
   patience?: number;
   /** Has that patience for the first connection too, which otherwise fails at once. */
   wait?: boolean;

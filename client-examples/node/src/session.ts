@@ -5,7 +5,7 @@ import type * as output from "./generated/output.js";
 import { dial, type Transport, type TransportOptions } from "./transport.js";
 
 export interface SessionOptions extends TransportOptions {
-  /** How long a reply may take before the connection is given up, in milliseconds. At first 10,000. */
+  /** How long a reply may take before the connection is given up, in milliseconds. By default 10,000. */
   timeout?: number;
 }
 
