@@ -12,9 +12,15 @@ foreach(source ${sources})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/src/${source} ${root}/${source} SYMBOLIC)
 endforeach()
 
+# protoc writes type stubs from version 3.20. The library runs without them.
+execute_process(COMMAND ${PROTOC} --help OUTPUT_VARIABLE help)
+if(help MATCHES "--pyi_out")
+  set(stubs --pyi_out=${root})
+endif()
+
 add_custom_command(
-  OUTPUT ${root}/collide/v1/collide_pb2.py ${root}/collide/v1/collide_pb2.pyi
-  COMMAND ${PROTOC} -I${PROJECT_SOURCE_DIR}/proto --python_out=${root} --pyi_out=${root}
+  OUTPUT ${root}/collide/v1/collide_pb2.py
+  COMMAND ${PROTOC} -I${PROJECT_SOURCE_DIR}/proto --python_out=${root} ${stubs}
           collide/v1/collide.proto
   DEPENDS ${PROJECT_SOURCE_DIR}/proto/collide/v1/collide.proto)
 add_custom_target(collide_python ALL DEPENDS ${root}/collide/v1/collide_pb2.py)
