@@ -20,6 +20,10 @@ has_program() {
     command -v "$1"
 }
 
+has_file() {
+    [[ -f $1 ]]
+}
+
 has_header() {
     "${CC:-cc}" -E -x c - <<<"#if !__has_include(<$1>)"$'\n#error\n#endif'
 }
@@ -73,6 +77,30 @@ setup() {
     "${apt[@]}" update >&2 || say "Some package lists could not be updated; trying with the rest"
     "${apt[@]}" install --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
+
+# Unpacks another architecture's packages into a folder, unless they are there. apt gets lists and
+# a status file of its own, so this machine's packages are left alone:
+#
+#     unpack_foreign FOLDER ARCHITECTURE PACKAGE...
+unpack_foreign() (
+    local folder=$1 architecture=$2 packages=("${@:3}") archive
+    [[ ! -f $folder/packages || $(<"$folder/packages") != "${packages[*]}" ]] || return 0
+    say "Unpacking ${packages[*]} for $architecture into $folder"
+    rm -rf "$folder"
+    mkdir -p "$folder/apt/lists/partial"
+    cd "$folder/apt" || return
+    touch status
+    local apt=(apt-get -qq -o Dir::State="$PWD" -o Dir::State::status="$PWD/status"
+        -o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none
+        -o APT::Architecture="$architecture" -o APT::Architectures="$architecture")
+    "${apt[@]}" update >&2 || say "Some package lists could not be updated; trying with the rest"
+    "${apt[@]}" download "${packages[@]}" >&2
+    for archive in *.deb; do
+        dpkg-deb --extract "$archive" ..
+    done
+    cd .. && rm -r apt
+    echo "${packages[*]}" >packages
+)
 
 # Puts on PATH a program that Debian lacks, from conda-forge if need be: conda_install PROGRAM PACKAGE
 conda_install() {
