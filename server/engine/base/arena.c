@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <stdalign.h>
 #include <stdint.h>
 
 // Blocks double from the first size to the last, so that both small and large jobs waste little.

@@ -4,11 +4,12 @@
 // with no limit. Not thread-safe.
 #pragma once
 
+#include <stdalign.h>
 #include <stddef.h>
 
 #include "base/memory.h"
 
-#define ARENA_ALIGNMENT ((size_t)16)
+#define ARENA_ALIGNMENT alignof(max_align_t) // as malloc's
 
 typedef struct ArenaBlock ArenaBlock;
 

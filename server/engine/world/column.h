@@ -20,7 +20,7 @@ typedef struct ColumnKind {
 
 typedef struct Page {
     atomic_uint references;
-    alignas(16) char items[];
+    alignas(max_align_t) char items[];
 } Page;
 
 typedef struct Column {
