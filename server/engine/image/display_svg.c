@@ -39,7 +39,7 @@ static bool write_text(Buffer *file, const Mark *mark, Vertex corner, Error *err
 
 // To two places. Most of a file is these, and printf takes ten times as long.
 static char *prepend_number(char *text, float number) {
-    long hundredths = lroundf(fabsf(number) * 100);
+    long long hundredths = llroundf(fabsf(number) * 100);
     for (int place = -2; place <= 0 || hundredths > 0; place++, hundredths /= 10) {
         if (place == 0) {
             *--text = '.';

@@ -26,9 +26,18 @@ typedef struct Legend {
     uint32_t count;
 } Legend;
 
-// The least of 1, 2, 5, 10, 20 and so on that is not below `least`.
+// The least of 1, 2, 5, 10, 20 and so on that is not below `least`. Not by pow and log10, whose
+// rounding differs between C libraries.
 static double round_step(double least) {
-    double power = pow(10, floor(log10(least)));
+    double times = 1;
+    double over = 1;
+    while (times * 10 < least) {
+        times *= 10;
+    }
+    while (1 / over > least) {
+        over *= 10;
+    }
+    double power = times / over;
     return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }
 
