@@ -21,7 +21,7 @@ void engine_free(Engine *engine) {
     free(engine->x);
     free(engine->y);
     free(engine->touches);
-    free(engine->strikes);
+    free(engine->answers);
     engine->kind->free(engine);
 }
 
@@ -52,9 +52,9 @@ bool cast_may_meet(const Casts *casts, uint32_t index, const double least[2], co
 }
 
 void engine_aim(Engine *engine, const Casts *casts) {
-    free(engine->strikes);
+    free(engine->answers);
     engine->casts = casts;
-    engine->strikes = allocate(casts->count, sizeof(RayAnswer));
+    engine->answers = allocate(casts->count, sizeof(RayAnswer));
 }
 
 double engine_tick(void *context) {
@@ -126,36 +126,36 @@ static double gap_at(const Engine *engine, uint32_t cast, uint32_t actor, double
     return actor_distance(struck, x - engine->x[actor], y - engine->y[actor]) - casts->radius;
 }
 
-static bool is_on_surface(const Engine *engine, uint32_t cast, RayAnswer strike) {
-    return strike.actor == NO_ACTOR ||
-           fabs(gap_at(engine, cast, strike.actor, strike.fraction)) <= SLACK;
+static bool is_on_surface(const Engine *engine, uint32_t cast, RayAnswer answer) {
+    return answer.actor == NO_ACTOR ||
+           fabs(gap_at(engine, cast, answer.actor, answer.fraction)) <= SLACK;
 }
 
-// Whether a cast that went on past `strike` until `fraction` may be said not to have entered it.
-static bool may_pass(const Engine *engine, uint32_t cast, RayAnswer strike, double fraction) {
-    if (strike.actor == NO_ACTOR || gap_at(engine, cast, strike.actor, 0) <= SLACK) {
+// Whether a cast that went on past `answer` until `fraction` may be said not to have entered it.
+static bool may_pass(const Engine *engine, uint32_t cast, RayAnswer answer, double fraction) {
+    if (answer.actor == NO_ACTOR || gap_at(engine, cast, answer.actor, 0) <= SLACK) {
         return true;
     }
-    int samples = (int)((fraction - strike.fraction) * engine->casts->length / SLACK) + 1;
+    int samples = (int)((fraction - answer.fraction) * engine->casts->length / SLACK) + 1;
     for (int i = 1; i <= samples; i++) {
-        double along = strike.fraction + (fraction - strike.fraction) * i / samples;
-        if (gap_at(engine, cast, strike.actor, along) < -SLACK) {
+        double along = answer.fraction + (fraction - answer.fraction) * i / samples;
+        if (gap_at(engine, cast, answer.actor, along) < -SLACK) {
             return false;
         }
     }
     return true;
 }
 
-const char *engines_differ_in_strikes(Engine *a, Engine *b) {
+const char *engines_differ_in_answers(Engine *a, Engine *b) {
     bool any = false;
     for (uint32_t i = 0; i < a->casts->count; i++) {
-        RayAnswer first = a->strikes[i];
-        RayAnswer second = b->strikes[i];
+        RayAnswer first = a->answers[i];
+        RayAnswer second = b->answers[i];
         bool agree = is_on_surface(a, i, first) && is_on_surface(b, i, second) &&
                      (first.fraction < second.fraction ? may_pass(a, i, first, second.fraction)
                                                        : may_pass(b, i, second, first.fraction));
         if (!agree) {
-            return describe("cast %u strikes actor %d at %g in %s, but actor %d at %g in %s", i,
+            return describe("cast %u hits actor %d at %g in %s, but actor %d at %g in %s", i,
                             (int)first.actor, first.fraction, a->kind->name, (int)second.actor,
                             second.fraction, b->kind->name);
         }

@@ -27,7 +27,7 @@ typedef struct Engine Engine;
 typedef struct EngineKind {
     const char *name;
     double (*tick)(Engine *engine); // moves to `x` and `y`, and adds every touch
-    double (*cast)(Engine *engine); // sets a strike for each of `casts`
+    double (*cast)(Engine *engine); // sets an answer for each of `casts`
     void (*free)(Engine *engine);
 } EngineKind;
 
@@ -44,7 +44,7 @@ struct Engine {
     uint32_t touch_capacity;
 
     const Casts *casts;
-    RayAnswer *strikes;
+    RayAnswer *answers;
 };
 
 // For the kinds. The actors stand where they do at tick 0.
@@ -70,7 +70,7 @@ double engine_cast_after_tick(void *context);
 // NULL if two engines at one tick found the same, those that nearly touch aside; else the first
 // difference, which lasts until the next call. Finding nothing is a difference: it proves nothing.
 const char *engines_differ_in_touches(Engine *a, Engine *b);
-const char *engines_differ_in_strikes(Engine *a, Engine *b);
+const char *engines_differ_in_answers(Engine *a, Engine *b);
 
 // Dies of a difference.
 void require_same(const char *difference);

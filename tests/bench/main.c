@@ -15,31 +15,34 @@
 
 typedef struct Benchmark {
     const char *name;
-    void (*run)(void);
+    void (*run)(void); // or NULL, to race ticks of this scene against the peers:
+    BenchScene (*scene)(uint32_t bodies);
+    uint32_t bodies;
+    double target;
 } Benchmark;
 
 static const Benchmark BENCHMARKS[] = {
-    {"swarm-1k", bench_swarm_1k},
-    {"swarm-10k", bench_swarm_10k},
-    {"swarm-100k", bench_swarm_100k},
-    {"level", bench_level},
-    {"mixed", bench_mixed},
-    {"crowd", bench_crowd},
-    {"rays", bench_rays},
-    {"sweeps", bench_sweeps},
-    {"break-even", bench_break_even},
-    {"sprites", bench_sprites},
-    {"push", bench_push},
-    {"socket", bench_socket},
-    {"workers", bench_workers},
-    {"swarm-1m", bench_swarm_1m},
-    {"history", bench_history},
-    {"memory", bench_memory},
-    {"match", bench_match},
-    {"matches-at-60hz", bench_matches},
-    {"fairness", bench_fairness},
-    {"cliffs", bench_cliffs},
-    {"clients", bench_clients},
+    {"swarm-1k", .scene = scene_swarm, 1000, 2},
+    {"swarm-10k", .scene = scene_swarm, 10000, 4},
+    {"swarm-100k", .scene = scene_swarm, 100000, 6},
+    {"level", .run = bench_level},
+    {"mixed", .scene = scene_mixed, 10000, 2.5},
+    {"crowd", .scene = scene_crowd, 10000, 2.5},
+    {"rays", .run = bench_rays},
+    {"sweeps", .run = bench_sweeps},
+    {"break-even", .run = bench_break_even},
+    {"sprites", .run = bench_sprites},
+    {"push", .run = bench_push},
+    {"socket", .run = bench_socket},
+    {"workers", .run = bench_workers},
+    {"swarm-1m", .run = bench_swarm_1m},
+    {"history", .run = bench_history},
+    {"memory", .run = bench_memory},
+    {"match", .run = bench_match},
+    {"matches-at-60hz", .run = bench_matches},
+    {"fairness", .run = bench_fairness},
+    {"cliffs", .run = bench_cliffs},
+    {"clients", .run = bench_clients},
 };
 
 typedef struct BenchOptions {
@@ -135,7 +138,12 @@ static bool run(const Benchmark *benchmark) {
     pid_t process = process_fork();
     if (process == 0) {
         pin_to_cores(1);
-        benchmark->run();
+        if (benchmark->run) {
+            benchmark->run();
+        } else {
+            bench_ticks(benchmark->name, benchmark->scene(scaled(benchmark->bodies)),
+                        benchmark->target);
+        }
         _exit(EXIT_SUCCESS);
     }
     int status = 0;

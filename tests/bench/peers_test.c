@@ -46,14 +46,14 @@ START_TEST(peers_find_the_same_pairs_and_a_lost_one_is_noticed) {
 static void assert_wrong_strikes_are_noticed(Engine *engine, Engine *other) {
     int tried = 0;
     int lost = 0;
-    for (RayAnswer *strike = engine->strikes; tried < 20; strike++) {
-        RayAnswer right = *strike;
+    for (RayAnswer *answer = engine->answers; tried < 20; answer++) {
+        RayAnswer right = *answer;
         if (right.actor != NO_ACTOR && right.fraction > 0.2) {
-            strike->fraction /= 2;
-            ck_assert_ptr_nonnull(engines_differ_in_strikes(engine, other));
-            *strike = (RayAnswer){.actor = NO_ACTOR, .fraction = 1};
-            lost += engines_differ_in_strikes(engine, other) != NULL;
-            *strike = right;
+            answer->fraction /= 2;
+            ck_assert_ptr_nonnull(engines_differ_in_answers(engine, other));
+            *answer = (RayAnswer){.actor = NO_ACTOR, .fraction = 1};
+            lost += engines_differ_in_answers(engine, other) != NULL;
+            *answer = right;
             tried++;
         }
     }
@@ -69,7 +69,7 @@ START_TEST(peers_find_the_same_hits_and_a_wrong_one_is_noticed) {
             engine_aim(engines[i], &casts);
             engine_cast_after_tick(engines[i]);
         }
-        assert_same(engines_differ_in_strikes(engines[0], engines[1]));
+        assert_same(engines_differ_in_answers(engines[0], engines[1]));
         assert_wrong_strikes_are_noticed(engines[0], engines[1]);
         engine_free(engines[0]);
         engine_free(engines[1]);

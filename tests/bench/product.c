@@ -220,7 +220,7 @@ static double product_cast(Engine *engine) {
     BenchReply reply = link_call(link);
     const Collide__V1__PackedHits *hits = reply.results[0]->packed_hits;
     for (size_t i = 0; i < engine->casts->count; i++) {
-        engine->strikes[i] = (RayAnswer){actor_of(engine->scene, hits->body[i]), hits->fraction[i],
+        engine->answers[i] = (RayAnswer){actor_of(engine->scene, hits->body[i]), hits->fraction[i],
                                          hits->normal_x[i], hits->normal_y[i]};
     }
     return reply.seconds;

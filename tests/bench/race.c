@@ -50,14 +50,14 @@ double percentile(double *values, size_t count, double share) {
     return values[MIN((size_t)(share * (double)count), count - 1)];
 }
 
-static void warm_up(const Racer *runner) {
+static void warm_up(const Rival *runner) {
     double end = wall_clock() + WARM_UP_SECONDS;
     for (int lap = 0; lap < WARM_UP_LAPS && wall_clock() < end; lap++) {
         runner->lap(runner->context);
     }
 }
 
-static double take_turn(const Racer *runner) {
+static double take_turn(const Rival *runner) {
     runner->lap(runner->context); // the last runner has had the caches
     double end = wall_clock() + TURN_SECONDS;
     double seconds = 0;
@@ -68,7 +68,7 @@ static double take_turn(const Racer *runner) {
     return seconds / laps;
 }
 
-void race(Racer *runners, size_t count) {
+void race(Rival *runners, size_t count) {
     if (settings.quick) {
         for (size_t i = 0; i < count; i++) {
             runners[i].seconds = runners[i].lap(runners[i].context);

@@ -7,15 +7,17 @@
 // Does one unit of work, and returns the seconds that count: preparing its input does not.
 typedef double Lap(void *context);
 
-typedef struct Racer {
+typedef struct Rival {
     Lap *lap;
     void *context;
+    const char *label;
+    double units;   // what a reported time is divided by, such as the number of bodies
     double seconds; // the result
-} Racer;
+} Rival;
 
 // A runner's result is the median of its turns. A turn is the mean of several laps, so that work
-// which is done only now and then, such as sorting a tree anew, is paid for.
-void race(Racer *runners, size_t count);
+// which is done only now and then, such as rebuilding a tree, is paid for.
+void race(Rival *runners, size_t count);
 
 // Sorts `values`. `share` is 0.5 for the median.
 double percentile(double *values, size_t count, double share);

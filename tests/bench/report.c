@@ -78,10 +78,14 @@ void report_add(Row row) {
             amount(row.result.value, row.result.unit).characters, row.result.label);
 }
 
-void report_ratio(const char *name, const char *measure, Measurement over, Measurement under,
-                  Bound bound, double target) {
-    Measurement ratio = {measure, over.value / under.value, UNIT_RATIO};
-    report_add((Row){name, ratio, bound, target, {over, under}});
+void report_race(const char *name, const char *measure, Rival over, Rival under, Bound bound,
+                 double target) {
+    Rival runners[] = {over, under};
+    race(runners, 2);
+    Measurement first = timing(over.label, runners[0].seconds / MAX(over.units, 1));
+    Measurement second = timing(under.label, runners[1].seconds / MAX(under.units, 1));
+    Measurement ratio = {measure, first.value / second.value, UNIT_RATIO};
+    report_add((Row){name, ratio, bound, target, {first, second}});
 }
 
 static BenchText processor(void) {

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "race.h"
+
 #define MAX_FIGURES 12
 
 typedef enum Unit {
@@ -35,8 +37,7 @@ typedef struct Row {
     Measurement result;
     Bound bound;
     double target;
-    Measurement
-        figures[MAX_FIGURES]; // what the result came from; the first with no label ends them
+    Measurement figures[MAX_FIGURES]; // behind the result; the first with no label ends them
 } Row;
 
 // Call it before forking the processes that add rows.
@@ -44,9 +45,9 @@ void report_init(void);
 
 void report_add(Row row);
 
-// Adds a row whose result is the ratio of two times, `over` to `under`.
-void report_ratio(const char *name, const char *measure, Measurement over, Measurement under,
-                  Bound bound, double target);
+// Races the two, and adds a row whose result is the ratio of their times.
+void report_race(const char *name, const char *measure, Rival over, Rival under, Bound bound,
+                 double target);
 
 void report_print_table(FILE *out);
 void report_print_json(FILE *out);

@@ -190,7 +190,7 @@ static void check_refusal(Bytes data, PngRule rule, ErrorCode code, const char *
     error_clear(&work.error);
 }
 
-START_TEST(every_kind_of_png_gives_the_cells_that_its_samples_say) {
+TEST(every_kind_of_png_gives_the_cells_that_its_samples_say) {
     static const int KINDS[][2] = {{GREY, 1},        {GREY, 2},    {GREY, 4},    {GREY, 8},
                                    {GREY, 16},       {RGB, 8},     {RGB, 16},    {PALETTE, 1},
                                    {PALETTE, 2},     {PALETTE, 4}, {PALETTE, 8}, {GREY_ALPHA, 8},
@@ -213,14 +213,14 @@ START_TEST(every_kind_of_png_gives_the_cells_that_its_samples_say) {
     }
 }
 
-START_TEST(a_file_cut_short_anywhere_is_refused) {
+TEST(a_file_cut_short_anywhere_is_refused) {
     make_plain_file();
     for (size_t size = 1; size < file.size; size++) {
         check_refusal((Bytes){file.data, size}, (PngRule){0}, ERROR_INVALID, "data", "cut short");
     }
 }
 
-START_TEST(no_flipped_bit_gives_another_mask) {
+TEST(no_flipped_bit_gives_another_mask) {
     make_plain_file();
     for (size_t bit = 0; bit < 8 * file.size; bit++) {
         file.data[bit / 8] ^= 1 << bit % 8;
@@ -233,7 +233,7 @@ START_TEST(no_flipped_bit_gives_another_mask) {
     }
 }
 
-START_TEST(other_files_are_told_by_name) {
+TEST(other_files_are_told_by_name) {
     static const char *const FILES[][2] = {{"\xff\xd8\xff\xe0....JFIF", "this is a JPEG"},
                                            {"RIFF....WEBPVP8", "WebP"},
                                            {"\x89PNG\n\x1a\n....", "as text"},
@@ -246,7 +246,7 @@ START_TEST(other_files_are_told_by_name) {
     }
 }
 
-START_TEST(a_bad_rule_is_refused_at_its_field) {
+TEST(a_bad_rule_is_refused_at_its_field) {
     make_plain_file();
     Bytes data = {file.data, file.size};
     check_refusal(data, (PngRule){.crop.x = 9}, ERROR_INVALID, "crop.x", "9 x 7");
@@ -257,7 +257,7 @@ START_TEST(a_bad_rule_is_refused_at_its_field) {
                   "color_key", "at most");
 }
 
-START_TEST(a_huge_image_is_refused_from_its_header) {
+TEST(a_huge_image_is_refused_from_its_header) {
     image = (Image){2000000, 2000000, GREY, .depth = 1};
     put_header();
     put_chunk("IDAT", "", 0);
@@ -269,7 +269,7 @@ START_TEST(a_huge_image_is_refused_from_its_header) {
     ck_assert_uint_eq(size.height, 2000000);
 }
 
-START_TEST(compressed_text_is_never_inflated) {
+TEST(compressed_text_is_never_inflated) {
     static uint8_t text[4 << 20], chunk[8 << 10] = "k";
     uLongf size = sizeof chunk - 3;
     ck_assert_int_eq(compress(chunk + 3, &size, text, sizeof text), Z_OK);
@@ -283,7 +283,7 @@ START_TEST(compressed_text_is_never_inflated) {
     budget_release(work.scratch.budget);
 }
 
-START_TEST(a_lack_of_memory_is_a_limit) {
+TEST(a_lack_of_memory_is_a_limit) {
     make_plain_file();
     work.scratch.budget = budget_new(NULL, (Limit){100, "--max-scratch-bytes"}, &work.error);
     check_refusal((Bytes){file.data, file.size}, (PngRule){0}, ERROR_LIMIT, "data", "scratch");
@@ -294,7 +294,7 @@ static void time_out(Work *polled) {
     error_set(&polled->error, ERROR_TIMEOUT, "too late");
 }
 
-START_TEST(reading_stops_at_the_deadline) {
+TEST(reading_stops_at_the_deadline) {
     make_plain_file();
     work.scheduler = &(Scheduler){.poll = time_out};
     check_refusal((Bytes){file.data, file.size}, (PngRule){0}, ERROR_TIMEOUT, "data", "too late");
@@ -302,13 +302,4 @@ START_TEST(reading_stops_at_the_deadline) {
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, clean_up);
-    tcase_add_test(tests, every_kind_of_png_gives_the_cells_that_its_samples_say);
-    tcase_add_test(tests, a_file_cut_short_anywhere_is_refused);
-    tcase_add_test(tests, no_flipped_bit_gives_another_mask);
-    tcase_add_test(tests, other_files_are_told_by_name);
-    tcase_add_test(tests, a_bad_rule_is_refused_at_its_field);
-    tcase_add_test(tests, a_huge_image_is_refused_from_its_header);
-    tcase_add_test(tests, compressed_text_is_never_inflated);
-    tcase_add_test(tests, a_lack_of_memory_is_a_limit);
-    tcase_add_test(tests, reading_stops_at_the_deadline);
 }

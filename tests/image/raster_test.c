@@ -32,7 +32,7 @@ static double painted_area(void) {
     return sum / 255;
 }
 
-START_TEST(a_fill_paints_the_area_of_its_polygon) {
+TEST(a_fill_paints_the_area_of_its_polygon) {
     Random random = {3};
     for (int round = 0; round < 200; round++) {
         display_init(&display, 64, 48, BLACK, &work);
@@ -53,7 +53,7 @@ START_TEST(a_fill_paints_the_area_of_its_polygon) {
     }
 }
 
-START_TEST(what_leaves_the_page_is_cut_off_exactly) {
+TEST(what_leaves_the_page_is_cut_off_exactly) {
     // The half of the plane below a slanted line through the page's centre.
     for (int power = 3; power <= 12; power += 3) {
         double far = pow(10, power);
@@ -67,7 +67,7 @@ START_TEST(what_leaves_the_page_is_cut_off_exactly) {
     }
 }
 
-START_TEST(a_vast_circle_is_refined_only_on_the_page) {
+TEST(a_vast_circle_is_refined_only_on_the_page) {
     display_init(&display, 64, 48, BLACK, &work);
     Vec2 centre = vec_advance((Vec2){32, 24}, trig_rotation(1), 1e9);
     display_capsule(&display, centre, centre, 1e9);
@@ -76,7 +76,7 @@ START_TEST(a_vast_circle_is_refined_only_on_the_page) {
     ck_assert_double_eq_tol(painted_area(), 64 * 48 / 2.0, 8);
 }
 
-START_TEST(boxes_that_abut_in_one_path_leave_no_seam) {
+TEST(boxes_that_abut_in_one_path_leave_no_seam) {
     display_init(&display, 8, 8, BLACK, &work);
     display_box(&display, (Box){{0, 0}, {8, 3.5}});
     display_box(&display, (Box){{0, 3.5}, {8, 8}});
@@ -84,7 +84,7 @@ START_TEST(boxes_that_abut_in_one_path_leave_no_seam) {
     ck_assert_double_eq(painted_area(), 64);
 }
 
-START_TEST(a_stroke_paints_its_length_times_its_width_across_bands) {
+TEST(a_stroke_paints_its_length_times_its_width_across_bands) {
     // Dense, and tall enough for several bands.
     Vec2 start = {20.3, 10.2}, end = {620.3, 810.2};
     for (int dashed = 0; dashed <= 1; dashed++) {
@@ -97,7 +97,7 @@ START_TEST(a_stroke_paints_its_length_times_its_width_across_bands) {
     }
 }
 
-START_TEST(every_letter_has_its_own_strokes_inside_its_cell) {
+TEST(every_letter_has_its_own_strokes_inside_its_cell) {
     for (int letter = '!'; letter <= '~'; letter++) {
         display_init(&display, 40, 40, BLACK, &work);
         display_text(&display, (Vec2){10, 10}, (char[]){(char)letter, 0}, WHITE);
@@ -113,10 +113,4 @@ START_TEST(every_letter_has_its_own_strokes_inside_its_cell) {
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, NULL, clean_up);
-    tcase_add_test(tests, a_fill_paints_the_area_of_its_polygon);
-    tcase_add_test(tests, what_leaves_the_page_is_cut_off_exactly);
-    tcase_add_test(tests, a_vast_circle_is_refined_only_on_the_page);
-    tcase_add_test(tests, boxes_that_abut_in_one_path_leave_no_seam);
-    tcase_add_test(tests, a_stroke_paints_its_length_times_its_width_across_bands);
-    tcase_add_test(tests, every_letter_has_its_own_strokes_inside_its_cell);
 }

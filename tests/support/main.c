@@ -5,8 +5,13 @@
 // Long enough for a sanitized build on a busy machine; it only ends a test that hangs.
 #define TIMEOUT_SECONDS 240
 
+TCase *all_tests(void) {
+    static TCase *tests;
+    return tests ? tests : (tests = tcase_create("all"));
+}
+
 int main(void) {
-    TCase *tests = tcase_create("all");
+    TCase *tests = all_tests();
     tcase_set_timeout(tests, TIMEOUT_SECONDS);
     add_tests(tests);
     Suite *suite = suite_create("collide");

@@ -22,8 +22,9 @@ typedef enum Distribution {
     WITH_OUTLIERS,
     TINY,
     DISTANT,
-    LAYOUT_COUNT,
 } Distribution;
+
+#define LAYOUT_COUNT (DISTANT + 1)
 
 typedef struct Forest {
     Box boxes[MOST];
@@ -52,9 +53,10 @@ static Box random_box(Distribution layout, Random *random) {
         return box_grow(box_of_point(vec_scale(at, 1e-30)), size * 1e-30);
     case DISTANT:
         return box_grow(box_of_point(vec_add(vec_scale(at, 50), (Vec2){9e8, -9e8})), size * 50);
-    default:
-        return box_grow(box_of_point(at), size);
+    case SCATTERED:
+        break;
     }
+    return box_grow(box_of_point(at), size);
 }
 
 static Forest *forest_new(Distribution layout, uint32_t count, Random *random, Work *work) {
@@ -150,7 +152,7 @@ static void judge_walks(const Forest *forest, Distribution layout, Random *rando
     }
 }
 
-START_TEST(a_tree_misses_nothing_that_trying_everything_finds) {
+LOOP_TEST(a_tree_misses_nothing_that_trying_everything_finds, LAYOUT_COUNT) {
     static const uint32_t COUNTS[] = {0, 1, 7, 9, 64, 70, 600, MOST};
     Distribution layout = (Distribution)_i;
     Random random = {layout};
@@ -186,7 +188,7 @@ static uint32_t nodes_entered(const Forest *forest, const Work *work) {
     return entered / 100;
 }
 
-START_TEST(a_search_enters_few_nodes_until_the_tree_is_worn) {
+LOOP_TEST(a_search_enters_few_nodes_until_the_tree_has_degraded, 3) {
     static const Distribution LAYOUTS[] = {SCATTERED, ON_A_LINE, WITH_OUTLIERS};
     Random random = {1};
     Work work = {0};
@@ -217,12 +219,13 @@ static bool same_bits(const void *a, const void *b, size_t size) {
     return memcmp(a, b, size) == 0;
 }
 
-AVX2_CODE static bool twins_agree(const Node *a, const Node *b, Bounds box, const BoxPath *path) {
+AVX2_CODE static bool twins_agree(const Node *a, const Node *b, Bounds box, const RankQuery *path) {
     Bounds bounds[] = {node_bounds(a), node_bounds_avx2(a)};
+    RankQuery query = {box};
     Ranks near[2];
     Ranks along[2];
-    node_rank_near(a, &box, &near[0]);
-    node_rank_near_avx2(a, &box, &near[1]);
+    node_rank_near(a, &query, &near[0]);
+    node_rank_near_avx2(a, &query, &near[1]);
     node_rank_along(a, path, &along[0]);
     node_rank_along_avx2(a, path, &along[1]);
     return same_bits(&bounds[0], &bounds[1], sizeof(Bounds)) &&
@@ -244,9 +247,9 @@ START_TEST(each_vector_kernel_gives_the_bits_of_its_twin) {
         Walk walk;
         walk_init_along(&walk, box, (Vec2){delta.x, round % 5 ? delta.y : 0}, &(Work){0});
         if (walk_start(&walk, &(Tree){.count = 1}) && round % 35 == 0) {
-            a.min_y[0] = walk.path.y.front;
+            a.min_y[0] = walk.query.path.y.front;
         }
-        if (!twins_agree(&a, &b, bounds_around(box, ZERO), &walk.path)) {
+        if (!twins_agree(&a, &b, bounds_around(box, ZERO), &walk.query)) {
             ck_abort_msg("they differ in round %d", round);
         }
     }
@@ -256,7 +259,7 @@ static int compare_keyed(const void *a, const void *b) {
     return COMPARE(*(const Keyed *)a, *(const Keyed *)b);
 }
 
-START_TEST(radix_sort_orders_by_key_and_keeps_ties_in_place) {
+TEST(radix_sort_orders_by_key_and_keeps_ties_in_place) {
     static const uint32_t MASKS[] = {0, 1, 0xff, 0xffff0000, 0x80000001, UINT32_MAX};
     static Keyed items[MOST];
     static Keyed expected[MOST];
@@ -275,11 +278,15 @@ START_TEST(radix_sort_orders_by_key_and_keeps_ties_in_place) {
     work_fini(&work);
 }
 
+TEST(sizes_saturate_rather_than_wrap) {
+    ck_assert_uint_eq(size_plus_array(8, 3, 4), 20);
+    ck_assert_uint_eq(array_size((uint64_t)SIZE_MAX / 16 + 2, 16), TOO_MANY_BYTES);
+    ck_assert_uint_eq(size_plus_array(TOO_MANY_BYTES, UINT64_MAX, 8), TOO_MANY_BYTES);
+    ck_assert_ptr_null(memory_new(NULL, TOO_MANY_BYTES, &(Error){0}));
+}
+
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_tree_misses_nothing_that_trying_everything_finds, 0, LAYOUT_COUNT);
-    tcase_add_loop_test(tests, a_search_enters_few_nodes_until_the_tree_is_worn, 0, 3);
     if (simd_is_present()) {
         tcase_add_test(tests, each_vector_kernel_gives_the_bits_of_its_twin);
     }
-    tcase_add_test(tests, radix_sort_orders_by_key_and_keeps_ties_in_place);
 }

@@ -196,7 +196,8 @@ void change_init(ModelChange *change, const WorldModel *model, Random *random) {
         change->options.max_results = NO_LIMIT;
         change->step = (Step){.contacts = random_chance(random, 0.6) ? &change->options : NULL};
         break;
-    default:
+    case CHANGE_CONFIGURE:
+    case CHANGE_CLEAR:
         break;
     }
 }
@@ -220,13 +221,14 @@ bool change_world(ModelChange *change, World *world, Work *work) {
         return world_configure(world, MODEL_FRAMES, 0, work);
     case CHANGE_CLEAR:
         return world_clear(world, work);
-    default:
-        if (!step_prepare(world, &change->step, &change->stepped, work)) {
-            return false;
-        }
-        step_commit(world, &change->stepped);
-        return true;
+    case CHANGE_STEP:
+        break;
     }
+    if (!step_prepare(world, &change->step, &change->stepped, work)) {
+        return false;
+    }
+    step_commit(world, &change->stepped);
+    return true;
 }
 
 static void put_body(WorldModel *model, const BodySpec *spec) {

@@ -135,11 +135,11 @@ static void play(uint64_t seed, int changes, bool with_faults) {
     model_free(model);
 }
 
-START_TEST(a_world_answers_as_its_model_does_at_every_moment) {
+LOOP_TEST(a_world_answers_as_its_model_does_at_every_moment, 16) {
     play((uint64_t)_i, 400, false);
 }
 
-START_TEST(a_failed_allocation_changes_nothing) {
+LOOP_TEST(a_failed_allocation_changes_nothing, 6) {
     play(100 + (uint64_t)_i, 150, true);
 }
 
@@ -185,7 +185,7 @@ static Stepped tick(uint32_t number, const ContactOptions *options) {
     return stepped;
 }
 
-START_TEST(a_steady_tick_allocates_nothing) {
+TEST(a_steady_tick_allocates_nothing) {
     put_circle();
     OK(put_grid(1, MOVERS, 10, false) && put_grid(10000, 2000, 11, true));
     uint32_t number = 0;
@@ -207,7 +207,7 @@ static size_t bytes_of_a_frame(void) {
     return budget_used(budget) - before;
 }
 
-START_TEST(a_frame_holds_the_movers_positions_and_nothing_of_the_scenery) {
+TEST(a_frame_holds_the_movers_positions_and_nothing_of_the_scenery) {
     put_circle();
     OK(put_grid(1, MOVERS, 10, false));
     size_t alone = bytes_of_a_frame();
@@ -216,7 +216,7 @@ START_TEST(a_frame_holds_the_movers_positions_and_nothing_of_the_scenery) {
     ck_assert_uint_eq(bytes_of_a_frame(), alone);
 }
 
-START_TEST(a_copy_shares_its_source_and_outlives_it) {
+TEST(a_copy_shares_its_source_and_outlives_it) {
     put_circle();
     OK(put_grid(1, MOVERS, 10, false) && put_grid(10000, 20000, 11, true));
     uint32_t contacts = tick(0, &PUSHES).contacts.count;
@@ -242,7 +242,7 @@ static double x_of(uint32_t id) {
     return body.placed.transform.position.x;
 }
 
-START_TEST(poses_for_whole_pages_are_set_in_order_or_not_at_all) {
+TEST(poses_for_whole_pages_are_set_in_order_or_not_at_all) {
     enum {
         BODIES = 200,
         ENTRIES = 2 * BODIES + 1
@@ -278,7 +278,7 @@ static double count_visit(void *context, const Body *body) {
     return 0;
 }
 
-START_TEST(a_search_stays_narrow_when_the_bodies_go_far_from_zero) {
+TEST(a_search_stays_narrow_when_the_bodies_go_far_from_zero) {
     static uint32_t ids[MOVERS];
     static double x[MOVERS];
     put_circle();
@@ -296,7 +296,7 @@ START_TEST(a_search_stays_narrow_when_the_bodies_go_far_from_zero) {
     }
 }
 
-START_TEST(a_refused_upload_gives_its_memory_back) {
+TEST(a_refused_upload_gives_its_memory_back) {
     tear_down();
     open_world(1 << 20);
     put_circle();
@@ -307,7 +307,7 @@ START_TEST(a_refused_upload_gives_its_memory_back) {
     ck_assert_uint_eq(budget_used(budget), before);
 }
 
-START_TEST(a_heap_of_bodies_stops_soon_after_the_limit_on_results) {
+TEST(a_heap_of_bodies_stops_soon_after_the_limit_on_results) {
     put_circle();
     OK(put_grid(1, 10000, 0, false));
     work_fini(&work);
@@ -333,7 +333,7 @@ static void split_backwards(Work *parent, uint32_t chunks, ChunkFunction *functi
     work_fini(&child);
 }
 
-START_TEST(contacts_are_the_same_bytes_however_they_are_found) {
+TEST(contacts_are_the_same_bytes_however_they_are_found) {
     static const Scheduler BACKWARDS = {poll_nothing, split_backwards};
     put_circle();
     OK(put_grid(1, 9000, 7, false) && put_grid(10000, 3000, 11, true));
@@ -352,7 +352,7 @@ START_TEST(contacts_are_the_same_bytes_however_they_are_found) {
     ck_assert_mem_eq(found[0].push_y, found[1].push_y, count * sizeof(double));
 }
 
-START_TEST(the_list_of_changes_has_the_changed_and_not_the_scenery) {
+TEST(the_list_of_changes_has_the_changed_and_not_the_scenery) {
     put_circle();
     OK(put_grid(1, MOVERS, 10, false) && put_grid(10000, 2000, 11, true));
     tick(0, NULL);
@@ -381,7 +381,7 @@ static void step_to(double time) {
     step_commit(world, &stepped);
 }
 
-START_TEST(a_moment_outside_the_history_is_refused_or_clamped) {
+TEST(a_moment_outside_the_history_is_refused_or_clamped) {
     double time;
     ck_assert(outcome(cache, (Moment){.clamp = true}, &time) == ERROR_OUT_OF_HISTORY);
     end_command();
@@ -410,7 +410,7 @@ START_TEST(a_moment_outside_the_history_is_refused_or_clamped) {
     }
 }
 
-START_TEST(times_may_be_as_far_apart_as_doubles_go) {
+TEST(times_may_be_as_far_apart_as_doubles_go) {
     put_circle();
     OK(put_grid(1, 1, 0, false));
     step_to(-1.5e308);
@@ -424,7 +424,7 @@ START_TEST(times_may_be_as_far_apart_as_doubles_go) {
     ck_assert_int_eq(work.error.code, ERROR_CONFLICT);
 }
 
-START_TEST(a_reader_keeps_its_present_through_a_request) {
+TEST(a_reader_keeps_its_present_through_a_request) {
     ViewCache *reader = view_cache_new(world, true, NULL, &work.error);
     put_circle();
     OK(put_grid(1, 5, 10, false));
@@ -444,7 +444,7 @@ START_TEST(a_reader_keeps_its_present_through_a_request) {
     view_cache_free(reader);
 }
 
-START_TEST(the_last_layer_is_refused_with_the_rest_of_its_command) {
+TEST(the_last_layer_is_refused_with_the_rest_of_its_command) {
     char names[MAX_LAYERS][8];
     BodySpec specs[MAX_LAYERS];
     for (uint32_t i = 0; i < MAX_LAYERS; i++) {
@@ -493,7 +493,7 @@ static void *read_frames(void *context) {
     return NULL;
 }
 
-START_TEST(readers_see_whole_frames_while_the_writer_ticks) {
+TEST(readers_see_whole_frames_while_the_writer_ticks) {
     put_circle();
     OK(put_grid(1, MOVERS, 10, false) && world_configure(world, 2, 0, &work));
     tick(0, NULL);
@@ -517,20 +517,4 @@ START_TEST(readers_see_whole_frames_while_the_writer_ticks) {
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_loop_test(tests, a_world_answers_as_its_model_does_at_every_moment, 0, 16);
-    tcase_add_loop_test(tests, a_failed_allocation_changes_nothing, 0, 6);
-    tcase_add_test(tests, a_steady_tick_allocates_nothing);
-    tcase_add_test(tests, a_frame_holds_the_movers_positions_and_nothing_of_the_scenery);
-    tcase_add_test(tests, a_copy_shares_its_source_and_outlives_it);
-    tcase_add_test(tests, poses_for_whole_pages_are_set_in_order_or_not_at_all);
-    tcase_add_test(tests, a_search_stays_narrow_when_the_bodies_go_far_from_zero);
-    tcase_add_test(tests, a_refused_upload_gives_its_memory_back);
-    tcase_add_test(tests, a_heap_of_bodies_stops_soon_after_the_limit_on_results);
-    tcase_add_test(tests, contacts_are_the_same_bytes_however_they_are_found);
-    tcase_add_test(tests, the_list_of_changes_has_the_changed_and_not_the_scenery);
-    tcase_add_test(tests, a_moment_outside_the_history_is_refused_or_clamped);
-    tcase_add_test(tests, times_may_be_as_far_apart_as_doubles_go);
-    tcase_add_test(tests, a_reader_keeps_its_present_through_a_request);
-    tcase_add_test(tests, the_last_layer_is_refused_with_the_rest_of_its_command);
-    tcase_add_test(tests, readers_see_whole_frames_while_the_writer_ticks);
 }

@@ -1,4 +1,4 @@
-// Memory that is handed out by moving a pointer, and taken back all at once.
+// A bump allocator: memory is handed out by moving a pointer, and taken back all at once.
 //
 // Rewinding keeps the blocks, so work that repeats stops calling malloc. Zero is an empty arena
 // with no limit. Not thread-safe.

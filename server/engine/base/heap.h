@@ -1,4 +1,4 @@
-// A priority queue in scratch memory: the least key first, and of equal keys the least value.
+// A binary min-heap in scratch memory: the least key first, and of equal keys the least value.
 #pragma once
 
 #include "base/list.h"

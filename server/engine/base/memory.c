@@ -89,7 +89,7 @@ static void refund(Budget *first, const Budget *end, size_t size) {
 static bool charge_one(Budget *budget, size_t size, size_t headroom) {
     size_t used = budget_used(budget);
     do {
-        if (size + headroom > budget->limit - used) {
+        if (size > budget->limit - used || headroom > budget->limit - used - size) {
             return false;
         }
     } while (!atomic_compare_exchange_weak(&budget->used, &used, used + size));

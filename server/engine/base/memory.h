@@ -20,6 +20,11 @@ static inline size_t array_size(uint64_t count, size_t size) {
                                                        : MIN(bytes, TOO_MANY_BYTES);
 }
 
+// `size`, after which comes an array. It saturates likewise, however often it is applied.
+static inline size_t size_plus_array(size_t size, uint64_t count, size_t item_size) {
+    return MIN(size + array_size(count, item_size), TOO_MANY_BYTES);
+}
+
 // What is charged to the budget is also charged to `parent`, which may be NULL. The limit's name
 // must outlive the budget.
 MUST_USE Budget *budget_new(Budget *parent, Limit limit, Error *error);

@@ -1,4 +1,4 @@
-// Sorting by 32-bit keys, in linear time.
+// Radix sort by 32-bit keys, in linear time.
 #pragma once
 
 #include "base/work.h"

@@ -1,4 +1,4 @@
-// Counting the holders of something immutable that threads share.
+// Atomic reference counts, for something immutable that threads share.
 #pragma once
 
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-// Sorting that calls no malloc, is never quadratic, and can be interrupted; qsort promises none.
+// Merge sort. It calls no malloc, is never quadratic, and can be interrupted; qsort promises none.
 #pragma once
 
 #include "base/work.h"

@@ -11,16 +11,16 @@
 #define NOTABLE_SIZE 5.0
 
 #define MAX_DOTS 131072
-#define MAX_CAST 4096
+#define MAX_VISIBLE 4096
 #define MAX_CONTACTS 4096
 
 // Back to front.
-typedef enum BodyPainter {
+typedef enum DrawStage {
     STAGE_SCENERY,
     STAGE_SENSORS,
     STAGE_MOVERS,
     STAGE_COUNT,
-} BodyPainter;
+} DrawStage;
 
 // A coarse grid over the page. However many bodies fall in one square, it is one dot.
 typedef struct Dots {
@@ -34,7 +34,7 @@ typedef struct Painter {
     Canvas *canvas;
     ViewPair views;
     VisibleBodies *visible;
-    BodyPainter stage;
+    DrawStage stage;
     Dots dots;
 } Painter;
 
@@ -96,11 +96,11 @@ static void draw_present(const Painter *painter, const Body *then) {
                  canvas_point(canvas, box_centre(placed_box(&now.placed))), style);
 }
 
-static void join_visible(const Painter *painter, const Body *body) {
+static void add_visible(const Painter *painter, const Body *body) {
     VisibleBodies *visible = painter->visible;
     BodyList *list = body->fixed ? &visible->scenery : &visible->movers;
     BodyDetails details;
-    if (list->count == MAX_CAST) {
+    if (list->count == MAX_VISIBLE) {
         visible->crowded |= !body->fixed;
     } else if (view_find_details(painter->views.seen, body->id, &details)) {
         (void)LIST_ADD(list, painter->canvas->work, details);
@@ -110,7 +110,7 @@ static void join_visible(const Painter *painter, const Body *body) {
 static double draw_body(void *context, const Body *body) {
     Painter *painter = context;
     Canvas *canvas = painter->canvas;
-    BodyPainter stage = body->sensor ? STAGE_SENSORS : body->fixed ? STAGE_SCENERY : STAGE_MOVERS;
+    DrawStage stage = body->sensor ? STAGE_SENSORS : body->fixed ? STAGE_SCENERY : STAGE_MOVERS;
     if (stage != painter->stage) {
         return 0;
     }
@@ -136,7 +136,7 @@ static double draw_body(void *context, const Body *body) {
         if (!body->fixed) {
             occupied_add(&canvas->figures, box);
         }
-        join_visible(painter, body);
+        add_visible(painter, body);
     }
     return 0;
 }

@@ -24,9 +24,9 @@ void canvas_begin_stage(Canvas *canvas) {
 }
 
 bool canvas_is_over_budget(Canvas *canvas) {
-    bool tired = canvas->display.effort > canvas->allowance;
-    canvas->simplified |= tired;
-    return tired || !work_ok(canvas->work);
+    bool is_over = canvas->display.effort > canvas->allowance;
+    canvas->simplified |= is_over;
+    return is_over || !work_ok(canvas->work);
 }
 
 Style canvas_style(Canvas *canvas, Role role) {
@@ -77,14 +77,16 @@ static bool occupied_meet(const Occupied *occupied, Box box) {
     return false;
 }
 
-static bool try_label(Canvas *canvas, Vec2 centre, const char *text, Colour colour, bool choosy) {
+static bool try_label(Canvas *canvas, Vec2 centre, const char *text, Colour colour,
+                      bool avoids_figures) {
     Vec2 size = canvas_label_size(text);
     Vec2 corner = {round(centre.x - size.x / 2), round(centre.y - size.y / 2)};
     Box box = {corner, vec_add(corner, size)};
     Vec2 page = canvas->display.page.max;
     bool on_page = box.min.x >= 0 && box.min.y >= 0 && box.max.x <= page.x && box.max.y <= page.y;
     if (!on_page || canvas->labels.count == MAX_LABELS || !work_poll(canvas->work, 20) ||
-        occupied_meet(&canvas->labels, box) || (choosy && occupied_meet(&canvas->figures, box))) {
+        occupied_meet(&canvas->labels, box) ||
+        (avoids_figures && occupied_meet(&canvas->figures, box))) {
         return false;
     }
     occupied_add(&canvas->labels, box);
@@ -104,7 +106,7 @@ void canvas_label_beside(Canvas *canvas, Box subject, const char *text, Colour c
     // Close by, then further out, then close by even if that covers a figure.
     static const struct {
         double distance;
-        bool choosy;
+        bool avoids_figures;
     } ROUNDS[] = {{LABEL_DISTANCE, true}, {4 * LABEL_DISTANCE, true}, {LABEL_DISTANCE, false}};
     Vec2 touching = vec_scale(vec_add(box_size(subject), canvas_label_size(text)), 0.5);
     for (size_t n = 0; n < COUNT_OF(ROUNDS); n++) {
@@ -112,7 +114,7 @@ void canvas_label_beside(Canvas *canvas, Box subject, const char *text, Colour c
             Vec2 offset = {SIDES[i].x * (touching.x + ROUNDS[n].distance),
                            SIDES[i].y * (touching.y + ROUNDS[n].distance)};
             if (try_label(canvas, vec_add(box_centre(subject), offset), text, colour,
-                          ROUNDS[n].choosy)) {
+                          ROUNDS[n].avoids_figures)) {
                 return;
             }
         }

@@ -7,7 +7,7 @@
 // A picture this wide is taken to be for a dense screen, and its lines and letters are doubled.
 #define DENSE_WIDTH 2048
 
-// Paths are pressed onto a frame this far outside the page, where no stroke of theirs shows.
+// Paths are clamped to a frame this far outside the page, where no stroke of theirs shows.
 #define CLIP_MARGIN 8.0
 
 // How far, in pixels, the chords that stand for an arc may be from it.

@@ -26,42 +26,14 @@ static Transform page_transform(const Canvas *canvas, const Figure *figure) {
     return transform;
 }
 
-static Outline outline_of(const Part *part, Vec2 room[4]) {
-    if (part->kind == PART_RECT) {
-        room[0] = part->rect.corner;
-        room[2] = vec_add(part->rect.corner, part->rect.size);
-        room[1] = (Vec2){room[2].x, room[0].y};
-        room[3] = (Vec2){room[0].x, room[2].y};
-        return (Outline){room, 4, true};
-    }
-    if (part->kind == PART_SEGMENT) {
-        room[0] = part->line.start;
-        room[1] = part->line.end;
-        return (Outline){room, 2, false};
-    }
-    return (Outline){part->outline.points, part->outline.count, part->kind == PART_POLYGON};
-}
-
 typedef struct Capsule {
     Vec2 start;
     Vec2 end;
     double radius;
 } Capsule;
 
-static bool is_round(const Part *part) {
-    return part->kind == PART_CIRCLE || part->kind == PART_CAPSULE;
-}
-
-static Capsule capsule_of(const Part *part, const Transform *transform) {
-    Capsule local = part->kind == PART_CIRCLE
-                        ? (Capsule){part->circle.centre, part->circle.centre, part->circle.radius}
-                        : (Capsule){part->line.start, part->line.end, part->line.radius};
-    return (Capsule){transform_point(transform, local.start), transform_point(transform, local.end),
-                     local.radius * transform_scale(transform)};
-}
-
-static void draw_outline(Display *display, Outline outline, const Transform *transform,
-                         Style style) {
+static void trace_outline(Display *display, Outline outline, const Transform *transform,
+                          Style *style) {
     display_move(display, transform_point(transform, outline.points[0]));
     for (uint32_t i = 1; i < outline.count; i++) {
         display_line(display, transform_point(transform, outline.points[i]));
@@ -69,29 +41,8 @@ static void draw_outline(Display *display, Outline outline, const Transform *tra
     if (outline.closed) {
         display_close(display);
     } else {
-        style.fill = 0;
-        style.width *= LINE_BOLDNESS;
-    }
-    display_paint(display, style);
-}
-
-void figure_draw(Canvas *canvas, const Figure *figure, Style style) {
-    Transform transform = page_transform(canvas, figure);
-    if (figure->part_count == 0) {
-        canvas_dot(canvas, transform.position, style.stroke);
-    }
-    for (uint32_t i = 0; i < figure->part_count && !canvas_is_over_budget(canvas); i++) {
-        const Part *part = &figure->parts[i];
-        if (part->kind == PART_MASK) {
-            mask_draw(canvas, part, &transform, style);
-        } else if (is_round(part)) {
-            Capsule capsule = capsule_of(part, &transform);
-            display_capsule(&canvas->display, capsule.start, capsule.end, capsule.radius);
-            display_paint(&canvas->display, style);
-        } else {
-            Vec2 room[4];
-            draw_outline(&canvas->display, outline_of(part, room), &transform, style);
-        }
+        style->fill = 0;
+        style->width *= LINE_BOLDNESS;
     }
 }
 
@@ -133,19 +84,75 @@ static void trace_round_side(Display *display, Capsule capsule, Vec2 direction) 
     }
 }
 
-void figure_draw_side(Canvas *canvas, const Figure *figure, Vec2 direction, Style style) {
-    Transform transform = page_transform(canvas, figure);
-    direction = vec_unit(direction);
-    for (uint32_t i = 0; i < figure->part_count && !canvas_is_over_budget(canvas); i++) {
-        const Part *part = &figure->parts[i];
-        if (part->kind == PART_MASK) {
-            mask_trace_side(canvas, part, &transform, direction);
-        } else if (is_round(part)) {
-            trace_round_side(&canvas->display, capsule_of(part, &transform), direction);
+// With a `side`, only the edges that face that way are drawn.
+static void draw_part(Canvas *canvas, const Part *part, const Transform *transform,
+                      const Vec2 *side, Style style) {
+    Display *display = &canvas->display;
+    Vec2 room[4];
+    Outline outline = {0};
+    Capsule capsule = {0};
+    switch (part->kind) {
+    case PART_RECT:
+        room[0] = part->rect.corner;
+        room[2] = vec_add(part->rect.corner, part->rect.size);
+        room[1] = (Vec2){room[2].x, room[0].y};
+        room[3] = (Vec2){room[0].x, room[2].y};
+        outline = (Outline){room, 4, true};
+        break;
+    case PART_SEGMENT:
+        room[0] = part->line.start;
+        room[1] = part->line.end;
+        outline = (Outline){room, 2, false};
+        break;
+    case PART_POLYGON:
+    case PART_POLYLINE:
+        outline = (Outline){part->outline.points, part->outline.count, part->kind == PART_POLYGON};
+        break;
+    case PART_CIRCLE:
+        capsule = (Capsule){part->circle.centre, part->circle.centre, part->circle.radius};
+        break;
+    case PART_CAPSULE:
+        capsule = (Capsule){part->line.start, part->line.end, part->line.radius};
+        break;
+    case PART_MASK:
+        if (side) {
+            mask_trace_side(canvas, part, transform, *side);
+            display_paint(display, style);
         } else {
-            Vec2 room[4];
-            trace_outline_side(&canvas->display, outline_of(part, room), &transform, direction);
+            mask_draw(canvas, part, transform, style);
         }
-        display_paint(&canvas->display, style);
+        return;
     }
+    capsule = (Capsule){transform_point(transform, capsule.start),
+                        transform_point(transform, capsule.end),
+                        capsule.radius * transform_scale(transform)};
+    if (outline.points && side) {
+        trace_outline_side(display, outline, transform, *side);
+    } else if (outline.points) {
+        trace_outline(display, outline, transform, &style);
+    } else if (side) {
+        trace_round_side(display, capsule, *side);
+    } else {
+        display_capsule(display, capsule.start, capsule.end, capsule.radius);
+    }
+    display_paint(display, style);
+}
+
+static void draw_parts(Canvas *canvas, const Figure *figure, const Vec2 *side, Style style) {
+    Transform transform = page_transform(canvas, figure);
+    for (uint32_t i = 0; i < figure->part_count && !canvas_is_over_budget(canvas); i++) {
+        draw_part(canvas, &figure->parts[i], &transform, side, style);
+    }
+}
+
+void figure_draw(Canvas *canvas, const Figure *figure, Style style) {
+    if (figure->part_count == 0) {
+        canvas_dot(canvas, canvas_point(canvas, figure->transform.position), style.stroke);
+    }
+    draw_parts(canvas, figure, NULL, style);
+}
+
+void figure_draw_side(Canvas *canvas, const Figure *figure, Vec2 direction, Style style) {
+    direction = vec_unit(direction);
+    draw_parts(canvas, figure, &direction, style);
 }

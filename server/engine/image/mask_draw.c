@@ -118,7 +118,7 @@ static bool tiles_init(MaskTiles *tiles, Canvas *canvas, const Part *part,
         return false;
     }
     uint64_t *merged = scratch_alloc(canvas->work, bits->stride, sizeof *merged);
-    size_t count = (size_t)axis_tiles(tiles->x) * (size_t)axis_tiles(tiles->y);
+    uint64_t count = (uint64_t)axis_tiles(tiles->x) * (uint64_t)axis_tiles(tiles->y);
     tiles->solid = scratch_alloc(canvas->work, count, sizeof(bool));
     while (work_ok(canvas->work)) {
         tiles->columns = axis_tiles(tiles->x);

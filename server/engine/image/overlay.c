@@ -49,13 +49,23 @@ static const Part *copy_parts(Overlays *overlays, const Part *original, uint32_t
     Part *parts = copy(overlays, original, count * sizeof *parts);
     for (Part *part = parts; parts && part < parts + count; part++) {
         part->name = NULL;
-        if (part->kind == PART_POLYGON || part->kind == PART_POLYLINE) {
-            size_t size = part->outline.count * sizeof(Vec2);
-            part->outline.points = copy(overlays, part->outline.points, size);
-        } else if (part->kind == PART_MASK) {
+        switch (part->kind) {
+        case PART_POLYGON:
+        case PART_POLYLINE:
+            part->outline.points =
+                copy(overlays, part->outline.points, part->outline.count * sizeof(Vec2));
+            break;
+        case PART_MASK: {
             Bitmap *bits = &part->mask.bits;
-            size_t size = (size_t)bits->stride * bits->height * sizeof *bits->words;
-            bits->words = copy(overlays, bits->words, size);
+            bits->words =
+                copy(overlays, bits->words, sizeof *bits->words * bits->stride * bits->height);
+            break;
+        }
+        case PART_RECT:
+        case PART_CIRCLE:
+        case PART_CAPSULE:
+        case PART_SEGMENT:
+            break;
         }
     }
     return parts;

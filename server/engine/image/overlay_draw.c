@@ -42,12 +42,20 @@ Box overlay_outer_box(const Overlay *overlay) {
 }
 
 int overlay_depth(const Overlay *overlay) {
-    static const int DEPTHS[] = {[OVERLAY_FIGURE] = 1,
-                                 [OVERLAY_TRACK] = 2,
-                                 [OVERLAY_ARROW] = 2,
-                                 [OVERLAY_SPOT] = 3,
-                                 [OVERLAY_PUSH] = 3};
-    return overlay->role == ROLE_UNTRAVELLED ? 0 : DEPTHS[overlay->kind];
+    if (overlay->role == ROLE_UNTRAVELLED) {
+        return 0;
+    }
+    switch (overlay->kind) {
+    case OVERLAY_FIGURE:
+        return 1;
+    case OVERLAY_TRACK:
+    case OVERLAY_ARROW:
+        return 2;
+    case OVERLAY_SPOT:
+    case OVERLAY_PUSH:
+        break;
+    }
+    return 3;
 }
 
 void overlay_draw(Canvas *canvas, const Overlay *overlay) {
@@ -77,7 +85,7 @@ void overlay_draw(Canvas *canvas, const Overlay *overlay) {
         canvas_arrow(canvas, start, end, style);
         canvas_dot(canvas, start, style.stroke);
         break;
-    default:
+    case OVERLAY_SPOT:
         if (!vec_is_zero(overlay->normal)) {
             canvas_line(canvas, start, vec_advance(start, overlay->normal, NORMAL_LENGTH), style);
         }

@@ -80,22 +80,20 @@ static bool check_window(Box window, Error *error) {
     if (size.x >= NARROWEST_WINDOW && size.y >= NARROWEST_WINDOW) {
         return true;
     }
-    error_set(error, ERROR_INVALID, "a view needs a width and a height; leave it out to see all");
-    return error_within(error, "view");
+    return error_at(error, ERROR_INVALID, "view",
+                    "a view needs a width and a height; leave it out to see all");
 }
 
 static bool check_pixels(double width, double height, Limit max_pixels, Error *error) {
     if (width * height > (double)max_pixels.most) {
-        error_set(error, ERROR_LIMIT,
-                  "a picture of %.0f x %.0f pixels is more than %s allows (%" PRIu64 ")", width,
-                  height, max_pixels.name, max_pixels.most);
-    } else if (MAX(width, height) > MAX_SIDE) {
-        error_set(error, ERROR_LIMIT, "a picture of %.0f x %.0f pixels has a side longer than %d",
-                  width, height, MAX_SIDE);
-    } else {
-        return true;
+        return error_at(error, ERROR_LIMIT, "width",
+                        "a picture of %.0f x %.0f pixels is more than %s allows (%" PRIu64 ")",
+                        width, height, max_pixels.name, max_pixels.most);
     }
-    return error_within(error, "width");
+    return MAX(width, height) <= MAX_SIDE ||
+           error_at(error, ERROR_LIMIT, "width",
+                    "a picture of %.0f x %.0f pixels has a side longer than %d", width, height,
+                    MAX_SIDE);
 }
 
 static bool canvas_init(Canvas *canvas, const Draw *draw, Work *work) {

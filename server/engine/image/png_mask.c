@@ -107,9 +107,9 @@ static bool check_value(const PngRule *rule, Error *error) {
     if (rule->value <= RANGES[rule->solid].most) {
         return true;
     }
-    error_set(error, ERROR_INVALID, "must be at most %" PRIu32 ", not %" PRIu32,
-              RANGES[rule->solid].most, rule->value);
-    return error_within(error, "%s", RANGES[rule->solid].field);
+    return error_at(error, ERROR_INVALID, RANGES[rule->solid].field,
+                    "must be at most %" PRIu32 ", not %" PRIu32, RANGES[rule->solid].most,
+                    rule->value);
 }
 
 // Along one axis. A length of 0 becomes the rest of the image.
@@ -154,9 +154,10 @@ static bool is_solid(const PngRule *rule, const uint8_t rgba[4]) {
         return (uint32_t)(rgba[0] << 16 | rgba[1] << 8 | rgba[2]) != rule->value;
     case SOLID_DARKER_THAN:
         return (uint32_t)(rgba[0] + rgba[1] + rgba[2]) < 3 * rule->value && rgba[3] > HALF_OPAQUE;
-    default:
-        return rgba[3] > HALF_OPAQUE;
+    case SOLID_OPAQUE:
+        break;
     }
+    return rgba[3] > HALF_OPAQUE;
 }
 
 static bool has_transparency(const uint8_t *pixels, size_t count) {

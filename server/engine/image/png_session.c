@@ -16,7 +16,7 @@ void png_session_poll(png_structp png, size_t cost) {
 }
 
 bool png_session_started(png_const_infop info, Work *work) {
-    // Had memory run out, that cause would stand.
+    // If memory ran out, that error is already set, and this one is ignored.
     return info || error_set(&work->error, ERROR_UNSUPPORTED, "libpng %s is needed, not %s",
                              PNG_LIBPNG_VER_STRING, png_get_libpng_ver(NULL));
 }

@@ -1,6 +1,7 @@
-// A fill is exact: each edge adds to the pixels that it crosses how much it changes the area
-// covered, and a running sum along the row gives the coverage. A stroke's coverage is the greatest
-// that any of its segments gives by distance, which rounds its ends and joints at no cost.
+// Fills accumulate signed area: each edge adds to the pixels that it crosses how much it changes
+// the area covered, and a running sum along the row gives exact coverage. A stroke's coverage is
+// the greatest that any of its segments gives by distance, which rounds its ends and joints at no
+// cost.
 #include "image/raster.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-// Paints a display list into pixels, a band of rows at a time, so that memory stays small.
+// An anti-aliasing scanline rasteriser. It paints a band of rows at a time, so memory stays small.
 #pragma once
 
 #include "image/display.h"

@@ -1,4 +1,4 @@
-// An order of boxes in which neighbours in the row are neighbours in the plane.
+// Sorts boxes along a Hilbert curve, so that neighbours in the array are neighbours in the plane.
 #pragma once
 
 #include "index/tree.h"

@@ -1,4 +1,4 @@
-// What a step finds goes through a list to the next, so that the processor has little to guess.
+// Each stage writes what it finds to a list for the next, which avoids mispredicted branches.
 #include "index/join.h"
 
 #include "index/kernel_avx2.h"
@@ -43,8 +43,8 @@ uint32_t join_chunks(const Tree *tree) {
     return (tree->count + CHUNK_PLACES - 1) / CHUNK_PLACES;
 }
 
-// Within one tree, two nodes on a level are alike in size. So they are descended together, and
-// crossed in one step, eight lanes by eight.
+// Within one tree, two nodes on a level are alike in size. So this is a dual-tree traversal: both
+// are descended together, and "crossed" in one step, each of eight lanes against each of eight.
 
 typedef struct Crossing {
     uint64_t met;
@@ -143,15 +143,15 @@ void join_within(const Join *join, uint32_t chunk, Work *work) {
 }
 
 // Between two trees they need not be: a leaf of a few players may span a level's million tiles. So
-// each item of the first goes down the second by itself, a cursors of them a level at a time.
+// each item of the first goes down the second by itself, in batches, breadth first.
 
 typedef struct TreeCursor {
     const TreeEntry *entry; // its box is as the other tree measures
     uint32_t node;
 } TreeCursor;
 
-typedef void Descent(Joiner *joiner, const Tree *other, uint32_t level, const TreeCursor *cursors,
-                     uint32_t count);
+typedef void DescendFunction(Joiner *joiner, const Tree *other, uint32_t level,
+                             const TreeCursor *cursors, uint32_t count);
 
 static void emit_pairs(Joiner *joiner, const Tree *other, const TreeCursor *cursors,
                        uint32_t count) {
@@ -164,7 +164,7 @@ static void emit_pairs(Joiner *joiner, const Tree *other, const TreeCursor *curs
     }
 }
 
-// Takes the first lane out of `met`, if there is one. Returns the cursors's new end.
+// Takes the first lane out of `met`, if there is one. Returns the batch's new end.
 static inline TreeCursor *send_down(TreeCursor *end, TreeCursor cursor, uint32_t *met) {
     uint32_t lanes = *met;
     *end = (TreeCursor){cursor.entry,
@@ -175,7 +175,7 @@ static inline TreeCursor *send_down(TreeCursor *end, TreeCursor cursor, uint32_t
 
 KERNEL_LOOP void descend_with(Joiner *joiner, const Tree *other, uint32_t level,
                               const TreeCursor *cursors, uint32_t count, MeetKernel *meet,
-                              Descent *go_on) {
+                              DescendFunction *go_on) {
     const Node *row = other->levels[level];
     for (uint32_t i = 0; i < count && work_poll(joiner->work, BATCH / 2);) {
         TreeCursor below[BATCH + LANES];

@@ -1,4 +1,4 @@
-// The pairs of items whose boxes meet: within one tree, or between two.
+// Spatial joins: the pairs of items whose boxes meet, within one BVH or between two.
 #pragma once
 
 #include "index/tree.h"

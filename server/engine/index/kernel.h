@@ -15,7 +15,7 @@ typedef struct Ranks {
 #define RANK_LANE ((uint32_t)LANES - 1)
 #define RANK_NEVER UINT32_MAX
 
-// A moving box along one axis.
+// A moving box along one axis, for the slab test.
 typedef struct Slab {
     float front; // its side that leads
     float back;
@@ -24,10 +24,14 @@ typedef struct Slab {
     bool backwards;
 } Slab;
 
-typedef struct BoxPath {
-    Slab x;
-    Slab y;
-} BoxPath;
+// What lanes are ranked by: their distance from a box, or how soon a moving box meets them.
+typedef union RankQuery {
+    Bounds bounds;
+    struct {
+        Slab x;
+        Slab y;
+    } path;
+} RankQuery;
 
 static inline uint32_t rank_of(float distance, uint32_t lane) {
     uint32_t bits;
@@ -67,11 +71,13 @@ static inline uint64_t node_cross(const Node *a, const Node *b, float margin) {
     return met;
 }
 
-// By the square of the distance from `box`.
-static inline void node_rank_near(const Node *node, const Bounds *box, Ranks *ranks) {
+// By the square of the distance from the box.
+static inline void node_rank_near(const Node *node, const RankQuery *query, Ranks *ranks) {
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        float x = MAX(node->min_x[lane] - box->max_x, box->min_x - node->max_x[lane]);
-        float y = MAX(node->min_y[lane] - box->max_y, box->min_y - node->max_y[lane]);
+        float x =
+            MAX(node->min_x[lane] - query->bounds.max_x, query->bounds.min_x - node->max_x[lane]);
+        float y =
+            MAX(node->min_y[lane] - query->bounds.max_y, query->bounds.min_y - node->max_y[lane]);
         x = MAX(x, 0);
         y = MAX(y, 0);
         ranks->lanes[lane] = rank_of(x * x + y * y, lane);
@@ -88,12 +94,12 @@ static inline void slab_clip(const Slab *slab, float min, float max, float *ente
 }
 
 // By the fraction of the path at which the lane is first met.
-static inline void node_rank_along(const Node *node, const BoxPath *path, Ranks *ranks) {
+static inline void node_rank_along(const Node *node, const RankQuery *query, Ranks *ranks) {
     for (uint32_t lane = 0; lane < LANES; lane++) {
         float enter = 0;
         float leave = FLT_MAX;
-        slab_clip(&path->x, node->min_x[lane], node->max_x[lane], &enter, &leave);
-        slab_clip(&path->y, node->min_y[lane], node->max_y[lane], &enter, &leave);
+        slab_clip(&query->path.x, node->min_x[lane], node->max_x[lane], &enter, &leave);
+        slab_clip(&query->path.y, node->min_y[lane], node->max_y[lane], &enter, &leave);
         ranks->lanes[lane] = enter <= leave ? rank_of(enter, lane) : RANK_NEVER;
     }
 }

@@ -30,12 +30,6 @@ AVX2_CODE static inline NodeVectors node_load(const Node *node) {
                          _mm256_loadu_ps(node->max_x), _mm256_loadu_ps(node->max_y)};
 }
 
-AVX2_CODE static inline NodeVectors node_load_grown(const Node *node, float margin) {
-    NodeVectors boxes = node_load(node);
-    return (NodeVectors){boxes.min_x - margin, boxes.min_y - margin, boxes.max_x + margin,
-                         boxes.max_y + margin};
-}
-
 // With the maxima negated, all four reductions are minima and can share their shuffles.
 AVX2_CODE static inline Bounds node_bounds_avx2(const Node *node) {
     NodeVectors boxes = node_load(node);
@@ -62,7 +56,9 @@ AVX2_CODE static inline uint32_t node_meet_avx2(const Node *node, Bounds box) {
 }
 
 AVX2_CODE static inline uint64_t node_cross_avx2(const Node *a, const Node *b, float margin) {
-    NodeVectors boxes = node_load_grown(b, margin);
+    NodeVectors boxes = node_load(b);
+    boxes = (NodeVectors){boxes.min_x - margin, boxes.min_y - margin, boxes.max_x + margin,
+                          boxes.max_y + margin};
     uint64_t met = 0;
     for (uint32_t lane = 0; lane < LANES; lane++) {
         met |= (uint64_t)vectors_meet(boxes, node_get(a, lane)) << (lane * LANES);
@@ -76,11 +72,11 @@ AVX2_CODE static inline __m256i ranks_of(__m256 distances) {
     return _mm256_or_si256(bits, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
-AVX2_CODE static inline void node_rank_near_avx2(const Node *node, const Bounds *box,
+AVX2_CODE static inline void node_rank_near_avx2(const Node *node, const RankQuery *query,
                                                  Ranks *ranks) {
     NodeVectors boxes = node_load(node);
-    __m256 x = _mm256_max_ps(boxes.min_x - box->max_x, box->min_x - boxes.max_x);
-    __m256 y = _mm256_max_ps(boxes.min_y - box->max_y, box->min_y - boxes.max_y);
+    __m256 x = _mm256_max_ps(boxes.min_x - query->bounds.max_x, query->bounds.min_x - boxes.max_x);
+    __m256 y = _mm256_max_ps(boxes.min_y - query->bounds.max_y, query->bounds.min_y - boxes.max_y);
     x = _mm256_max_ps(x, _mm256_setzero_ps());
     y = _mm256_max_ps(y, _mm256_setzero_ps());
     _mm256_storeu_si256((__m256i *)ranks->lanes, ranks_of(x * x + y * y));
@@ -94,12 +90,12 @@ AVX2_CODE static inline void slab_clip_avx2(const Slab *slab, const float *min, 
     *leave = _mm256_min_ps(last, *leave);
 }
 
-AVX2_CODE static inline void node_rank_along_avx2(const Node *node, const BoxPath *path,
+AVX2_CODE static inline void node_rank_along_avx2(const Node *node, const RankQuery *query,
                                                   Ranks *ranks) {
     __m256 enter = _mm256_setzero_ps();
     __m256 leave = _mm256_set1_ps(FLT_MAX);
-    slab_clip_avx2(&path->x, node->min_x, node->max_x, &enter, &leave);
-    slab_clip_avx2(&path->y, node->min_y, node->max_y, &enter, &leave);
+    slab_clip_avx2(&query->path.x, node->min_x, node->max_x, &enter, &leave);
+    slab_clip_avx2(&query->path.y, node->min_y, node->max_y, &enter, &leave);
     __m256i missed = _mm256_castps_si256(_mm256_cmp_ps(enter, leave, _CMP_GT_OQ));
     _mm256_storeu_si256((__m256i *)ranks->lanes, _mm256_or_si256(ranks_of(enter), missed));
 }

@@ -1,4 +1,4 @@
-// Eight boxes side by side, so that one vector step tests them all.
+// A BVH node: eight boxes ("lanes") as a structure of arrays, so that SIMD tests them all at once.
 //
 // They are floats, rounded outwards. An index only proposes candidates, so that costs a few more
 // exact tests and never changes an answer.

@@ -31,8 +31,9 @@ static bool lay_out(Tree *tree, uint32_t places, Budget *budget, Error *error) {
         nodes += width;
     }
     size_t per_leaf = LANES * sizeof *tree->items + sizeof *tree->perimeters;
-    if (!reserve_memory(tree, NODE_ALIGNMENT + nodes * sizeof(Node) + leaves * per_leaf, budget,
-                        error)) {
+    size_t size =
+        size_plus_array(NODE_ALIGNMENT + array_size(nodes, sizeof(Node)), leaves, per_leaf);
+    if (!reserve_memory(tree, size, budget, error)) {
         return false;
     }
     Node *row = (Node *)((char *)tree->memory + -(uintptr_t)tree->memory % NODE_ALIGNMENT);
@@ -69,9 +70,9 @@ static float perimeter_of(Bounds bounds) {
     return MAX(perimeter, 0) + FLT_MIN;
 }
 
-// A search of a new tree enters about LANES nodes. A leaf draws its share of those in proportion
-// to its area, but however large it grows it is entered only once. So neither one huge body nor a
-// distant one can hide what happens to the rest.
+// How many more times a search enters this leaf than when the tree was built, from 0 to 1. A search
+// of a new tree enters about LANES leaves, and a leaf's share of those grows with its area. The cap
+// at 1 keeps one huge or distant body from hiding what happens to the rest.
 static float leaf_degradation(const Tree *tree, uint32_t leaf) {
     float growth = perimeter_of(row_get(tree->levels[1], leaf)) / tree->perimeters[leaf];
     float degradation = (growth * growth - 1) * (LANES * LANES / (float)tree->capacity);

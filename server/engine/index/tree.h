@@ -1,9 +1,9 @@
-// A tree of boxes, eight wide, with no pointers in it.
-//
-// Its items stand in a row, eight to a leaf. Each level above is a row of the boxes of the nodes
-// below, so lane j of node i covers node 8i + j. Any order of items is correct; one that keeps
-// neighbours together (order.h) is fast. Moving an item changes boxes and never the order, so the
-// tree reports how far it has worn, and its owner decides when to build it again.
+// A bounding volume hierarchy (BVH): a packed Hilbert R-tree, eight wide, with no pointers in it.
+// Its items lie in an array, eight to a leaf, and an item's index there is its "place". Each level
+// above is an array (a "row") of the boxes of the nodes below, so lane j of node i covers node
+// 8i + j. Any order of items is correct; one that keeps neighbours together (hilbert.h) is fast.
+// Moving an item refits boxes and never changes the order, so the tree reports how far it has
+// degraded, and its owner decides when to rebuild it.
 //
 // Zero is an empty tree. Any number of threads may read one that is not being changed.
 #pragma once
@@ -25,7 +25,7 @@ typedef struct TreeEntry {
 typedef struct Tree {
     Node *levels[TREE_MAX_HEIGHT]; // the leaves first; the last in use is the root alone
     uint32_t *items;               // by place
-    float *perimeters;             // of each leaf, when it was built
+    float *perimeters;             // half of each leaf's, when it was built
     Vec2 origin; // of every box: floats are coarse far from zero. The owner sets it.
     uint32_t height;
     uint32_t count;     // the places from here on are vacant, and some before may be

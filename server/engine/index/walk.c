@@ -2,7 +2,7 @@
 
 #include "index/kernel_avx2.h"
 
-typedef void RankKernel(const Walk *walk, const Node *node, Ranks *ranks);
+typedef void RankKernel(const Node *node, const RankQuery *query, Ranks *ranks);
 typedef uint32_t TakeKernel(Ranks *ranks);
 
 // Always takes the nearest lane that is left in the node in hand, and climbs when that is too
@@ -14,7 +14,7 @@ KERNEL_LOOP uint32_t next_with(Walk *walk, double limit, RankKernel *rank, TakeK
     uint32_t node = walk->node;
     if (level == tree->height) {
         level--;
-        rank(walk, tree->levels[level], &walk->ranks[level]);
+        rank(tree->levels[level], &walk->query, &walk->ranks[level]);
     }
     for (;;) {
         uint32_t nearest = take(&walk->ranks[level]);
@@ -33,41 +33,25 @@ KERNEL_LOOP uint32_t next_with(Walk *walk, double limit, RankKernel *rank, TakeK
         }
         node = child;
         level--;
-        rank(walk, &tree->levels[level][node], &walk->ranks[level]);
+        rank(&tree->levels[level][node], &walk->query, &walk->ranks[level]);
         walk->entered++;
     }
 }
 
-static void rank_near(const Walk *walk, const Node *node, Ranks *ranks) {
-    node_rank_near(node, &walk->bounds, ranks);
-}
-
-static void rank_along(const Walk *walk, const Node *node, Ranks *ranks) {
-    node_rank_along(node, &walk->path, ranks);
-}
-
-AVX2_CODE static inline void rank_near_avx2(const Walk *walk, const Node *node, Ranks *ranks) {
-    node_rank_near_avx2(node, &walk->bounds, ranks);
-}
-
-AVX2_CODE static inline void rank_along_avx2(const Walk *walk, const Node *node, Ranks *ranks) {
-    node_rank_along_avx2(node, &walk->path, ranks);
-}
-
 static uint32_t next_near(Walk *walk, double limit) {
-    return next_with(walk, limit * limit, rank_near, ranks_take_least);
+    return next_with(walk, limit * limit, node_rank_near, ranks_take_least);
 }
 
 static uint32_t next_along(Walk *walk, double limit) {
-    return next_with(walk, limit, rank_along, ranks_take_least);
+    return next_with(walk, limit, node_rank_along, ranks_take_least);
 }
 
 AVX2_CODE static uint32_t next_near_avx2(Walk *walk, double limit) {
-    return next_with(walk, limit * limit, rank_near_avx2, ranks_take_least_avx2);
+    return next_with(walk, limit * limit, node_rank_near_avx2, ranks_take_least_avx2);
 }
 
 AVX2_CODE static uint32_t next_along_avx2(Walk *walk, double limit) {
-    return next_with(walk, limit, rank_along_avx2, ranks_take_least_avx2);
+    return next_with(walk, limit, node_rank_along_avx2, ranks_take_least_avx2);
 }
 
 void walk_init_near(Walk *walk, Box box, const Work *work) {
@@ -99,10 +83,10 @@ bool walk_start(Walk *walk, const Tree *tree) {
     }
     Bounds bounds = bounds_around(walk->box, tree->origin);
     if (walk->is_along) {
-        walk->path.x = slab_of(bounds.min_x, bounds.max_x, walk->delta.x);
-        walk->path.y = slab_of(bounds.min_y, bounds.max_y, walk->delta.y);
+        walk->query.path.x = slab_of(bounds.min_x, bounds.max_x, walk->delta.x);
+        walk->query.path.y = slab_of(bounds.min_y, bounds.max_y, walk->delta.y);
     } else {
-        walk->bounds = bounds;
+        walk->query.bounds = bounds;
     }
     walk->tree = tree;
     walk->level = tree->height;

@@ -1,4 +1,4 @@
-// A walk through a tree, to the items near a box or along its path, nearer branches first.
+// Depth-first traversal of a BVH, to the items near a box or along its path, nearer branches first.
 #pragma once
 
 #include "index/kernel.h"
@@ -11,10 +11,7 @@ struct Walk {
     Box box;
     Vec2 delta;
     bool is_along;
-    union { // as the tree measures
-        Bounds bounds;
-        BoxPath path;
-    };
+    RankQuery query; // measured from the tree's origin
     const Tree *tree;
     uint32_t level; // of the node in hand; the tree's height before the root is entered
     uint32_t node;

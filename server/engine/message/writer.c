@@ -10,7 +10,7 @@
 #define BYTES_PER_COST 16
 
 bool writer_fits(Writer *writer, size_t extra) {
-    return writer->buffer->size - writer->start + extra <= writer->limit.most ||
+    return (uint64_t)(writer->buffer->size - writer->start) + extra <= writer->limit.most ||
            error_set(&writer->work->error, ERROR_LIMIT,
                      "the response would be larger than %s allows (%" PRIu64 ")",
                      writer->limit.name, writer->limit.most);

@@ -29,13 +29,14 @@ static uint32_t top_level(Bitmap bits) {
 
 size_t pyramid_size(const Bitmap *bits) {
     uint32_t top = top_level(*bits);
-    size_t words = word_count(bits);
+    uint64_t words = word_count(bits);
     Bitmap level = *bits;
     for (uint32_t i = 0; i < top; i++) {
         level = halved(level);
         words += 2 * word_count(&level);
     }
-    return sizeof(Pyramid) + (top + 1) * sizeof(PyramidLevel) + words * sizeof(uint64_t);
+    return size_plus_array(sizeof(Pyramid) + (top + 1) * sizeof(PyramidLevel), words,
+                           sizeof(uint64_t));
 }
 
 // The OR of each two neighbouring bits, in the low half.

@@ -158,7 +158,7 @@ static bool sweep(const SweepEvent *events, size_t event_count, const SweepEdge 
 static bool check_crossings(const Ring *ring, Work *work) {
     size_t count = ring->count;
     SweepEdge *edges = scratch_alloc(work, count, sizeof *edges);
-    SweepEvent *events = scratch_alloc(work, 2 * count, sizeof *events);
+    SweepEvent *events = scratch_alloc(work, 2 * (uint64_t)count, sizeof *events);
     const SweepEdge **active = scratch_alloc(work, count, sizeof(const SweepEdge *));
     if (!edges || !events || !active) {
         return false;

@@ -10,9 +10,9 @@ typedef struct BumpAllocator {
     size_t used;
 } BumpAllocator;
 
-static void *bump_alloc(BumpAllocator *bump, size_t count, size_t size) {
+static void *bump_alloc(BumpAllocator *bump, uint64_t count, size_t size) {
     void *run = bump->block ? bump->block + bump->used : NULL;
-    bump->used += (count * size + 7) & ~(size_t)7;
+    bump->used = (size_plus_array(bump->used, count, size) + 7) & ~(size_t)7;
     return run;
 }
 
@@ -34,7 +34,7 @@ static ShapeLayout lay_out(BumpAllocator *bump, const Decomposition *cuts, const
     }
     ShapeLayout layout;
     layout.shape = bump_alloc(bump, 1, sizeof *layout.shape);
-    layout.vectors = bump_alloc(bump, 2 * (size_t)cuts->points.count, sizeof *layout.vectors);
+    layout.vectors = bump_alloc(bump, 2 * (uint64_t)cuts->points.count, sizeof *layout.vectors);
     layout.members = bump_alloc(bump, members, sizeof *layout.members);
     layout.tree = bump_alloc(bump, bvh_size(members), sizeof *layout.tree);
     layout.edges = bump_alloc(bump, cuts->points.count, sizeof *layout.edges);
@@ -55,7 +55,7 @@ static size_t data_size(const Part *part) {
     if (part->kind == PART_MASK) {
         return pyramid_size(&part->mask.bits);
     }
-    return has_outline(part) ? part->outline.count * sizeof(Vec2) : 0;
+    return has_outline(part) ? array_size(part->outline.count, sizeof(Vec2)) : 0;
 }
 
 static void fill_pieces(const ShapeLayout *layout, const Decomposition *cuts) {
@@ -225,7 +225,9 @@ const Shape *shape_round(double radius, Work *work) {
 
 // The count is the one thing about a shape that changes.
 const Shape *shape_retain(const Shape *shape) {
-    atomic_fetch_add_explicit(&((Shape *)shape)->references, 1, memory_order_relaxed);
+    if (shape) {
+        atomic_fetch_add_explicit(&((Shape *)shape)->references, 1, memory_order_relaxed);
+    }
     return shape;
 }
 

@@ -1,5 +1,5 @@
-// Keeps the blocks of the frame that left the history for the frame that is being made, so that a
-// steady tick calls no malloc. For a world's writer alone.
+// Free lists, one for each size. The blocks of the frame that leaves the history serve the frame
+// that is being made, so a steady tick calls no malloc. For a world's writer alone.
 #pragma once
 
 #include <stdint.h>

@@ -4,7 +4,7 @@
 // All that one body needs, found or made before anything is committed.
 typedef struct BodyPlan {
     const Shape *shape;
-    const char *label; // a text of the plan's own, or NULL
+    const char *label; // from text_new, or NULL
     Slot slot;
     uint8_t layer;
     bool claimed; // it took the slot, and entered it in the bank's map
@@ -32,7 +32,7 @@ static bool plan_layer(PutPlan *put, const char *name, uint8_t *layer) {
     return put->draft && rules_name_layer(put->draft, name, layer, world->budget, error);
 }
 
-// A vacant slot of the bank, or else a new one.
+// A slot from the bank's free list, or else a new one.
 static Slot claim_slot(PutPlan *put, uint32_t bank) {
     World *world = put->world;
     if (put->first_vacant[bank] != 0) {
@@ -173,8 +173,8 @@ static void commit_body(World *world, const BodySpec *spec, const BodyPlan *plan
     state_oriented(state, plan->slot)->shape = plan->shape;
     state_oriented(state, plan->slot)->shape_id = spec->own_shape ? 0 : spec->shape_id;
     if (needs_extras(spec, plan) || has_extras(state, plan->slot)) {
-        const Shape *own_shape = spec->own_shape ? shape_retain(spec->own_shape) : NULL;
-        set_extras(state, plan->slot, (Extras){spec->one_way, own_shape, plan->label});
+        set_extras(state, plan->slot,
+                   (Extras){spec->one_way, shape_retain(spec->own_shape), plan->label});
     }
     props->group = spec->group;
     props->layer = plan->layer;

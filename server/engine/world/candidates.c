@@ -6,8 +6,8 @@
 #include "index/walk.h"
 #include "world/world_private.h"
 
-// Memory is asked for in stages, so that the waits overlap: a pair's records this many pairs before
-// they are read, and their shapes up to a batch before they are tested.
+// Prefetching is staged, so that cache misses overlap: a pair's records this many pairs before they
+// are read, and their shapes up to a batch before they are tested.
 #define PAIRS_AHEAD 8
 #define BATCH 32
 
@@ -181,7 +181,8 @@ static void gather_discrete(PairBatch *batch, uint32_t chunk, Work *work) {
     }
 }
 
-// Wherever two bodies meet, this one is on its path, and the other is within its stretched box.
+// Casts a continuous body's box along its path, against the static tree and the others' swept
+// boxes.
 static void gather_along_path(PairBatch *batch, Slot slot, Work *work) {
     const Candidates *candidates = batch->candidates;
     const View *view = candidates->view;

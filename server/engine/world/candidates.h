@@ -1,5 +1,5 @@
-// The pairs of a view's bodies that may be in contact: their boxes meet, and the matrix, their
-// groups and `fixed` allow it.
+// The broadphase's pairs: bodies of a view whose boxes meet, and whose layers, groups and `fixed`
+// allow a contact. The narrowphase, in pair/, tests them exactly.
 #pragma once
 
 #include "world/view.h"

@@ -7,7 +7,7 @@ static size_t page_size(const ColumnKind *kind) {
 }
 
 static size_t directory_size(uint32_t page_capacity) {
-    return sizeof(Column) + page_capacity * sizeof(Page *);
+    return size_plus_array(sizeof(Column), page_capacity, sizeof(Page *));
 }
 
 static void for_each_item(const Page *page, const ColumnKind *kind, void (*act)(const void *)) {

@@ -1,7 +1,7 @@
-// An array in pages that are copied on write. Retaining it takes a snapshot, in one step.
+// A paged copy-on-write array. Retaining it takes a snapshot, in one step.
 //
-// A change first owns the pages that it will write to, which may fail but alters no item, and then
-// writes, which cannot fail. NULL is an empty column.
+// A change first "owns" its pages, copying those that are shared. That may fail but alters no item.
+// Then it writes, which cannot fail. NULL is an empty column.
 #pragma once
 
 #include <stdalign.h>

@@ -8,7 +8,7 @@
 // What sorting the tree costs for each body, in leaves entered.
 #define SORT_COST 2.0
 
-// Finding every pair feels degradation as much as one search for this many bodies does.
+// Finding every pair loses as much to a degraded tree as one search for each this many bodies.
 #define BODIES_PER_SEARCH 16
 
 #define CHUNK_LEAVES 1024
@@ -83,7 +83,7 @@ static bool take_from_tree(TreeInput *input, const DynamicTree *dynamic, Work *w
     return work_poll(work, count / 4);
 }
 
-// Makes the extents and the notes match the tree's capacity.
+// Makes the extents and the dirty list match the tree's capacity.
 static bool reserve_memory(DynamicTree *dynamic, Budget *budget, Error *error) {
     uint32_t places = dynamic->tree.capacity;
     if (places <= dynamic->memory_places && places >= dynamic->memory_places / 4) {
@@ -136,7 +136,7 @@ static bool reserve_place(DynamicTree *dynamic, const State *state, Slot slot, B
         return true;
     }
     uint32_t count = state->banks[bank].length + known / 4;
-    uint32_t *places = memory_new_zeroed(budget, count * sizeof *places, error);
+    uint32_t *places = memory_new_zeroed(budget, array_size(count, sizeof *places), error);
     if (!places) {
         return false;
     }
@@ -199,26 +199,21 @@ static bool move_all(DynamicTree *dynamic, const State *state, Work *work) {
     return work_split(work, chunks, move_chunk, &job);
 }
 
-static bool rebuild(DynamicTree *dynamic, const View *view, Budget *budget, Work *work) {
+// Sorts the bodies into a new tree. If `is_current`, the old tree's boxes are right, and are reused
+// unless the bodies have strayed from its origin.
+static bool rebuild(DynamicTree *dynamic, const View *view, bool is_current, Budget *budget,
+                    Work *work) {
+    Tree *tree = &dynamic->tree;
+    bool reuse =
+        is_current &&
+        vec_equal(view_choose_origin(view, tree->items, tree->count, tree->origin), tree->origin);
     ArenaMark mark = arena_mark(&work->scratch);
     TreeInput input;
-    bool built =
-        take_from_view(&input, &dynamic->tree, view, work) && build(dynamic, &input, budget, work);
+    bool built = (reuse ? take_from_tree(&input, dynamic, work)
+                        : take_from_view(&input, tree, view, work)) &&
+                 build(dynamic, &input, budget, work);
     arena_rewind(&work->scratch, mark);
     return built;
-}
-
-static bool reorder(DynamicTree *dynamic, const View *view, Budget *budget, Work *work) {
-    const Tree *tree = &dynamic->tree;
-    if (!vec_equal(view_choose_origin(view, tree->items, tree->count, tree->origin),
-                   tree->origin)) {
-        return rebuild(dynamic, view, budget, work);
-    }
-    ArenaMark mark = arena_mark(&work->scratch);
-    TreeInput input;
-    bool sorted = take_from_tree(&input, dynamic, work) && build(dynamic, &input, budget, work);
-    arena_rewind(&work->scratch, mark);
-    return sorted;
 }
 
 // Returns the place that it changed, if any. A new body goes at the end, if there is room.
@@ -281,10 +276,10 @@ static bool is_worth_reordering(DynamicTree *dynamic, uint32_t searches) {
 bool dynamic_tree_update(DynamicTree *dynamic, const View *present, uint32_t searches,
                          Budget *budget, Work *work) {
     if (dynamic->is_valid && refit(dynamic, present, budget, work)) {
-        dynamic->is_valid =
-            !is_worth_reordering(dynamic, searches) || reorder(dynamic, present, budget, work);
+        dynamic->is_valid = !is_worth_reordering(dynamic, searches) ||
+                            rebuild(dynamic, present, true, budget, work);
     } else {
-        dynamic->is_valid = work_ok(work) && rebuild(dynamic, present, budget, work);
+        dynamic->is_valid = work_ok(work) && rebuild(dynamic, present, false, budget, work);
     }
     dynamic->dirty_count = 0;
     dynamic->all_moved = false;

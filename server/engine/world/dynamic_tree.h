@@ -1,19 +1,20 @@
-// Keeps a tree of the present's dynamic bodies, at a cost that follows how much has changed.
+// The dynamic half of the broadphase: a BVH of the present's dynamic bodies, updated lazily.
 //
-// Changes only leave notes, so a world that nobody searches has no tree. The next search then mends
-// the few boxes that were noted, or moves them all; and sorts the tree anew once searching it worn
-// has cost as much as that will. Zero is a dynamic with no tree yet.
+// A change only marks its body dirty, so a world that nobody searches has no tree. The next search
+// refits the few dirty boxes, or all of them. Refitting makes leaves overlap, so the tree is
+// rebuilt once searches have wasted as much time as that will take. Zero is valid, and has no tree
+// yet.
 #pragma once
 
 #include "world/view_private.h"
 
 typedef struct DynamicTree {
     Tree tree;
-    bool is_valid;  // if not, nothing is noted, and the next search starts afresh
+    bool is_valid;  // if not, nothing is marked, and the next search rebuilds
     bool all_moved; // any position may have changed
 
     void *memory;  // of the next two
-    Node *extents; // for each place in the tree
+    Node *extents; // for each place in the tree, its body's box about the body's position
     Slot *dirty;
     uint32_t memory_places;
     uint32_t dirty_count;
@@ -37,7 +38,7 @@ static inline void dynamic_tree_mark_dirty(DynamicTree *dynamic, Slot slot) {
     }
 }
 
-// Whether moving all the boxes is quicker than mending `count` of them.
+// Whether moving all the boxes is quicker than refitting `count` of them.
 static inline bool dynamic_tree_prefers_bulk(const DynamicTree *dynamic, uint32_t count) {
     return count > dynamic->tree.count / 16;
 }

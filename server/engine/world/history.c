@@ -76,11 +76,11 @@ static uint32_t index_at(const History *history, double time) {
 }
 
 static bool out_of_history(const History *history, double time, const char *field, Error *error) {
-    error_set(error, ERROR_OUT_OF_HISTORY,
-              "time %.17g is outside the history, which runs from %.17g to %.17g; set `clamp`, or "
-              "keep more frames with Configure",
-              time, time_at(history, 0), history_newest(history)->time);
-    return error_within(error, "%s", field);
+    return error_at(
+        error, ERROR_OUT_OF_HISTORY, field,
+        "time %.17g is outside the history, which runs from %.17g to %.17g; set `clamp`, or "
+        "keep more frames with Configure",
+        time, time_at(history, 0), history_newest(history)->time);
 }
 
 static Interval interval_of(Frame *earlier, Frame *later, double time) {
@@ -115,9 +115,9 @@ static bool find_between(const History *history, const Moment *moment, double ti
         return error_within(error, "between.last");
     }
     if (time < first->time || time > last->time) {
-        error_set(error, ERROR_INVALID, "time %.17g is not in the span from %.17g to %.17g", time,
-                  first->time, last->time);
-        return error_within(error, "between");
+        return error_at(error, ERROR_INVALID, "between",
+                        "time %.17g is not in the span from %.17g to %.17g", time, first->time,
+                        last->time);
     }
     *found = interval_of(first, last, time);
     return true;
@@ -125,8 +125,8 @@ static bool find_between(const History *history, const Moment *moment, double ti
 
 bool history_find(const History *history, const Moment *moment, Interval *found, Error *error) {
     if (history->count == 0) {
-        error_set(error, ERROR_OUT_OF_HISTORY, "the history is empty; a Step records a frame");
-        return error_within(error, "time");
+        return error_at(error, ERROR_OUT_OF_HISTORY, "time",
+                        "the history is empty; a Step records a frame");
     }
     if (!moment->clamp && !covers(history, moment->time)) {
         return out_of_history(history, moment->time, "time", error);

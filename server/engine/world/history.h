@@ -1,4 +1,4 @@
-// The frames that a world remembers, oldest first, and which of them a moment lies between.
+// A ring buffer of the frames that a world remembers, and which of them a moment lies between.
 //
 // Not thread-safe: the world locks it. A frame never changes, so whoever retains one may read it
 // from any thread, even after the history has let it go.
@@ -48,7 +48,7 @@ static inline Frame *history_newest(const History *history) {
 // Takes the caller's reference. If the ring was full, returns its reference to the oldest frame.
 MUST_USE Frame *history_push(History *history, Frame *frame);
 
-// The history as it was when `*newest` was, less what has left it since. It borrows from both.
+// The frames up to `*newest`, or that one alone if it has left the ring. It borrows from both.
 History history_until(const History *history, Frame *const *newest);
 
 // With no bodies or shapes counted.

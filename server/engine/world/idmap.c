@@ -88,7 +88,7 @@ void idmap_remove(IdMap *map, uint32_t id) {
     uint32_t hole = probe(map, id);
     uint32_t index = wrap(map, hole + 1);
     for (; idmap_id_at(map, index) != 0; index = wrap(map, index + 1)) {
-        // An entry that had to pass the hole would no longer be found.
+        // Backward-shift deletion: an entry that probed past the hole would no longer be found.
         uint32_t home = home_of(map, idmap_id_at(map, index));
         if (wrap(map, index - home) >= wrap(map, index - hole)) {
             memcpy(entry_at(map, hole), entry_at(map, index), size);

@@ -1,4 +1,4 @@
-// A hash table from ids to entries, in a column, so that frames share it.
+// A hash table from ids to entries, with linear probing. It is a column, so frames share it.
 //
 // An entry begins with its uint32_t id, and id 0 marks a free one. The hash is seeded at random,
 // so that a client cannot choose ids that collide; no answer may depend on the entries' order.

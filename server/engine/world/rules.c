@@ -72,9 +72,9 @@ bool rules_name_layer(Rules *draft, const char *name, uint8_t *layer, Budget *bu
         return true;
     }
     if (draft->layer_count == MAX_LAYERS) {
-        error_set(error, ERROR_LIMIT, "a world has at most %d layers, and \"%s\" would be one more",
-                  MAX_LAYERS, name);
-        return false;
+        return error_set(error, ERROR_LIMIT,
+                         "a world has at most %d layers, and \"%s\" would be one more", MAX_LAYERS,
+                         name);
     }
     const char *text = text_new(name, budget, error);
     if (!text) {

@@ -4,32 +4,22 @@
 
 static void extras_retain(const void *item) {
     const Extras *extras = item;
-    if (extras->own_shape) {
-        shape_retain(extras->own_shape);
-    }
+    shape_retain(extras->own_shape);
     text_retain(extras->label);
 }
 
 static void extras_release(const void *item) {
     const Extras *extras = item;
-    if (extras->own_shape) {
-        shape_release(extras->own_shape);
-    }
+    shape_release(extras->own_shape);
     text_release(extras->label);
 }
 
 static void shape_entry_retain(const void *item) {
-    const ShapeEntry *entry = item;
-    if (entry->shape) {
-        shape_retain(entry->shape);
-    }
+    shape_retain(((const ShapeEntry *)item)->shape);
 }
 
 static void shape_entry_release(const void *item) {
-    const ShapeEntry *entry = item;
-    if (entry->shape) {
-        shape_release(entry->shape);
-    }
+    shape_release(((const ShapeEntry *)item)->shape);
 }
 
 const ColumnKind COLUMN_KINDS[COLUMN_COUNT] = {

@@ -1,12 +1,11 @@
 // The shapes and bodies of a world at one time: its present, or a frame.
+// Bodies are a structure of arrays. Each keeps one slot for life, which indexes several columns,
+// divided by how often they change. A frame shares every page that did not change: a body that only
+// moves costs it 16 bytes. Bodies that were fixed when they were put have a bank (a set of columns)
+// to themselves, so that a tick does not even copy the list of their pages.
 //
-// A body keeps one slot for life, and is an item of several columns, which are divided by how often
-// they change. A frame shares every page that did not: a body that only moves costs it 16 bytes.
-// Bodies that were fixed when they were put have a bank of columns to themselves, so that a tick
-// does not so much as copy the list of their pages.
-//
-// A body is either static, and held by the static tree that frames share, or dynamic. Only fixed
-// bodies settle (static_tree.h), and any change makes one dynamic again.
+// For the broadphase a body is either static (static_tree.c) or dynamic (dynamic_tree.h). Only
+// fixed bodies become static, and any change makes one dynamic again.
 #pragma once
 
 #include "index/tree.h"
@@ -30,7 +29,7 @@ enum {
     FLIP_Y = 2
 };
 
-// What animation and turning change.
+// A body's shape, and how it is turned and flipped: what animation changes.
 typedef struct OrientedShape {
     const Shape *shape; // kept alive by the state's shapes, or by the body's extras
     Vec2 rotation;
@@ -60,7 +59,7 @@ typedef struct BodyProps {
 typedef struct Extras {
     Vec2 one_way;
     const Shape *own_shape;
-    const char *label; // a text
+    const char *label; // from text_new
 } Extras;
 
 typedef enum ColumnName {
@@ -76,7 +75,7 @@ typedef struct Bank {
     Column *columns[COLUMN_COUNT];
     IdMap slots;           // of SlotEntry
     uint32_t length;       // slots that have ever been used
-    uint32_t first_vacant; // its index plus 1, or 0
+    uint32_t first_vacant; // the head of the free list: an index plus 1, or 0
 } Bank;
 
 typedef struct SlotEntry {
@@ -144,13 +143,7 @@ static inline const Column *state_column(const State *state, Slot slot, ColumnNa
     return state->banks[slot_bank(slot)].columns[name];
 }
 
-// Prepares to write to the slot's item of a column. The items below are otherwise read-only.
-MUST_USE static inline bool state_own(State *state, Slot slot, ColumnName name, BlockPool *pool,
-                                      Error *error) {
-    uint32_t index = name == COLUMN_DYNAMIC ? slot_index(slot) / PAGE_ITEMS : slot_index(slot);
-    return column_own(&state->banks[slot_bank(slot)].columns[name], index, pool, error);
-}
-
+// These items may be written to only after world_own.
 static inline Vec2 *state_position(const State *state, Slot slot) {
     return column_at(state_column(state, slot, COLUMN_POSITIONS), slot_index(slot), sizeof(Vec2));
 }

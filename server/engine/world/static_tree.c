@@ -1,8 +1,8 @@
-// Settles fixed bodies into the tree that frames share.
+// The static half of the broadphase: an immutable BVH of fixed bodies, which frames share.
 //
-// That tree never changes. A fixed body that is new or has changed is dynamic instead, like a
-// mover, until it is worth building the tree again. So a door costs a tick what a mover does, and
-// laying tiles one by one costs about what laying them at once does.
+// A fixed body that is new or has changed is dynamic instead, like a mover, until it is worth
+// rebuilding this tree. So a door costs a tick what a mover does, and laying tiles one by one costs
+// about what laying them at once does.
 #include "world/world_private.h"
 
 // The tree is built when this share of the bodies are fixed ones that were put or removed since,
@@ -11,7 +11,7 @@
 // or when keeping fixed bodies dynamic has cost as much as this many ticks of every body.
 #define STALE_TICKS 16
 
-// One that moved in this tick has a path, which sweeps and blends look for among the dynamic.
+// One that moved in this tick has a path, which sweeps and blends look for in the dynamic tree.
 static bool may_be_static(const State *state, const Frame *last, Slot slot) {
     const BodyProps *props = state_props(state, slot);
     if (!props->fixed || props->continuous) {
@@ -62,7 +62,7 @@ static bool rebuild(World *world, const Slot *slots, uint32_t count, Work *work)
     }
     atomic_init(&static_tree->references, 1);
     View view = world_plain_view(world);
-    if (!view_build_tree(&view, slots, count, &static_tree->tree, world->budget, work)) {
+    if (!view_build_tree(&view, slots, count, true, &static_tree->tree, world->budget, work)) {
         static_tree_release(static_tree);
         return false;
     }

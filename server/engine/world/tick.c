@@ -47,7 +47,7 @@ bool world_prepare_report(World *world, uint32_t count, Work *work) {
         return true;
     }
     uint32_t capacity = count + MIN(count / 2 + PAGE_ITEMS, UINT32_MAX - count);
-    uint64_t *pairs = memory_new(world->budget, capacity * sizeof *pairs, &work->error);
+    uint64_t *pairs = memory_new(world->budget, array_size(capacity, sizeof *pairs), &work->error);
     if (!pairs) {
         return false;
     }

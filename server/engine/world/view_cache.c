@@ -5,7 +5,7 @@
 // Trees of past moments that a session keeps. A command uses two at most.
 #define CACHED_TREES 4
 
-// About this many scans of the dynamic bodies cost as much as a good tree of them.
+// About this many scans of the dynamic bodies cost as much as a sorted tree of them.
 #define SEARCHES_TO_REPAY 32
 
 // The dynamic bodies at one moment. It retains no frame, so an idle session keeps none alive.
@@ -163,9 +163,7 @@ static bool build_tree(const View *view, bool is_sorted, Tree *tree, Budget *bud
     ArenaMark mark = arena_mark(&work->scratch);
     uint32_t count;
     const Slot *slots = view_list_dynamic(view, &count, work);
-    bool built =
-        slots && (is_sorted ? view_build_tree(view, slots, count, tree, budget, work)
-                            : view_build_unsorted_tree(view, slots, count, tree, budget, work));
+    bool built = slots && view_build_tree(view, slots, count, is_sorted, tree, budget, work);
     arena_rewind(&work->scratch, mark);
     return built;
 }

@@ -1,4 +1,4 @@
-// A session's way of looking at one world: it opens views, and keeps what they need alive.
+// Opens views of one world for one client, keeps their frames alive, and caches their trees.
 //
 // The writer's present is the world as it stands. A reader's is the frame that was newest when its
 // request began; it sees no later one, and may run on any thread beside the writer. One thread at

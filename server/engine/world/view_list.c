@@ -47,7 +47,7 @@ static bool has_same_items(const Bank *a, const Bank *b, uint32_t index) {
     return true;
 }
 
-// Adds the bodies of `bank` that are not just the same in `other`.
+// Adds the bodies of `bank` that differ in `other`.
 static void add_bodies(const Bank *bank, const Bank *other, KeyedList *found, Work *work) {
     for (uint32_t first = 0; first < bank->length && work_poll(work, 8); first += PAGE_ITEMS) {
         if (shares_pages(bank, other, first)) {

@@ -25,7 +25,7 @@ typedef struct BlendedPose {
 // With no tree of dynamic bodies yet.
 View view_of_state(const State *state, const Rules *rules);
 
-// A static body that comes dynamic in the later frame may move, so it counts as dynamic in a blend.
+// A static body that is dynamic in the later frame may move, so it counts as dynamic in a blend.
 static inline uint64_t view_dynamic_word(const View *view, Slot slot) {
     if (!view->static_tree) {
         return UINT64_MAX;
@@ -122,10 +122,7 @@ static inline void view_prefetch_ahead(const View *view, const Slot *slots, uint
     }
 }
 
-// Builds a tree, in a good order, of the bodies in `slots` whose shapes are not empty.
-MUST_USE bool view_build_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
-                              Budget *budget, Work *work);
-
-// The same in no order and with generous boxes: quick to make, and as slow to search as a scan.
-MUST_USE bool view_build_unsorted_tree(const View *view, const Slot *slots, uint32_t count,
-                                       Tree *tree, Budget *budget, Work *work);
+// Builds a BVH of the bodies in `slots` whose shapes are not empty. Unless `ordered`, it is
+// unsorted and has generous boxes: quick to make, and as slow to search as a scan.
+MUST_USE bool view_build_tree(const View *view, const Slot *slots, uint32_t count, bool ordered,
+                              Tree *tree, Budget *budget, Work *work);

@@ -1,4 +1,4 @@
-// Trees over a view's bodies.
+// Builds a BVH over a view's bodies.
 #include "index/hilbert.h"
 #include "world/view_private.h"
 
@@ -6,8 +6,6 @@
 // It moves if it is more than FAR_SPREADS times their spread from them.
 #define SAMPLES 9
 #define FAR_SPREADS 64
-
-typedef Bounds Measure(const View *view, Slot slot, const Tree *tree);
 
 static uint32_t dynamic_at_most(const View *view) {
     uint32_t all = state_body_count(view->state);
@@ -48,7 +46,7 @@ Vec2 view_choose_origin(const View *view, const Slot *slots, uint32_t count, Vec
     return is_far ? box_centre(box) : usual;
 }
 
-// Both its turned box and its reach hold a shape, and neither takes a look at its points.
+// The shape lies within both its turned box and its bounding circle, so no point need be read.
 Bounds extent_of(const Placed *placed) {
     const Shape *shape = placed->shape;
     if (box_is_empty(shape->box)) {
@@ -79,29 +77,21 @@ static Bounds measure_roughly(const View *view, Slot slot, const Tree *tree) {
     return bounds_at((Bounds){-reach, -reach, reach, reach}, pose.position, tree);
 }
 
-static inline bool build(const View *view, const Slot *slots, uint32_t count, Measure *measure,
-                         bool ordered, Tree *tree, Budget *budget, Work *work) {
+bool view_build_tree(const View *view, const Slot *slots, uint32_t count, bool ordered, Tree *tree,
+                     Budget *budget, Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
     TreeEntry *entries = scratch_alloc(work, count, sizeof *entries);
     uint32_t kept = 0;
     tree->origin = view_choose_origin(view, slots, count, (Vec2){0, 0});
     for (uint32_t i = 0; i < count && work_poll(work, 2); i++) {
         view_prefetch_ahead(view, slots, i, count);
-        entries[kept] = (TreeEntry){measure(view, slots[i], tree), slots[i]};
+        Bounds bounds =
+            ordered ? measure_tightly(view, slots[i], tree) : measure_roughly(view, slots[i], tree);
+        entries[kept] = (TreeEntry){bounds, slots[i]};
         kept += !bounds_are_empty(entries[kept].bounds);
     }
     const uint32_t *order = ordered && work_ok(work) ? hilbert_order(entries, kept, work) : NULL;
     bool built = work_ok(work) && tree_build(tree, entries, order, kept, 0, budget, work);
     arena_rewind(&work->scratch, mark);
     return built;
-}
-
-bool view_build_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
-                     Budget *budget, Work *work) {
-    return build(view, slots, count, measure_tightly, true, tree, budget, work);
-}
-
-bool view_build_unsorted_tree(const View *view, const Slot *slots, uint32_t count, Tree *tree,
-                              Budget *budget, Work *work) {
-    return build(view, slots, count, measure_roughly, false, tree, budget, work);
 }

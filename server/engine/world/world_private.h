@@ -26,11 +26,11 @@ struct World {
     State state;
     View present;
     DynamicTree dynamic;
-    Tree paths; // the dynamic's tree with each box stretched over the tick
+    Tree paths; // the dynamic tree with each box stretched over the tick
 
-    // What the static_tree's being out of date has come to; see world_update_static_tree.
-    uint32_t static_churn;
-    uint64_t stale_cost;
+    // These decide when the static tree is rebuilt.
+    uint32_t static_churn; // fixed bodies put or removed since it was built
+    uint64_t stale_cost;   // fixed bodies that were dynamic, summed over the ticks since
 
     uint64_t frames_recorded;
     Frame *next_frame; // taken ahead, so that recording cannot fail
@@ -44,7 +44,7 @@ void world_publish_counts(World *world);
 // With no tree of dynamic bodies.
 View world_plain_view(const World *world);
 
-// Builds the static tree again, if its being out of date has cost enough to repay that.
+// Rebuilds the static tree, if keeping it stale has cost as much as that will.
 MUST_USE bool world_update_static_tree(World *world, Work *work);
 
 // Must follow any change to a live body. Its word of COLUMN_DYNAMIC must be owned unless it is
@@ -57,8 +57,11 @@ static inline void world_mark_dirty(World *world, Slot slot) {
     dynamic_tree_mark_dirty(&world->dynamic, slot);
 }
 
+// Copy-on-write: prepares to write to the slot's item of a column.
 MUST_USE static inline bool world_own(World *world, Slot slot, ColumnName name, Work *work) {
-    return state_own(&world->state, slot, name, &world->pool, &work->error);
+    uint32_t index = name == COLUMN_DYNAMIC ? slot_index(slot) / PAGE_ITEMS : slot_index(slot);
+    return column_own(&world->state.banks[slot_bank(slot)].columns[name], index, &world->pool,
+                      &work->error);
 }
 
 // Prepares for world_mark_dirty.

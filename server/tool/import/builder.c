@@ -16,14 +16,14 @@
 #define NEW(builder, type) new_message(builder, &collide__v1__##type##__descriptor)
 
 static void *new_message(SceneBuilder *builder, const ProtobufCMessageDescriptor *descriptor) {
-    void *message = importer_take(builder->importer, 1, descriptor->sizeof_message);
+    void *message = importer_alloc(builder->importer, 1, descriptor->sizeof_message);
     if (message) {
         protobuf_c_message_init(descriptor, message);
     }
     return message;
 }
 
-static char *checked_name(SceneBuilder *builder, const Node *place, const char *name) {
+static char *checked_name(SceneBuilder *builder, const DocNode *place, const char *name) {
     if (name &&
         strnlen(name, DEFAULT_LIMITS.name_bytes.most + 1) > DEFAULT_LIMITS.name_bytes.most) {
         importer_warn(builder->importer, place,
@@ -32,7 +32,7 @@ static char *checked_name(SceneBuilder *builder, const Node *place, const char *
     return (char *)(name && name[0] != '\0' ? name : protobuf_c_empty_string);
 }
 
-bool builder_mask(SceneBuilder *builder, const Node *place, uint64_t width, uint64_t height,
+bool builder_mask(SceneBuilder *builder, const DocNode *place, uint64_t width, uint64_t height,
                   Part *mask) {
     builder->mask_cells += width * height;
     if (width * height > DEFAULT_LIMITS.mask_cells.most || builder->mask_cells > MAX_MASK_CELLS) {
@@ -48,8 +48,8 @@ bool builder_mask(SceneBuilder *builder, const Node *place, uint64_t width, uint
 
 static Collide__V1__Text *write_text(SceneBuilder *builder, const Bitmap *bits) {
     Collide__V1__Text *text = NEW(builder, text);
-    char **rows = importer_take(builder->importer, bits->height, sizeof *rows);
-    char *next = importer_take(builder->importer, bits->height, (size_t)bits->width + 1);
+    char **rows = importer_alloc(builder->importer, bits->height, sizeof *rows);
+    char *next = importer_alloc(builder->importer, bits->height, (size_t)bits->width + 1);
     if (!text || !rows || !next) {
         return NULL;
     }
@@ -67,7 +67,7 @@ static Collide__V1__Text *write_text(SceneBuilder *builder, const Bitmap *bits) 
 static Collide__V1__Bits *write_bits(SceneBuilder *builder, const Bitmap *bits) {
     size_t stride = ((size_t)bits->width + 7) / 8;
     Collide__V1__Bits *packed = NEW(builder, bits);
-    uint8_t *data = importer_take(builder->importer, bits->height, stride);
+    uint8_t *data = importer_alloc(builder->importer, bits->height, stride);
     if (!packed || !data) {
         return NULL;
     }
@@ -149,14 +149,14 @@ static void write_geometry(SceneBuilder *builder, const Part *part, Collide__V1_
     }
 }
 
-static Collide__V1__Part **write_parts(SceneBuilder *builder, const Node *place, Parts parts) {
+static Collide__V1__Part **write_parts(SceneBuilder *builder, const DocNode *place, Parts parts) {
     if (parts.count > DEFAULT_LIMITS.parts.most) {
         importer_fail(builder->importer, place, "a shape of %u parts is past the limit of %" PRIu64,
                       parts.count, DEFAULT_LIMITS.parts.most);
         return NULL;
     }
     Collide__V1__Part **out =
-        importer_take(builder->importer, parts.count, sizeof(Collide__V1__Part *));
+        importer_alloc(builder->importer, parts.count, sizeof(Collide__V1__Part *));
     for (uint32_t i = 0; out && i < parts.count && (out[i] = NEW(builder, part)); i++) {
         out[i]->name = checked_name(builder, place, parts.items[i].name);
         write_geometry(builder, &parts.items[i], out[i]);
@@ -164,7 +164,7 @@ static Collide__V1__Part **write_parts(SceneBuilder *builder, const Node *place,
     return out;
 }
 
-uint32_t builder_add_shape(SceneBuilder *builder, const Node *place, uint32_t first_id,
+uint32_t builder_add_shape(SceneBuilder *builder, const DocNode *place, uint32_t first_id,
                            Parts parts) {
     Collide__V1__Shape *shape = NEW(builder, shape);
     if (!shape) {
@@ -177,7 +177,7 @@ uint32_t builder_add_shape(SceneBuilder *builder, const Node *place, uint32_t fi
     return work_ok(work) && LIST_ADD(&builder->shapes, work, shape) ? shape->id : 0;
 }
 
-static bool count_layer(SceneBuilder *builder, const Node *place, const char *layer) {
+static bool count_layer(SceneBuilder *builder, const DocNode *place, const char *layer) {
     if (layer[0] == '\0' || strcmp(layer, "default") == 0) {
         return true;
     }
@@ -239,8 +239,8 @@ static int compare_ids(const void *a, const void *b) {
 static bool assign_ids(SceneBuilder *builder) {
     Importer *importer = builder->importer;
     uint32_t count = builder->bodies.count;
-    Collide__V1__Body **sorted = importer_take(importer, count, sizeof(Collide__V1__Body *));
-    uint32_t *taken = importer_take(importer, (size_t)count + 1, sizeof *taken);
+    Collide__V1__Body **sorted = importer_alloc(importer, count, sizeof(Collide__V1__Body *));
+    uint32_t *taken = importer_alloc(importer, (size_t)count + 1, sizeof *taken);
     if (!sorted || !taken) {
         return false;
     }
@@ -275,7 +275,7 @@ static bool assign_ids(SceneBuilder *builder) {
 Collide__V1__Request *builder_finish(SceneBuilder *builder) {
     Importer *importer = builder->importer;
     Collide__V1__Request *scene = NEW(builder, request);
-    Collide__V1__Command **commands = importer_take(importer, 2, sizeof(Collide__V1__Command *));
+    Collide__V1__Command **commands = importer_alloc(importer, 2, sizeof(Collide__V1__Command *));
     Collide__V1__Command *shapes = NEW(builder, command);
     Collide__V1__Command *bodies = NEW(builder, command);
     if (!scene || !commands || !shapes || !bodies || !assign_ids(builder)) {

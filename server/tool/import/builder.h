@@ -22,7 +22,7 @@ typedef LIST_OF(Part) Parts;
 
 // Its texts must last as long as the import.
 typedef struct NewBody {
-    const Node *place;
+    const DocNode *place;
     uint32_t id;    // 0 means any that is free
     uint32_t shape; // 0 means `parts`
     Parts parts;
@@ -43,11 +43,11 @@ typedef struct SceneBuilder {
 } SceneBuilder;
 
 // An empty mask part. Its bits are for the caller to set.
-MUST_USE bool builder_mask(SceneBuilder *builder, const Node *place, uint64_t width,
+MUST_USE bool builder_mask(SceneBuilder *builder, const DocNode *place, uint64_t width,
                            uint64_t height, Part *mask);
 
 // The first shape gets `first_id`, and each later one the next. Returns it, or 0 on failure.
-MUST_USE uint32_t builder_add_shape(SceneBuilder *builder, const Node *place, uint32_t first_id,
+MUST_USE uint32_t builder_add_shape(SceneBuilder *builder, const DocNode *place, uint32_t first_id,
                                     Parts parts);
 
 MUST_USE bool builder_add_body(SceneBuilder *builder, const NewBody *body);

@@ -44,21 +44,22 @@ static bool read_csv(Importer *importer, const char *text, TileChunk *chunk) {
 }
 
 // <tile gid="7"/> elements, or a JSON array whose numbers are quoted.
-static bool read_items(Importer *importer, const Node *data, TileChunk *chunk) {
+static bool read_items(Importer *importer, const DocNode *data, TileChunk *chunk) {
     size_t found = 0;
     bool xml = node_is_xml(data);
-    for (const Node *item = xml ? node_child(data, "tile") : data->first;
+    for (const DocNode *item = xml ? node_child(data, "tile") : data->first;
          item && found <= cell_count(chunk); item = node_next_item(item)) {
-        chunk->gids[found++] = xml ? node_count(importer, item, "gid", 0)
-                                   : node_count(importer, &(Node){.first = (Node *)item}, "", 0);
+        chunk->gids[found++] =
+            xml ? node_count(importer, item, "gid", 0)
+                : node_count(importer, &(DocNode){.first = (DocNode *)item}, "", 0);
     }
     return check_count(importer, chunk, found);
 }
 
 static bool decode_base64(Importer *importer, const char *text, const TileChunk *chunk,
                           Bytes *bytes) {
-    char *digits = importer_take(importer, strlen(text), 1);
-    uint8_t *data = importer_take(importer, strlen(text), 1);
+    char *digits = importer_alloc(importer, strlen(text), 1);
+    uint8_t *data = importer_alloc(importer, strlen(text), 1);
     if (!digits || !data) {
         return false;
     }
@@ -142,7 +143,7 @@ typedef struct Format {
     const char *compression;
 } Format;
 
-static bool read_chunk(Importer *importer, Format format, const Node *data, uint64_t *allowance,
+static bool read_chunk(Importer *importer, Format format, const DocNode *data, uint64_t *allowance,
                        TileChunk *chunk) {
     if (cell_count(chunk) > *allowance) {
         return importer_fail(importer, chunk->node, "with %u x %u cells more, the map has too many",
@@ -150,7 +151,7 @@ static bool read_chunk(Importer *importer, Format format, const Node *data, uint
     }
     *allowance -= cell_count(chunk);
     // The spare cell shows that there are too many, without unpacking them all.
-    chunk->gids = importer_take(importer, cell_count(chunk) + 1, sizeof *chunk->gids);
+    chunk->gids = importer_alloc(importer, cell_count(chunk) + 1, sizeof *chunk->gids);
     if (!chunk->gids) {
         return false;
     }
@@ -170,18 +171,18 @@ static bool read_chunk(Importer *importer, Format format, const Node *data, uint
                          format.encoding);
 }
 
-static bool is_blank(const Node *data) {
+static bool is_blank(const DocNode *data) {
     if (data && !data->text) {
         return !data->first;
     }
     return !data || (*skip_space(data->text) == '\0' && !node_child(data, "tile"));
 }
 
-bool cells_read(Importer *importer, const Node *map, const Node *layer, uint64_t *allowance,
+bool cells_read(Importer *importer, const DocNode *map, const DocNode *layer, uint64_t *allowance,
                 Chunks *chunks) {
     bool xml = node_is_xml(layer);
-    const Node *data = node_child(layer, "data");
-    const Node *holder = xml ? data : layer;
+    const DocNode *data = node_child(layer, "data");
+    const DocNode *holder = xml ? data : layer;
     Format format = {node_text(importer, holder, "encoding", ""),
                      node_text(importer, holder, "compression", "")};
     int64_t x = node_integer(importer, layer, "x", 0);

@@ -5,7 +5,7 @@
 
 // A finite layer is one chunk.
 typedef struct TileChunk {
-    const Node *node;
+    const DocNode *node;
     int64_t x; // in cells
     int64_t y;
     uint32_t width;
@@ -16,5 +16,5 @@ typedef struct TileChunk {
 typedef LIST_OF(TileChunk) Chunks;
 
 // Takes the layer's cells from `allowance`, which bounds what a small file can unpack to.
-MUST_USE bool cells_read(Importer *importer, const Node *map, const Node *layer,
+MUST_USE bool cells_read(Importer *importer, const DocNode *map, const DocNode *layer,
                          uint64_t *allowance, Chunks *chunks);

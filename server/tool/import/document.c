@@ -21,7 +21,7 @@ const char *path_beside(Importer *importer, const char *holder, const char *rela
     const char *slash = strrchr(holder, '/');
     size_t folder = slash && relative[0] != '/' ? (size_t)(slash - holder) + 1 : 0;
     size_t size = strlen(relative) + 1;
-    char *path = importer_take(importer, folder + size, 1);
+    char *path = importer_alloc(importer, folder + size, 1);
     if (!path) {
         return NULL;
     }
@@ -34,7 +34,7 @@ const char *path_beside(Importer *importer, const char *holder, const char *rela
     return path;
 }
 
-bool file_read(Importer *importer, const Node *place, const char *role, const char *path,
+bool file_read(Importer *importer, const DocNode *place, const char *role, const char *path,
                Bytes *content) {
     const char *failure = disk_read(path, content, importer->work);
     return !failure ||
@@ -43,12 +43,12 @@ bool file_read(Importer *importer, const Node *place, const char *role, const ch
 
 Document *document_parse(Importer *importer, const char *path, Bytes content, bool *is_xml) {
     *is_xml = false;
-    Document *document = importer_take(importer, 1, sizeof *document);
+    Document *document = importer_alloc(importer, 1, sizeof *document);
     if (!document) {
         return NULL;
     }
-    Node *root = &document->root;
-    *root = (Node){.file = path, .name = ""};
+    DocNode *root = &document->root;
+    *root = (DocNode){.file = path, .name = ""};
 
     CodecError error;
     size_t length;
@@ -70,7 +70,7 @@ Document *document_parse(Importer *importer, const char *path, Bytes content, bo
     return ok ? document : NULL;
 }
 
-static Document *document_at(Importer *importer, const Node *place, const char *role,
+static Document *document_at(Importer *importer, const DocNode *place, const char *role,
                              const char *path) {
     for (uint32_t i = 0; i < importer->documents.count; i++) {
         if (strcmp(importer->documents.items[i]->root.file, path) == 0) {
@@ -90,7 +90,7 @@ static Document *document_at(Importer *importer, const Node *place, const char *
     return document && LIST_ADD(&importer->documents, importer->work, document) ? document : NULL;
 }
 
-Document *document_follow(Importer *importer, const Node *node, const char *name,
+Document *document_follow(Importer *importer, const DocNode *node, const char *name,
                           const char *role) {
     const char *path = path_beside(importer, node->file, node_text(importer, node, name, ""));
     Document *document = path ? document_at(importer, node, role, path) : NULL;
@@ -109,6 +109,6 @@ const char *document_kind(const Document *document) {
     if (node_is_xml(&document->root)) {
         return document->root.name;
     }
-    const Node *type = node_child(&document->root, "type");
+    const DocNode *type = node_child(&document->root, "type");
     return type && type->text ? type->text : "";
 }

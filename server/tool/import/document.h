@@ -5,7 +5,7 @@
 #include "import/node.h"
 
 struct Document {
-    Node root;
+    DocNode root;
     // What has been made of it so far.
     struct Tileset *tileset;
     struct Object *template;
@@ -19,15 +19,15 @@ const char *path_name(const char *path);
 MUST_USE const char *path_beside(Importer *importer, const char *holder, const char *relative);
 
 // `place` is where the file was named, and `role` says what it is, such as "tileset".
-MUST_USE bool file_read(Importer *importer, const Node *place, const char *role, const char *path,
-                        Bytes *content);
+MUST_USE bool file_read(Importer *importer, const DocNode *place, const char *role,
+                        const char *path, Bytes *content);
 
 // XML or JSON, whichever the content is. `is_xml` is set even if parsing fails.
 MUST_USE Document *document_parse(Importer *importer, const char *path, Bytes content,
                                   bool *is_xml);
 
 // The file that the child `name` of `node` names, which must be of the kind `role`.
-MUST_USE Document *document_follow(Importer *importer, const Node *node, const char *name,
+MUST_USE Document *document_follow(Importer *importer, const DocNode *node, const char *name,
                                    const char *role);
 
 // What a Tiled file says it is: "map", "tileset" or "template". Old JSON files give "".

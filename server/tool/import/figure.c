@@ -15,7 +15,7 @@ static Vec2 place(Affine placement, Vec2 point) {
 
 // With room for one more point, in case it has to be closed.
 static Vec2 *new_outline(Importer *importer, PartKind kind, uint32_t count, Part *part) {
-    Vec2 *points = importer_take(importer, (size_t)count + 1, sizeof *points);
+    Vec2 *points = importer_alloc(importer, (size_t)count + 1, sizeof *points);
     *part = (Part){.kind = kind, .outline = {points, count}};
     return points;
 }

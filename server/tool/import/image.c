@@ -26,7 +26,7 @@ bool image_read(Importer *importer, const char *path, Bytes content, Bitmap *sol
         return importer_blame(importer, path);
     }
     if (!mask.has_transparency) {
-        importer_warn(importer, &(Node){.file = path},
+        importer_warn(importer, &(DocNode){.file = path},
                       "the image has no transparency, so every pixel is solid");
     }
     *solid = mask.bits;

@@ -37,7 +37,7 @@ static bool import_content(SceneBuilder *builder, const ImportOptions *options, 
         *foreign = !is_xml;
         return false;
     }
-    const Node *root = &document->root;
+    const DocNode *root = &document->root;
     const char *kind = document_kind(document);
     if (strcmp(kind, "map") == 0 ||
         (kind[0] == '\0' && node_child(root, "layers") && node_child(root, "tilewidth"))) {

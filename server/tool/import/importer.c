@@ -25,9 +25,9 @@ static void make_printable(char *text) {
 }
 
 PRINTF_LIKE(4, 0)
-static void write_line(const Importer *importer, const Node *place, char *line, const char *format,
-                       va_list arguments) {
-    node_locate(place ? place : &(Node){.file = importer->path}, line, LINE_SIZE / 2);
+static void write_line(const Importer *importer, const DocNode *place, char *line,
+                       const char *format, va_list arguments) {
+    node_locate(place ? place : &(DocNode){.file = importer->path}, line, LINE_SIZE / 2);
     size_t used = strlen(line);
     if (importer->layer) {
         used += (size_t)sprintf(line + used, ": layer \"%.200s\"", importer->layer);
@@ -37,7 +37,7 @@ static void write_line(const Importer *importer, const Node *place, char *line, 
     make_printable(line);
 }
 
-bool importer_fail(Importer *importer, const Node *place, const char *format, ...) {
+bool importer_fail(Importer *importer, const DocNode *place, const char *format, ...) {
     if (!importer_ok(importer)) {
         return false;
     }
@@ -54,17 +54,17 @@ bool importer_blame(Importer *importer, const char *path) {
     }
     Error cause = importer->work->error;
     error_clear(&importer->work->error);
-    return importer_fail(importer, &(Node){.file = path}, "%s", cause.message);
+    return importer_fail(importer, &(DocNode){.file = path}, "%s", cause.message);
 }
 
-void importer_warn(Importer *importer, const Node *place, const char *format, ...) {
+void importer_warn(Importer *importer, const DocNode *place, const char *format, ...) {
     for (uint32_t i = 0; i < importer->warnings.count; i++) {
         if (importer->warnings.items[i].cause == format) {
             importer->warnings.items[i].repeats++;
             return;
         }
     }
-    char *line = importer_take(importer, LINE_SIZE, 1);
+    char *line = importer_alloc(importer, LINE_SIZE, 1);
     if (line && LIST_ADD(&importer->warnings, importer->work, (Warning){format, line, 0})) {
         va_list arguments;
         va_start(arguments, format);
@@ -74,7 +74,7 @@ void importer_warn(Importer *importer, const Node *place, const char *format, ..
 }
 
 void importer_report(Importer *importer) {
-    const char **lines = importer_take(importer, importer->warnings.count, sizeof *lines);
+    const char **lines = importer_alloc(importer, importer->warnings.count, sizeof *lines);
     for (uint32_t i = 0; lines && i < importer->warnings.count; i++) {
         Warning warning = importer->warnings.items[i];
         lines[i] = warning.repeats == 0 ? warning.text
@@ -90,7 +90,7 @@ void importer_report(Importer *importer) {
     importer->result->warning_count = importer->warnings.count;
 }
 
-void *importer_take(Importer *importer, size_t count, size_t size) {
+void *importer_alloc(Importer *importer, size_t count, size_t size) {
     void *taken = result_alloc(importer->work, count, size);
     return taken ? memset(taken, 0, count * size) : NULL;
 }
@@ -103,6 +103,6 @@ char *importer_print(Importer *importer, const char *format, ...) {
     va_end(arguments);
     make_printable(line);
     size_t size = strlen(line) + 1;
-    char *text = importer_take(importer, size, 1);
+    char *text = importer_alloc(importer, size, 1);
     return text ? memcpy(text, line, size) : NULL;
 }

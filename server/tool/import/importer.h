@@ -11,7 +11,7 @@
 // The server takes no coordinate or size beyond this.
 #define MAX_COORDINATE 1e9
 
-typedef struct Node Node;
+typedef struct DocNode DocNode;
 typedef struct Document Document;
 
 typedef struct Warning {
@@ -35,19 +35,19 @@ MUST_USE static inline bool importer_ok(const Importer *importer) {
 
 // Refuses the import, and returns false. A NULL place means the whole file.
 PRINTF_LIKE(3, 4)
-bool importer_fail(Importer *importer, const Node *place, const char *format, ...);
+bool importer_fail(Importer *importer, const DocNode *place, const char *format, ...);
 
 // Refuses it for what a part of the server left in the work's error. Returns false.
 bool importer_blame(Importer *importer, const char *path);
 
 PRINTF_LIKE(3, 4)
-void importer_warn(Importer *importer, const Node *place, const char *format, ...);
+void importer_warn(Importer *importer, const DocNode *place, const char *format, ...);
 
 // Hands the warnings or the failure to the caller.
 void importer_report(Importer *importer);
 
 // Zeroed room for `count` items. NULL only on failure.
-MUST_USE void *importer_take(Importer *importer, size_t count, size_t size);
+MUST_USE void *importer_alloc(Importer *importer, size_t count, size_t size);
 
 // Formats UTF-8 text, with '?' for control characters and bad bytes. NULL only on failure.
 MUST_USE PRINTF_LIKE(2, 3) char *importer_print(Importer *importer, const char *format, ...);

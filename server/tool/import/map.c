@@ -9,7 +9,7 @@
 typedef LIST_OF(Layer) Layers;
 
 // As JSON names it; NULL for an attribute or an element that is no layer.
-static const char *kind_of_element(const Node *node) {
+static const char *kind_of_element(const DocNode *node) {
     static const char *const SAME[] = {"objectgroup", "imagelayer", "group"};
     for (size_t i = 0; i < COUNT_OF(SAME); i++) {
         if (strcmp(node->name, SAME[i]) == 0) {
@@ -32,8 +32,8 @@ static bool is_named_solid(const ImportOptions *options, const char *name) {
 static bool gather_layers(Importer *importer, const Layer *group, const ImportOptions *options,
                           Layers *layers) {
     bool xml = node_is_xml(group->node);
-    const Node *list = xml ? group->node : node_child(group->node, "layers");
-    for (const Node *node = list ? list->first : NULL; node; node = node->next) {
+    const DocNode *list = xml ? group->node : node_child(group->node, "layers");
+    for (const DocNode *node = list ? list->first : NULL; node; node = node->next) {
         Layer layer = {node,
                        .kind = xml ? kind_of_element(node) : node_text(importer, node, "type", "")};
         if (!layer.kind) {
@@ -108,7 +108,7 @@ static bool read_grid(Map *map) {
     return importer_ok(importer);
 }
 
-bool map_import(SceneBuilder *builder, const Node *node, const ImportOptions *options) {
+bool map_import(SceneBuilder *builder, const DocNode *node, const ImportOptions *options) {
     Importer *importer = builder->importer;
     Map map = {.builder = builder, .importer = importer, .node = node, .cells_left = MAX_CELLS};
     Layers layers = {0};

@@ -6,7 +6,7 @@
 typedef struct Map {
     SceneBuilder *builder;
     Importer *importer;
-    const Node *node;
+    const DocNode *node;
     bool isometric;
     Vec2 cell;
     Affine projection; // from objects' units to the screen
@@ -16,14 +16,14 @@ typedef struct Map {
 } Map;
 
 typedef struct Layer {
-    const Node *node;
+    const DocNode *node;
     const char *kind;
     const char *name;
     Vec2 offset;
     Properties properties;
 } Layer;
 
-MUST_USE bool map_import(SceneBuilder *builder, const Node *node, const ImportOptions *options);
+MUST_USE bool map_import(SceneBuilder *builder, const DocNode *node, const ImportOptions *options);
 
 MUST_USE bool tile_layer_import(Map *map, const Layer *layer);
 MUST_USE bool object_layer_import(Map *map, const Layer *layer);

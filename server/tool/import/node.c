@@ -6,28 +6,28 @@
 #include <strings.h>
 
 static char *copy_text(Importer *importer, const char *text, size_t length) {
-    char *copy = importer_take(importer, length + 1, 1);
+    char *copy = importer_alloc(importer, length + 1, 1);
     return copy && length > 0 ? memcpy(copy, text, length) : copy;
 }
 
-Node *node_add(Importer *importer, Node *parent, const char *name) {
-    Node *node = importer_take(importer, 1, sizeof *node);
+DocNode *node_add(Importer *importer, DocNode *parent, const char *name) {
+    DocNode *node = importer_alloc(importer, 1, sizeof *node);
     const char *copy = copy_text(importer, name, strlen(name));
     if (!node || !copy) {
         return NULL;
     }
-    *node = (Node){.file = parent->file, .name = copy, .parent = parent};
+    *node = (DocNode){.file = parent->file, .name = copy, .parent = parent};
     *(parent->last ? &parent->last->next : &parent->first) = node;
     parent->last = node;
     return node;
 }
 
-bool node_set_text(Importer *importer, Node *node, const char *text, size_t length) {
+bool node_set_text(Importer *importer, DocNode *node, const char *text, size_t length) {
     node->text = copy_text(importer, text, length);
     return node->text != NULL;
 }
 
-static void append_path(const Node *node, char *out, size_t size) {
+static void append_path(const DocNode *node, char *out, size_t size) {
     if (!node->parent) {
         return;
     }
@@ -39,13 +39,13 @@ static void append_path(const Node *node, char *out, size_t size) {
         return;
     }
     size_t index = 0;
-    for (const Node *sibling = node->parent->first; sibling != node; sibling = sibling->next) {
+    for (const DocNode *sibling = node->parent->first; sibling != node; sibling = sibling->next) {
         index++;
     }
     (void)snprintf(out + used, size - used, "[%zu]", index);
 }
 
-void node_locate(const Node *node, char *out, size_t size) {
+void node_locate(const DocNode *node, char *out, size_t size) {
     if (node->line > 0) {
         (void)snprintf(out, size, "%s:%u:%u", node->file, node->line, node->column);
         return;
@@ -54,32 +54,33 @@ void node_locate(const Node *node, char *out, size_t size) {
     append_path(node, out, size);
 }
 
-static const Node *find_from(const Node *node, const char *name) {
+static const DocNode *find_from(const DocNode *node, const char *name) {
     while (node && strcmp(node->name, name) != 0) {
         node = node->next;
     }
     return node;
 }
 
-const Node *node_child(const Node *node, const char *name) {
-    const Node *child = node ? find_from(node->first, name) : NULL;
+const DocNode *node_child(const DocNode *node, const char *name) {
+    const DocNode *child = node ? find_from(node->first, name) : NULL;
     return child && !child->null ? child : NULL;
 }
 
-const Node *node_first_item(const Node *node, const char *plural, const char *singular) {
+const DocNode *node_first_item(const DocNode *node, const char *plural, const char *singular) {
     if (node && node_is_xml(node)) {
         return node_child(node, singular);
     }
-    const Node *list = node_child(node, plural);
+    const DocNode *list = node_child(node, plural);
     return list ? list->first : NULL;
 }
 
-const Node *node_next_item(const Node *item) {
+const DocNode *node_next_item(const DocNode *item) {
     return node_is_xml(item) ? find_from(item->next, item->name) : item->next;
 }
 
-const char *node_text(Importer *importer, const Node *node, const char *name, const char *absent) {
-    const Node *child = node_child(node, name);
+const char *node_text(Importer *importer, const DocNode *node, const char *name,
+                      const char *absent) {
+    const DocNode *child = node_child(node, name);
     if (child && !child->text) {
         importer_fail(importer, child, "%s must be a single value", name);
     }
@@ -110,11 +111,11 @@ typedef struct NumberRange {
 
 static const NumberRange COORDINATES = {-MAX_COORDINATE, MAX_COORDINATE, false};
 
-static double read_number(Importer *importer, const Node *node, const char *name, NumberRange range,
-                          double absent) {
+static double read_number(Importer *importer, const DocNode *node, const char *name,
+                          NumberRange range, double absent) {
     const char *text = node_text(importer, node, name, NULL);
     if (!text) {
-        const Node *null = node ? find_from(node->first, name) : NULL;
+        const DocNode *null = node ? find_from(node->first, name) : NULL;
         if (null) {
             importer_fail(importer, null, "%s is null, not a number", name);
         }
@@ -131,20 +132,20 @@ static double read_number(Importer *importer, const Node *node, const char *name
     return absent;
 }
 
-double node_number(Importer *importer, const Node *node, const char *name, double absent) {
+double node_number(Importer *importer, const DocNode *node, const char *name, double absent) {
     return read_number(importer, node, name, COORDINATES, absent);
 }
 
-uint32_t node_count(Importer *importer, const Node *node, const char *name, uint32_t absent) {
+uint32_t node_count(Importer *importer, const DocNode *node, const char *name, uint32_t absent) {
     return (uint32_t)read_number(importer, node, name, (NumberRange){0, UINT32_MAX, true}, absent);
 }
 
-int32_t node_integer(Importer *importer, const Node *node, const char *name, int32_t absent) {
+int32_t node_integer(Importer *importer, const DocNode *node, const char *name, int32_t absent) {
     return (int32_t)read_number(importer, node, name,
                                 (NumberRange){-MAX_COORDINATE, MAX_COORDINATE, true}, absent);
 }
 
-static double read_required(Importer *importer, const Node *node, const char *name,
+static double read_required(Importer *importer, const DocNode *node, const char *name,
                             NumberRange range) {
     double value = read_number(importer, node, name, range, NAN);
     if (isnan(value)) {
@@ -154,11 +155,11 @@ static double read_required(Importer *importer, const Node *node, const char *na
     return value;
 }
 
-uint32_t node_size(Importer *importer, const Node *node, const char *name) {
+uint32_t node_size(Importer *importer, const DocNode *node, const char *name) {
     return (uint32_t)read_required(importer, node, name, (NumberRange){1, MAX_COORDINATE, true});
 }
 
-Vec2 node_pair(Importer *importer, const Node *node, const char *first, const char *second) {
+Vec2 node_pair(Importer *importer, const DocNode *node, const char *first, const char *second) {
     if (!node) {
         return (Vec2){0, 0};
     }
@@ -166,7 +167,7 @@ Vec2 node_pair(Importer *importer, const Node *node, const char *first, const ch
     return (Vec2){x, read_required(importer, node, second, COORDINATES)};
 }
 
-bool node_flag(Importer *importer, const Node *node, const char *name) {
+bool node_flag(Importer *importer, const DocNode *node, const char *name) {
     const char *text = skip_space(node_text(importer, node, name, "false"));
     if (strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0 || text[0] == '\0') {
         return true;

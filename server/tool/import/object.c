@@ -13,7 +13,7 @@ static const char *const OBJECT_NAMES[] = {
     [OBJECT_POLYLINE] = "polyline", [OBJECT_POINT] = "point",     [OBJECT_TEXT] = "text",
 };
 
-static bool read_points_xml(Importer *importer, const Node *outline, Object *object) {
+static bool read_points_xml(Importer *importer, const DocNode *outline, Object *object) {
     const char *text = skip_space(node_text(importer, outline, "points", ""));
     while (*text != '\0') {
         const char *start = text;
@@ -30,11 +30,11 @@ static bool read_points_xml(Importer *importer, const Node *outline, Object *obj
     return true;
 }
 
-static bool read_points_json(Importer *importer, const Node *outline, Object *object) {
+static bool read_points_json(Importer *importer, const DocNode *outline, Object *object) {
     if (outline->text) {
         return importer_fail(importer, outline, "this must be a list of points");
     }
-    for (const Node *point = outline->first; point; point = point->next) {
+    for (const DocNode *point = outline->first; point; point = point->next) {
         if (!LIST_ADD(&object->points, importer->work, node_point(importer, point))) {
             return false;
         }
@@ -42,7 +42,7 @@ static bool read_points_json(Importer *importer, const Node *outline, Object *ob
     return true;
 }
 
-static bool read_points(Importer *importer, const Node *outline, Object *object) {
+static bool read_points(Importer *importer, const DocNode *outline, Object *object) {
     memset(&object->points, 0, sizeof object->points);
     if (!(node_is_xml(outline) ? read_points_xml : read_points_json)(importer, outline, object)) {
         return false;
@@ -52,9 +52,9 @@ static bool read_points(Importer *importer, const Node *outline, Object *object)
                          DEFAULT_LIMITS.points.most);
 }
 
-static bool read_figure(Importer *importer, const Node *node, Object *object) {
+static bool read_figure(Importer *importer, const DocNode *node, Object *object) {
     for (ObjectKind figure = OBJECT_ELLIPSE; figure < COUNT_OF(OBJECT_NAMES); figure++) {
-        const Node *mark = node_child(node, OBJECT_NAMES[figure]);
+        const DocNode *mark = node_child(node, OBJECT_NAMES[figure]);
         if (mark && (figure == OBJECT_POLYGON || figure == OBJECT_POLYLINE)) {
             object->figure = figure;
             return read_points(importer, mark, object);
@@ -68,30 +68,30 @@ static bool read_figure(Importer *importer, const Node *node, Object *object) {
 }
 
 // An instance that Tiled saves with an empty name or class still shows its template's.
-static const char *read_word(Importer *importer, const Node *node, const char *name,
+static const char *read_word(Importer *importer, const DocNode *node, const char *name,
                              const char *absent) {
     const char *word = node_text(importer, node, name, "");
     return word[0] != '\0' ? word : absent;
 }
 
-const char *class_read(Importer *importer, const Node *node, const char *absent) {
+const char *class_read(Importer *importer, const DocNode *node, const char *absent) {
     return read_word(importer, node, "type", read_word(importer, node, "class", absent));
 }
 
-static bool read_at_depth(Importer *importer, const Node *node, Object *object, uint32_t depth);
+static bool read_at_depth(Importer *importer, const DocNode *node, Object *object, uint32_t depth);
 
-static const Object *read_template(Importer *importer, const Node *instance, uint32_t depth) {
+static const Object *read_template(Importer *importer, const DocNode *instance, uint32_t depth) {
     Document *document = document_follow(importer, instance, "template", "template");
     if (!document || document->template) {
         return document ? document->template : NULL;
     }
-    const Node *node = node_child(&document->root, "object");
+    const DocNode *node = node_child(&document->root, "object");
     if (!node || depth == MAX_TEMPLATE_DEPTH) {
         importer_fail(importer, &document->root, "the template %s",
                       node ? "refers to itself, or through too many others" : "has no object");
         return NULL;
     }
-    Object *template = importer_take(importer, 1, sizeof *template);
+    Object *template = importer_alloc(importer, 1, sizeof *template);
     if (!template || !read_at_depth(importer, node, template, depth + 1)) {
         return NULL;
     }
@@ -101,7 +101,7 @@ static const Object *read_template(Importer *importer, const Node *instance, uin
     return document->template = template;
 }
 
-static bool read_at_depth(Importer *importer, const Node *node, Object *object, uint32_t depth) {
+static bool read_at_depth(Importer *importer, const DocNode *node, Object *object, uint32_t depth) {
     *object = (Object){.name = "", .class = ""};
     if (read_word(importer, node, "template", NULL)) {
         const Object *template = read_template(importer, node, depth);
@@ -128,6 +128,6 @@ static bool read_at_depth(Importer *importer, const Node *node, Object *object, 
     return read_figure(importer, node, object) && importer_ok(importer);
 }
 
-bool object_read(Importer *importer, const Node *node, Object *object) {
+bool object_read(Importer *importer, const DocNode *node, Object *object) {
     return read_at_depth(importer, node, object, 0);
 }

@@ -15,7 +15,7 @@ typedef enum ObjectKind {
 } ObjectKind;
 
 typedef struct Object {
-    const Node *node;
+    const DocNode *node;
     uint32_t id;
     const char *name;
     const char *class;
@@ -29,10 +29,10 @@ typedef struct Object {
     Properties properties;
 } Object;
 
-MUST_USE bool object_read(Importer *importer, const Node *node, Object *object);
+MUST_USE bool object_read(Importer *importer, const DocNode *node, Object *object);
 
 // The class of an object or a tile, or `absent`.
-const char *class_read(Importer *importer, const Node *node, const char *absent);
+const char *class_read(Importer *importer, const DocNode *node, const char *absent);
 
 // Its name, else its class.
 static inline const char *object_title(const Object *object) {

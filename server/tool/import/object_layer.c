@@ -17,7 +17,7 @@ static Tile *tile_of(Map *map, const Object *object) {
     return template->tile;
 }
 
-static bool slot_of(Map *map, const Object *object, Tile *tile, Slot *slot) {
+static bool slot_of(Map *map, const Object *object, Tile *tile, TileSlot *slot) {
     Vec2 size = object->size;
     if (size.x == 0 || size.y == 0) {
         Vec2 natural;
@@ -28,19 +28,19 @@ static bool slot_of(Map *map, const Object *object, Tile *tile, Slot *slot) {
     }
     const Vec2 *given = tile->tileset->alignment;
     Vec2 alignment = given ? *given : (Vec2){map->isometric ? 0.5 : 0, 1};
-    *slot = (Slot){{-alignment.x * size.x, -alignment.y * size.y}, size, object->gid};
+    *slot = (TileSlot){{-alignment.x * size.x, -alignment.y * size.y}, size, object->gid};
     return true;
 }
 
 static bool split_tile_object(Map *map, const Object *object, Tile *tile, Properties properties,
-                              Split *split) {
+                              TileSplit *split) {
     Importer *importer = map->importer;
     bool whole = properties_make_whole(properties);
     if (!whole && !tile_has_parts(tile, properties)) {
         tile_warn_if_bare(importer, tile, properties, object->node);
         return true;
     }
-    Slot slot;
+    TileSlot slot;
     if (!slot_of(map, object, tile, &slot)) {
         return false;
     }
@@ -55,7 +55,7 @@ static bool split_tile_object(Map *map, const Object *object, Tile *tile, Proper
 }
 
 // The object's id goes to the body with the object's own flags, if there is one.
-static bool add_bodies(Map *map, NewBody body, const Split *split) {
+static bool add_bodies(Map *map, NewBody body, const TileSplit *split) {
     unsigned own = body.flags;
     for (unsigned difference = 0; difference < FLAG_SETS; difference++) {
         body.flags = own ^ difference;
@@ -92,7 +92,7 @@ static bool import_object(Map *map, const Layer *layer, const Object *object) {
         .layer = layer->name,
         .label = label,
     };
-    Split split = {0};
+    TileSplit split = {0};
     bool made = tile ? split_tile_object(map, object, tile, properties, &split)
                      : properties_leave_out(properties) ||
                            figure_add(map->importer, object, affine_in_place(map->projection), NULL,

@@ -4,5 +4,5 @@
 #include "base/buffer.h"
 #include "import/node.h"
 
-MUST_USE bool parse_xml(Importer *importer, const char *text, size_t length, Node *root);
-MUST_USE bool parse_json(Importer *importer, const char *text, size_t length, Node *root);
+MUST_USE bool parse_xml(Importer *importer, const char *text, size_t length, DocNode *root);
+MUST_USE bool parse_json(Importer *importer, const char *text, size_t length, DocNode *root);

@@ -28,7 +28,7 @@ static bool is_list_of_numbers(const json_t *value) {
     return count > 0;
 }
 
-static bool convert_numbers(Importer *importer, const json_t *list, Node *node) {
+static bool convert_numbers(Importer *importer, const json_t *list, DocNode *node) {
     Buffer text = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(list); i++) {
@@ -40,19 +40,19 @@ static bool convert_numbers(Importer *importer, const json_t *list, Node *node) 
     return ok;
 }
 
-static bool convert(Importer *importer, json_t *value, Node *node, uint32_t depth);
+static bool convert(Importer *importer, json_t *value, DocNode *node, uint32_t depth);
 
-static bool convert_child(Importer *importer, const char *name, json_t *value, Node *parent,
+static bool convert_child(Importer *importer, const char *name, json_t *value, DocNode *parent,
                           uint32_t depth) {
     if (depth >= NODE_MAX_DEPTH) {
-        return importer_fail(importer, &(Node){.file = parent->file},
+        return importer_fail(importer, &(DocNode){.file = parent->file},
                              "cannot read this JSON: it is nested too deeply");
     }
-    Node *child = node_add(importer, parent, name);
+    DocNode *child = node_add(importer, parent, name);
     return child && convert(importer, value, child, depth + 1);
 }
 
-static bool convert(Importer *importer, json_t *value, Node *node, uint32_t depth) {
+static bool convert(Importer *importer, json_t *value, DocNode *node, uint32_t depth) {
     node->null = json_is_null(value);
     if (json_is_string(value)) {
         const char *text = json_string_value(value);
@@ -87,7 +87,7 @@ static bool convert(Importer *importer, json_t *value, Node *node, uint32_t dept
     return true;
 }
 
-bool parse_json(Importer *importer, const char *text, size_t length, Node *root) {
+bool parse_json(Importer *importer, const char *text, size_t length, DocNode *root) {
     ProtobufCAllocator allocator = {take_at_most_a_gibibyte, give_back, NULL};
     CodecError error;
     json_t *value =

@@ -9,20 +9,20 @@
 typedef struct Parser {
     Importer *importer;
     XML_Parser expat;
-    Node *root;
-    Node *open; // the innermost element that has not ended
+    DocNode *root;
+    DocNode *open; // the innermost element that has not ended
     uint32_t depth;
     uint32_t lines_skipped;
     Buffer text; // since the last tag
 } Parser;
 
-static void locate(const Parser *parser, Node *node) {
+static void locate(const Parser *parser, DocNode *node) {
     node->line = (uint32_t)XML_GetCurrentLineNumber(parser->expat) + parser->lines_skipped;
     node->column = (uint32_t)XML_GetCurrentColumnNumber(parser->expat) + 1;
 }
 
 static bool fail_here(const Parser *parser, const char *cause) {
-    Node place = {.file = parser->root->file};
+    DocNode place = {.file = parser->root->file};
     locate(parser, &place);
     return importer_fail(parser->importer, &place, "cannot read this XML: %s", cause);
 }
@@ -32,7 +32,7 @@ static bool open_element(Parser *parser, const char *name, const char **attribut
     if (++parser->depth > NODE_MAX_DEPTH) {
         return fail_here(parser, "it is nested too deeply");
     }
-    Node *element = node_add(importer, parser->open, name);
+    DocNode *element = node_add(importer, parser->open, name);
     if (!element) {
         return false;
     }
@@ -41,7 +41,7 @@ static bool open_element(Parser *parser, const char *name, const char **attribut
     parser->open = element;
     parser->text.size = 0;
     for (; *attributes; attributes += 2) {
-        Node *attribute = node_add(importer, element, attributes[0]);
+        DocNode *attribute = node_add(importer, element, attributes[0]);
         if (!attribute ||
             !node_set_text(importer, attribute, attributes[1], strlen(attributes[1]))) {
             return false;
@@ -93,8 +93,8 @@ static void on_doctype(void *context, const char *name, const char *system, cons
     }
 }
 
-bool parse_xml(Importer *importer, const char *text, size_t length, Node *root) {
-    Node top = {.file = root->file};
+bool parse_xml(Importer *importer, const char *text, size_t length, DocNode *root) {
+    DocNode top = {.file = root->file};
     Parser parser = {.importer = importer, .root = root, .open = &top};
     // XML allows nothing before its declaration, but editors leave blank lines there.
     for (const char *start = skip_space(text); text < start; text++, length--) {

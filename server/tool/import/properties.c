@@ -15,7 +15,7 @@ static const struct {
     {"one_way", FLAG_ONE_WAY},
 };
 
-static Properties read_one(Importer *importer, const Node *property) {
+static Properties read_one(Importer *importer, const DocNode *property) {
     // Before Tiled 1.2, JSON had {"solid": true} in place of a list of names and values.
     bool keyed = !node_is_xml(property) && property->name[0] != '\0';
     const char *name = keyed ? property->name : node_text(importer, property, "name", "");
@@ -28,7 +28,7 @@ static Properties read_one(Importer *importer, const Node *property) {
                           name, KNOWN[i].name);
             break;
         }
-        const Node *given = node_child(property, "value");
+        const DocNode *given = node_child(property, "value");
         const char *value = given ? given->text : property->text;
         value = value ? skip_space(value) : "";
         if (strcasecmp(value, "true") == 0) {
@@ -44,14 +44,14 @@ static Properties read_one(Importer *importer, const Node *property) {
     return (Properties){0};
 }
 
-Properties properties_read_list(Importer *importer, const Node *list) {
+Properties properties_read_list(Importer *importer, const DocNode *list) {
     Properties properties = {0};
-    for (const Node *property = list ? list->first : NULL; property; property = property->next) {
+    for (const DocNode *property = list ? list->first : NULL; property; property = property->next) {
         properties = properties_over(read_one(importer, property), properties);
     }
     return properties;
 }
 
-Properties properties_read(Importer *importer, const Node *owner) {
+Properties properties_read(Importer *importer, const DocNode *owner) {
     return properties_read_list(importer, node_child(owner, "properties"));
 }

@@ -12,10 +12,10 @@ typedef struct Properties {
 } Properties;
 
 // Those of a layer, a tile or an object.
-Properties properties_read(Importer *importer, const Node *owner);
+Properties properties_read(Importer *importer, const DocNode *owner);
 
 // The same from the list itself.
-Properties properties_read_list(Importer *importer, const Node *list);
+Properties properties_read_list(Importer *importer, const DocNode *list);
 
 // What `near` says, and for the rest what `far` says.
 static inline Properties properties_over(Properties near, Properties far) {

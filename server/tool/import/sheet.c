@@ -11,8 +11,8 @@
 typedef struct SpriteSheet {
     SceneBuilder *builder;
     Importer *importer;
-    const Node *node;
-    const Node *meta;
+    const DocNode *node;
+    const DocNode *meta;
     Slices slices;
     Bitmap pixels; // read when a frame first needs them
 } SpriteSheet;
@@ -23,7 +23,7 @@ static const char *path_with(SpriteSheet *sheet, const char *extension) {
     const char *dot = strrchr(path_name(file), '.');
     size_t stem = dot ? (size_t)(dot - file) : strlen(file);
     size_t size = stem + strlen(extension) + 1;
-    char *path = importer_take(sheet->importer, size, 1);
+    char *path = importer_alloc(sheet->importer, size, 1);
     if (path) {
         (void)snprintf(path, size, "%.*s%s", (int)stem, file, extension);
     }
@@ -49,7 +49,7 @@ static bool read_pixels(SpriteSheet *sheet) {
         !image_read(importer, path, content, &sheet->pixels)) {
         return false;
     }
-    const Node *size = node_child(sheet->meta, "size");
+    const DocNode *size = node_child(sheet->meta, "size");
     if (node_number(importer, size, "w", sheet->pixels.width) != sheet->pixels.width ||
         node_number(importer, size, "h", sheet->pixels.height) != sheet->pixels.height) {
         importer_warn(importer, size, "%s is %u x %u; it may not belong to this sheet", path,
@@ -58,9 +58,9 @@ static bool read_pixels(SpriteSheet *sheet) {
     return true;
 }
 
-static bool cut_mask(SpriteSheet *sheet, const Node *frame, Part *part) {
+static bool cut_mask(SpriteSheet *sheet, const DocNode *frame, Part *part) {
     Importer *importer = sheet->importer;
-    const Node *place = node_child(frame, "frame");
+    const DocNode *place = node_child(frame, "frame");
     if (!node_child(place, "x") || !node_child(place, "y") || !node_child(place, "w") ||
         !node_child(place, "h")) {
         return importer_fail(importer, frame, "a frame needs \"frame\", with x, y, w and h");
@@ -95,15 +95,15 @@ static bool cut_mask(SpriteSheet *sheet, const Node *frame, Part *part) {
 }
 
 // In the untrimmed frame.
-static Vec2 origin_of(Importer *importer, const Node *frame) {
-    const Node *pivot = node_child(frame, "pivot");
-    const Node *source = node_child(frame, "sourceSize");
+static Vec2 origin_of(Importer *importer, const DocNode *frame) {
+    const DocNode *pivot = node_child(frame, "pivot");
+    const DocNode *source = node_child(frame, "sourceSize");
     Vec2 share = node_point(importer, pivot ? pivot : node_child(frame, "anchor"));
     Vec2 size = node_pair(importer, source ? source : node_child(frame, "frame"), "w", "h");
     return (Vec2){share.x * size.x, share.y * size.y};
 }
 
-static bool add_pixels(SpriteSheet *sheet, const Node *frame, Vec2 origin, Parts *parts) {
+static bool add_pixels(SpriteSheet *sheet, const DocNode *frame, Vec2 origin, Parts *parts) {
     Importer *importer = sheet->importer;
     Part part = {0};
     if (!cut_mask(sheet, frame, &part)) {
@@ -116,7 +116,7 @@ static bool add_pixels(SpriteSheet *sheet, const Node *frame, Vec2 origin, Parts
     return LIST_ADD(parts, importer->work, part);
 }
 
-static bool import_frame(SpriteSheet *sheet, const Node *frame, uint32_t index) {
+static bool import_frame(SpriteSheet *sheet, const DocNode *frame, uint32_t index) {
     Importer *importer = sheet->importer;
     if (index + 1 == FIRST_FREE_ID) {
         return importer_fail(importer, frame, "the sheet has too many frames");
@@ -137,7 +137,7 @@ static bool import_frame(SpriteSheet *sheet, const Node *frame, uint32_t index) 
     return builder_add_shape(sheet->builder, frame, 1, parts) != 0;
 }
 
-bool sheet_import(SceneBuilder *builder, const Node *node) {
+bool sheet_import(SceneBuilder *builder, const DocNode *node) {
     Importer *importer = builder->importer;
     SpriteSheet sheet = {builder, importer, node, .meta = node_child(node, "meta")};
     if (node_child(node, "textures")) {
@@ -145,7 +145,7 @@ bool sheet_import(SceneBuilder *builder, const Node *node) {
                              "a sheet with \"textures\" has several images; export it as JSON "
                              "(Hash) or JSON (Array), one sheet for each");
     }
-    const Node *frames = node_child(node, "frames");
+    const DocNode *frames = node_child(node, "frames");
     if (frames && frames->text) {
         return importer_fail(importer, frames, "frames must be a hash or an array of frames");
     }

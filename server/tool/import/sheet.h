@@ -3,4 +3,4 @@
 
 #include "import/builder.h"
 
-MUST_USE bool sheet_import(SceneBuilder *builder, const Node *node);
+MUST_USE bool sheet_import(SceneBuilder *builder, const DocNode *node);

@@ -9,11 +9,11 @@ static int compare_keys(const void *a, const void *b) {
     return COMPARE(((const SliceKey *)a)->frame, ((const SliceKey *)b)->frame);
 }
 
-static bool read_slice(Importer *importer, const Node *node, Slice *slice) {
+static bool read_slice(Importer *importer, const DocNode *node, Slice *slice) {
     *slice = (Slice){.name = node_text(importer, node, "name", "")};
     EACH_ITEM(item, node, "keys", "") {
-        const Node *bounds = node_child(item, "bounds");
-        const Node *pivot = node_child(item, "pivot");
+        const DocNode *bounds = node_child(item, "bounds");
+        const DocNode *pivot = node_child(item, "pivot");
         SliceKey key = {.frame = node_count(importer, item, "frame", 0),
                         .has_pivot = pivot != NULL};
         key.corner = node_point(importer, bounds);
@@ -27,7 +27,7 @@ static bool read_slice(Importer *importer, const Node *node, Slice *slice) {
                 importer->work);
 }
 
-bool slices_read(Importer *importer, const Node *meta, Slices *slices) {
+bool slices_read(Importer *importer, const DocNode *meta, Slices *slices) {
     EACH_ITEM(item, meta, "slices", "") {
         if (slices->count == DEFAULT_LIMITS.parts.most) {
             return importer_fail(importer, item, "the sheet has too many slices");

@@ -19,7 +19,7 @@ typedef struct Slice {
 
 typedef LIST_OF(Slice) Slices;
 
-MUST_USE bool slices_read(Importer *importer, const Node *meta, Slices *slices);
+MUST_USE bool slices_read(Importer *importer, const DocNode *meta, Slices *slices);
 
 // Appends a frame's hit boxes, measured from `origin`, which a pivot replaces. Call it for the
 // frames in order.

@@ -2,13 +2,13 @@
 
 #include "import/figure.h"
 
-static Vec2 stretch_into(const Tile *tile, Vec2 size, Slot slot) {
+static Vec2 stretch_into(const Tile *tile, Vec2 size, TileSlot slot) {
     Vec2 stretch = {slot.size.x / size.x, slot.size.y / size.y};
     double least = MIN(stretch.x, stretch.y);
     return tile->tileset->keeps_aspect ? (Vec2){least, least} : stretch;
 }
 
-bool tile_shift(Importer *importer, Tile *tile, Slot slot, Vec2 *shift) {
+bool tile_shift(Importer *importer, Tile *tile, TileSlot slot, Vec2 *shift) {
     *shift = tile->tileset->offset;
     Vec2 size;
     if (vec_is_zero(*shift)) {
@@ -23,7 +23,7 @@ bool tile_shift(Importer *importer, Tile *tile, Slot slot, Vec2 *shift) {
 }
 
 // From the tile's own pixels to the slot. It stretches and flips about its centre.
-static Affine placement_in(const Tile *tile, Vec2 size, Slot slot, Vec2 shift) {
+static Affine placement_in(const Tile *tile, Vec2 size, TileSlot slot, Vec2 shift) {
     Vec2 stretch = stretch_into(tile, size, slot);
     Vec2 centre = vec_advance(vec_add(slot.corner, shift), slot.size, 0.5);
     Affine placement = {{stretch.x, 0}, {0, stretch.y}, {0, 0}};
@@ -57,7 +57,8 @@ bool tile_has_parts(const Tile *tile, Properties inherited) {
     return false;
 }
 
-bool tile_split(Importer *importer, Tile *tile, Slot slot, Properties inherited, Split *split) {
+bool tile_split(Importer *importer, Tile *tile, TileSlot slot, Properties inherited,
+                TileSplit *split) {
     Vec2 size;
     Vec2 shift;
     if (!tile_size(importer, tile, &size) || !tile_shift(importer, tile, slot, &shift)) {
@@ -86,7 +87,7 @@ bool tile_split(Importer *importer, Tile *tile, Slot slot, Properties inherited,
 }
 
 void tile_warn_if_bare(Importer *importer, const Tile *tile, Properties inherited,
-                       const Node *place) {
+                       const DocNode *place) {
     if (tile->objects.count == 0 && !properties_leave_out(inherited)) {
         importer_warn(importer, place,
                       "a tile with no collision object is skipped; --solid LAYER or the property "

@@ -41,12 +41,12 @@ static bool cut_stamp(Map *map, Tile *tile, Stamp *stamp) {
     if (!tile_has_parts(tile, stamp->properties)) {
         return true;
     }
-    Slot slot = {.size = map->cell, .gid = stamp->flips};
+    TileSlot slot = {.size = map->cell, .gid = stamp->flips};
     if (!tile->tileset->fits_cell && !tile_size(map->importer, tile, &slot.size)) {
         return false;
     }
     slot.corner.y = map->cell.y - slot.size.y;
-    Split split = {0};
+    TileSplit split = {0};
     if (!tile_split(map->importer, tile, slot, stamp->properties, &split)) {
         return false;
     }
@@ -62,7 +62,7 @@ static bool cut_stamp(Map *map, Tile *tile, Stamp *stamp) {
     return importer_ok(map->importer);
 }
 
-static const Stamp *stamp_of(Map *map, const Layer *layer, uint32_t gid, const Node *place) {
+static const Stamp *stamp_of(Map *map, const Layer *layer, uint32_t gid, const DocNode *place) {
     Tile *tile = tilesets_find(map->importer, &map->tilesets, gid, place);
     if (!tile) {
         return NULL;
@@ -78,7 +78,7 @@ static const Stamp *stamp_of(Map *map, const Layer *layer, uint32_t gid, const N
             return stamp;
         }
     }
-    Stamp *stamp = importer_take(map->importer, 1, sizeof *stamp);
+    Stamp *stamp = importer_alloc(map->importer, 1, sizeof *stamp);
     if (!stamp) {
         return NULL;
     }

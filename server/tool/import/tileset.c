@@ -22,7 +22,7 @@ static const char *const GRIDS[] = {"orthogonal", "isometric"};
 // The index of the word that is given; the first is the default.
 #define CHOOSE(importer, node, name, words) choose(importer, node, name, words, COUNT_OF(words))
 
-static size_t choose(Importer *importer, const Node *node, const char *name,
+static size_t choose(Importer *importer, const DocNode *node, const char *name,
                      const char *const *words, size_t count) {
     const char *word = node_text(importer, node, name, words[0]);
     for (size_t i = 0; i < count; i++) {
@@ -35,26 +35,26 @@ static size_t choose(Importer *importer, const Node *node, const char *name,
 }
 
 // Of a tileset's or a tile's image; 0 where it is not written down.
-static Vec2 written_image_size(Importer *importer, const Node *owner) {
+static Vec2 written_image_size(Importer *importer, const DocNode *owner) {
     bool xml = node_is_xml(owner);
-    const Node *node = xml ? node_child(owner, "image") : owner;
+    const DocNode *node = xml ? node_child(owner, "image") : owner;
     double width = node_count(importer, node, xml ? "width" : "imagewidth", 0);
     return (Vec2){width, node_count(importer, node, xml ? "height" : "imageheight", 0)};
 }
 
 // Before Tiled 1.2, JSON had {"7": {...}} in place of a list of tiles with ids.
-static uint32_t read_tile_id(Importer *importer, const Node *node) {
-    Node key = *node;
+static uint32_t read_tile_id(Importer *importer, const DocNode *node) {
+    DocNode key = *node;
     key.name = "id";
     key.text = node->name;
-    const Node *holder = !node_is_xml(node) && node->name[0] ? &(Node){.first = &key} : node;
+    const DocNode *holder = !node_is_xml(node) && node->name[0] ? &(DocNode){.first = &key} : node;
     if (!node_child(holder, "id")) {
         importer_fail(importer, node, "a tile has no id");
     }
     return node_count(importer, holder, "id", 0);
 }
 
-static bool read_tile(Importer *importer, const Node *node, Tileset *tileset) {
+static bool read_tile(Importer *importer, const DocNode *node, Tileset *tileset) {
     Tile tile = tileset->plain;
     tile.node = node;
     tile.id = read_tile_id(importer, node);
@@ -82,7 +82,7 @@ static int compare_tiles(const void *a, const void *b) {
     return COMPARE(((const Tile *)a)->id, ((const Tile *)b)->id);
 }
 
-static bool read_tiles(Importer *importer, const Node *node, Tileset *tileset) {
+static bool read_tiles(Importer *importer, const DocNode *node, Tileset *tileset) {
     EACH_ITEM(item, node, "tiles", "tile") {
         if (!read_tile(importer, item, tileset)) {
             return false;
@@ -116,7 +116,7 @@ static bool read_tiles(Importer *importer, const Node *node, Tileset *tileset) {
 }
 
 // Tiled goes by the image, which may have grown since `tilecount` was written.
-static uint32_t count_plain_tiles(Importer *importer, const Node *node, Vec2 tile) {
+static uint32_t count_plain_tiles(Importer *importer, const DocNode *node, Vec2 tile) {
     Vec2 image = written_image_size(importer, node);
     if (image.x == 0 || image.y == 0) {
         return node_count(importer, node, "tilecount", UINT32_MAX);
@@ -128,8 +128,8 @@ static uint32_t count_plain_tiles(Importer *importer, const Node *node, Vec2 til
     return (uint32_t)clamp(columns * rows, node_count(importer, node, "tilecount", 0), UINT32_MAX);
 }
 
-static Tileset *read_tileset(Importer *importer, const Node *node) {
-    Tileset *tileset = importer_take(importer, 1, sizeof *tileset);
+static Tileset *read_tileset(Importer *importer, const DocNode *node) {
+    Tileset *tileset = importer_alloc(importer, 1, sizeof *tileset);
     if (!tileset) {
         return NULL;
     }
@@ -139,7 +139,7 @@ static Tileset *read_tileset(Importer *importer, const Node *node) {
     tileset->keeps_aspect = CHOOSE(importer, node, "fillmode", FILL_MODES) == 1;
     size_t alignment = CHOOSE(importer, node, "objectalignment", ALIGNMENT_NAMES);
     tileset->alignment = alignment > 0 ? &ALIGNMENTS[alignment - 1] : NULL;
-    const Node *grid = node_child(node, "grid");
+    const DocNode *grid = node_child(node, "grid");
     if (CHOOSE(importer, grid, "orientation", GRIDS) == 1) {
         tileset->isometric_grid.x = node_size(importer, grid, "width");
         tileset->isometric_grid.y = node_size(importer, grid, "height");
@@ -154,7 +154,7 @@ static Tileset *read_tileset(Importer *importer, const Node *node) {
     return read_tiles(importer, node, tileset) && importer_ok(importer) ? tileset : NULL;
 }
 
-static bool add_tileset(Importer *importer, const Node *node, Tilesets *tilesets) {
+static bool add_tileset(Importer *importer, const DocNode *node, Tilesets *tilesets) {
     TilesetUse use = {.first_gid = node_size(importer, node, "firstgid")};
     if (node_child(node, "source")) {
         Document *document = document_follow(importer, node, "source", "tileset");
@@ -172,10 +172,10 @@ static int compare_uses(const void *a, const void *b) {
     return COMPARE(((const TilesetUse *)a)->first_gid, ((const TilesetUse *)b)->first_gid);
 }
 
-bool tilesets_read(Importer *importer, const Node *owner, Tilesets *tilesets) {
+bool tilesets_read(Importer *importer, const DocNode *owner, Tilesets *tilesets) {
     *tilesets = (Tilesets){0};
     // A JSON template has one tileset, not a list.
-    const Node *only = node_is_xml(owner) ? NULL : node_child(owner, "tileset");
+    const DocNode *only = node_is_xml(owner) ? NULL : node_child(owner, "tileset");
     if (only) {
         return add_tileset(importer, only, tilesets);
     }
@@ -188,7 +188,8 @@ bool tilesets_read(Importer *importer, const Node *owner, Tilesets *tilesets) {
                 importer->work);
 }
 
-Tile *tilesets_find(Importer *importer, const Tilesets *tilesets, uint32_t gid, const Node *place) {
+Tile *tilesets_find(Importer *importer, const Tilesets *tilesets, uint32_t gid,
+                    const DocNode *place) {
     gid &= GID_NUMBER;
     uint32_t after;
     LOWER_BOUND(after, tilesets->count, tilesets->items[after].first_gid <= gid);
@@ -212,7 +213,7 @@ Tile *tilesets_find(Importer *importer, const Tilesets *tilesets, uint32_t gid, 
 }
 
 static bool measure_image(Importer *importer, Tile *tile) {
-    const Node *node = tile->node;
+    const DocNode *node = tile->node;
     const char *source = node_is_xml(node)
                              ? node_text(importer, node_child(node, "image"), "source", NULL)
                              : node_text(importer, node, "image", NULL);

@@ -13,7 +13,7 @@ typedef struct Tileset Tileset;
 
 typedef struct Tile {
     const Tileset *tileset;
-    const Node *node;
+    const DocNode *node;
     uint32_t id;
     const char *class;
     Properties properties;
@@ -42,11 +42,11 @@ typedef struct TilesetUse {
 typedef LIST_OF(TilesetUse) Tilesets;
 
 // Those of a map or of a template.
-MUST_USE bool tilesets_read(Importer *importer, const Node *owner, Tilesets *tilesets);
+MUST_USE bool tilesets_read(Importer *importer, const DocNode *owner, Tilesets *tilesets);
 
 // Fails at `place` if there is no such tileset. A tile that is missing from one is taken as plain.
 MUST_USE Tile *tilesets_find(Importer *importer, const Tilesets *tilesets, uint32_t gid,
-                             const Node *place);
+                             const DocNode *place);
 
 // Opens the tile's image if it must.
 MUST_USE bool tile_size(Importer *importer, Tile *tile, Vec2 *size);

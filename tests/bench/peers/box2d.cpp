@@ -69,7 +69,7 @@ class Box2d : public Engine {
 
     void cast_each() {
         for (current = 0; current < casts->count; current++) {
-            strikes[current] = {NO_ACTOR, 1, 0, 0};
+            answers[current] = {NO_ACTOR, 1, 0, 0};
             b2Vec2 start = metres(casts->start_x[current], casts->start_y[current]);
             b2Vec2 end = metres(casts->end_x[current], casts->end_y[current]);
             if (casts->radius == 0) {
@@ -103,7 +103,7 @@ class Box2d : public Engine {
         if (!fixture.shape->RayCast(&output, input, fixture.transform, 0)) {
             return input.maxFraction;
         }
-        strikes[current] = {index_of(fixture), output.fraction, output.normal.x, output.normal.y};
+        answers[current] = {index_of(fixture), output.fraction, output.normal.x, output.normal.y};
         return output.fraction;
     }
 
@@ -114,16 +114,16 @@ class Box2d : public Engine {
                           box.lowerBound.y * UNITS_A_METRE - casts->radius};
         double most[] = {box.upperBound.x * UNITS_A_METRE + casts->radius,
                          box.upperBound.y * UNITS_A_METRE + casts->radius};
-        RayAnswer &strike = strikes[current];
-        if (!cast_may_meet(casts, current, least, most, strike.fraction)) {
+        RayAnswer &answer = answers[current];
+        if (!cast_may_meet(casts, current, least, most, answer.fraction)) {
             return true;
         }
         const Fixture &fixture = fixture_of(proxy);
         sweep.proxyA.Set(fixture.shape, 0);
         sweep.transformA = fixture.transform;
         b2ShapeCastOutput output;
-        if (b2ShapeCast(&output, &sweep) && output.lambda > 0 && output.lambda < strike.fraction) {
-            strike = {index_of(fixture), output.lambda, output.normal.x, output.normal.y};
+        if (b2ShapeCast(&output, &sweep) && output.lambda > 0 && output.lambda < answer.fraction) {
+            answer = {index_of(fixture), output.lambda, output.normal.x, output.normal.y};
         }
         return true;
     }

@@ -76,15 +76,15 @@ static cpVect cast_end(const Chipmunk *chipmunk) {
 static cpFloat strike_shape(void *context, void *shape, void *unused) {
     (void)unused;
     Chipmunk *chipmunk = context;
-    RayAnswer *strike = &chipmunk->engine.strikes[chipmunk->current];
+    RayAnswer *answer = &chipmunk->engine.answers[chipmunk->current];
     cpSegmentQueryInfo info;
     if (cpShapeSegmentQuery(shape, cast_start(chipmunk), cast_end(chipmunk),
                             chipmunk->engine.casts->radius, &info) &&
-        info.alpha > 0 && info.alpha < strike->fraction) {
-        *strike =
+        info.alpha > 0 && info.alpha < answer->fraction) {
+        *answer =
             (RayAnswer){(uint32_t)info.shape->hashid, info.alpha, info.normal.x, info.normal.y};
     }
-    return strike->fraction;
+    return answer->fraction;
 }
 
 static cpCollisionID sweep_shape(void *context, void *shape, cpCollisionID id, void *unused) {
@@ -93,7 +93,7 @@ static cpCollisionID sweep_shape(void *context, void *shape, cpCollisionID id, v
     cpBB box = shape_box(shape);
     double least[] = {box.l - casts->radius, box.b - casts->radius};
     double most[] = {box.r + casts->radius, box.t + casts->radius};
-    double limit = chipmunk->engine.strikes[chipmunk->current].fraction;
+    double limit = chipmunk->engine.answers[chipmunk->current].fraction;
     if (cast_may_meet(casts, chipmunk->current, least, most, limit)) {
         strike_shape(chipmunk, shape, unused);
     }
@@ -106,7 +106,7 @@ static void cast_through(Chipmunk *chipmunk, cpSpatialIndex *index) {
     cpVect end = cast_end(chipmunk);
     double radius = chipmunk->engine.casts->radius;
     if (radius == 0) {
-        double limit = chipmunk->engine.strikes[chipmunk->current].fraction;
+        double limit = chipmunk->engine.answers[chipmunk->current].fraction;
         cpSpatialIndexSegmentQuery(index, chipmunk, start, end, limit, strike_shape, NULL);
     } else {
         cpBB box = cpBBMerge(cpBBNewForCircle(start, radius), cpBBNewForCircle(end, radius));
@@ -118,7 +118,7 @@ static double chipmunk_cast(Engine *engine) {
     Chipmunk *chipmunk = (Chipmunk *)engine;
     double start = lap_clock(0);
     for (chipmunk->current = 0; chipmunk->current < engine->casts->count; chipmunk->current++) {
-        engine->strikes[chipmunk->current] = (RayAnswer){.actor = NO_ACTOR, .fraction = 1};
+        engine->answers[chipmunk->current] = (RayAnswer){.actor = NO_ACTOR, .fraction = 1};
         if (engine->scene->count > engine->scene->movers) {
             cast_through(chipmunk, chipmunk->scenery);
         }

@@ -80,10 +80,9 @@ static void measure(const Library *library, const Server *server, Raw *raw,
     if (raw->contacts == 0 || program.check != raw->contacts) {
         die("%s found other contacts than the raw socket", library->row);
     }
-    Racer runners[] = {{play_library, &program, 0}, {play_raw, raw, 0}};
-    race(runners, 2);
-    report_ratio(library->row, "the raw socket's tick", timing("library", runners[0].seconds),
-                 timing("raw", runners[1].seconds), BOUND_NONE, 0);
+    report_race(library->row, "the raw socket's tick",
+                (Rival){play_library, &program, .label = "library"},
+                (Rival){play_raw, raw, .label = "raw"}, BOUND_NONE, 0);
     program_fini(&program);
 }
 

@@ -19,13 +19,11 @@ static void measure_swarm(const Server *server, const char *name, BenchScene sce
     Engine *peer = box2d_new(&scene);
     check_ticks(engine, peer);
     engine_free(peer);
-    Racer runners[] = {{engine_tick, engine, 0}, {engine_tick, product_new(server, &usual), 0}};
-    race(runners, 2);
-    report_ratio(name, "a body's cost in swarm-10k",
-                 timing("here", runners[0].seconds / scene.count),
-                 timing("there", runners[1].seconds / usual.count), BOUND_AT_MOST, CLIFF);
-    engine_free(engine);
-    engine_free(runners[1].context);
+    race_engines(
+        name, "a body's cost in swarm-10k",
+        (Rival){engine_tick, engine, .label = "here", .units = scene.count},
+        (Rival){engine_tick, product_new(server, &usual), .label = "there", .units = usual.count},
+        CLIFF);
     scene_fini(&usual);
     scene_fini(&scene);
 }
@@ -75,12 +73,8 @@ static void race_scenes(const Server *server, const char *name, const char *meas
     if (have_same_pairs) {
         check_ticks(engines[0], engines[1]);
     }
-    Racer runners[] = {{engine_tick, engines[0], 0}, {engine_tick, engines[1], 0}};
-    race(runners, 2);
-    report_ratio(name, measure, timing("here", runners[0].seconds),
-                 timing("there", runners[1].seconds), BOUND_AT_MOST, CLIFF);
-    engine_free(engines[0]);
-    engine_free(engines[1]);
+    race_engines(name, measure, (Rival){engine_tick, engines[0], .label = "here"},
+                 (Rival){engine_tick, engines[1], .label = "there"}, CLIFF);
     scene_fini(&scene);
     scene_fini(&usual);
 }
@@ -131,11 +125,9 @@ static double edit(void *context) {
 static void measure_edits(const Server *server) {
     BenchScene scene = scene_swarm(scaled(10000));
     Editor editors[] = {{product_new(server, &scene), true}, {product_new(server, &scene), false}};
-    Racer runners[] = {{edit, &editors[0], 0}, {edit, &editors[1], 0}};
-    race(runners, 2);
-    report_ratio("cliffs/query-each-change", "the same with the changes first",
-                 timing("in turns", runners[0].seconds),
-                 timing("changes first", runners[1].seconds), BOUND_AT_MOST, CLIFF);
+    report_race("cliffs/query-each-change", "the same with the changes first",
+                (Rival){edit, &editors[0], .label = "in turns"},
+                (Rival){edit, &editors[1], .label = "changes first"}, BOUND_AT_MOST, CLIFF);
     engine_free(editors[0].engine);
     engine_free(editors[1].engine);
     scene_fini(&scene);
@@ -165,20 +157,16 @@ static Engine *terrain_new(const Server *server, const BenchScene *scene, uint32
 // mask 256 times; the cost may follow the first, but not the second.
 static void race_terrains(const Server *server, const char *name, const BenchScene *scene,
                           const Casts *casts) {
-    Racer runners[2];
+    Rival runners[] = {{.label = "4096 cells"}, {.label = "256 cells"}};
     for (int i = 0; i < 2; i++) {
         Engine *engine = terrain_new(server, scene, i == 0 ? 1 : COARSE_CELL);
         if (casts) {
             engine_aim(engine, casts);
         }
-        runners[i] = (Racer){casts ? engine_cast : engine_tick, engine, 0};
+        runners[i].lap = casts ? engine_cast : engine_tick;
+        runners[i].context = engine;
     }
-    race(runners, 2);
-    report_ratio(name, "the same in cells 16 times as wide",
-                 timing("4096 cells", runners[0].seconds), timing("256 cells", runners[1].seconds),
-                 BOUND_AT_MOST, COARSE_CELL);
-    engine_free(runners[0].context);
-    engine_free(runners[1].context);
+    race_engines(name, "the same in cells 16 times as wide", runners[0], runners[1], COARSE_CELL);
 }
 
 static void measure_terrain(const Server *server) {

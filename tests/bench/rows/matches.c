@@ -91,7 +91,7 @@ void bench_match(void) {
     BenchMatch unwired;
     match_init(&served, &server, &scene, 0);
     match_init(&unwired, NULL, &scene, 0);
-    Racer runners[] = {{match_tick, &served, 0}, {match_tick, &unwired, 0}};
+    Rival runners[] = {{match_tick, .context = &served}, {match_tick, .context = &unwired}};
     race(runners, COUNT_OF(runners));
     report_add((Row){.name = "match",
                      .result = timing("a served tick", runners[0].seconds),

@@ -5,7 +5,7 @@
 #include "rows/rows.h"
 
 enum {
-    SETTLING_FRAMES = 4,
+    WARM_UP_FRAMES = 4,
     MEASURED_FRAMES = 32,
 };
 
@@ -38,14 +38,14 @@ static Growth growth_of(uint32_t count, uint32_t movers) {
     ask_nearest(product_link(engine));
     Growth growth = {.bodies = process_resident_bytes(server.process) - empty};
 
-    double settled = 0;
-    for (int frame = 1; frame <= SETTLING_FRAMES + MEASURED_FRAMES; frame++) {
+    double warmed_up = 0;
+    for (int frame = 1; frame <= WARM_UP_FRAMES + MEASURED_FRAMES; frame++) {
         product_record(engine);
-        if (frame == SETTLING_FRAMES) {
-            settled = process_resident_bytes(server.process);
+        if (frame == WARM_UP_FRAMES) {
+            warmed_up = process_resident_bytes(server.process);
         }
     }
-    growth.frame = (process_resident_bytes(server.process) - settled) / MEASURED_FRAMES;
+    growth.frame = (process_resident_bytes(server.process) - warmed_up) / MEASURED_FRAMES;
 
     engine_free(engine);
     link_free(first);

@@ -27,7 +27,7 @@ typedef struct Gallery {
     int side;
     const Shape *shapes[SHAPE_COUNT];
     uint8_t *cells; // of them all, if they are masks
-    PairCase *meetings;
+    PairCase *pairs;
     uint32_t count;
     Work work;
 } Gallery;
@@ -85,7 +85,7 @@ static void gallery_init(Gallery *gallery, PartKind kind, int side, uint32_t cou
     Random random = {6};
     *gallery = (Gallery){.side = side,
                          .cells = allocate(SHAPE_COUNT, (size_t)side * side),
-                         .meetings = allocate(count, sizeof(PairCase)),
+                         .pairs = allocate(count, sizeof(PairCase)),
                          .count = count,
                          .work.simd = simd_is_present()};
     for (int i = 0; i < SHAPE_COUNT; i++) {
@@ -94,11 +94,11 @@ static void gallery_init(Gallery *gallery, PartKind kind, int side, uint32_t cou
                                                : star_new(&random, side, &gallery->work);
         require(gallery->shapes[i], &gallery->work.error);
     }
-    for (PairCase *meeting = gallery->meetings; meeting < gallery->meetings + count; meeting++) {
-        meeting->a = random_int(&random, 0, SHAPE_COUNT - 1);
-        meeting->b = random_int(&random, 0, SHAPE_COUNT - 1);
-        meeting->x = random_int(&random, 1 - side, side - 1);
-        meeting->y = random_int(&random, 1 - side, side - 1);
+    for (PairCase *pair = gallery->pairs; pair < gallery->pairs + count; pair++) {
+        pair->a = random_int(&random, 0, SHAPE_COUNT - 1);
+        pair->b = random_int(&random, 0, SHAPE_COUNT - 1);
+        pair->x = random_int(&random, 1 - side, side - 1);
+        pair->y = random_int(&random, 1 - side, side - 1);
     }
 }
 
@@ -107,7 +107,7 @@ static void gallery_fini(Gallery *gallery) {
         shape_release(gallery->shapes[i]);
     }
     free(gallery->cells);
-    free(gallery->meetings);
+    free(gallery->pairs);
     work_fini(&gallery->work);
 }
 
@@ -134,10 +134,10 @@ static double run_trial(void *context) {
     uint64_t check = 0;
     double start = cpu_clock(0); // as pygame's is timed
     for (uint32_t i = 0; i < gallery->count; i++) {
-        const PairCase *meeting = &gallery->meetings[i];
-        a.shape = gallery->shapes[meeting->a];
-        b.shape = gallery->shapes[meeting->b];
-        b.transform.position = (Vec2){meeting->x, meeting->y};
+        const PairCase *pair = &gallery->pairs[i];
+        a.shape = gallery->shapes[pair->a];
+        b.shape = gallery->shapes[pair->b];
+        b.transform.position = (Vec2){pair->x, pair->y};
         check += (i + 1) * trial->test(&a, &b, &gallery->work);
     }
     double seconds = cpu_clock(0) - start;
@@ -157,23 +157,21 @@ static void race_pygame(const char *name, BenchTrial ours, PygameTrial theirs, d
     if (ours.check == 0 || ours.check != theirs.program->check) {
         die("%s: the answers differ from pygame's", name);
     }
-    Racer runners[] = {{run_pygame, &theirs, 0}, {run_trial, &ours, 0}};
-    race(runners, COUNT_OF(runners));
-    report_ratio(name, "as fast as pygame", timing("pygame", runners[0].seconds),
-                 timing("collide", runners[1].seconds), BOUND_AT_LEAST, target);
+    report_race(name, "as fast as pygame", (Rival){run_pygame, &theirs, .label = "pygame"},
+                (Rival){run_trial, &ours, .label = "collide"}, BOUND_AT_LEAST, target);
 }
 
 static void measure_sprites(int side, const char *overlap_name, const char *area_name) {
     Gallery gallery;
     gallery_init(&gallery, PART_MASK, side, scaled(10000));
     FilePath cells = path_of_file(gallery.cells, (size_t)SHAPE_COUNT * side * side);
-    FilePath meetings = path_of_file(gallery.meetings, gallery.count * sizeof(PairCase));
+    FilePath pairs = path_of_file(gallery.pairs, gallery.count * sizeof(PairCase));
     char side_text[16];
     snprintf(side_text, sizeof side_text, "%d", side);
     const char *script = SOURCE_FOLDER "/tests/bench/peers/pygame_masks.py";
     Program pygame;
     program_init(&pygame,
-                 (const char *[]){PYTHON, script, side_text, cells.text, meetings.text, NULL});
+                 (const char *[]){PYTHON, script, side_text, cells.text, pairs.text, NULL});
     race_pygame(overlap_name, (BenchTrial){&gallery, test_overlap, 0},
                 (PygameTrial){&pygame, "overlap", gallery.count}, 1.5);
     race_pygame(area_name, (BenchTrial){&gallery, test_area, 0},
@@ -192,13 +190,13 @@ static void measure_push(const char *name, PartKind kind, double target) {
     gallery_init(&gallery, kind, 64, scaled(2000));
     BenchTrial push = {&gallery, test_push, 0};
     BenchTrial overlap = {&gallery, test_overlap, 0};
-    Racer runners[] = {{run_trial, &push, 0}, {run_trial, &overlap, 0}};
-    race(runners, COUNT_OF(runners));
+    run_trial(&push);
+    run_trial(&overlap);
     if (push.check == 0 || push.check != overlap.check) {
         die("%s: the pairs that are pushed are not those that overlap", name);
     }
-    report_ratio(name, "the overlap test", timing("push", runners[0].seconds),
-                 timing("overlap", runners[1].seconds), BOUND_AT_MOST, target);
+    report_race(name, "the overlap test", (Rival){run_trial, &push, .label = "push"},
+                (Rival){run_trial, &overlap, .label = "overlap"}, BOUND_AT_MOST, target);
     gallery_fini(&gallery);
 }
 

@@ -18,7 +18,7 @@ enum {
 typedef struct Field {
     Server server;
     Engine *engines[ENGINE_COUNT];
-    Racer runners[ENGINE_COUNT];
+    Rival runners[ENGINE_COUNT];
     size_t count;
 } Field;
 
@@ -42,7 +42,7 @@ static void field_fini(Field *field) {
 
 static void field_race(Field *field, Lap *lap) {
     for (size_t i = 0; i < field->count; i++) {
-        field->runners[i] = (Racer){.lap = lap, .context = field->engines[i]};
+        field->runners[i] = (Rival){.lap = lap, .context = field->engines[i]};
     }
     race(field->runners, field->count);
 }
@@ -56,7 +56,7 @@ static void field_check(Field *field, Lap *lap, const char *differ(Engine *, Eng
 }
 
 static void field_report(const Field *field, const char *name, double target, Measurement found) {
-    const Racer *runners = field->runners;
+    const Rival *runners = field->runners;
     double chipmunk = fmin(runners[CHIPMUNK_TREE].seconds, runners[CHIPMUNK_HASH].seconds);
     report_add((Row){
         name,
@@ -75,7 +75,13 @@ void check_ticks(Engine *engine, Engine *peer) {
     }
 }
 
-static void measure_ticks(const char *name, BenchScene scene, double target) {
+void race_engines(const char *name, const char *measure, Rival over, Rival under, double most) {
+    report_race(name, measure, over, under, BOUND_AT_MOST, most);
+    engine_free(over.context);
+    engine_free(under.context);
+}
+
+void bench_ticks(const char *name, BenchScene scene, double target) {
     Field field;
     field_init(&field, &scene, ENGINE_COUNT);
     for (int tick = 0; tick < CHECKED_TICKS; tick++) {
@@ -88,28 +94,8 @@ static void measure_ticks(const char *name, BenchScene scene, double target) {
     scene_fini(&scene);
 }
 
-void bench_swarm_1k(void) {
-    measure_ticks("swarm-1k", scene_swarm(scaled(1000)), 2);
-}
-
-void bench_swarm_10k(void) {
-    measure_ticks("swarm-10k", scene_swarm(scaled(10000)), 4);
-}
-
-void bench_swarm_100k(void) {
-    measure_ticks("swarm-100k", scene_swarm(scaled(100000)), 6);
-}
-
 void bench_level(void) {
-    measure_ticks("level", scene_level(scaled(1000), scaled(20000), 64), 2);
-}
-
-void bench_mixed(void) {
-    measure_ticks("mixed", scene_mixed(scaled(10000)), 2.5);
-}
-
-void bench_crowd(void) {
-    measure_ticks("crowd", scene_crowd(scaled(10000)), 2.5);
+    bench_ticks("level", scene_level(scaled(1000), scaled(20000), 64), 2);
 }
 
 static void measure_casts(const char *name, double length, double radius, Lap *lap, double target) {
@@ -120,10 +106,10 @@ static void measure_casts(const char *name, double length, double radius, Lap *l
     for (size_t i = 0; i < field.count; i++) {
         engine_aim(field.engines[i], &casts);
     }
-    field_check(&field, lap, engines_differ_in_strikes);
+    field_check(&field, lap, engines_differ_in_answers);
     Measurement hits = {"hits", 0, UNIT_COUNT};
     for (uint32_t i = 0; i < casts.count; i++) {
-        hits.value += field.engines[SERVED]->strikes[i].actor != NO_ACTOR;
+        hits.value += field.engines[SERVED]->answers[i].actor != NO_ACTOR;
     }
     field_race(&field, lap);
     field_report(&field, name, target, hits);

@@ -8,18 +8,17 @@
 #include "report.h"
 
 // peers.c
-void bench_swarm_1k(void);
-void bench_swarm_10k(void);
-void bench_swarm_100k(void);
+void bench_ticks(const char *name, BenchScene scene, double target); // frees the scene
 void bench_level(void);
-void bench_mixed(void);
-void bench_crowd(void);
 void bench_rays(void);
 void bench_sweeps(void);
 void bench_break_even(void);
 
 // Plays a few ticks in both, and dies unless they find the same pairs in each.
 void check_ticks(Engine *engine, Engine *peer);
+
+// As report_race, for two engines, which it frees.
+void race_engines(const char *name, const char *measure, Rival over, Rival under, double most);
 
 // pairs.c
 void bench_sprites(void);

@@ -6,7 +6,6 @@ static void race_workers(const char *name, const BenchScene *scene, const Casts 
     Lap *lap = casts ? engine_cast : engine_tick;
     Server servers[2];
     Engine *engines[2];
-    Racer runners[2];
     for (int i = 0; i < 2; i++) {
         pin_to_cores(i + 1);
         servers[i] = server_start(i + 1, NULL, NULL);
@@ -14,15 +13,13 @@ static void race_workers(const char *name, const BenchScene *scene, const Casts 
         if (casts) {
             engine_aim(engines[i], casts);
         }
-        runners[i] = (Racer){lap, engines[i], 0};
         lap(engines[i]);
     }
     pin_to_cores(1);
     require_same(
-        (casts ? engines_differ_in_strikes : engines_differ_in_touches)(engines[0], engines[1]));
-    race(runners, 2);
-    report_ratio(name, "as fast on 2 workers", timing("1 worker", runners[0].seconds),
-                 timing("2 workers", runners[1].seconds), BOUND_AT_LEAST, target);
+        (casts ? engines_differ_in_answers : engines_differ_in_touches)(engines[0], engines[1]));
+    report_race(name, "as fast on 2 workers", (Rival){lap, engines[0], .label = "1 worker"},
+                (Rival){lap, engines[1], .label = "2 workers"}, BOUND_AT_LEAST, target);
     for (int i = 0; i < 2; i++) {
         engine_free(engines[i]);
         process_stop(servers[i].process);
@@ -49,22 +46,18 @@ void bench_workers(void) {
 void bench_swarm_1m(void) {
     Server server = server_start(1, "--max-request-bytes", "67108864");
     BenchScene scenes[] = {scene_swarm(scaled(1000000)), scene_swarm(scaled(10000))};
-    Racer runners[2];
+    Rival runners[2];
     for (int i = 0; i < 2; i++) {
         Engine *engine = product_new(&server, &scenes[i]);
         Collide__V1__Configure *configure = COMMAND(product_link(engine), configure);
         configure->history_frames = 2;
         link_call(product_link(engine));
-        runners[i] = (Racer){engine_tick, engine, 0};
+        runners[i] = (Rival){engine_tick, engine, i == 0 ? "swarm-1m" : "swarm-10k",
+                             .units = scenes[i].count};
     }
-    race(runners, 2);
-    report_ratio("swarm-1m", "a body's cost in swarm-10k",
-                 timing("swarm-1m", runners[0].seconds / scenes[0].count),
-                 timing("swarm-10k", runners[1].seconds / scenes[1].count), BOUND_AT_MOST, 3);
-    for (int i = 0; i < 2; i++) {
-        engine_free(runners[i].context);
-        scene_fini(&scenes[i]);
-    }
+    race_engines("swarm-1m", "a body's cost in swarm-10k", runners[0], runners[1], 3);
+    scene_fini(&scenes[0]);
+    scene_fini(&scenes[1]);
     process_stop(server.process);
 }
 
@@ -80,18 +73,14 @@ static double cast_in_the_past(void *context) {
 static void measure_past_rays(const Server *server) {
     BenchScene scene = scene_swarm(scaled(10000));
     Casts casts = casts_across(scene.side, scaled(10000), 400, 0);
-    Racer runners[] = {{cast_in_the_past, NULL, 0}, {engine_cast_after_tick, NULL, 0}};
+    Rival runners[] = {{cast_in_the_past, .label = "between two frames"},
+                       {engine_cast_after_tick, .label = "present"}};
     for (int i = 0; i < 2; i++) {
         runners[i].context = product_new(server, &scene);
         engine_aim(runners[i].context, &casts);
         engine_tick(runners[i].context);
     }
-    race(runners, 2);
-    report_ratio("history/rays", "the same rays in the present",
-                 timing("between two frames", runners[0].seconds),
-                 timing("present", runners[1].seconds), BOUND_AT_MOST, 2);
-    engine_free(runners[0].context);
-    engine_free(runners[1].context);
+    race_engines("history/rays", "the same rays in the present", runners[0], runners[1], 2);
     casts_fini(&casts);
     scene_fini(&scene);
 }
@@ -100,14 +89,10 @@ static void measure_scenery(const Server *server) {
     BenchScene level = scene_level(scaled(1000), scaled(20000), 0);
     BenchScene bare = level;
     bare.count = bare.movers;
-    Racer runners[] = {{product_record, product_new(server, &level), 0},
-                       {product_record, product_new(server, &bare), 0}};
-    race(runners, 2);
-    report_ratio("history/scenery", "a Step of the movers alone",
-                 timing("with 20,000 fixed bodies", runners[0].seconds),
-                 timing("with none", runners[1].seconds), BOUND_AT_MOST, 1.2);
-    engine_free(runners[0].context);
-    engine_free(runners[1].context);
+    race_engines(
+        "history/scenery", "a Step of the movers alone",
+        (Rival){product_record, product_new(server, &level), .label = "with 20,000 fixed bodies"},
+        (Rival){product_record, product_new(server, &bare), .label = "with none"}, 1.2);
     scene_fini(&level);
 }
 

@@ -73,10 +73,8 @@ static void measure(const char *name, uint32_t depth, Bound bound, double target
     bare.socket = server_connect(&bare.server);
     bare.bytes = allocate(bare.size, 1);
 
-    Racer runners[] = {{query, &ours, 0}, {echo, &bare, 0}};
-    race(runners, COUNT_OF(runners));
-    report_ratio(name, "a libuv echo's time", timing("a ray", runners[0].seconds),
-                 timing("an echo", runners[1].seconds), bound, target);
+    report_race(name, "a libuv echo's time", (Rival){query, &ours, .label = "a ray"},
+                (Rival){echo, &bare, .label = "an echo"}, bound, target);
 
     process_stop(bare.server.process);
     process_stop(ours.server.process);
