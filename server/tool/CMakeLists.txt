@@ -1,5 +1,10 @@
 add_subdirectory(import)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(collide ${sources})
-target_link_libraries(collide PRIVATE collide_client collide_import)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(collide_tool STATIC ${sources})
+target_include_directories(collide_tool INTERFACE .)
+target_link_libraries(collide_tool PUBLIC collide_client collide_import)
+
+add_executable(collide main.c)
+target_link_libraries(collide PRIVATE collide_tool)

@@ -46,7 +46,7 @@ static Status ask(Question *question, const Arguments *arguments) {
 }
 
 static void print_health(const CollideResult *result, const Arguments *arguments) {
-    const Collide__V1__Info *info = result->info;
+    const CollideInfo *info = result->info;
     if (arguments->json) {
         print_json(&info->base, false);
     } else {
@@ -57,12 +57,10 @@ static void print_health(const CollideResult *result, const Arguments *arguments
 Status command_health(const Arguments *arguments) {
     Arguments impatient = *arguments;
     impatient.timeout = arguments->timeout > 0 ? arguments->timeout : HEALTH_TIMEOUT_SECONDS;
-    Collide__V1__Describe describe = {0};
-    Question question = {
-        .command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_DESCRIBE, .describe = &describe},
-        .answer = COLLIDE__V1__RESULT__RESULT_INFO,
-        .print = print_health,
-        .refusal_will_do = true};
+    Question question = {.command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_DESCRIBE},
+                         .answer = COLLIDE__V1__RESULT__RESULT_INFO,
+                         .print = print_health,
+                         .refusal_will_do = true};
     return ask(&question, &impatient);
 }
 
@@ -77,9 +75,7 @@ static void print_worlds(const CollideResult *result, const Arguments *arguments
 }
 
 Status command_worlds(const Arguments *arguments) {
-    Collide__V1__ListWorlds list = {0};
-    Question question = {.command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_LIST_WORLDS,
-                                     .list_worlds = &list},
+    Question question = {.command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_LIST_WORLDS},
                          .answer = COLLIDE__V1__RESULT__RESULT_WORLDS,
                          .print = print_worlds};
     return ask(&question, arguments);
@@ -103,7 +99,7 @@ Status command_save(const Arguments *arguments) {
     if (arguments->binary && isatty(STDOUT_FILENO)) {
         return complain(STATUS_MISUSE, "--binary is not for a terminal: send the output to a file");
     }
-    Collide__V1__Save save = {.history = arguments->history};
+    CollideSave save = {.history = arguments->history};
     Question question = {
         .command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_SAVE, .save = &save},
         .answer = COLLIDE__V1__RESULT__RESULT_SCENE,

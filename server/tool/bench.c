@@ -23,25 +23,25 @@
 // Past this share of one CPU, the generator's own queue shows in its figures.
 #define BUSY_SHARE 0.7
 
-typedef struct Seat {
-    Match match;
+typedef struct MatchRun {
+    LoadMatch match;
     size_t played;
     bool waiting;
-} Seat;
+} MatchRun;
 
-typedef struct Load {
+typedef struct LoadTest {
     size_t count;
     uint32_t players;
     double rate;
     size_t ticks; // of each match
-    Seat *seats;
+    MatchRun *runs;
     struct pollfd *watched; // in the order of `waiters`
-    Seat **waiters;
+    MatchRun **waiters;
     double start;
     double *latencies;
     size_t timed;
     size_t unplayed; // still waiting for their turn at the end
-} Load;
+} LoadTest;
 
 static double seconds_on(clockid_t clock) {
     struct timespec time;
@@ -50,22 +50,22 @@ static double seconds_on(clockid_t clock) {
 }
 
 // The matches are spread evenly over a tick, as unrelated ones would be.
-static double due_time(const Load *load, const Seat *seat) {
-    double phase = (double)(seat - load->seats) / (double)load->count;
-    return load->start + ((double)seat->played + phase) / load->rate;
+static double due_time(const LoadTest *load, const MatchRun *run) {
+    double phase = (double)(run - load->runs) / (double)load->count;
+    return load->start + ((double)run->played + phase) / load->rate;
 }
 
-static void record(Load *load, Seat *seat, double now) {
-    load->latencies[load->timed++] = now - due_time(load, seat);
-    seat->played++;
+static void record(LoadTest *load, MatchRun *run, double now) {
+    load->latencies[load->timed++] = now - due_time(load, run);
+    run->played++;
 }
 
 // Uploads each match, and plays it until its shots have a past to look at.
-static bool warm_up(Load *load, CollideError *error) {
-    for (Seat *seat = load->seats; seat < load->seats + load->count; seat++) {
-        while (seat->match.tick <= MATCH_LAG) {
-            match_add_tick(&seat->match);
-            if (!collide_sync(seat->match.world, error) || !match_check(&seat->match, error)) {
+static bool warm_up(LoadTest *load, CollideError *error) {
+    for (MatchRun *run = load->runs; run < load->runs + load->count; run++) {
+        while (run->match.tick <= MATCH_LAG) {
+            match_add_tick(&run->match);
+            if (!collide_sync(run->match.world, error) || !match_check(&run->match, error)) {
                 return false;
             }
         }
@@ -73,59 +73,59 @@ static bool warm_up(Load *load, CollideError *error) {
     return true;
 }
 
-// Begins the seat's next tick if that is due. A server that has fallen behind gets a second past
+// Begins the run's next tick if that is due. A server that has fallen behind gets a second past
 // the end; the ticks that it still owes then are timed as if answered at that moment.
-static bool begin_if_due(Load *load, Seat *seat, double now, CollideError *error) {
-    if (seat->waiting || seat->played == load->ticks || now < due_time(load, seat)) {
+static bool begin_if_due(LoadTest *load, MatchRun *run, double now, CollideError *error) {
+    if (run->waiting || run->played == load->ticks || now < due_time(load, run)) {
         return true;
     }
     if (now > load->start + (double)load->ticks / load->rate + 1) {
-        for (; seat->played < load->ticks; load->unplayed++) {
-            record(load, seat, now);
+        for (; run->played < load->ticks; load->unplayed++) {
+            record(load, run, now);
         }
         return true;
     }
-    match_add_tick(&seat->match);
-    seat->waiting = true;
-    return collide_sync_begin(seat->match.world, error);
+    match_add_tick(&run->match);
+    run->waiting = true;
+    return collide_sync_begin(run->match.world, error);
 }
 
-static bool take_answer(Load *load, Seat *seat, CollideError *error) {
-    CollideStatus status = collide_sync_continue(seat->match.world, error);
+static bool take_answer(LoadTest *load, MatchRun *run, CollideError *error) {
+    CollideStatus status = collide_sync_continue(run->match.world, error);
     if (status != COLLIDE_READY) {
         return status == COLLIDE_PENDING;
     }
-    record(load, seat, seconds_on(CLOCK_MONOTONIC));
-    seat->waiting = false;
-    return match_check(&seat->match, error);
+    record(load, run, seconds_on(CLOCK_MONOTONIC));
+    run->waiting = false;
+    return match_check(&run->match, error);
 }
 
 // One turn of the event loop.
-static bool advance(Load *load, CollideError *error) {
+static bool advance(LoadTest *load, CollideError *error) {
     double now = seconds_on(CLOCK_MONOTONIC);
     double wake = INFINITY;
     nfds_t count = 0;
-    for (Seat *seat = load->seats; seat < load->seats + load->count; seat++) {
-        if (!begin_if_due(load, seat, now, error)) {
+    for (MatchRun *run = load->runs; run < load->runs + load->count; run++) {
+        if (!begin_if_due(load, run, now, error)) {
             return false;
         }
-        if (seat->waiting) {
-            CollideWait wait = collide_world_wait(seat->match.world);
-            load->waiters[count] = seat;
+        if (run->waiting) {
+            CollideWait wait = collide_world_wait(run->match.world);
+            load->waiters[count] = run;
             load->watched[count++] = (struct pollfd){.fd = wait.descriptor, .events = wait.events};
             wake = fmin(wake, now + wait.timeout_ms / 1e3);
-        } else if (seat->played < load->ticks) {
-            wake = fmin(wake, due_time(load, seat));
+        } else if (run->played < load->ticks) {
+            wake = fmin(wake, due_time(load, run));
         }
     }
     double nap = isfinite(wake) ? fmax(wake - seconds_on(CLOCK_MONOTONIC), 0) : 0;
     struct timespec timeout = {(time_t)nap, (long)(1e9 * (nap - floor(nap)))};
     (void)ppoll(load->watched, count, &timeout, NULL);
     for (nfds_t i = 0; i < count; i++) {
-        Seat *seat = load->waiters[i];
+        MatchRun *run = load->waiters[i];
         bool ready =
-            load->watched[i].revents || collide_world_wait(seat->match.world).timeout_ms == 0;
-        if (ready && !take_answer(load, seat, error)) {
+            load->watched[i].revents || collide_world_wait(run->match.world).timeout_ms == 0;
+        if (ready && !take_answer(load, run, error)) {
             return false;
         }
     }
@@ -136,11 +136,11 @@ static int compare_seconds(const void *a, const void *b) {
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static double percentile_ms(const Load *load, double share) {
+static double percentile_ms(const LoadTest *load, double share) {
     return 1e3 * load->latencies[(size_t)ceil(share * (double)load->timed) - 1];
 }
 
-static void print_figures(Load *load, double busy, bool json) {
+static void print_figures(LoadTest *load, double busy, bool json) {
     qsort(load->latencies, load->timed, sizeof *load->latencies, compare_seconds);
     size_t late = 0;
     for (size_t i = 0; i < load->timed; i++) {
@@ -173,7 +173,7 @@ static void print_figures(Load *load, double busy, bool json) {
     }
 }
 
-static Status play(Load *load, Target *target, bool json) {
+static Status play(LoadTest *load, Target *target, bool json) {
     CollideError error;
     if (!warm_up(load, &error)) {
         return complain_of(&error);
@@ -192,19 +192,19 @@ static Status play(Load *load, Target *target, bool json) {
     return STATUS_DONE;
 }
 
-static Status seat_and_play(Load *load, Target *target, bool json) {
-    load->seats = require(calloc(load->count, sizeof *load->seats));
+static Status start_and_play(LoadTest *load, Target *target, bool json) {
+    load->runs = require(calloc(load->count, sizeof *load->runs));
     load->watched = require(calloc(load->count, sizeof *load->watched));
-    load->waiters = require(calloc(load->count, sizeof(Seat *)));
+    load->waiters = require(calloc(load->count, sizeof(MatchRun *)));
     load->latencies = require(calloc(load->count * load->ticks, sizeof *load->latencies));
     for (size_t i = 0; i < load->count; i++) {
-        match_init(&load->seats[i].match, &target->options, load->players);
+        match_init(&load->runs[i].match, &target->options, load->players);
     }
     Status status = play(load, target, json);
     for (size_t i = 0; i < load->count; i++) {
-        match_fini(&load->seats[i].match);
+        collide_world_free(load->runs[i].match.world);
     }
-    free(load->seats);
+    free(load->runs);
     free(load->watched);
     free(load->waiters);
     free(load->latencies);
@@ -221,9 +221,9 @@ static void allow_more_descriptors(void) {
 }
 
 Status command_bench(const Arguments *arguments) {
-    Load load = {.count = arguments->matches > 0 ? arguments->matches : DEFAULT_MATCHES,
-                 .players = arguments->players > 0 ? arguments->players : DEFAULT_PLAYERS,
-                 .rate = arguments->rate > 0 ? arguments->rate : DEFAULT_RATE};
+    LoadTest load = {.count = arguments->matches > 0 ? arguments->matches : DEFAULT_MATCHES,
+                     .players = arguments->players > 0 ? arguments->players : DEFAULT_PLAYERS,
+                     .rate = arguments->rate > 0 ? arguments->rate : DEFAULT_RATE};
     double seconds = arguments->seconds > 0 ? arguments->seconds : DEFAULT_SECONDS;
     load.ticks = (size_t)fmax(round(seconds * load.rate), 1);
     if ((double)load.count * fmax((double)load.ticks, load.players) > MAX_TICKS) {
@@ -232,5 +232,5 @@ Status command_bench(const Arguments *arguments) {
     allow_more_descriptors();
     Target target;
     Status status = target_init(&target, arguments, true);
-    return target_fini(&target, status ? status : seat_and_play(&load, &target, arguments->json));
+    return target_fini(&target, status ? status : start_and_play(&load, &target, arguments->json));
 }

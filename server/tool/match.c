@@ -11,11 +11,11 @@
 #define ORBIT_RADIUS 24.0
 #define RADIANS_A_TICK 0.1
 
-static uint32_t homes_in_a_row(const Match *match) {
+static uint32_t homes_in_a_row(const LoadMatch *match) {
     return (uint32_t)ceil(sqrt(match->players));
 }
 
-static CollideVec2 position_at(const Match *match, uint32_t player, uint32_t tick) {
+static CollideVec2 position_at(const LoadMatch *match, uint32_t player, uint32_t tick) {
     uint32_t column = player % homes_in_a_row(match);
     uint32_t row = player / homes_in_a_row(match);
     double angle = player + tick * RADIANS_A_TICK * (player % 2 ? 1 : -1);
@@ -24,7 +24,7 @@ static CollideVec2 position_at(const Match *match, uint32_t player, uint32_t tic
 }
 
 // A tile at a corner of each home, which its player brushes on each lap.
-static void put_level(const Match *match) {
+static void put_level(const LoadMatch *match) {
     uint32_t side = homes_in_a_row(match) * HOME_TILES;
     size_t stride = (side + 7) / 8;
     uint8_t *bits = require(calloc(side, stride));
@@ -41,8 +41,8 @@ static void put_level(const Match *match) {
     free(bits);
 }
 
-void match_init(Match *match, const CollideOptions *options, uint32_t players) {
-    *match = (Match){.world = require(collide_world_new(options)), .players = players};
+void match_init(LoadMatch *match, const CollideOptions *options, uint32_t players) {
+    *match = (LoadMatch){.world = require(collide_world_new(options)), .players = players};
     const CollidePart parts[] = {collide_named("head", collide_circle(0, -12, 4)),
                                  collide_named("body", collide_capsule(0, -3, 0, 5, 6)),
                                  collide_named("feet", collide_rect(-5, 10, 10, 6))};
@@ -53,11 +53,7 @@ void match_init(Match *match, const CollideOptions *options, uint32_t players) {
     put_level(match);
 }
 
-void match_fini(Match *match) {
-    collide_world_free(match->world);
-}
-
-static CollideTicket add_shot(const Match *match, uint32_t shooter) {
+static CollideTicket add_shot(const LoadMatch *match, uint32_t shooter) {
     uint32_t target = (shooter + 1) % match->players;
     uint32_t seen = match->tick - MATCH_LAG;
     CollideVec2 start = position_at(match, shooter, match->tick);
@@ -71,7 +67,7 @@ static CollideTicket add_shot(const Match *match, uint32_t shooter) {
                                                   .at = &(CollideMoment){.time = seen}});
 }
 
-void match_add_tick(Match *match) {
+void match_add_tick(LoadMatch *match) {
     for (uint32_t player = 0; player < match->players; player++) {
         CollideVec2 position = position_at(match, player, match->tick);
         collide_set_position(match->world, player + 1, position.x, position.y);
@@ -85,7 +81,7 @@ void match_add_tick(Match *match) {
     match->tick++;
 }
 
-bool match_check(const Match *match, CollideError *error) {
+bool match_check(const LoadMatch *match, CollideError *error) {
     for (size_t i = 0; i < match->shot_count; i++) {
         const CollideShot *shot = collide_shot(match->world, match->shots[i], error);
         if (!shot) {

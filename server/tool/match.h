@@ -9,19 +9,19 @@
 // How many frames a shot looks back.
 #define MATCH_LAG 6
 
-typedef struct Match {
+typedef struct LoadMatch {
     CollideWorld *world;
     uint32_t players;
     uint32_t tick;
     CollideTicket shots[MATCH_SHOTS];
     size_t shot_count;
-} Match;
+} LoadMatch;
 
-void match_init(Match *match, const CollideOptions *options, uint32_t players);
-void match_fini(Match *match);
+// At its end, free its world.
+void match_init(LoadMatch *match, const CollideOptions *options, uint32_t players);
 
 // Notes the next tick in the match's world, for the caller to sync.
-void match_add_tick(Match *match);
+void match_add_tick(LoadMatch *match);
 
 // After the sync: whether every shot was judged, and none said to have missed what it was aimed at.
-bool match_check(const Match *match, CollideError *error);
+bool match_check(const LoadMatch *match, CollideError *error);

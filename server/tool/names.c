@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <search.h>
 
+#include "codec/field.h"
+
 #define KIND(NAME) COLLIDE__V1__COMMAND__COMMAND_##NAME
 
 static int compare_ids(const void *a, const void *b) {
@@ -26,7 +28,7 @@ void names_learn(Names *names, const CollideCommand *command) {
     }
 }
 
-Phrase names_body(const Names *names, uint32_t id, const Collide__V1__Feature *feature) {
+Phrase names_body(const Names *names, uint32_t id, const CollideFeature *feature) {
     Collide__V1__Body *const *body =
         tfind(&(Collide__V1__Body){.id = id}, &names->bodies, compare_ids);
     const char *label = body && (*body)->label ? (*body)->label : "";
@@ -59,10 +61,9 @@ static Phrase probe_of(const Names *names, const CollideProbe *probe) {
                   origin_of(names, probe->from_body).text);
 }
 
-static Phrase path_of(const Names *names, const CollideVec2 *start, const CollideVec2 *end,
-                      uint32_t from_body) {
-    return phrase("from %s to %s%s", names_point(start).text, names_point(end).text,
-                  origin_of(names, from_body).text);
+static Phrase path_of(const Names *names, const CollideRaycast *ray) {
+    return phrase("from %s to %s%s", names_point(ray->start).text, names_point(ray->end).text,
+                  origin_of(names, ray->from_body).text);
 }
 
 static Phrase motion_of(const Names *names, const CollideProbe *probe, const CollideVec2 *delta) {
@@ -75,15 +76,7 @@ static Phrase claim_of(const Names *names, const CollideCheckShot *shot) {
                   shot->target ? names_body(names, shot->target, NULL).text : "anything");
 }
 
-static Phrase at_moment(Phrase question, const CollideMoment *moment) {
-    if (!moment) {
-        return question;
-    }
-    return phrase("%s%srewound to time %s", question.text, *question.text ? ", " : "",
-                  phrase_number(moment->time).text);
-}
-
-Phrase names_question(const Names *names, const CollideCommand *command) {
+static Phrase subject_of(const Names *names, const CollideCommand *command) {
     switch (command->command_case) {
     case KIND(PUT_SHAPES):
         return phrase_count(command->put_shapes->n_shapes, "shape", "shapes");
@@ -95,34 +88,37 @@ Phrase names_question(const Names *names, const CollideCommand *command) {
         return phrase_count(command->remove_bodies->n_ids, "body", "bodies");
     case KIND(SET_POSES):
         return phrase_count(command->set_poses->n_ids, "body", "bodies");
-    case KIND(FIND_CONTACTS):
-        return at_moment((Phrase){0}, command->find_contacts->at);
-    case KIND(GET_BODIES):
-        return at_moment((Phrase){0}, command->get_bodies->at);
     case KIND(TEST_PAIR):
         return phrase("%s against %s", probe_of(names, command->test_pair->a).text,
                       probe_of(names, command->test_pair->b).text);
     case KIND(OVERLAP):
-        return at_moment(probe_of(names, command->overlap->probe), command->overlap->at);
+        return probe_of(names, command->overlap->probe);
     case KIND(NEAREST):
-        return at_moment(phrase("to %s", probe_of(names, command->nearest->probe).text),
-                         command->nearest->at);
-    case KIND(RAYCAST): {
-        const CollideRaycast *ray = command->raycast;
-        return at_moment(path_of(names, ray->start, ray->end, ray->from_body), ray->at);
-    }
+        return phrase("to %s", probe_of(names, command->nearest->probe).text);
+    case KIND(RAYCAST):
+        return path_of(names, command->raycast);
     case KIND(RAYCASTS):
-        return at_moment(phrase_count(command->raycasts->n_start_x, "ray", "rays"),
-                         command->raycasts->at);
+        return phrase_count(command->raycasts->n_start_x, "ray", "rays");
     case KIND(SWEEP):
-        return at_moment(motion_of(names, command->sweep->probe, command->sweep->delta),
-                         command->sweep->at);
+        return motion_of(names, command->sweep->probe, command->sweep->delta);
     case KIND(MOVE):
-        return at_moment(motion_of(names, command->move->probe, command->move->delta),
-                         command->move->at);
+        return motion_of(names, command->move->probe, command->move->delta);
     case KIND(CHECK_SHOT):
-        return at_moment(claim_of(names, command->check_shot), command->check_shot->at);
+        return claim_of(names, command->check_shot);
     default:
         return (Phrase){0};
     }
+}
+
+Phrase names_question(const Names *names, const CollideCommand *command) {
+    Phrase question = subject_of(names, command);
+    // Every member of the oneof is one pointer. A Draw's line is about its picture.
+    const ProtobufCMessage *query =
+        command->command_case == KIND(DRAW) ? NULL : (void *)command->draw;
+    const ProtobufCFieldDescriptor *at =
+        query ? protobuf_c_message_descriptor_get_field_by_name(query->descriptor, "at") : NULL;
+    const CollideMoment *moment = at ? *(void **)field_slot(query, at) : NULL;
+    return moment ? phrase("%s%srewound to time %s", question.text, *question.text ? ", " : "",
+                           phrase_number(moment->time).text)
+                  : question;
 }

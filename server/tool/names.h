@@ -15,7 +15,7 @@ void names_fini(Names *names);
 void names_learn(Names *names, const CollideCommand *command);
 
 // For example "hero #1", "hero #1 (head)" or "#7". `feature` may be NULL. Id 0 is the probe.
-Phrase names_body(const Names *names, uint32_t id, const Collide__V1__Feature *feature);
+Phrase names_body(const Names *names, uint32_t id, const CollideFeature *feature);
 
 // For example "(3, -4.5)". NULL is the origin.
 Phrase names_point(const CollideVec2 *point);

@@ -107,7 +107,7 @@ void *require(void *block) {
     return block;
 }
 
-void grid_add(Grid *grid, const char *format, ...) {
+void grid_add(TextGrid *grid, const char *format, ...) {
     if (!grid->stream) {
         grid->stream = require(open_memstream(&grid->text, &grid->size));
     }
@@ -116,6 +116,19 @@ void grid_add(Grid *grid, const char *format, ...) {
     (void)vfprintf(grid->stream, format, arguments);
     va_end(arguments);
     (void)fputc('\n', grid->stream);
+}
+
+Phrase grid_add_message(TextGrid *grid, const ProtobufCMessage *message) {
+    char *text = NULL;
+    FILE *stream = require(open_memstream(&text, &(size_t){0}));
+    bool written = json_write_message(message, JSON_STYLE_SCENE, json_sink_file, stream);
+    char *rest = require(fclose(stream) == 0 && written ? text : NULL);
+    Phrase line = phrase("%s", strchr(text, '\n') ? "" : text);
+    while (rest && !*line.text) {
+        grid_add(grid, "%s", phrase("%s", strsep(&rest, "\n")).text);
+    }
+    free(text);
+    return line;
 }
 
 typedef struct Cell {
@@ -139,7 +152,7 @@ static Cell next_cell(const char **text) {
     return cell;
 }
 
-void grid_print(Grid *grid, int indent) {
+void grid_print(TextGrid *grid, int indent) {
     require(fclose(grid->stream) == 0 ? grid->text : NULL);
     int widths[MAX_COLUMNS] = {0};
     bool filled[MAX_COLUMNS] = {0};
@@ -168,7 +181,7 @@ void grid_print(Grid *grid, int indent) {
         }
     }
     free(grid->text);
-    *grid = (Grid){0};
+    *grid = (TextGrid){0};
 }
 
 void print_json(const ProtobufCMessage *message, bool as_scene) {

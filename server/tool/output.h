@@ -39,17 +39,21 @@ Status complain_of(const CollideError *error);
 void *require(void *block);
 
 // Rows of cells that are printed in columns. Zero is an empty one.
-typedef struct Grid {
+typedef struct TextGrid {
     FILE *stream;
     char *text;
     size_t size;
-} Grid;
+} TextGrid;
 
 // Tabs part the cells. The first row is the heading.
-PRINTF_LIKE(2, 3) void grid_add(Grid *grid, const char *format, ...);
+PRINTF_LIKE(2, 3) void grid_add(TextGrid *grid, const char *format, ...);
+
+// Any message, written as a scene would be. Returns it if it fits one line, and else adds its
+// lines.
+Phrase grid_add_message(TextGrid *grid, const ProtobufCMessage *message);
 
 // Leaves out the columns that have only a heading, and frees the grid.
-void grid_print(Grid *grid, int indent);
+void grid_print(TextGrid *grid, int indent);
 
 // On standard output, with a line end.
 void print_json(const ProtobufCMessage *message, bool as_scene);

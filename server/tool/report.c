@@ -33,11 +33,7 @@ static Phrase number_if_any(double number) {
     return number != 0 ? phrase_number(number) : (Phrase){0};
 }
 
-static Phrase share_of(double fraction) {
-    return phrase("%.4g%%", 100 * fraction);
-}
-
-static void add_contact(Grid *grid, const Names *names, const CollideContact *contact) {
+static void add_contact(TextGrid *grid, const Names *names, const CollideContact *contact) {
     if (!grid->stream) {
         grid_add(grid, "a\tb\tpush a by\tdepth\tgap\tpoint on b\tnotes");
     }
@@ -55,8 +51,8 @@ static void add_contact(Grid *grid, const Names *names, const CollideContact *co
              point_if_any(contact->point).text, notes.text);
 }
 
-static void add_packed_contacts(Grid *grid, const Names *names,
-                                const Collide__V1__PackedContacts *packed) {
+static void add_packed_contacts(TextGrid *grid, const Names *names,
+                                const CollidePackedContacts *packed) {
     for (size_t i = 0; i < MIN(packed->n_a, packed->n_b); i++) {
         uint8_t flags = i < packed->flags.len ? packed->flags.data[i] : 0;
         CollideContact contact = {.a = packed->a[i],
@@ -75,7 +71,7 @@ static void add_packed_contacts(Grid *grid, const Names *names,
     }
 }
 
-static Phrase tell_contacts(Grid *grid, const Names *names, const CollideContacts *contacts) {
+static Phrase tell_contacts(TextGrid *grid, const Names *names, const CollideContacts *contacts) {
     for (size_t i = 0; i < contacts->n_contacts; i++) {
         add_contact(grid, names, contacts->contacts[i]);
     }
@@ -86,7 +82,7 @@ static Phrase tell_contacts(Grid *grid, const Names *names, const CollideContact
                         "pairs");
 }
 
-static Phrase tell_step(Grid *grid, const Names *names, const CollideStepped *stepped) {
+static Phrase tell_step(TextGrid *grid, const Names *names, const CollideStepped *stepped) {
     Phrase outcome = phrase("time %s", phrase_number(stepped->time).text);
     if (stepped->contacts) {
         note(&outcome, true, tell_contacts(grid, names, stepped->contacts).text);
@@ -102,7 +98,7 @@ static Phrase tell_step(Grid *grid, const Names *names, const CollideStepped *st
     return outcome;
 }
 
-static Phrase tell_pair(Grid *grid, const Names *names, const CollidePairResult *pair) {
+static Phrase tell_pair(TextGrid *grid, const Names *names, const CollidePairResult *pair) {
     Phrase outcome = phrase(pair->overlap ? "they overlap" : "no overlap");
     note(&outcome, pair->area > 0, phrase("area %s", phrase_number(pair->area).text).text);
     if (pair->contact) {
@@ -112,7 +108,7 @@ static Phrase tell_pair(Grid *grid, const Names *names, const CollidePairResult 
 }
 
 // `ray` is its number among several, or empty.
-static void add_hit(Grid *grid, const Names *names, const char *ray, const CollideHit *hit) {
+static void add_hit(TextGrid *grid, const Names *names, const char *ray, const CollideHit *hit) {
     if (!grid->stream) {
         grid_add(grid, "ray\thits\tof the way\tat\tnormal\tnotes");
     }
@@ -120,18 +116,18 @@ static void add_hit(Grid *grid, const Names *names, const char *ray, const Colli
     note(&notes, hit->inside, "started inside");
     note(&notes, hit->removed, "removed since");
     grid_add(grid, "%s\t%s\t%s\t%s\t%s\t%s", ray, names_body(names, hit->body, hit->feature).text,
-             share_of(hit->fraction).text, point_if_any(hit->point).text,
+             phrase("%.4g%%", 100 * hit->fraction).text, point_if_any(hit->point).text,
              hit->inside ? "" : point_if_any(hit->normal).text, notes.text);
 }
 
-static Phrase tell_hits(Grid *grid, const Names *names, CollideHit *const *hits, size_t count) {
+static Phrase tell_hits(TextGrid *grid, const Names *names, CollideHit *const *hits, size_t count) {
     for (size_t i = 0; i < count; i++) {
         add_hit(grid, names, "", hits[i]);
     }
     return phrase_count(count, "hit", "hits");
 }
 
-static Phrase tell_packed_hits(Grid *grid, const Names *names, const CollidePackedHits *hits) {
+static Phrase tell_packed_hits(TextGrid *grid, const Names *names, const CollidePackedHits *hits) {
     size_t rays = MIN(MIN(hits->n_body, hits->n_fraction), MIN(hits->n_normal_x, hits->n_normal_y));
     size_t count = 0;
     for (size_t i = 0; i < rays; i++) {
@@ -149,7 +145,7 @@ static Phrase tell_packed_hits(Grid *grid, const Names *names, const CollidePack
     return phrase_count(count, "hit", "hits");
 }
 
-static Phrase tell_move(Grid *grid, const Names *names, const CollideMoved *moved) {
+static Phrase tell_move(TextGrid *grid, const Names *names, const CollideMoved *moved) {
     Phrase outcome =
         phrase("%s at %s", moved->stuck ? "stuck" : "ends", names_point(moved->position).text);
     const CollideVec2 *push = moved->push;
@@ -170,28 +166,25 @@ static Phrase tell_move(Grid *grid, const Names *names, const CollideMoved *move
     return outcome;
 }
 
-static Phrase tell_shot(Grid *grid, const Names *names, const CollideShot *shot) {
+static Phrase tell_shot(TextGrid *grid, const Names *names, const CollideShot *shot) {
     if (shot->hit) {
         add_hit(grid, names, "", shot->hit);
     }
-    switch (shot->verdict) {
-    case VERDICT(HIT):
-        return phrase("HIT");
-    case VERDICT(MISS):
-        return phrase("MISS%s%s", shot->miss_distance > 0 ? " by " : "",
-                      number_if_any(shot->miss_distance).text);
-    case VERDICT(BLOCKED):
-        return phrase("BLOCKED by another body");
-    case VERDICT(ABSENT):
-        return phrase("ABSENT, the target did not exist then");
-    case VERDICT(BAD_ORIGIN):
-        return phrase("BAD_ORIGIN, the shooter could not have fired from there");
-    default:
-        return phrase("verdict %d", (int)shot->verdict);
+    static const char *const words[] = {
+        [VERDICT(HIT)] = "HIT",
+        [VERDICT(MISS)] = "MISS",
+        [VERDICT(BLOCKED)] = "BLOCKED by another body",
+        [VERDICT(ABSENT)] = "ABSENT, the target did not exist then",
+        [VERDICT(BAD_ORIGIN)] = "BAD_ORIGIN, the shooter could not have fired from there",
+    };
+    if (shot->verdict == VERDICT(MISS) && shot->miss_distance > 0) {
+        return phrase("MISS by %s", phrase_number(shot->miss_distance).text);
     }
+    bool known = shot->verdict > 0 && (size_t)shot->verdict < COUNT_OF(words);
+    return known ? phrase("%s", words[shot->verdict]) : phrase("verdict %d", (int)shot->verdict);
 }
 
-static Phrase tell_bodies(Grid *grid, const Collide__V1__Bodies *bodies) {
+static Phrase tell_bodies(TextGrid *grid, const CollideBodies *bodies) {
     grid_add(grid, "id\tlabel\tposition\tangle\tshape\tlayer\tnotes");
     for (size_t i = 0; i < bodies->n_bodies; i++) {
         const Collide__V1__Body *body = bodies->bodies[i];
@@ -212,10 +205,10 @@ static Phrase tell_bodies(Grid *grid, const Collide__V1__Bodies *bodies) {
     return phrase_count(bodies->n_bodies, "body", "bodies");
 }
 
-static Phrase tell_worlds(Grid *grid, Collide__V1__WorldInfo *const *worlds, size_t count) {
+static Phrase tell_worlds(TextGrid *grid, CollideWorldInfo *const *worlds, size_t count) {
     grid_add(grid, "world\tbodies\tshapes\tframes\ttimes\twriter\treaders\tKiB");
     for (size_t i = 0; i < count; i++) {
-        const Collide__V1__WorldInfo *world = worlds[i];
+        const CollideWorldInfo *world = worlds[i];
         Phrase times = phrase("%s to %s", phrase_number(world->oldest_time).text,
                               phrase_number(world->newest_time).text);
         grid_add(grid, "%s\t%" PRIu32 "\t%" PRIu32 "\t%" PRIu32 "\t%s\t%s\t%" PRIu32 "\t%" PRIu64,
@@ -227,7 +220,7 @@ static Phrase tell_worlds(Grid *grid, Collide__V1__WorldInfo *const *worlds, siz
 }
 
 // Fills the table, and returns the rest of the command's line.
-static Phrase tell(Grid *grid, const Names *names, const CollideResult *result) {
+static Phrase tell(TextGrid *grid, const Names *names, const CollideResult *result) {
     CollideError error;
     if (!collide_check(result, &error)) {
         return error.code == COLLIDE_SKIPPED ? phrase("SKIPPED") : phrase_error(&error);
@@ -260,12 +253,15 @@ static Phrase tell(Grid *grid, const Names *names, const CollideResult *result) 
     case RESULT(SCENE):
         return phrase("a scene of %s, which --json shows",
                       phrase_count(result->scene->n_commands, "command", "commands").text);
-    default:
+    case RESULT(DONE):
         return (Phrase){0};
+    default:
+        return grid_add_message(grid,
+                                &result->done->base); // every member of the oneof is one pointer
     }
 }
 
-static void report_command(Report *report, const CollideCommand *command,
+static void report_command(Printer *report, const CollideCommand *command,
                            const CollideResult *result) {
     if (result->result_case == RESULT(DONE)) {
         names_learn(&report->names, command);
@@ -273,7 +269,7 @@ static void report_command(Report *report, const CollideCommand *command,
     const ProtobufCFieldDescriptor *kind = protobuf_c_message_descriptor_get_field(
         &collide__v1__command__descriptor, command->command_case);
     Phrase question = names_question(&report->names, command);
-    Grid grid = {0};
+    TextGrid grid = {0};
     Phrase outcome = tell(&grid, &report->names, result);
     const char *name = kind ? kind->name : "(empty)";
     int gap = *question.text || *outcome.text ? 15 - (int)strlen(name) : 0;
@@ -284,7 +280,7 @@ static void report_command(Report *report, const CollideCommand *command,
     }
 }
 
-void report_response(Report *report, const char *title, const CollideRequest *request,
+void report_response(Printer *report, const char *title, const CollideRequest *request,
                      const CollideResponse *response) {
     printf("%s%s\n", report->responses++ > 0 ? "\n" : "", phrase("%s", title).text);
     for (size_t i = 0; i < response->n_results; i++) {
@@ -292,12 +288,8 @@ void report_response(Report *report, const char *title, const CollideRequest *re
     }
 }
 
-void report_worlds(Collide__V1__WorldInfo *const *worlds, size_t count) {
-    Grid grid = {0};
+void report_worlds(CollideWorldInfo *const *worlds, size_t count) {
+    TextGrid grid = {0};
     tell_worlds(&grid, worlds, count);
     grid_print(&grid, 0);
-}
-
-void report_fini(Report *report) {
-    names_fini(&report->names);
 }

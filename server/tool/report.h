@@ -3,16 +3,14 @@
 
 #include "names.h"
 
-// Zero is a new one.
-typedef struct Report {
+// Zero is a new one. At its end, call names_fini.
+typedef struct Printer {
     Names names;
     size_t responses;
-} Report;
-
-void report_fini(Report *report);
+} Printer;
 
 // The request must outlive the report, which takes the bodies' labels from it.
-void report_response(Report *report, const char *title, const CollideRequest *request,
+void report_response(Printer *report, const char *title, const CollideRequest *request,
                      const CollideResponse *response);
 
-void report_worlds(Collide__V1__WorldInfo *const *worlds, size_t count);
+void report_worlds(CollideWorldInfo *const *worlds, size_t count);

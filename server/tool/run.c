@@ -76,7 +76,7 @@ static Status write_picture(const CollideResult *result, const char *path) {
 static const CollideResponse *call_and_draw(CollideClient *client, const CollideRequest *scene,
                                             const Arguments *arguments, CollideError *error) {
     size_t count = scene->n_commands;
-    Collide__V1__Draw draw = {0};
+    CollideDraw draw = {0};
     if (count > 0 &&
         scene->commands[count - 1]->command_case == COLLIDE__V1__COMMAND__COMMAND_DRAW) {
         draw = *scene->commands[--count]->draw;
@@ -107,7 +107,7 @@ static void print_refusal(const CollideRequest *scene, CollideError *cause) {
     print_json(&response.base, false);
 }
 
-static Status play(CollideClient *client, const Input *input, bool draws, Report *report,
+static Status play(CollideClient *client, const Input *input, bool draws, Printer *report,
                    const Arguments *arguments) {
     const CollideRequest *scene = input->scene;
     CollideError error;
@@ -150,14 +150,14 @@ static Status play_all(Target *target, const Input *inputs, const Arguments *arg
         return complain_of(&error);
     }
     target_seal(target);
-    Report report = {0};
+    Printer report = {0};
     Status worst = STATUS_DONE;
     for (size_t i = 0; i < arguments->operand_count; i++) {
         bool draws = arguments->draw && i + 1 == arguments->operand_count;
         Status status = play(client, &inputs[i], draws, &report, arguments);
         worst = MAX(worst, status);
     }
-    report_fini(&report);
+    names_fini(&report.names);
     collide_disconnect(client);
     return worst;
 }

@@ -21,7 +21,7 @@ static CollideWorld *two_balls(CollideOptions options) {
     return world;
 }
 
-static const Collide__V1__Bodies *fetch_bodies(CollideWorld *world) {
+static const CollideBodies *fetch_bodies(CollideWorld *world) {
     CollideTicket ticket = collide_command(
         world, &(CollideCommand){.command_case = COLLIDE__V1__COMMAND__COMMAND_GET_BODIES});
     ASSERT_OK(collide_sync(world, &error));
@@ -232,7 +232,7 @@ static void change_at_random(CollideWorld *world, CollideBody *body, uint32_t id
 }
 
 static void expect_model(CollideWorld *world, const CollideBody *model) {
-    const Collide__V1__Bodies *served = fetch_bodies(world);
+    const CollideBodies *served = fetch_bodies(world);
     size_t count = 0;
     for (const CollideBody *body = model; body < model + MODEL_BODIES; body++) {
         if (body->id == 0) {
@@ -353,9 +353,9 @@ START_TEST(a_wait_for_a_frame_is_not_taken_for_silence) {
     ASSERT_OK(collide_sync(writer, &error));
     CollideWorld *reader = new_world((CollideOptions){.world = "match", .read_only = true});
     ASSERT_OK(collide_sync(reader, &error));
-    collide_command(reader, &(CollideCommand){
-                                .command_case = COLLIDE__V1__COMMAND__COMMAND_AWAIT_FRAME,
-                                .await_frame = &(Collide__V1__AwaitFrame){.timeout_seconds = 600}});
+    collide_command(reader,
+                    &(CollideCommand){.command_case = COLLIDE__V1__COMMAND__COMMAND_AWAIT_FRAME,
+                                      .await_frame = &(CollideAwaitFrame){.timeout_seconds = 600}});
     ASSERT_OK(collide_sync_begin(reader, &error));
     ck_assert_int_gt(collide_world_wait(reader).timeout_ms, 600000);
     collide_world_free(reader);
@@ -413,7 +413,7 @@ START_TEST(a_body_that_is_removed_from_a_copy_stays_removed) {
     collide_remove_body(match, 1);
     for (int boot = 0; boot < 2; boot++) {
         CollideWorld *level = serve_level();
-        const Collide__V1__Bodies *left = fetch_bodies(match);
+        const CollideBodies *left = fetch_bodies(match);
         ck_assert(left->n_bodies == 1 && left->bodies[0]->id == 2);
         collide_world_free(level);
         server_kill();

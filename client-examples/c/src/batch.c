@@ -8,17 +8,17 @@
 // Request.commands, with a length.
 static const uint8_t commands_tag = 2 << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
 
-void batch_fini(Batch *batch) {
+void batch_fini(SyncBatch *batch) {
     vector_fini(&batch->bytes);
     vector_fini(&batch->commands);
     vector_fini(&batch->ids);
 }
 
-void batch_empty(Batch *batch) {
+void batch_empty(SyncBatch *batch) {
     batch->bytes.size = batch->commands.size = batch->ids.size = 0;
 }
 
-bool batch_add(Batch *batch, const CollideCommand *command, BatchCommand record,
+bool batch_add(SyncBatch *batch, const CollideCommand *command, BatchCommand record,
                const uint32_t *ids) {
     size_t start = batch->bytes.size;
     record.kind = command->command_case;
@@ -35,22 +35,22 @@ bool batch_add(Batch *batch, const CollideCommand *command, BatchCommand record,
     return false;
 }
 
-static uint32_t id_of(const Batch *batch, const BatchCommand *command, size_t index) {
+static uint32_t id_of(const SyncBatch *batch, const BatchCommand *command, size_t index) {
     return ((const uint32_t *)batch->ids.data)[command->first_id + index];
 }
 
-static void put_back(const Batch *batch, const BatchCommand *command, Mirror *mirror) {
-    if (!command->roster) {
+static void put_back(const SyncBatch *batch, const BatchCommand *command, Mirror *mirror) {
+    if (!command->table) {
         mirror->changes |= command->changes;
         return;
     }
     bool removal = command->changes == CHANGE_REMOVE;
     for (size_t i = 0; i < command->id_count; i++) {
         uint32_t id = id_of(batch, command, i);
-        Entry *entry =
-            removal ? roster_find_or_add(command->roster, id) : roster_find(command->roster, id);
+        TableEntry *entry = removal ? entry_table_find_or_add(command->table, id)
+                                    : entry_table_find(command->table, id);
         if (entry) {
-            roster_mark(command->roster, entry, command->changes);
+            entry_table_mark(command->table, entry, command->changes);
         } else if (removal) {
             mirror->changes |= CHANGE_RESET; // no memory to remember it: start from nothing
         }
@@ -58,7 +58,7 @@ static void put_back(const Batch *batch, const BatchCommand *command, Mirror *mi
 }
 
 static void follow_move(const BatchCommand *command, const CollideResult *result, Mirror *mirror) {
-    Entry *body = roster_find(&mirror->bodies, command->mover);
+    TableEntry *body = entry_table_find(&mirror->bodies, command->mover);
     if (!body || body->first_move == 0 || command->ticket < body->first_move) {
         return;
     }
@@ -79,25 +79,26 @@ static Draft *world_draft_in(const BatchCommand *command, Mirror *mirror) {
 }
 
 // Likewise for one of its entries.
-static Entry *entry_in(const Batch *batch, const BatchCommand *command, size_t index) {
-    Entry *entry = roster_find(command->roster, id_of(batch, command, index));
+static TableEntry *entry_in(const SyncBatch *batch, const BatchCommand *command, size_t index) {
+    TableEntry *entry = entry_table_find(command->table, id_of(batch, command, index));
     return entry && entry->draft.upload == command->upload ? entry : NULL;
 }
 
-static void confirm(const Batch *batch, const BatchCommand *command, Mirror *mirror) {
+static void confirm(const SyncBatch *batch, const BatchCommand *command, Mirror *mirror) {
     Draft *draft = world_draft_in(command, mirror);
     if (draft) {
         draft_accept(draft);
     }
     for (size_t i = 0; (command->changes & CHANGES_OF_DRAFT) && i < command->id_count; i++) {
-        Entry *entry = entry_in(batch, command, i);
+        TableEntry *entry = entry_in(batch, command, i);
         if (entry) {
-            mirror_accept(mirror, command->roster, entry);
+            mirror_accept(mirror, command->table, entry);
         }
     }
 }
 
-void batch_settle(const Batch *batch, size_t index, const CollideResult *result, Mirror *mirror) {
+void batch_conclude(const SyncBatch *batch, size_t index, const CollideResult *result,
+                    Mirror *mirror) {
     const BatchCommand *command = batch_command(batch, index);
     if (command->mover != 0) {
         follow_move(command, result, mirror);
@@ -113,13 +114,13 @@ static bool would_repeat(CollideCode code) {
            code == COLLIDE_CONFLICT || code == COLLIDE_UNSUPPORTED;
 }
 
-void batch_refuse(Batch *batch, size_t index, Mirror *mirror, CollideError *error) {
+void batch_refuse(SyncBatch *batch, size_t index, Mirror *mirror, CollideError *error) {
     BatchCommand *command = (BatchCommand *)batch->commands.data + index;
     // A path such as "put_bodies.bodies[3].pose.x" blames one entry; any other, all of them.
     const char *bracket = strchr(error->field, '[');
-    size_t culprit = bracket ? strtoul(bracket + 1, NULL, 10) : 0;
-    bool blames_one = culprit < command->id_count && (bracket || command->id_count == 1);
-    error->id = blames_one ? id_of(batch, command, culprit) : 0;
+    size_t blamed = bracket ? strtoul(bracket + 1, NULL, 10) : 0;
+    bool blames_one = blamed < command->id_count && (bracket || command->id_count == 1);
+    error->id = blames_one ? id_of(batch, command, blamed) : 0;
     if (!would_repeat(error->code)) {
         return;
     }
@@ -128,9 +129,9 @@ void batch_refuse(Batch *batch, size_t index, Mirror *mirror, CollideError *erro
         draft_take_back(draft);
     }
     for (size_t i = 0; i < command->id_count; i++) {
-        Entry *entry = !blames_one || i == culprit ? entry_in(batch, command, i) : NULL;
+        TableEntry *entry = !blames_one || i == blamed ? entry_in(batch, command, i) : NULL;
         if (entry) {
-            mirror_take_back(mirror, command->roster, entry);
+            mirror_take_back(mirror, command->table, entry);
         }
     }
     // A body that the mirror does not know, of a copied level, still has one of these shapes.

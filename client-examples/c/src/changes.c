@@ -3,12 +3,10 @@
 #include "message.h"
 #include "world_internal.h"
 
-#define KIND(NAME) COLLIDE__V1__COMMAND__COMMAND_##NAME
-
 // A Part, and the one message under it that CollidePart cannot hold with its pointer set.
 typedef struct LinkedPart {
     Collide__V1__Part part;
-    Collide__V1__Mask mask;
+    CollideMask mask;
 } LinkedPart;
 
 // The parts as messages that borrow from them, in the world's scratch memory.
@@ -37,22 +35,20 @@ static Collide__V1__Part **link_parts(CollideWorld *world, const CollidePart *pa
 }
 
 void collide_put_shape(CollideWorld *world, uint32_t id, const CollidePart *parts, size_t count) {
-    CollideError error;
-    Collide__V1__Shape shape = {
-        .id = id, .n_parts = count, .parts = link_parts(world, parts, count, &error)};
-    if (!shape.parts || !mirror_put_shape(&world->mirror, &shape, &error)) {
-        world_note_fault(world, &error);
+    CollideShape shape = {
+        .id = id, .n_parts = count, .parts = link_parts(world, parts, count, world_fault(world))};
+    if (shape.parts) {
+        mirror_put_shape(&world->mirror, &shape, world_fault(world));
     }
 }
 
 void collide_put_body(CollideWorld *world, const CollideBody *body) {
-    CollideError error;
     bool one_way = body->one_way.x != 0 || body->one_way.y != 0;
     Collide__V1__Body message = {
         .id = body->id,
         .shape = body->shape,
         .n_parts = body->part_count,
-        .parts = link_parts(world, body->parts, body->part_count, &error),
+        .parts = link_parts(world, body->parts, body->part_count, world_fault(world)),
         .pose = (CollidePose *)&body->pose,
         .layer = (char *)body->layer,
         .group = body->group,
@@ -62,76 +58,58 @@ void collide_put_body(CollideWorld *world, const CollideBody *body) {
         .one_way = one_way ? (CollideVec2 *)&body->one_way : NULL,
         .label = (char *)body->label,
     };
-    if (!message.parts || !mirror_put_body(&world->mirror, &message, &error)) {
-        world_note_fault(world, &error);
+    if (message.parts) {
+        mirror_put_body(&world->mirror, &message, world_fault(world));
     }
 }
 
 void collide_remove_shape(CollideWorld *world, uint32_t id) {
-    CollideError error;
-    if (!mirror_remove_shape(&world->mirror, id, &error)) {
-        world_note_fault(world, &error);
-    }
+    mirror_remove_shape(&world->mirror, id, world_fault(world));
 }
 
 void collide_remove_body(CollideWorld *world, uint32_t id) {
-    CollideError error;
-    if (!mirror_remove_body(&world->mirror, id, &error)) {
-        world_note_fault(world, &error);
-    }
+    mirror_remove_body(&world->mirror, id, world_fault(world));
 }
 
 void collide_set_position(CollideWorld *world, uint32_t id, double x, double y) {
-    CollideError error;
-    Entry *body = mirror_find_body(&world->mirror, id, &error);
-    if (!body || !mirror_set_position(&world->mirror, body, x, y, &error)) {
-        world_note_fault(world, &error);
+    TableEntry *body = mirror_find_body(&world->mirror, id, world_fault(world));
+    if (body) {
+        mirror_set_position(&world->mirror, body, x, y, world_fault(world));
     }
 }
 
 void collide_set_pose(CollideWorld *world, uint32_t id, const CollidePose *pose) {
-    CollideError error;
-    Entry *body = mirror_find_body(&world->mirror, id, &error);
-    if (!body || !mirror_set_pose(&world->mirror, body, pose, &error)) {
-        world_note_fault(world, &error);
+    TableEntry *body = mirror_find_body(&world->mirror, id, world_fault(world));
+    if (body) {
+        mirror_set_pose(&world->mirror, body, pose, world_fault(world));
     }
 }
 
 void collide_set_shape(CollideWorld *world, uint32_t id, uint32_t shape) {
-    CollideError error;
-    Entry *body = mirror_find_body(&world->mirror, id, &error);
-    if (!body || !mirror_set_shape(&world->mirror, body, shape, &error)) {
-        world_note_fault(world, &error);
+    TableEntry *body = mirror_find_body(&world->mirror, id, world_fault(world));
+    if (body) {
+        mirror_set_shape(&world->mirror, body, shape, world_fault(world));
     }
 }
 
 void collide_teleport(CollideWorld *world, uint32_t id, double x, double y) {
-    CollideError error;
-    Entry *body = mirror_find_body(&world->mirror, id, &error);
-    if (!body || !mirror_set_position(&world->mirror, body, x, y, &error)) {
-        world_note_fault(world, &error);
-    } else {
-        roster_mark(&world->mirror.bodies, body, CHANGE_TELEPORT);
+    TableEntry *body = mirror_find_body(&world->mirror, id, world_fault(world));
+    if (body && mirror_set_position(&world->mirror, body, x, y, world_fault(world))) {
+        entry_table_mark(&world->mirror.bodies, body, CHANGE_TELEPORT);
     }
 }
 
 const CollidePose *collide_get_pose(const CollideWorld *world, uint32_t id) {
-    const Entry *body = roster_find(&world->mirror.bodies, id);
+    const TableEntry *body = entry_table_find(&world->mirror.bodies, id);
     return body && body->draft.wanted ? &body->pose : NULL;
 }
 
 void collide_set_layers(CollideWorld *world, const CollideLayers *layers) {
-    CollideError error;
-    if (!mirror_set_layers(&world->mirror, layers, &error)) {
-        world_note_fault(world, &error);
-    }
+    mirror_set_layers(&world->mirror, layers, world_fault(world));
 }
 
 void collide_configure(CollideWorld *world, const CollideSettings *settings) {
-    CollideError error;
-    if (!mirror_configure(&world->mirror, settings, &error)) {
-        world_note_fault(world, &error);
-    }
+    mirror_configure(&world->mirror, settings, world_fault(world));
 }
 
 void collide_clear(CollideWorld *world) {
@@ -189,11 +167,10 @@ CollideTicket collide_command(CollideWorld *world, const CollideCommand *command
     }
     slab_reset(&world->scratch);
     ProtobufCAllocator allocator = slab_allocator(&world->scratch);
-    CollideError error;
     const CollideCommand *adopted =
-        message_adopt(&collide__v1__command__descriptor, command, &allocator, &error);
-    if (!adopted || !apply_change(world, adopted, &error)) {
-        world_note_fault(world, &error);
+        message_adopt(&collide__v1__command__descriptor, command, &allocator, world_fault(world));
+    if (adopted) {
+        apply_change(world, adopted, world_fault(world));
     }
     return 0;
 }

@@ -20,19 +20,19 @@
 #define READ_BYTES ((size_t)64 << 10)
 #define MAX_RESPONSE_BYTES ((size_t)INT_MAX) // protobuf's own limit
 
-typedef enum Stage {
+typedef enum ClientStage {
     STAGE_CLOSED,
     STAGE_DIALLING,
     STAGE_OPENING, // requests are held back: if the Open fails, they must not run in another world
     STAGE_OPEN,
-} Stage;
+} ClientStage;
 
 struct CollideClient {
     char *address;
     double timeout_seconds;
 
     Dial dial;
-    Stage stage;
+    ClientStage stage;
     CollideError closed_by;
     double deadline;     // put off by every byte that moves
     double wait_seconds; // for which the server may hold the requests that are due
@@ -43,8 +43,8 @@ struct CollideClient {
     size_t open_size; // of the Open at the front of `output`, if one is needed
     Vector input;
     size_t consumed;
-    Slab request;
-    Slab response;
+    ScratchSlab request;
+    ScratchSlab response;
 };
 
 static double now_seconds(void) {
@@ -282,7 +282,7 @@ static bool start_sending(CollideClient *client, bool added, double wait_seconds
 }
 
 double command_wait_seconds(const CollideCommand *command) {
-    if (command->command_case != COLLIDE__V1__COMMAND__COMMAND_AWAIT_FRAME) {
+    if (command->command_case != KIND(AWAIT_FRAME)) {
         return 0;
     }
     double given = command->await_frame->timeout_seconds;
@@ -349,7 +349,7 @@ bool client_redial(CollideClient *client, CollideError *error) {
 
 static bool queue_open(CollideClient *client, const CollideOptions *options, CollideError *error) {
     CollideCommand command = COLLIDE__V1__COMMAND__INIT;
-    command.command_case = COLLIDE__V1__COMMAND__COMMAND_OPEN;
+    command.command_case = KIND(OPEN);
     if (!(command.open = options_new_open(options, error))) {
         return false;
     }

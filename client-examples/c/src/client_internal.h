@@ -3,6 +3,8 @@
 
 #include "collide/client.h"
 
+#define KIND(NAME) COLLIDE__V1__COMMAND__COMMAND_##NAME
+
 // Not yet connected. It sends no Open.
 CollideClient *client_new(const CollideOptions *options, CollideError *error);
 

@@ -11,7 +11,7 @@ typedef struct Draft {
     uint64_t upload; // the number of the command that carries `wanted`, or 0
 } Draft;
 
-// It may be used again.
+// Leaves an empty table, which may be used again.
 void draft_fini(Draft *draft);
 
 // Takes `message` over.

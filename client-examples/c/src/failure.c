@@ -41,19 +41,14 @@ bool collide_check(const CollideResult *result, CollideError *error) {
 }
 
 const char *collide_code_name(CollideCode code) {
-    switch (code) {
-    case COLLIDE_OK:
-        return "OK";
-    case COLLIDE_UNREACHABLE:
-        return "UNREACHABLE";
-    case COLLIDE_LOST:
-        return "LOST";
-    case COLLIDE_NO_MEMORY:
-        return "NO_MEMORY";
-    default: {
-        const ProtobufCEnumValue *value =
-            protobuf_c_enum_descriptor_get_value(&collide__v1__code__descriptor, (int)code);
-        return value ? value->name + strlen("CODE_") : "UNKNOWN";
+    static const char *const own[] = {[COLLIDE_OK] = "OK",
+                                      [COLLIDE_UNREACHABLE] = "UNREACHABLE",
+                                      [COLLIDE_LOST] = "LOST",
+                                      [COLLIDE_NO_MEMORY] = "NO_MEMORY"};
+    if ((size_t)code < sizeof own / sizeof *own && own[code]) {
+        return own[code];
     }
-    }
+    const ProtobufCEnumValue *value =
+        protobuf_c_enum_descriptor_get_value(&collide__v1__code__descriptor, (int)code);
+    return value ? value->name + strlen("CODE_") : "UNKNOWN";
 }

@@ -11,8 +11,8 @@
 #define MAX_COORDINATE 1e9 // the protocol's
 
 void mirror_clear(Mirror *mirror) {
-    roster_fini(&mirror->shapes);
-    roster_fini(&mirror->bodies);
+    entry_table_fini(&mirror->shapes);
+    entry_table_fini(&mirror->bodies);
     draft_fini(&mirror->layers);
     for (size_t i = 0; i < mirror->layer_count; i++) {
         free(mirror->layer_names[i]);
@@ -54,8 +54,8 @@ static bool check_pose(uint32_t id, const CollidePose *pose, CollideError *error
            check_number(id, "pose.angle", pose->angle, error);
 }
 
-static Entry *put(Roster *roster, uint32_t id, const ProtobufCMessageDescriptor *descriptor,
-                  const void *source, CollideError *error) {
+static TableEntry *put(EntryTable *table, uint32_t id, const ProtobufCMessageDescriptor *descriptor,
+                       const void *source, CollideError *error) {
     if (id == 0) {
         failure_set(error, COLLIDE_INVALID, "a %s needs an id other than 0",
                     descriptor->short_name);
@@ -67,17 +67,17 @@ static Entry *put(Roster *roster, uint32_t id, const ProtobufCMessageDescriptor 
         error->id = id;
         return NULL;
     }
-    Entry *entry = roster_find_or_add(roster, id);
+    TableEntry *entry = entry_table_find_or_add(table, id);
     if (!entry) {
         message_free(message);
         failure_of_memory(error);
         return NULL;
     }
-    roster_mark(roster, entry, revise(&entry->draft, message) ? CHANGE_PUT : 0);
+    entry_table_mark(table, entry, revise(&entry->draft, message) ? CHANGE_PUT : 0);
     return entry;
 }
 
-bool mirror_put_shape(Mirror *mirror, const Collide__V1__Shape *shape, CollideError *error) {
+bool mirror_put_shape(Mirror *mirror, const CollideShape *shape, CollideError *error) {
     return put(&mirror->shapes, shape->id, &collide__v1__shape__descriptor, shape, error) != NULL;
 }
 
@@ -87,23 +87,24 @@ bool mirror_put_body(Mirror *mirror, const Collide__V1__Body *body, CollideError
     }
     Collide__V1__Body unplaced = *body;
     unplaced.pose = NULL;
-    Entry *entry = put(&mirror->bodies, body->id, &collide__v1__body__descriptor, &unplaced, error);
+    TableEntry *entry =
+        put(&mirror->bodies, body->id, &collide__v1__body__descriptor, &unplaced, error);
     return entry && (!body->pose || mirror_set_pose(mirror, entry, body->pose, error));
 }
 
-static void remove_entry(Roster *roster, uint32_t id) {
-    Entry *entry = roster_find(roster, id);
+static void remove_entry(EntryTable *table, uint32_t id) {
+    TableEntry *entry = entry_table_find(table, id);
     if (entry) {
         draft_fini(&entry->draft);
         entry->pose = (CollidePose)COLLIDE__V1__POSE__INIT;
         entry->first_move = entry->last_move = 0;
-        roster_mark(roster, entry, CHANGE_REMOVE);
+        entry_table_mark(table, entry, CHANGE_REMOVE);
     }
 }
 
 bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error) {
-    if (mirror->is_copy && id != 0 && !roster_find(&mirror->bodies, id)) {
-        Entry *original = roster_find_or_add(&mirror->bodies, id);
+    if (mirror->is_copy && id != 0 && !entry_table_find(&mirror->bodies, id)) {
+        TableEntry *original = entry_table_find_or_add(&mirror->bodies, id);
         if (!original) {
             return failure_of_memory(error);
         }
@@ -114,8 +115,8 @@ bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error) {
 }
 
 // The next body after `body` that has the shape.
-static Entry *next_user(const Mirror *mirror, uint32_t shape, Entry *body) {
-    while ((body = roster_next(&mirror->bodies, body))) {
+static TableEntry *next_user(const Mirror *mirror, uint32_t shape, TableEntry *body) {
+    while ((body = entry_table_next(&mirror->bodies, body))) {
         const Collide__V1__Body *message = body->draft.wanted;
         if (message && message->shape == shape) {
             break;
@@ -125,7 +126,7 @@ static Entry *next_user(const Mirror *mirror, uint32_t shape, Entry *body) {
 }
 
 bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error) {
-    const Entry *user = id != 0 ? next_user(mirror, id, NULL) : NULL;
+    const TableEntry *user = id != 0 ? next_user(mirror, id, NULL) : NULL;
     if (user) {
         failure_set(error, COLLIDE_CONFLICT, "body %" PRIu32 " still has shape %" PRIu32, user->id,
                     id);
@@ -148,9 +149,9 @@ static void remember_layer(Mirror *mirror, const char *name) {
     }
 }
 
-void mirror_accept(Mirror *mirror, Roster *roster, Entry *entry) {
+void mirror_accept(Mirror *mirror, EntryTable *table, TableEntry *entry) {
     draft_accept(&entry->draft);
-    if (roster == &mirror->bodies) {
+    if (table == &mirror->bodies) {
         const Collide__V1__Body *body = entry->draft.wanted;
         entry->accepted_shape = body->shape;
         entry->accepted_scale = entry->pose.scale;
@@ -158,31 +159,31 @@ void mirror_accept(Mirror *mirror, Roster *roster, Entry *entry) {
     }
 }
 
-static void go_back(Mirror *mirror, Roster *roster, Entry *entry) {
+static void go_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
     draft_take_back(&entry->draft);
     if (!entry->draft.wanted) {
-        remove_entry(roster, entry->id);
+        remove_entry(table, entry->id);
         return;
     }
-    if (roster == &mirror->bodies) {
+    if (table == &mirror->bodies) {
         ((Collide__V1__Body *)entry->draft.wanted)->shape = entry->accepted_shape;
         entry->pose.scale = entry->accepted_scale;
     }
-    roster_mark(roster, entry, CHANGE_PUT);
+    entry_table_mark(table, entry, CHANGE_PUT);
 }
 
-void mirror_take_back(Mirror *mirror, Roster *roster, Entry *entry) {
-    go_back(mirror, roster, entry);
-    if (roster == &mirror->shapes && !entry->draft.wanted) {
+void mirror_take_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
+    go_back(mirror, table, entry);
+    if (table == &mirror->shapes && !entry->draft.wanted) {
         // Each of its bodies would be refused in turn.
-        for (Entry *body = NULL; (body = next_user(mirror, entry->id, body));) {
+        for (TableEntry *body = NULL; (body = next_user(mirror, entry->id, body));) {
             go_back(mirror, &mirror->bodies, body);
         }
     }
 }
 
-Entry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error) {
-    Entry *body = roster_find(&mirror->bodies, id);
+TableEntry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error) {
+    TableEntry *body = entry_table_find(&mirror->bodies, id);
     if (body && body->draft.wanted) {
         return body;
     }
@@ -191,16 +192,17 @@ Entry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error) 
     return NULL;
 }
 
-static void set_position(Mirror *mirror, Entry *body, double x, double y) {
+static void set_position(Mirror *mirror, TableEntry *body, double x, double y) {
     if (body->pose.x != x || body->pose.y != y || body->first_move != 0) {
         body->pose.x = x;
         body->pose.y = y;
         body->first_move = body->last_move = 0;
-        roster_mark(&mirror->bodies, body, CHANGE_POSITION);
+        entry_table_mark(&mirror->bodies, body, CHANGE_POSITION);
     }
 }
 
-bool mirror_set_position(Mirror *mirror, Entry *body, double x, double y, CollideError *error) {
+bool mirror_set_position(Mirror *mirror, TableEntry *body, double x, double y,
+                         CollideError *error) {
     if (!check_position(body->id, x, y, error)) {
         return false;
     }
@@ -209,14 +211,14 @@ bool mirror_set_position(Mirror *mirror, Entry *body, double x, double y, Collid
 }
 
 // All of a pose but its position.
-static void set_bearing(Mirror *mirror, Entry *body, const CollidePose *pose) {
+static void set_orientation_and_scale(Mirror *mirror, TableEntry *body, const CollidePose *pose) {
     CollidePose *old = &body->pose;
     // SetPoses carries neither flip_y nor scale.
     bool needs_put = !old->flip_y != !pose->flip_y || old->scale != pose->scale;
-    roster_mark(&mirror->bodies, body,
-                (old->angle != pose->angle ? CHANGE_ANGLE : 0) |
-                    (!old->flip_x != !pose->flip_x ? CHANGE_FLIP : 0) |
-                    (needs_put ? CHANGE_PUT : 0));
+    entry_table_mark(&mirror->bodies, body,
+                     (old->angle != pose->angle ? CHANGE_ANGLE : 0) |
+                         (!old->flip_x != !pose->flip_x ? CHANGE_FLIP : 0) |
+                         (needs_put ? CHANGE_PUT : 0));
     body->draft.upload = needs_put ? 0 : body->draft.upload;
     old->angle = pose->angle;
     old->flip_x = pose->flip_x;
@@ -224,16 +226,17 @@ static void set_bearing(Mirror *mirror, Entry *body, const CollidePose *pose) {
     old->scale = pose->scale;
 }
 
-bool mirror_set_pose(Mirror *mirror, Entry *body, const CollidePose *pose, CollideError *error) {
+bool mirror_set_pose(Mirror *mirror, TableEntry *body, const CollidePose *pose,
+                     CollideError *error) {
     if (!check_pose(body->id, pose, error)) {
         return false;
     }
     set_position(mirror, body, pose->x, pose->y);
-    set_bearing(mirror, body, pose);
+    set_orientation_and_scale(mirror, body, pose);
     return true;
 }
 
-bool mirror_set_shape(Mirror *mirror, Entry *body, uint32_t shape, CollideError *error) {
+bool mirror_set_shape(Mirror *mirror, TableEntry *body, uint32_t shape, CollideError *error) {
     Collide__V1__Body *message = body->draft.wanted;
     if (message->n_parts > 0 && shape != 0) {
         Collide__V1__Body without_parts = *message;
@@ -244,13 +247,13 @@ bool mirror_set_shape(Mirror *mirror, Entry *body, uint32_t shape, CollideError 
     if (message->shape != shape) {
         message->shape = shape;
         body->draft.upload = 0;
-        roster_mark(&mirror->bodies, body, CHANGE_SHAPE);
+        entry_table_mark(&mirror->bodies, body, CHANGE_SHAPE);
     }
     return true;
 }
 
 // The body's pose with entry `i` of each array that is given.
-static CollidePose pose_from(const Collide__V1__SetPoses *poses, size_t i, const Entry *body) {
+static CollidePose pose_from(const CollideSetPoses *poses, size_t i, const TableEntry *body) {
     CollidePose pose = body->pose;
     pose.x = poses->n_x > 0 ? poses->x[i] : pose.x;
     pose.y = poses->n_y > 0 ? poses->y[i] : pose.y;
@@ -259,8 +262,7 @@ static CollidePose pose_from(const Collide__V1__SetPoses *poses, size_t i, const
     return pose;
 }
 
-static bool check_poses(const Mirror *mirror, const Collide__V1__SetPoses *poses,
-                        CollideError *error) {
+static bool check_poses(const Mirror *mirror, const CollideSetPoses *poses, CollideError *error) {
     const size_t lengths[] = {poses->n_x, poses->n_y, poses->n_angle, poses->n_shape,
                               poses->n_flip_x};
     for (size_t i = 0; i < sizeof lengths / sizeof lengths[0]; i++) {
@@ -270,7 +272,7 @@ static bool check_poses(const Mirror *mirror, const Collide__V1__SetPoses *poses
         }
     }
     for (size_t i = 0; i < poses->n_ids; i++) {
-        const Entry *body = mirror_find_body(mirror, poses->ids[i], error);
+        const TableEntry *body = mirror_find_body(mirror, poses->ids[i], error);
         if (!body) {
             return failure_at(error, "set_poses.ids");
         }
@@ -287,14 +289,14 @@ static bool check_poses(const Mirror *mirror, const Collide__V1__SetPoses *poses
     return true;
 }
 
-bool mirror_set_poses(Mirror *mirror, const Collide__V1__SetPoses *poses, CollideError *error) {
+bool mirror_set_poses(Mirror *mirror, const CollideSetPoses *poses, CollideError *error) {
     if (!check_poses(mirror, poses, error)) {
         return false;
     }
     for (size_t i = 0; i < poses->n_ids; i++) {
-        Entry *body = roster_find(&mirror->bodies, poses->ids[i]);
+        TableEntry *body = entry_table_find(&mirror->bodies, poses->ids[i]);
         CollidePose pose = pose_from(poses, i, body);
-        set_bearing(mirror, body, &pose);
+        set_orientation_and_scale(mirror, body, &pose);
         if (poses->n_x > 0 || poses->n_y > 0) {
             set_position(mirror, body, pose.x, pose.y);
         }
@@ -303,8 +305,8 @@ bool mirror_set_poses(Mirror *mirror, const Collide__V1__SetPoses *poses, Collid
         }
     }
     for (size_t i = 0; i < poses->n_teleported; i++) {
-        roster_mark(&mirror->bodies, roster_find(&mirror->bodies, poses->teleported[i]),
-                    CHANGE_TELEPORT);
+        entry_table_mark(&mirror->bodies, entry_table_find(&mirror->bodies, poses->teleported[i]),
+                         CHANGE_TELEPORT);
     }
     return true;
 }

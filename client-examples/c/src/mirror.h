@@ -4,15 +4,15 @@
 // is the server's work, and its errors are the ones to read.
 #pragma once
 
-#include "roster.h"
+#include "entry_table.h"
 
 // The protocol's limit.
 #define MAX_LAYERS 64
 
 // Zero is an empty one.
 typedef struct Mirror {
-    Roster shapes;
-    Roster bodies;
+    EntryTable shapes;
+    EntryTable bodies;
     Draft layers;     // of CollideLayers; empty if never set
     Draft settings;   // of CollideSettings; likewise
     unsigned changes; // of the world as a whole
@@ -30,9 +30,9 @@ void mirror_fini(Mirror *mirror);
 void mirror_clear(Mirror *mirror);
 
 // The messages may have been started from zero.
-bool mirror_put_shape(Mirror *mirror, const Collide__V1__Shape *shape, CollideError *error);
+bool mirror_put_shape(Mirror *mirror, const CollideShape *shape, CollideError *error);
 bool mirror_put_body(Mirror *mirror, const Collide__V1__Body *body, CollideError *error);
-bool mirror_set_poses(Mirror *mirror, const Collide__V1__SetPoses *poses, CollideError *error);
+bool mirror_set_poses(Mirror *mirror, const CollideSetPoses *poses, CollideError *error);
 bool mirror_set_layers(Mirror *mirror, const CollideLayers *layers, CollideError *error);
 bool mirror_configure(Mirror *mirror, const CollideSettings *settings, CollideError *error);
 
@@ -43,12 +43,13 @@ bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error);
 bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error);
 
 // What the server made of an entry's draft.
-void mirror_accept(Mirror *mirror, Roster *roster, Entry *entry);
-void mirror_take_back(Mirror *mirror, Roster *roster, Entry *entry);
+void mirror_accept(Mirror *mirror, EntryTable *table, TableEntry *entry);
+void mirror_take_back(Mirror *mirror, EntryTable *table, TableEntry *entry);
 
 // NULL, with NOT_FOUND, unless the body is live.
-Entry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error);
+TableEntry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error);
 
-bool mirror_set_position(Mirror *mirror, Entry *body, double x, double y, CollideError *error);
-bool mirror_set_pose(Mirror *mirror, Entry *body, const CollidePose *pose, CollideError *error);
-bool mirror_set_shape(Mirror *mirror, Entry *body, uint32_t shape, CollideError *error);
+bool mirror_set_position(Mirror *mirror, TableEntry *body, double x, double y, CollideError *error);
+bool mirror_set_pose(Mirror *mirror, TableEntry *body, const CollidePose *pose,
+                     CollideError *error);
+bool mirror_set_shape(Mirror *mirror, TableEntry *body, uint32_t shape, CollideError *error);

@@ -21,12 +21,12 @@ double options_timeout_seconds(const CollideOptions *options) {
     return given > 0 ? given : given < 0 ? INFINITY : DEFAULT_TIMEOUT_SECONDS;
 }
 
-Collide__V1__Open *options_new_open(const CollideOptions *options, CollideError *error) {
+CollideOpen *options_new_open(const CollideOptions *options, CollideError *error) {
     CollideOptions given = options ? *options : (CollideOptions){0};
-    Collide__V1__Open open = {.world = (char *)given.world,
-                              .token = (char *)given.token,
-                              .copy_of = (char *)given.copy_of,
-                              .read_only = given.read_only,
-                              .take_over = given.take_over};
+    CollideOpen open = {.world = (char *)given.world,
+                        .token = (char *)given.token,
+                        .copy_of = (char *)given.copy_of,
+                        .read_only = given.read_only,
+                        .take_over = given.take_over};
     return message_adopt(&collide__v1__open__descriptor, &open, NULL, error);
 }

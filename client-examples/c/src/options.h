@@ -9,4 +9,4 @@ const char *options_address(const CollideOptions *options);
 double options_timeout_seconds(const CollideOptions *options);
 
 // The command that opens such a session, to be given to message_free.
-Collide__V1__Open *options_new_open(const CollideOptions *options, CollideError *error);
+CollideOpen *options_new_open(const CollideOptions *options, CollideError *error);

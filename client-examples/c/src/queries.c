@@ -1,7 +1,6 @@
 // Tickets out, answers in.
 #include <math.h>
 
-#include "client_internal.h"
 #include "failure.h"
 #include "generated/commands.h"
 #include "message.h"
@@ -20,8 +19,8 @@ static void number_step(CollideWorld *world, CollideStep *step) {
 }
 
 static uint32_t mover_of(const CollideCommand *command) {
-    bool applies = command->command_case == COLLIDE__V1__COMMAND__COMMAND_MOVE &&
-                   command->move->apply && command->move->probe;
+    bool applies =
+        command->command_case == KIND(MOVE) && command->move->apply && command->move->probe;
     return applies ? command->move->probe->body : 0;
 }
 
@@ -33,24 +32,22 @@ CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase k
     ProtobufCAllocator allocator = slab_allocator(&world->scratch);
     // Every member of the oneof is the same pointer.
     CollideCommand given = {.command_case = kind, .step = (CollideStep *)message};
-    CollideError error;
     CollideCommand *command =
-        message_adopt(&collide__v1__command__descriptor, &given, &allocator, &error);
+        message_adopt(&collide__v1__command__descriptor, &given, &allocator, world_fault(world));
     if (!command) {
-        world_note_fault(world, &error);
         return ticket;
     }
     BatchCommand record = {.ticket = ticket,
                            .mover = mover_of(command),
                            .wait_seconds = command_wait_seconds(command)};
-    if (kind == COLLIDE__V1__COMMAND__COMMAND_STEP) {
+    if (kind == KIND(STEP)) {
         number_step(world, command->step);
         record.time = command->step->time;
     }
     if (viable && !batch_add(&world->gathering, command, record, NULL)) {
         viable = failure_of_memory(&world->fault);
     }
-    Entry *mover = viable ? roster_find(&world->mirror.bodies, record.mover) : NULL;
+    TableEntry *mover = viable ? entry_table_find(&world->mirror.bodies, record.mover) : NULL;
     if (mover) {
         mover->first_move = mover->first_move != 0 ? mover->first_move : ticket;
         mover->last_move = ticket;
@@ -58,15 +55,12 @@ CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase k
     return ticket;
 }
 
-CollideTicket collide_step(CollideWorld *world, const CollideStep *step) {
-    return world_ask(world, COLLIDE__V1__COMMAND__COMMAND_STEP, step);
-}
-
 #define DEFINE_QUERY(name, NAME, Type)                                                             \
     CollideTicket collide_##name(CollideWorld *world, const Type *query) {                         \
-        return world_ask(world, COLLIDE__V1__COMMAND__COMMAND_##NAME, query);                      \
+        return world_ask(world, KIND(NAME), query);                                                \
     }
 
+DEFINE_QUERY(step, STEP, CollideStep)
 EACH_QUERY(DEFINE_QUERY)
 
 const CollideResult *collide_result(const CollideWorld *world, CollideTicket ticket,

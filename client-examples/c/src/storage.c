@@ -41,7 +41,7 @@ void vector_fini(Vector *vector) {
     *vector = (Vector){0};
 }
 
-void *slab_take(Slab *slab, size_t size) {
+void *slab_take(ScratchSlab *slab, size_t size) {
     size_t start = slab->wanted;
     slab->wanted += (size / alignof(max_align_t) + 1) * alignof(max_align_t);
     if (slab->wanted <= slab->capacity) {
@@ -64,21 +64,21 @@ static void keep_for_protobuf(void *slab, void *block) {
     (void)block;
 }
 
-ProtobufCAllocator slab_allocator(Slab *slab) {
+ProtobufCAllocator slab_allocator(ScratchSlab *slab) {
     return (ProtobufCAllocator){take_for_protobuf, keep_for_protobuf, slab};
 }
 
-void slab_fini(Slab *slab) {
+void slab_fini(ScratchSlab *slab) {
     void **spills = slab->spills.data;
     for (size_t i = 0; i < slab->spills.size / sizeof *spills; i++) {
         free(spills[i]);
     }
     vector_fini(&slab->spills);
     free(slab->data);
-    *slab = (Slab){0};
+    *slab = (ScratchSlab){0};
 }
 
-void slab_reset(Slab *slab) {
+void slab_reset(ScratchSlab *slab) {
     if (slab->wanted > slab->capacity) {
         size_t capacity = slab->wanted + slab->wanted / 2;
         slab_fini(slab);

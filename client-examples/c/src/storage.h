@@ -25,15 +25,15 @@ void vector_fini(Vector *vector);
 
 // Blocks that stay where they are, and end all at once. What does not fit comes from malloc, and
 // makes the slab larger for the next round.
-typedef struct Slab {
+typedef struct ScratchSlab {
     char *data;
     size_t capacity;
     size_t wanted;
     Vector spills; // of void *
-} Slab;
+} ScratchSlab;
 
 // NULL only on failure.
-void *slab_take(Slab *slab, size_t size);
-ProtobufCAllocator slab_allocator(Slab *slab);
-void slab_reset(Slab *slab);
-void slab_fini(Slab *slab);
+void *slab_take(ScratchSlab *slab, size_t size);
+ProtobufCAllocator slab_allocator(ScratchSlab *slab);
+void slab_reset(ScratchSlab *slab);
+void slab_fini(ScratchSlab *slab);

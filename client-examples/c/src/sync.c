@@ -1,22 +1,20 @@
 // A world's life, and its round trips.
 #include <stdlib.h>
 
-#include "client_internal.h"
 #include "failure.h"
 #include "message.h"
 #include "options.h"
-#include "upload.h"
 #include "world_internal.h"
 
 CollideWorld *collide_world_new(const CollideOptions *options) {
     CollideError ignored;
     CollideWorld *world = calloc(1, sizeof *world);
     if (!world || !(world->client = client_new(options, &ignored)) ||
-        !(world->tenure.open = options_new_open(options, &ignored))) {
+        !(world->lease.open = options_new_open(options, &ignored))) {
         collide_world_free(world);
         return NULL;
     }
-    world->mirror.is_copy = world->tenure.open->copy_of[0] != '\0';
+    world->mirror.is_copy = world->lease.open->copy_of[0] != '\0';
     world->first_ticket = world->end_ticket = 1;
     return world;
 }
@@ -26,7 +24,7 @@ void collide_world_free(CollideWorld *world) {
         return;
     }
     collide_disconnect(world->client);
-    message_free(world->tenure.open);
+    message_free(world->lease.open);
     mirror_fini(&world->mirror);
     slab_fini(&world->scratch);
     batch_fini(&world->gathering);
@@ -35,14 +33,14 @@ void collide_world_free(CollideWorld *world) {
     free(world);
 }
 
-void world_note_fault(CollideWorld *world, const CollideError *error) {
-    if (world->fault.code == COLLIDE_OK && error->code != COLLIDE_OK) {
-        world->fault = *error;
-    }
+CollideError *world_fault(CollideWorld *world) {
+    return world->fault.code == COLLIDE_OK ? &world->fault : &world->later_fault;
 }
 
 bool world_gather_changes(CollideWorld *world) {
-    world_note_fault(world, &world->tenure.ended_by);
+    if (world->lease.ended_by.code != COLLIDE_OK) {
+        *world_fault(world) = world->lease.ended_by;
+    }
     if (world->fault.code != COLLIDE_OK) {
         return false;
     }
@@ -50,19 +48,18 @@ bool world_gather_changes(CollideWorld *world) {
     if (batch_count(&world->gathering) == 0 && !world->in_progress &&
         !client_is_alive(world->client)) {
         world->mirror.changes |= CHANGE_RESET;
-        world->reconnected = world->tenure.began;
-        world->tenure.stage = TENURE_OUTSIDE;
+        world->reconnected = world->lease.began;
+        world->lease.stage = LEASE_UNOPENED;
         if (!client_redial(world->client, &world->fault)) {
             return false;
         }
     }
-    return upload_changes(&world->mirror, &world->tenure, &world->gathering, &world->scratch) ||
-           failure_of_memory(&world->fault);
+    return world_upload_changes(world) || failure_of_memory(&world->fault);
 }
 
 static CollideStatus finish(CollideWorld *world, CollideError *error) {
-    for (; world->settled < batch_count(&world->sent); world->settled++) {
-        batch_settle(&world->sent, world->settled, NULL, &world->mirror);
+    for (; world->concluded < batch_count(&world->sent); world->concluded++) {
+        batch_conclude(&world->sent, world->concluded, NULL, &world->mirror);
     }
     world->in_progress = false;
     if (world->outcome.code == COLLIDE_OK) {
@@ -79,18 +76,18 @@ static CollideStatus finish(CollideWorld *world, CollideError *error) {
 }
 
 static bool fits(const CollideWorld *world, size_t end) {
-    size_t size = batch_offset(&world->sent, end) - batch_offset(&world->sent, world->settled);
-    return size <= world->tenure.limits.bytes &&
-           end - world->settled <= world->tenure.limits.commands;
+    size_t size = batch_offset(&world->sent, end) - batch_offset(&world->sent, world->concluded);
+    return size <= world->lease.limits.bytes &&
+           end - world->concluded <= world->lease.limits.commands;
 }
 
 // Only uploads are split off, so that all the answers come in the last response.
 static size_t end_of_request(const CollideWorld *world) {
-    const Batch *batch = &world->sent;
+    const SyncBatch *batch = &world->sent;
     if (fits(world, batch_count(batch))) {
         return batch_count(batch);
     }
-    size_t end = world->settled;
+    size_t end = world->concluded;
     while (batch_command(batch, end)->ticket == 0 && fits(world, end + 1)) {
         end++;
     }
@@ -99,42 +96,42 @@ static size_t end_of_request(const CollideWorld *world) {
 
 // The server would close the connection, and the world's history would go with it.
 static bool refuse_as_too_large(CollideWorld *world) {
-    const BatchCommand *command = batch_command(&world->sent, world->settled);
+    const BatchCommand *command = batch_command(&world->sent, world->concluded);
     failure_set(&world->outcome, COLLIDE_LIMIT, "%s",
                 command->ticket == 0 ? "a change is past the server's --max-request-bytes"
                                      : "from its first query on, this sync is past the server's "
                                        "--max-request-bytes or --max-commands; sync more often");
     if (command->ticket == 0 && command->id_count <= 1) {
-        batch_refuse(&world->sent, world->settled, &world->mirror, &world->outcome);
+        batch_refuse(&world->sent, world->concluded, &world->mirror, &world->outcome);
     }
     return false;
 }
 
 static bool send_request(CollideWorld *world) {
-    const Batch *batch = &world->sent;
+    const SyncBatch *batch = &world->sent;
     size_t end = end_of_request(world);
-    if (end == world->settled && end < batch_count(batch)) {
+    if (end == world->concluded && end < batch_count(batch)) {
         return refuse_as_too_large(world);
     }
     double wait_seconds = 0;
     for (; world->sent_end < end; world->sent_end++) {
         const BatchCommand *command = batch_command(batch, world->sent_end);
         wait_seconds += command->wait_seconds;
-        if (command->kind == COLLIDE__V1__COMMAND__COMMAND_STEP) {
-            world->tenure.time_sent = command->time;
+        if (command->kind == KIND(STEP)) {
+            world->lease.time_sent = command->time;
         }
     }
-    size_t start = batch_offset(batch, world->settled);
+    size_t start = batch_offset(batch, world->concluded);
     size_t size = batch_offset(batch, end) - start;
     const char *bytes = size > 0 ? (char *)batch->bytes.data + start : NULL;
     return client_send_packed(world->client, bytes, size, wait_seconds, &world->outcome);
 }
 
 // Sends what comes next, unless the world has yet to be opened. False if the sync has failed.
-static bool go_on(CollideWorld *world) {
-    CollideStatus status = world->tenure.stage == TENURE_INSIDE
+static bool send_next(CollideWorld *world) {
+    CollideStatus status = world->lease.stage == LEASE_HELD
                                ? COLLIDE_READY
-                               : tenure_enter(&world->tenure, world->client, &world->outcome);
+                               : lease_acquire(&world->lease, world->client, &world->outcome);
     return status == COLLIDE_PENDING || (status == COLLIDE_READY && send_request(world));
 }
 
@@ -143,7 +140,7 @@ bool collide_sync_begin(CollideWorld *world, CollideError *error) {
         return failure_set(error, COLLIDE_INVALID, "the last sync is not over: continue it first");
     }
     world_gather_changes(world);
-    Batch spare = world->sent;
+    SyncBatch spare = world->sent;
     world->sent = world->gathering;
     world->gathering = spare;
     batch_empty(&world->gathering);
@@ -152,13 +149,13 @@ bool collide_sync_begin(CollideWorld *world, CollideError *error) {
     world->fault.code = COLLIDE_OK;
     world->first_ticket = world->end_ticket;
     world->end_ticket = world->last_ticket + 1;
-    world->settled = world->sent_end = world->answers.size = 0;
+    world->concluded = world->sent_end = world->answers.size = 0;
     world->history_lost = false;
     world->in_progress = true;
     if (!vector_reserve(&world->answers, batch_count(&world->sent) * sizeof(CollideResult *))) {
         failure_of_memory(&world->outcome);
     }
-    return (world->outcome.code == COLLIDE_OK && go_on(world)) ||
+    return (world->outcome.code == COLLIDE_OK && send_next(world)) ||
            finish(world, error) == COLLIDE_READY;
 }
 
@@ -167,31 +164,31 @@ static void take_failure(CollideWorld *world, size_t index, CollideError *error)
     if (world->outcome.code != COLLIDE_OK) {
         return;
     }
-    if (tenure_is_eviction(error)) {
+    if (lease_is_eviction(error)) {
         // A reader's next sync looks for a new world of that name.
         client_hang_up(world->client, error);
-        if (!world->tenure.open->read_only) {
-            world->tenure.ended_by = *error;
+        if (!world->lease.open->read_only) {
+            world->lease.ended_by = *error;
         }
     } else if (command->ticket == 0) {
         batch_refuse(&world->sent, index, &world->mirror, error);
-    } else if (command->kind != COLLIDE__V1__COMMAND__COMMAND_STEP) {
+    } else if (command->kind != KIND(STEP)) {
         return; // a query fails alone
     }
     world->outcome = *error;
 }
 
 static void take_result(CollideWorld *world, const CollideResult *result) {
-    size_t index = world->settled++;
+    size_t index = world->concluded++;
     const BatchCommand *command = batch_command(&world->sent, index);
     CollideError error;
     bool succeeded = collide_check(result, &error);
     if (!succeeded) {
         take_failure(world, index, &error);
-    } else if (command->kind == COLLIDE__V1__COMMAND__COMMAND_STEP) {
-        world->tenure.time_recorded = command->time;
+    } else if (command->kind == KIND(STEP)) {
+        world->lease.time_recorded = command->time;
     }
-    batch_settle(&world->sent, index, succeeded ? result : NULL, &world->mirror);
+    batch_conclude(&world->sent, index, succeeded ? result : NULL, &world->mirror);
     if (command->ticket != 0) {
         (void)vector_append(&world->answers, &result, sizeof(CollideResult *)); // it was reserved
     }
@@ -202,24 +199,24 @@ CollideStatus collide_sync_continue(CollideWorld *world, CollideError *error) {
         failure_set(error, COLLIDE_INVALID, "no sync has begun");
         return COLLIDE_FAILED;
     }
-    if (world->tenure.stage != TENURE_INSIDE) {
-        return go_on(world) ? COLLIDE_PENDING : finish(world, error);
+    if (world->lease.stage != LEASE_HELD) {
+        return send_next(world) ? COLLIDE_PENDING : finish(world, error);
     }
     const CollideResponse *response;
     CollideStatus status = collide_try_receive(world->client, &response, &world->outcome);
     if (status != COLLIDE_READY) {
         return status == COLLIDE_PENDING ? status : finish(world, error);
     }
-    if (response->n_results != world->sent_end - world->settled) {
+    if (response->n_results != world->sent_end - world->concluded) {
         failure_set(&world->outcome, COLLIDE_LOST, "%zu results came for %zu commands",
-                    response->n_results, world->sent_end - world->settled);
+                    response->n_results, world->sent_end - world->concluded);
         client_hang_up(world->client, &world->outcome);
         return finish(world, error);
     }
     for (size_t i = 0; i < response->n_results; i++) {
         take_result(world, response->results[i]);
     }
-    bool more = world->outcome.code == COLLIDE_OK && world->settled < batch_count(&world->sent);
+    bool more = world->outcome.code == COLLIDE_OK && world->concluded < batch_count(&world->sent);
     return more && send_request(world) ? COLLIDE_PENDING : finish(world, error);
 }
 
@@ -239,8 +236,7 @@ bool collide_sync(CollideWorld *world, CollideError *error) {
 
 const CollideStepped *collide_tick(CollideWorld *world, const CollideStep *step,
                                    CollideError *error) {
-    CollideStep with_contacts = {.contacts =
-                                     &(CollideContactOptions)COLLIDE__V1__CONTACT_OPTIONS__INIT};
+    CollideStep with_contacts = {.contacts = &(CollideContactOptions){0}};
     CollideTicket ticket = collide_step(world, step ? step : &with_contacts);
     return collide_sync(world, error) ? collide_stepped(world, ticket, error) : NULL;
 }

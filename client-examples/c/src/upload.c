@@ -1,6 +1,7 @@
-#include "upload.h"
-
+// Turns what has changed in a world's mirror into commands.
 #include <sys/param.h>
+
+#include "world_internal.h"
 
 // A large world goes up in many commands, so that it can be cut into requests. They are small until
 // a server has told its limit.
@@ -10,16 +11,14 @@
 // The most that an entry takes beside its message: its pose, tags and lengths.
 #define ENTRY_BYTES ((size_t)48)
 
-#define KIND(NAME) COLLIDE__V1__COMMAND__COMMAND_##NAME
-
 typedef struct Upload {
     Mirror *mirror;
-    Batch *batch;
-    Slab *scratch;
+    SyncBatch *batch;
+    ScratchSlab *scratch;
     size_t command_bytes;
     // The entries of the next command.
     BatchCommand record;
-    Entry **entries;
+    TableEntry **entries;
     uint32_t *ids;
 } Upload;
 
@@ -46,8 +45,8 @@ static void *take_array(const Upload *upload, size_t item_size) {
 }
 
 static bool put_shapes(Upload *upload) {
-    Collide__V1__PutShapes put = COLLIDE__V1__PUT_SHAPES__INIT;
-    put.shapes = take_array(upload, sizeof(Collide__V1__Shape *));
+    CollidePutShapes put = COLLIDE__V1__PUT_SHAPES__INIT;
+    put.shapes = take_array(upload, sizeof(CollideShape *));
     for (; put.shapes && put.n_shapes < upload->record.id_count; put.n_shapes++) {
         put.shapes[put.n_shapes] = upload->entries[put.n_shapes]->draft.wanted;
     }
@@ -55,7 +54,7 @@ static bool put_shapes(Upload *upload) {
 }
 
 static bool put_bodies(Upload *upload) {
-    Collide__V1__PutBodies put = COLLIDE__V1__PUT_BODIES__INIT;
+    CollidePutBodies put = COLLIDE__V1__PUT_BODIES__INIT;
     put.n_bodies = upload->record.id_count;
     put.bodies = take_array(upload, sizeof(Collide__V1__Body *));
     Collide__V1__Body *placed = take_array(upload, sizeof *placed);
@@ -63,7 +62,7 @@ static bool put_bodies(Upload *upload) {
         return false;
     }
     for (size_t i = 0; i < put.n_bodies; i++) {
-        Entry *entry = upload->entries[i];
+        TableEntry *entry = upload->entries[i];
         placed[i] = *(Collide__V1__Body *)entry->draft.wanted;
         // With no pose, a body stays where its Move has left it.
         placed[i].pose = entry->first_move == 0 ? &entry->pose : NULL;
@@ -72,24 +71,20 @@ static bool put_bodies(Upload *upload) {
     return add(upload, KIND(PUT_BODIES), &put);
 }
 
-static bool remove_shapes(Upload *upload) {
-    Collide__V1__RemoveShapes removal = COLLIDE__V1__REMOVE_SHAPES__INIT;
-    removal.n_ids = upload->record.id_count;
-    removal.ids = upload->ids;
-    return add(upload, KIND(REMOVE_SHAPES), &removal);
-}
-
-static bool remove_bodies(Upload *upload) {
-    Collide__V1__RemoveBodies removal = COLLIDE__V1__REMOVE_BODIES__INIT;
-    removal.n_ids = upload->record.id_count;
-    removal.ids = upload->ids;
-    return add(upload, KIND(REMOVE_BODIES), &removal);
+static bool remove_entries(Upload *upload) {
+    CollideRemoveShapes shapes = COLLIDE__V1__REMOVE_SHAPES__INIT;
+    CollideRemoveBodies bodies = COLLIDE__V1__REMOVE_BODIES__INIT;
+    shapes.n_ids = bodies.n_ids = upload->record.id_count;
+    shapes.ids = bodies.ids = upload->ids;
+    return upload->record.table == &upload->mirror->shapes
+               ? add(upload, KIND(REMOVE_SHAPES), &shapes)
+               : add(upload, KIND(REMOVE_BODIES), &bodies);
 }
 
 static bool set_poses(Upload *upload) {
     size_t count = upload->record.id_count;
     unsigned changes = upload->record.changes;
-    Collide__V1__SetPoses poses = COLLIDE__V1__SET_POSES__INIT;
+    CollideSetPoses poses = COLLIDE__V1__SET_POSES__INIT;
     poses.ids = poses.teleported = upload->ids;
     poses.x = take_array(upload, sizeof *poses.x);
     poses.y = take_array(upload, sizeof *poses.y);
@@ -106,7 +101,7 @@ static bool set_poses(Upload *upload) {
     poses.n_flip_x = changes & CHANGE_FLIP ? count : 0;
     poses.n_shape = changes & CHANGE_SHAPE ? count : 0;
     for (size_t i = 0; i < poses.n_ids; i++) {
-        const Entry *entry = upload->entries[i];
+        const TableEntry *entry = upload->entries[i];
         poses.x[i] = entry->pose.x;
         poses.y[i] = entry->pose.y;
         poses.angle[i] = entry->pose.angle;
@@ -124,32 +119,32 @@ typedef enum Presence {
 } Presence;
 
 // One kind of command, and the entries that need it.
-typedef struct Phase {
+typedef struct UploadPhase {
     bool of_shapes;
     unsigned presence;
     unsigned needed_by; // any of these changes,
     unsigned unless;    // and none of these
     unsigned carries;   // which of an entry's changes it can make
     bool (*add)(Upload *upload);
-} Phase;
+} UploadPhase;
 
-#define BEARING (CHANGE_ANGLE | CHANGE_FLIP)
+#define ORIENTATION (CHANGE_ANGLE | CHANGE_FLIP)
 
 // In an order in which no body lacks its shape. A position is sent only for a body whose position
-// changed, since another's may be in the hands of a Move.
-static const Phase phases[] = {
+// changed, since an unanswered Move may have moved the others.
+static const UploadPhase phases[] = {
     {true, LIVE, CHANGE_PUT, 0, CHANGE_PUT, put_shapes},
-    {false, LIVE | REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_bodies},
+    {false, LIVE | REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_entries},
     {false, LIVE, CHANGE_PUT, 0, CHANGE_PUT, put_bodies},
-    {false, LIVE, CHANGE_POSITION, CHANGE_PUT, CHANGE_POSITION | BEARING, set_poses},
-    {false, LIVE, BEARING, CHANGE_POSITION, BEARING, set_poses},
+    {false, LIVE, CHANGE_POSITION, CHANGE_PUT, CHANGE_POSITION | ORIENTATION, set_poses},
+    {false, LIVE, ORIENTATION, CHANGE_POSITION, ORIENTATION, set_poses},
     {false, LIVE, CHANGE_SHAPE, CHANGE_PUT, CHANGE_SHAPE, set_poses},
     {false, LIVE, CHANGE_TELEPORT, 0, CHANGE_TELEPORT, set_poses},
-    {true, REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_shapes},
+    {true, REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_entries},
 };
 
 // Fills the next command from `entry` on, and returns the entry at which it stopped.
-static Entry *gather(Upload *upload, const Phase *phase, Entry *entry) {
+static TableEntry *gather(Upload *upload, const UploadPhase *phase, TableEntry *entry) {
     BatchCommand *record = &upload->record;
     size_t bytes = 0;
     for (; entry; entry = entry->next_changed) {
@@ -171,13 +166,14 @@ static Entry *gather(Upload *upload, const Phase *phase, Entry *entry) {
     return entry;
 }
 
-static bool run_phase(Upload *upload, const Phase *phase) {
-    Roster *roster = phase->of_shapes ? &upload->mirror->shapes : &upload->mirror->bodies;
-    size_t room = MIN(roster->count, upload->command_bytes / ENTRY_BYTES + 1);
-    for (Entry *next = roster->changes & phase->needed_by ? roster->first_changed : NULL; next;) {
+static bool run_phase(Upload *upload, const UploadPhase *phase) {
+    EntryTable *table = phase->of_shapes ? &upload->mirror->shapes : &upload->mirror->bodies;
+    size_t room = MIN(table->count, upload->command_bytes / ENTRY_BYTES + 1);
+    for (TableEntry *next = table->changes & phase->needed_by ? table->first_changed : NULL;
+         next;) {
         slab_reset(upload->scratch);
-        upload->record = (BatchCommand){.roster = roster};
-        upload->entries = slab_take(upload->scratch, room * sizeof(Entry *));
+        upload->record = (BatchCommand){.table = table};
+        upload->entries = slab_take(upload->scratch, room * sizeof(TableEntry *));
         upload->ids = slab_take(upload->scratch, room * sizeof *upload->ids);
         if (!upload->entries || !upload->ids) {
             return false;
@@ -195,14 +191,14 @@ static bool run_phase(Upload *upload, const Phase *phase) {
 }
 
 // Clear would also take away what was copied; only a new world is a copy again.
-static bool reset(Upload *upload, const Collide__V1__Open *open) {
+static bool reset(Upload *upload, const CollideOpen *open) {
     upload->record = (BatchCommand){.changes = CHANGE_RESET};
     if (!upload->mirror->is_copy) {
-        return add(upload, KIND(CLEAR), &(Collide__V1__Clear)COLLIDE__V1__CLEAR__INIT);
+        return add(upload, KIND(CLEAR), &(CollideClear)COLLIDE__V1__CLEAR__INIT);
     }
-    Collide__V1__Open reopen = *open;
+    CollideOpen reopen = *open;
     reopen.take_over = false;
-    return add(upload, KIND(DROP), &(Collide__V1__Drop)COLLIDE__V1__DROP__INIT) &&
+    return add(upload, KIND(DROP), &(CollideDrop)COLLIDE__V1__DROP__INIT) &&
            add(upload, KIND(OPEN), &reopen);
 }
 
@@ -219,12 +215,12 @@ static bool set_layers(Upload *upload) {
            add_draft(upload, KIND(SET_LAYERS), &mirror->layers);
 }
 
-static bool upload_world(Upload *upload, const Collide__V1__Open *open) {
+static bool upload_world(Upload *upload, const CollideOpen *open) {
     Mirror *mirror = upload->mirror;
     if (mirror->changes & CHANGE_RESET) {
         mirror->changes |= CHANGE_SETTINGS | CHANGE_LAYERS;
-        roster_start_over(&mirror->shapes);
-        roster_start_over(&mirror->bodies);
+        entry_table_start_over(&mirror->shapes);
+        entry_table_start_over(&mirror->bodies);
         if (!open->read_only && !reset(upload, open)) {
             return false;
         }
@@ -237,11 +233,13 @@ static bool upload_world(Upload *upload, const Collide__V1__Open *open) {
     return !(mirror->changes & CHANGE_LAYERS) || set_layers(upload);
 }
 
-bool upload_changes(Mirror *mirror, const Tenure *tenure, Batch *batch, Slab *scratch) {
-    Upload upload = {.mirror = mirror, .batch = batch, .scratch = scratch};
+bool world_upload_changes(CollideWorld *world) {
+    Mirror *mirror = &world->mirror;
+    const Lease *lease = &world->lease;
+    Upload upload = {.mirror = mirror, .batch = &world->gathering, .scratch = &world->scratch};
     upload.command_bytes =
-        tenure->began ? MIN(tenure->limits.bytes / 2, MAX_COMMAND_BYTES) : FIRST_COMMAND_BYTES;
-    if (!upload_world(&upload, tenure->open)) {
+        lease->began ? MIN(lease->limits.bytes / 2, MAX_COMMAND_BYTES) : FIRST_COMMAND_BYTES;
+    if (!upload_world(&upload, lease->open)) {
         return false;
     }
     for (size_t i = 0; i < sizeof phases / sizeof phases[0]; i++) {
@@ -250,7 +248,7 @@ bool upload_changes(Mirror *mirror, const Tenure *tenure, Batch *batch, Slab *sc
         }
     }
     mirror->changes = 0;
-    roster_settle(&mirror->shapes);
-    roster_settle(&mirror->bodies);
+    entry_table_forget_changes(&mirror->shapes);
+    entry_table_forget_changes(&mirror->bodies);
     return true;
 }

@@ -2,26 +2,28 @@
 #pragma once
 
 #include "batch.h"
-#include "tenure.h"
+#include "client_internal.h"
+#include "lease.h"
 
 struct CollideWorld {
     CollideClient *client;
-    Tenure tenure;
+    Lease lease;
     Mirror mirror;
-    Slab scratch;
+    ScratchSlab scratch;
     bool has_stepped;
     double last_time;
 
     // The next sync.
-    Batch gathering;
+    SyncBatch gathering;
     CollideTicket last_ticket;
-    CollideError fault; // the first mistake, which will fail it unsent
+    CollideError fault;       // the first mistake, which will fail it unsent
+    CollideError later_fault; // never read
 
     // The sync in progress, or else the last one.
-    Batch sent;
+    SyncBatch sent;
     bool in_progress;
-    size_t settled;  // how many of its commands are over
-    size_t sent_end; // and how many have gone out
+    size_t concluded; // how many of its commands are over
+    size_t sent_end;  // and how many have gone out
     CollideTicket first_ticket;
     CollideTicket end_ticket;
     Vector answers; // of const CollideResult *, from the first ticket on
@@ -31,12 +33,15 @@ struct CollideWorld {
     bool history_lost;
 };
 
-// Keeps the error for the next sync, unless it already has one.
-void world_note_fault(CollideWorld *world, const CollideError *error);
+// Where to write a mistake, so that the next sync reports the first one.
+CollideError *world_fault(CollideWorld *world);
 
 // Adds the changes so far to the next sync, so that what follows sees them. False if that sync is
 // bound to fail.
 bool world_gather_changes(CollideWorld *world);
+
+// Adds the mirror's changes to the gathering batch. False if memory ran out.
+bool world_upload_changes(CollideWorld *world);
 
 // Adds a step or a query to the next sync. `message` is the command's member of that kind.
 CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase kind,

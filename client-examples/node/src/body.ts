@@ -83,7 +83,7 @@ export class Body {
 
   set angle(angle: number) {
     if (checkNumber("angle", angle) !== this.#pose.angle) {
-      this.spoil(Stale.ANGLE);
+      this.markDirty(Stale.ANGLE);
       this.#pose.angle = angle;
     }
   }
@@ -114,7 +114,7 @@ export class Body {
     checkNumber("x", x);
     checkNumber("y", y);
     if (x !== this.#pose.x || y !== this.#pose.y || this.#movesInFlight > 0) {
-      this.spoil(Stale.POSITION);
+      this.markDirty(Stale.POSITION);
       this.#placings++;
       this.#pose.x = x;
       this.#pose.y = y;
@@ -124,7 +124,7 @@ export class Body {
 
   /** Gives it a new position with no path: the past has it nowhere in between. */
   teleport(x = this.x, y = this.y): this {
-    this.moveTo(x, y).spoil(Stale.JUMP);
+    this.moveTo(x, y).markDirty(Stale.JUMP);
     return this;
   }
 
@@ -157,8 +157,8 @@ export class Body {
       this.moveTo(wanted.x, wanted.y);
     }
     this.angle = wanted.angle;
-    this.spoil(wanted.flipX === this.#pose.flipX ? 0 : Stale.FLIP_X);
-    this.spoil(isWhole ? Stale.POSE : 0);
+    this.markDirty(wanted.flipX === this.#pose.flipX ? 0 : Stale.FLIP_X);
+    this.markDirty(isWhole ? Stale.POSE : 0);
     Object.assign(this.#pose, wanted);
     return this;
   }
@@ -167,13 +167,13 @@ export class Body {
     const old = this.#fields;
     const names = Object.keys({ ...old, ...fields }) as (keyof input.Body)[];
     for (const name of names.filter((name) => !isDeepStrictEqual(old[name], fields[name]))) {
-      this.spoil(name === "shape" && old.shape && fields.shape ? Stale.SHAPE : Stale.FIELDS);
+      this.markDirty(name === "shape" && old.shape && fields.shape ? Stale.SHAPE : Stale.FIELDS);
     }
     this.#fields = fields;
   }
 
   /** @internal */
-  spoil(bits: number): void {
+  markDirty(bits: number): void {
     if (!this.#owner) {
       throw new CollideError("NOT_FOUND", `body ${this.id} has been removed`);
     }
@@ -205,7 +205,7 @@ export class Body {
 
   /** @internal */
   set traits({ fields, scale }: Traits) {
-    this.spoil(scale === this.#pose.scale ? Stale.FIELDS : Stale.POSE);
+    this.markDirty(scale === this.#pose.scale ? Stale.FIELDS : Stale.POSE);
     this.#fields = fields;
     this.#pose.scale = scale;
   }

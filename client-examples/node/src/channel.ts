@@ -10,7 +10,7 @@ import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
 import type { Change, Mirror } from "./mirror.js";
 import { Session, type SessionOptions, waitOf } from "./session.js";
-import { isEviction, Tenure } from "./tenure.js";
+import { isEviction, Lease } from "./lease.js";
 
 export interface ConnectOptions extends SessionOptions, Omit<input.Open, "world"> {
   /** How long a call keeps trying to reconnect, in milliseconds. By default 10,000. */
@@ -42,7 +42,7 @@ export class Channel {
   readonly #address: string;
   readonly #options: ConnectOptions;
   readonly #mirror: Mirror;
-  readonly #tenure: Tenure;
+  readonly #lease: Lease;
   readonly #onReset: () => void;
   readonly #queue: Entry[] = [];
   #session?: Session;
@@ -56,12 +56,12 @@ export class Channel {
     this.#mirror = mirror;
     this.#onReset = onReset;
     const { name, token, readOnly, takeOver, copyOf } = options;
-    this.#tenure = new Tenure({ world: name, token, readOnly, takeOver, copyOf });
+    this.#lease = new Lease({ world: name, token, readOnly, takeOver, copyOf });
   }
 
   async connect(): Promise<void> {
     await (this.#options.wait ? this.#openPatiently() : this.#open());
-    this.#spoilMirror();
+    this.#markMirrorDirty();
   }
 
   /** Queues a command behind what has changed so far. It leaves when the caller next awaits. */
@@ -70,8 +70,8 @@ export class Channel {
       if (this.#closed) {
         throw new CollideError("DISCONNECTED", "the world has been closed");
       }
-      if (this.#tenure.endedBy) {
-        throw this.#tenure.endedBy;
+      if (this.#lease.endedBy) {
+        throw this.#lease.endedBy;
       }
       const bytes = encodeCommand(command);
       for (const change of this.#mirror.takeChanges()) {
@@ -113,9 +113,9 @@ export class Channel {
         batch = this.#takeBatch();
         const wait = batch.reduce((sum, entry) => sum + entry.wait, 0);
         const commands = batch.map((entry) => entry.bytes);
-        const { times } = this.#tenure;
+        const { times } = this.#lease;
         times.sent = batch.reduce((time, entry) => entry.stepTime ?? time, times.sent);
-        this.#settle(batch, await this.#session.exchange(commands, wait));
+        this.#deliver(batch, await this.#session.exchange(commands, wait));
       } catch (error) {
         this.#abandon(error, batch);
       }
@@ -143,18 +143,18 @@ export class Channel {
     return this.#queue.splice(0, count);
   }
 
-  #settle(batch: Entry[], results: output.Result[]): void {
+  #deliver(batch: Entry[], results: output.Result[]): void {
     for (const [i, entry] of batch.entries()) {
       const result = results[i]!;
       if (!result.error) {
-        this.#tenure.times.recorded = entry.stepTime ?? this.#tenure.times.recorded;
+        this.#lease.times.recorded = entry.stepTime ?? this.#lease.times.recorded;
         entry.resolve(result);
         continue;
       }
       const error = CollideError.from(result.error);
       if (isEviction(result.error)) {
         // A reader's next call looks for a new world of that name.
-        this.#tenure.endedBy = this.#options.readOnly ? undefined : error;
+        this.#lease.endedBy = this.#options.readOnly ? undefined : error;
         this.#abandon(error, batch.slice(i));
         return this.#session?.close();
       }
@@ -175,9 +175,9 @@ export class Channel {
     }
   }
 
-  #spoilMirror(): void {
+  #markMirrorDirty(): void {
     if (!this.#options.readOnly) {
-      this.#mirror.spoilAll();
+      this.#mirror.markAllDirty();
     }
   }
 
@@ -200,7 +200,7 @@ export class Channel {
   async #open(): Promise<void> {
     const session = new Session(this.#address, this.#options);
     try {
-      const { limits } = await this.#tenure.enter(session);
+      const { limits } = await this.#lease.acquire(session);
       const limit = (name: string) => limits.find((each) => each.name === name)?.value ?? Infinity;
       this.#limits = { bytes: limit("max-request-bytes"), commands: limit("max-commands") };
     } catch (error) {
@@ -210,7 +210,7 @@ export class Channel {
     session.onClose((failure) => {
       this.#session = undefined;
       this.#abandon(failure, []);
-      this.#spoilMirror();
+      this.#markMirrorDirty();
     });
     this.#session = session;
   }

@@ -85,7 +85,7 @@ export class Mirror {
       return live.assign(fields, {});
     }
     const body = new Body(checkId(id), (changed) => this.#stale.bodies.push(changed));
-    body.assign(fields, {}).spoil(WHOLE);
+    body.assign(fields, {}).markDirty(WHOLE);
     this.bodies.set(id, body);
     return body;
   }
@@ -139,11 +139,11 @@ export class Mirror {
     this.#layers.clear();
     this.#accepted.shapes.clear();
     this.#matrix = this.#accepted.matrix = this.#removedFromCopy = undefined;
-    this.spoilAll();
+    this.markAllDirty();
   }
 
   /** For a server that may hold anything, or nothing. A copy must have been made afresh. */
-  spoilAll(): void {
+  markAllDirty(): void {
     const stale = this.#stale;
     const removed = this.#removedFromCopy;
     stale.whole.add("settings").add("matrix");
@@ -152,7 +152,7 @@ export class Mirror {
     }
     stale.removedBodies = new Set(removed?.bodies);
     stale.shapes = new Set([...this.#shapes.keys(), ...(removed?.shapes ?? [])]);
-    this.bodies.forEach((body) => body.spoil(WHOLE));
+    this.bodies.forEach((body) => body.markDirty(WHOLE));
   }
 
   /** In an order that the server can follow. They must be encoded at once. */
@@ -172,7 +172,7 @@ export class Mirror {
   *#wholeChanges(): Iterable<Change> {
     const { whole } = this.#stale;
     if (whole.delete("clear")) {
-      yield { command: { clear: {} }, notTaken: () => this.spoilAll() };
+      yield { command: { clear: {} }, notTaken: () => this.markAllDirty() };
     }
     if (whole.delete("settings")) {
       const settings = this.#settings;
@@ -296,7 +296,7 @@ export class Mirror {
         error.body = body.id;
         this.#takeBackBody(body, traits);
       },
-      notTaken: () => body.alive && body.spoil(stale),
+      notTaken: () => body.alive && body.markDirty(stale),
     };
   }
 
@@ -313,7 +313,7 @@ export class Mirror {
           this.#takeBackBody(bodies[index]!, traits[index]);
         }
       },
-      notTaken: () => bodies.forEach((body) => body.alive && body.spoil(stale)),
+      notTaken: () => bodies.forEach((body) => body.alive && body.markDirty(stale)),
     };
   }
 }

@@ -16,18 +16,18 @@ typedef struct CollidePart {
     const char *name;
     Collide__V1__Part__GeometryCase kind;
     union {
-        Collide__V1__Rect rect;
-        Collide__V1__Circle circle;
-        Collide__V1__Capsule capsule;
-        Collide__V1__Segment segment;
-        Collide__V1__Polygon polygon;
-        Collide__V1__Polyline polyline;
-        Collide__V1__Mask mask;
+        CollideRect rect;
+        CollideCircle circle;
+        CollideCapsule capsule;
+        CollideSegment segment;
+        CollidePolygon polygon;
+        CollidePolyline polyline;
+        CollideMask mask;
     };
     union { // a mask's source
-        Collide__V1__Png png;
-        Collide__V1__Bits bits;
-        Collide__V1__Text text;
+        CollidePng png;
+        CollideBits bits;
+        CollideText text;
     };
 } CollidePart;
 

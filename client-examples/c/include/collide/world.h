@@ -71,7 +71,7 @@ const CollidePose *collide_get_pose(const CollideWorld *world, uint32_t id);
 typedef uint64_t CollideTicket;
 
 // With no time, a step takes the last one's plus 1, from 0, even across a restart of the server.
-CollideTicket collide_step(CollideWorld *world, const CollideStep *step);
+CollideTicket collide_step(CollideWorld *world, const CollideStep *query);
 
 // Each geometric query of the protocol has a function of its name, and so has each kind of answer:
 //

@@ -1,15 +1,12 @@
 """Many queries in one round trip."""
 
-import functools
 from collections.abc import Callable, Sequence
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, TypeVar
 
-from collide import queries
 from collide.errors import failure_of
-from collide.queries import Query
+from collide.queries import Query, ReaderQueries, WriterQueries
 from collide.v1 import collide_pb2 as pb
 
-Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
 
@@ -31,20 +28,7 @@ class Reply(Generic[Answer]):
         return self._query.decode(self._result)
 
 
-def _later(
-    make: Callable[Arguments, Query[Answer]],
-) -> "Callable[Concatenate[Batch, Arguments], Reply[Answer]]":
-    def method(
-        batch: "Batch", /, *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Reply[Answer]:
-        reply = Reply(make(*args, **kwargs))
-        batch._replies.append(reply)
-        return reply
-
-    return functools.update_wrapper(method, make)
-
-
-class Batch:
+class Batch(WriterQueries, ReaderQueries):
     """Collects queries, and sends them when its `with` block ends.
 
     All queued changes to bodies go first, even those made inside the block. The queries then run
@@ -73,22 +57,7 @@ class Batch:
             if reply._query.command.HasField("step") and (error := failure_of(result)):
                 raise error
 
-    step = _later(queries.step)
-    step_packed = _later(queries.step_packed)
-    find_contacts = _later(queries.find_contacts)
-    find_contacts_packed = _later(queries.find_contacts_packed)
-    test_pair = _later(queries.test_pair)
-    overlap = _later(queries.overlap)
-    overlap_packed = _later(queries.overlap_packed)
-    nearest = _later(queries.nearest)
-    raycast = _later(queries.raycast)
-    raycasts = _later(queries.raycasts)
-    sweep = _later(queries.sweep)
-    move = _later(queries.move)
-    check_shot = _later(queries.check_shot)
-    get_bodies = _later(queries.get_bodies)
-    await_frame = _later(queries.await_frame)
-    describe = _later(queries.describe)
-    list_worlds = _later(queries.list_worlds)
-    draw = _later(queries.draw)
-    save = _later(queries.save)
+    def _ask(self, query: Query[Answer]) -> Reply[Answer]:
+        reply = Reply(query)
+        self._replies.append(reply)
+        return reply

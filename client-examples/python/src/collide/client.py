@@ -1,36 +1,23 @@
 """What writers and readers share: the queries, and coming back after a lost connection."""
 
 import abc
-import functools
 import os
 import time
 from collections.abc import Callable, Sequence
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TypeVar
 
-from collide import queries
 from collide.batch import Batch
 from collide.errors import HistoryLost, NotFound, Unavailable, checked, eviction_in
+from collide.queries import Queries, Query, ReaderQueries
 from collide.session import Endpoint, Session
 from collide.transport import DEFAULT_ADDRESS
 from collide.v1 import collide_pb2 as pb
 
-Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 Self = TypeVar("Self", bound="Client")
 
 _FIRST_PAUSE = 0.02
 _LONGEST_PAUSE = 0.5
-
-
-def at_once(
-    make: Callable[Arguments, queries.Query[Answer]],
-) -> "Callable[Concatenate[Client, Arguments], Answer]":
-    def method(client: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
-        query = make(*args, **kwargs)
-        [result] = checked(client._run([query.command]))
-        return query.decode(result)
-
-    return functools.update_wrapper(method, make)
 
 
 def endpoint_of(
@@ -41,7 +28,7 @@ def endpoint_of(
     )
 
 
-class Client(abc.ABC):
+class Client(Queries, abc.ABC):
     """A World or a Reader. It is for one thread at a time."""
 
     def __init__(self, endpoint: Endpoint, name: str, patience: float) -> None:
@@ -79,6 +66,10 @@ class Client(abc.ABC):
     def _resume(self, session: Session) -> bool:
         """Opens it in a later one. True if it goes on just where the last one stopped."""
 
+    def _ask(self, query: Query[Answer]) -> Answer:
+        [result] = checked(self._run([query.command]))
+        return query.decode(result)
+
     def _run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
         if self._closed:
             raise ValueError("the connection has been closed")
@@ -114,25 +105,8 @@ class Client(abc.ABC):
         self._session = session
         return outcome
 
-    find_contacts = at_once(queries.find_contacts)
-    find_contacts_packed = at_once(queries.find_contacts_packed)
-    test_pair = at_once(queries.test_pair)
-    overlap = at_once(queries.overlap)
-    overlap_packed = at_once(queries.overlap_packed)
-    nearest = at_once(queries.nearest)
-    raycast = at_once(queries.raycast)
-    raycasts = at_once(queries.raycasts)
-    sweep = at_once(queries.sweep)
-    move = at_once(queries.move)
-    check_shot = at_once(queries.check_shot)
-    get_bodies = at_once(queries.get_bodies)
-    describe = at_once(queries.describe)
-    list_worlds = at_once(queries.list_worlds)
-    draw = at_once(queries.draw)
-    save = at_once(queries.save)
 
-
-class Reader(Client):
+class Reader(Client, ReaderQueries):
     """Looks at the newest frame of a named world that another client writes, as a bot does.
 
     The arguments are those of World. After a lost connection it asks again by itself if the same
@@ -168,5 +142,3 @@ class Reader(Client):
             raise Unavailable(f"the writer of {self.name} has not come back")
         last_boot_id, self._boot_id = self._boot_id, info.boot_id
         return info.boot_id == last_boot_id
-
-    await_frame = at_once(queries.await_frame)

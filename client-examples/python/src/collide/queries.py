@@ -3,9 +3,20 @@
 A world offers these as methods that answer at once, and a batch as methods that answer later.
 """
 
+import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Literal,
+    ParamSpec,
+    Protocol,
+    TypeVar,
+    cast,
+    overload,
+)
 
 from collide import results, state
 from collide.arguments import (
@@ -24,7 +35,13 @@ from collide.geometry import Rect, is_numbers
 from collide.v1 import collide_pb2 as pb
 from collide.vector import Point, encode_point, to_list, vec2
 
+if TYPE_CHECKING:
+    from collide.batch import Batch, Reply
+    from collide.client import Client
+
+Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer", covariant=True)
+Value = TypeVar("Value")
 
 _MODES = {
     "slide": pb.MOVE_MODE_SLIDE,
@@ -348,3 +365,52 @@ def save(*, history: bool = False) -> Query[bytes]:
     """The world as a binary scene, which World.load and `collide run` read."""
     command = pb.Command(save=pb.Save(history=history))
     return Query(command, lambda result: bytes(result.scene.SerializeToString()))
+
+
+class _Method(Protocol[Arguments, Value]):
+    """The type of a query as a method: a client returns its answer, and a batch a Reply."""
+
+    @overload
+    def __get__(self, asker: "Client", owner: Any, /) -> Callable[Arguments, Value]: ...
+    @overload
+    def __get__(self, asker: "Batch", owner: Any, /) -> "Callable[Arguments, Reply[Value]]": ...
+    @overload
+    def __get__(self, asker: None, owner: Any, /) -> Callable[..., Any]: ...
+
+
+def _method(make: Callable[Arguments, Query[Value]]) -> _Method[Arguments, Value]:
+    @functools.wraps(make)
+    def method(asker: Any, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Any:
+        return asker._ask(make(*args, **kwargs))
+
+    return cast("_Method[Arguments, Value]", method)
+
+
+class Queries:
+    """The methods that World, Reader and Batch share. Each has an `_ask` that takes a Query."""
+
+    find_contacts = _method(find_contacts)
+    find_contacts_packed = _method(find_contacts_packed)
+    test_pair = _method(test_pair)
+    overlap = _method(overlap)
+    overlap_packed = _method(overlap_packed)
+    nearest = _method(nearest)
+    raycast = _method(raycast)
+    raycasts = _method(raycasts)
+    sweep = _method(sweep)
+    move = _method(move)
+    check_shot = _method(check_shot)
+    get_bodies = _method(get_bodies)
+    describe = _method(describe)
+    list_worlds = _method(list_worlds)
+    draw = _method(draw)
+    save = _method(save)
+
+
+class WriterQueries(Queries):
+    step = _method(step)
+    step_packed = _method(step_packed)
+
+
+class ReaderQueries(Queries):
+    await_frame = _method(await_frame)

@@ -18,13 +18,13 @@ from collide.body import (
     checked_text,
     resolve_shape,
 )
-from collide.client import Client, at_once, endpoint_of
+from collide.client import Client, endpoint_of
 from collide.errors import Conflict, Invalid, NotFound, checked, eviction_in, failure_of
 from collide.geometry import Geometry, parts_of
+from collide.lease import Lease
 from collide.mirror import Mirror
 from collide.scene import read_scene
 from collide.session import Session
-from collide.tenure import Tenure
 from collide.v1 import collide_pb2 as pb
 from collide.vector import Point, to_list, vec2
 
@@ -45,7 +45,7 @@ def _checked_column(values: Iterable[float], count: int, field: str) -> list[flo
     return column
 
 
-class World(Client):
+class World(Client, queries.WriterQueries):
     """Connects to `address`: HOST:PORT, unix:PATH, ws://HOST or wss://HOST. The default is
     $COLLIDE_SERVER, or else 127.0.0.1:7420.
 
@@ -73,7 +73,7 @@ class World(Client):
     ) -> None:
         self._opening = pb.Open(world=name, token=token, take_over=take_over, copy_of=copy_of)
         self._adopts = adopt
-        self._tenure = Tenure(name, token)
+        self._lease = Lease(name, token)
         self._mirror = Mirror()
         super().__init__(endpoint_of(address, timeout, ca_file), name, patience)
 
@@ -182,9 +182,6 @@ class World(Client):
 
     # Requests.
 
-    step = at_once(queries.step)
-    step_packed = at_once(queries.step_packed)
-
     def flush(self) -> None:
         """Sends the queued changes now."""
         self._run([])
@@ -248,7 +245,7 @@ class World(Client):
         return checked(self._run(commands))
 
     def _run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
-        if error := self._tenure.ended_by:
+        if error := self._lease.ended_by:
             raise error.with_traceback(None)
         return super()._run(commands)
 
@@ -259,7 +256,7 @@ class World(Client):
             [*(change.command for change in changes), *self._timed(commands)]
         )
         if eviction := eviction_in(results):
-            self._tenure.ended_by = eviction
+            self._lease.ended_by = eviction
             raise eviction
         for change, result in zip(changes, results, strict=False):
             if error := failure_of(result):
@@ -281,7 +278,7 @@ class World(Client):
             elif command.HasField("step"):
                 given, command = command, pb.Command(step={"time": 0 if last is None else last + 1})
                 command.MergeFrom(given)
-                last = self._tenure.last_time_sent = command.step.time
+                last = self._lease.last_time_sent = command.step.time
             yield command
 
     def _begin(self, session: Session) -> None:
@@ -303,7 +300,7 @@ class World(Client):
             checked(session.run([pb.Command(clear=pb.Clear())]))
 
     def _resume(self, session: Session) -> bool:
-        self._tenure.resume(session, self._mirror.time)
+        self._lease.resume(session, self._mirror.time)
         # Even a server that still has the world may or may not have run the last request.
         checked(session.run(self._mirror.upload(_command_bytes(session))))
         return False

@@ -137,7 +137,7 @@ class Reader {
           message[field.name] === NONE ? (message[field.name] = []) : message[field.name];
         if (PACKABLE.has(field.type) && (tag & 7) === DELIMITED) {
           const size = this.varint();
-          for (const last = this.at + size; this.at < last; ) {
+          for (const last = this.at + size; this.at < last;) {
             items.push(this.value(field.type));
           }
         } else {

@@ -6,7 +6,7 @@
 #include "collide/world.h"
 #include "draft.h"
 
-typedef enum Change {
+typedef enum ChangeBit {
     CHANGE_REMOVE = 1 << 0, // with a message too, the body respawned
     CHANGE_PUT = 1 << 1,
     CHANGE_POSITION = 1 << 2,
@@ -18,17 +18,17 @@ typedef enum Change {
     CHANGE_RESET = 1 << 7,
     CHANGE_SETTINGS = 1 << 8,
     CHANGE_LAYERS = 1 << 9,
-} Change;
+} ChangeBit;
 
-// Those that the server may refuse.
+// The changes that the server may refuse.
 #define CHANGES_OF_DRAFT (CHANGE_PUT | CHANGE_SHAPE)
 
-typedef struct Entry {
+typedef struct TableEntry {
     uint32_t id;
     unsigned changes;
     bool hides_original; // the copied level's body of this id is to be removed from each new copy
-    struct Entry *next_in_bucket;
-    struct Entry *next_changed;
+    struct TableEntry *next_in_bucket;
+    struct TableEntry *next_changed;
     Draft draft; // of a Shape, or a Body with no pose; empty once removed
     CollidePose pose;
     // These two change without a new message, and the server may refuse them too.
@@ -38,35 +38,35 @@ typedef struct Entry {
     // any, only the server knows where the body is.
     CollideTicket first_move;
     CollideTicket last_move;
-} Entry;
+} TableEntry;
 
 // Zero is an empty one.
-typedef struct Roster {
-    Entry **buckets;
+typedef struct EntryTable {
+    TableEntry **buckets;
     unsigned bucket_bits;
     size_t count;
-    Entry *first_changed;
-    Entry *last_changed;
+    TableEntry *first_changed;
+    TableEntry *last_changed;
     unsigned changes; // of all its entries together
-} Roster;
+} EntryTable;
 
-// It may be used again.
-void roster_fini(Roster *roster);
+// Leaves an empty table, which may be used again.
+void entry_table_fini(EntryTable *table);
 
-// Finds a removed entry too, until roster_settle.
-Entry *roster_find(const Roster *roster, uint32_t id);
+// Finds a removed entry too, until entry_table_forget_changes.
+TableEntry *entry_table_find(const EntryTable *table, uint32_t id);
 
 // A new entry has no message. NULL if memory ran out.
-Entry *roster_find_or_add(Roster *roster, uint32_t id);
+TableEntry *entry_table_find_or_add(EntryTable *table, uint32_t id);
 
-// In no order, from NULL to NULL.
-Entry *roster_next(const Roster *roster, const Entry *entry);
+// Iterates in no order: pass NULL for the first entry; NULL comes after the last.
+TableEntry *entry_table_next(const EntryTable *table, const TableEntry *entry);
 
-void roster_mark(Roster *roster, Entry *entry, unsigned changes);
+void entry_table_mark(EntryTable *table, TableEntry *entry, unsigned changes);
 
 // For an empty world or a new copy: each live entry is to be put, and earlier changes do not
 // matter.
-void roster_start_over(Roster *roster);
+void entry_table_start_over(EntryTable *table);
 
 // Forgets the changes, and the entries that were removed.
-void roster_settle(Roster *roster);
+void entry_table_forget_changes(EntryTable *table);

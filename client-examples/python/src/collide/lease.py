@@ -5,7 +5,7 @@ from collide.session import Session
 from collide.v1 import collide_pb2 as pb
 
 
-class Tenure:
+class Lease:
     def __init__(self, name: str, token: str) -> None:
         self._name = name
         self._token = token

@@ -16,7 +16,7 @@ async function infoAfter(session: Session, ...commands: input.Command[]): Promis
   return error ? Promise.reject(CollideError.from(error)) : results.at(-1)!.info!;
 }
 
-export class Tenure {
+export class Lease {
   readonly #open: input.Open;
   #began = false;
   endedBy?: CollideError;
@@ -28,7 +28,7 @@ export class Tenure {
   }
 
   /** Opens the world in a new session. A copy is made afresh. */
-  async enter(session: Session): Promise<output.Info> {
+  async acquire(session: Session): Promise<output.Info> {
     const { world, readOnly, copyOf } = this.#open;
     let info = await (this.#began
       ? this.#resume(session)

@@ -4,12 +4,12 @@
 
 #include "collide/client.h"
 
-typedef enum TenureStage {
-    TENURE_OUTSIDE, // the connection is new
-    TENURE_KNOCKING,
-    TENURE_LOOKING, // as a reader, at a world that has a writer
-    TENURE_INSIDE,
-} TenureStage;
+typedef enum LeaseStage {
+    LEASE_UNOPENED, // the connection is new
+    LEASE_OPENING,
+    LEASE_CHECKING_WRITER, // as a reader, at a world that has a writer
+    LEASE_HELD,
+} LeaseStage;
 
 // What one request may hold.
 typedef struct RequestLimits {
@@ -17,18 +17,18 @@ typedef struct RequestLimits {
     size_t commands;
 } RequestLimits;
 
-typedef struct Tenure {
-    Collide__V1__Open *open; // owned; the options, less `take_over` once it has been in
-    TenureStage stage;
+typedef struct Lease {
+    CollideOpen *open; // owned; the options, without `take_over` after the first Open
+    LeaseStage stage;
     bool began;
     CollideError ended_by;
     RequestLimits limits; // of the last server; 0 before the first
     double time_recorded; // of the newest frame that the server is known to have
     double time_sent;     // and of one that it may have
-} Tenure;
+} Lease;
 
 // Opens the world on a client that has opened none. Never waits.
-CollideStatus tenure_enter(Tenure *tenure, CollideClient *client, CollideError *error);
+CollideStatus lease_acquire(Lease *lease, CollideClient *client, CollideError *error);
 
 // Whether a command failed because another session has taken the world over, or dropped it.
-bool tenure_is_eviction(const CollideError *error);
+bool lease_is_eviction(const CollideError *error);
