@@ -236,7 +236,7 @@ bool collide_sync(CollideWorld *world, CollideError *error) {
 
 const CollideStepped *collide_tick(CollideWorld *world, const CollideStep *step,
                                    CollideError *error) {
-    CollideStep with_contacts = {.contacts = &(CollideContactOptions){0}};
+    CollideStep with_contacts = {.contacts = &(CollideContactOptions){.packed = false}};
     CollideTicket ticket = collide_step(world, step ? step : &with_contacts);
     return collide_sync(world, error) ? collide_stepped(world, ticket, error) : NULL;
 }
