@@ -15,7 +15,7 @@
 #define INDENT "  "
 #define SINK_BYTES 4096
 
-typedef struct Writer {
+typedef struct JsonWriter {
     JsonStyle style;
     JsonSink *sink; // NULL when only measuring: then it stops at the end of the line
     void *context;
@@ -24,16 +24,16 @@ typedef struct Writer {
     size_t column;
     size_t depth;
     bool stopped;
-} Writer;
+} JsonWriter;
 
-static void flush(Writer *writer) {
+static void flush(JsonWriter *writer) {
     writer->stopped =
         writer->stopped || !writer->sink(writer->context, writer->buffer, writer->used);
     writer->used = 0;
 }
 
 // Takes only short pieces.
-static void put_span(Writer *writer, const char *text, size_t size) {
+static void put_span(JsonWriter *writer, const char *text, size_t size) {
     writer->column += size;
     if (!writer->sink) {
         writer->stopped = writer->column >= LINE_WIDTH; // leaves room for a comma
@@ -46,11 +46,11 @@ static void put_span(Writer *writer, const char *text, size_t size) {
     writer->used += size;
 }
 
-static void put(Writer *writer, const char *text) {
+static void put(JsonWriter *writer, const char *text) {
     put_span(writer, text, strlen(text));
 }
 
-static void start_line(Writer *writer) {
+static void start_line(JsonWriter *writer) {
     put(writer, "\n");
     writer->column = 0;
     for (size_t i = 0; i < writer->depth; i++) {
@@ -58,7 +58,7 @@ static void start_line(Writer *writer) {
     }
 }
 
-static void write_whole_number(Writer *writer, uint64_t number) {
+static void write_whole_number(JsonWriter *writer, uint64_t number) {
     char digits[20];
     size_t first = sizeof digits;
     do {
@@ -69,7 +69,7 @@ static void write_whole_number(Writer *writer, uint64_t number) {
 }
 
 // In the fewest digits that read back as the same double. -0 is 0, as protobuf-c sends it.
-static void write_double(Writer *writer, double number) {
+static void write_double(JsonWriter *writer, double number) {
     if (!isfinite(number)) {
         put(writer, isnan(number) ? "\"NaN\"" : number > 0 ? "\"Infinity\"" : "\"-Infinity\"");
         return;
@@ -96,7 +96,7 @@ static void write_double(Writer *writer, double number) {
     }
 }
 
-static void write_string(Writer *writer, const char *text) {
+static void write_string(JsonWriter *writer, const char *text) {
     size_t size = strlen(text);
     size_t valid = text_valid_length((const uint8_t *)text, size);
     put(writer, "\"");
@@ -117,7 +117,7 @@ static void write_string(Writer *writer, const char *text) {
     put(writer, "\"");
 }
 
-static void write_bytes(Writer *writer, const ProtobufCBinaryData *bytes) {
+static void write_bytes(JsonWriter *writer, const ProtobufCBinaryData *bytes) {
     put(writer, "\"");
     for (size_t i = 0; i < bytes->len && !writer->stopped; i += 3) {
         char group[4];
@@ -127,7 +127,7 @@ static void write_bytes(Writer *writer, const ProtobufCBinaryData *bytes) {
     put(writer, "\"");
 }
 
-static void write_enum(Writer *writer, const ProtobufCEnumDescriptor *descriptor, int number) {
+static void write_enum(JsonWriter *writer, const ProtobufCEnumDescriptor *descriptor, int number) {
     const ProtobufCEnumValue *value = protobuf_c_enum_descriptor_get_value(descriptor, number);
     if (value) {
         write_string(writer, value->name);
@@ -136,9 +136,9 @@ static void write_enum(Writer *writer, const ProtobufCEnumDescriptor *descriptor
     }
 }
 
-static void write_message(Writer *writer, const ProtobufCMessage *message, bool one_line);
+static void write_message(JsonWriter *writer, const ProtobufCMessage *message, bool one_line);
 
-static void write_value(Writer *writer, const ProtobufCFieldDescriptor *field, const void *slot,
+static void write_value(JsonWriter *writer, const ProtobufCFieldDescriptor *field, const void *slot,
                         bool one_line) {
     switch (field->type) {
     case PROTOBUF_C_TYPE_BOOL:
@@ -174,7 +174,7 @@ static void write_value(Writer *writer, const ProtobufCFieldDescriptor *field, c
 }
 
 // What goes before the item with this index in an object or an array.
-static void separate(Writer *writer, size_t index, bool new_line) {
+static void separate(JsonWriter *writer, size_t index, bool new_line) {
     put(writer, index > 0 ? "," : "");
     if (new_line) {
         start_line(writer);
@@ -183,7 +183,7 @@ static void separate(Writer *writer, size_t index, bool new_line) {
     }
 }
 
-static void close_bracket(Writer *writer, const char *bracket, bool broken) {
+static void close_bracket(JsonWriter *writer, const char *bracket, bool broken) {
     if (broken) {
         writer->depth--;
         start_line(writer);
@@ -191,18 +191,18 @@ static void close_bracket(Writer *writer, const char *bracket, bool broken) {
     put(writer, bracket);
 }
 
-static Writer ruler_from(const Writer *writer) {
-    return (Writer){.style = writer->style, .column = writer->column};
+static JsonWriter ruler_from(const JsonWriter *writer) {
+    return (JsonWriter){.style = writer->style, .column = writer->column};
 }
 
 // Numbers fill their lines, two at a time so that an x stays beside its y.
-static bool item_needs_line(const Writer *writer, const ProtobufCFieldDescriptor *field,
+static bool item_needs_line(const JsonWriter *writer, const ProtobufCFieldDescriptor *field,
                             const char *item, size_t index, size_t count) {
     if (index == 0 || field->type == PROTOBUF_C_TYPE_MESSAGE ||
         field->type == PROTOBUF_C_TYPE_STRING) {
         return true;
     }
-    Writer ruler = ruler_from(writer);
+    JsonWriter ruler = ruler_from(writer);
     for (size_t i = 0; index % 2 == 0 && i < 2 && index + i < count; i++) {
         put(&ruler, ", ");
         write_value(&ruler, field, item + i * field_value_size(field), true);
@@ -210,10 +210,10 @@ static bool item_needs_line(const Writer *writer, const ProtobufCFieldDescriptor
     return ruler.stopped;
 }
 
-static void write_array(Writer *writer, const ProtobufCFieldDescriptor *field, const char *items,
-                        size_t count, bool one_line) {
+static void write_array(JsonWriter *writer, const ProtobufCFieldDescriptor *field,
+                        const char *items, size_t count, bool one_line) {
     if (!one_line) {
-        Writer ruler = ruler_from(writer);
+        JsonWriter ruler = ruler_from(writer);
         write_array(&ruler, field, items, count, true);
         one_line = !ruler.stopped;
     }
@@ -246,7 +246,7 @@ static bool is_zero(const ProtobufCMessage *message, const ProtobufCFieldDescrip
     }
 }
 
-static bool is_written(const Writer *writer, const ProtobufCMessage *message,
+static bool is_written(const JsonWriter *writer, const ProtobufCMessage *message,
                        const ProtobufCFieldDescriptor *field) {
     if (field_is_in_oneof(field) && *field_case(message, field) != field->id) {
         return false;
@@ -257,7 +257,7 @@ static bool is_written(const Writer *writer, const ProtobufCMessage *message,
     return field_is_in_oneof(field) || writer->style == JSON_STYLE_FULL || !is_zero(message, field);
 }
 
-static size_t count_written(const Writer *writer, const ProtobufCMessage *message) {
+static size_t count_written(const JsonWriter *writer, const ProtobufCMessage *message) {
     size_t count = 0;
     for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
         count += is_written(writer, message, &message->descriptor->fields[i]);
@@ -265,9 +265,9 @@ static size_t count_written(const Writer *writer, const ProtobufCMessage *messag
     return count;
 }
 
-static void write_message(Writer *writer, const ProtobufCMessage *message, bool one_line) {
+static void write_message(JsonWriter *writer, const ProtobufCMessage *message, bool one_line) {
     if (!one_line) {
-        Writer ruler = ruler_from(writer);
+        JsonWriter ruler = ruler_from(writer);
         write_message(&ruler, message, true);
         one_line = !ruler.stopped;
     }
@@ -300,7 +300,7 @@ static void write_message(Writer *writer, const ProtobufCMessage *message, bool 
 bool json_write_message(const ProtobufCMessage *message, JsonStyle style, JsonSink *sink,
                         void *context) {
     char buffer[SINK_BYTES];
-    Writer writer = {.style = style, .sink = sink, .context = context, .buffer = buffer};
+    JsonWriter writer = {.style = style, .sink = sink, .context = context, .buffer = buffer};
     write_message(&writer, message, style == JSON_STYLE_FULL);
     flush(&writer);
     return !writer.stopped;

@@ -21,20 +21,20 @@ typedef enum FlagKind {
     FLAG_AMOUNT,
 } FlagKind;
 
-typedef struct Flag {
+typedef struct ToolFlag {
     const char *name;
     const char *value;
     FlagKind kind;
     unsigned uses;
     size_t offset;
     const char *help;
-} Flag;
+} ToolFlag;
 
 #define AT(field) offsetof(Arguments, field)
 #define USE_ADMIN (USE_HEALTH | USE_WORLDS | USE_SAVE)
 #define USE_ALL (USE_RUN | USE_ADMIN | USE_BENCH)
 
-static const Flag flags[] = {
+static const ToolFlag flags[] = {
     {"server", "ADDRESS", FLAG_TEXT, USE_RUN | USE_BENCH, AT(server),
      "HOST:PORT or unix:PATH (default: start a private server)"},
     {"server", "ADDRESS", FLAG_TEXT, USE_ADMIN, AT(server),
@@ -65,7 +65,7 @@ static const Flag flags[] = {
     {"help", "", FLAG_SWITCH, USE_ALL | USE_IMPORT, AT(help), "print this"},
 };
 
-static Status store(const Flag *flag, const char *text, Arguments *arguments) {
+static Status store(const ToolFlag *flag, const char *text, Arguments *arguments) {
     void *slot = (char *)arguments + flag->offset;
     if (flag->kind == FLAG_SWITCH) {
         *(bool *)slot = true;
@@ -101,7 +101,7 @@ static Status store(const Flag *flag, const char *text, Arguments *arguments) {
 
 static Status refuse_flag(const struct option *options, const char *command, const char *given) {
     if (optopt >= FIRST_FLAG_CODE) {
-        const Flag *flag = &flags[optopt - FIRST_FLAG_CODE];
+        const ToolFlag *flag = &flags[optopt - FIRST_FLAG_CODE];
         return complain(STATUS_MISUSE, "--%s %s%s", flag->name,
                         *flag->value ? "needs its " : "takes no value", flag->value);
     }
@@ -140,7 +140,7 @@ Status arguments_parse(Arguments *arguments, Use use, int argc, char **argv) {
 }
 
 void arguments_print_help(Use use) {
-    for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+    for (const ToolFlag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
         if (flag->uses & use) {
             printf("  %-18s  %s\n", phrase("--%s %s", flag->name, flag->value).text, flag->help);
         }

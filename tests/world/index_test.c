@@ -124,7 +124,7 @@ static void judge_join(const Forest *a, const Forest *b, double margin, Work *wo
     free(tally.counts);
 }
 
-static void judge_walk(const Forest *forest, Walk *walk, double limit, uint32_t target) {
+static void judge_walk(const Forest *forest, TreeWalk *walk, double limit, uint32_t target) {
     uint8_t counts[MOST] = {0};
     ck_assert(walk_start(walk, &forest->tree));
     for (uint32_t item; (item = walk_next(walk, limit)) != NO_ITEM;) {
@@ -144,7 +144,7 @@ static void judge_walks(const Forest *forest, Distribution layout, Random *rando
         start.x = round % 3 == 0 ? corner.x : start.x;
         start = round % 10 == 0 ? corner : start;
         Vec2 delta = vec_sub(corner, start);
-        Walk walk;
+        TreeWalk walk;
         walk_init_near(&walk, box_of_point(start), work);
         judge_walk(forest, &walk, vec_length(delta), target);
         walk_init_along(&walk, box_of_point(start), vec_scale(delta, 4), work);
@@ -178,7 +178,7 @@ LOOP_TEST(a_tree_misses_nothing_that_trying_everything_finds, LAYOUT_COUNT) {
 static uint32_t nodes_entered(const Forest *forest, const Work *work) {
     uint32_t entered = 0;
     for (uint32_t i = 0; i < 100; i++) {
-        Walk walk;
+        TreeWalk walk;
         walk_init_near(&walk, box_of_point(box_centre(forest->boxes[i])), work);
         ck_assert(walk_start(&walk, &forest->tree));
         while (walk_next(&walk, 0) != NO_ITEM) {
@@ -244,7 +244,7 @@ START_TEST(each_vector_kernel_gives_the_bits_of_its_twin) {
         Node b = random_node(layout, &random);
         Box box = random_box(layout, &random);
         Vec2 delta = vec_sub(random_box(layout, &random).min, box.min);
-        Walk walk;
+        TreeWalk walk;
         walk_init_along(&walk, box, (Vec2){delta.x, round % 5 ? delta.y : 0}, &(Work){0});
         if (walk_start(&walk, &(Tree){.count = 1}) && round % 35 == 0) {
             a.min_y[0] = walk.query.path.y.front;

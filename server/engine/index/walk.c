@@ -7,7 +7,7 @@ typedef uint32_t TakeKernel(Ranks *ranks);
 
 // Always takes the nearest lane that is left in the node in hand, and climbs when that is too
 // far. A node's parent follows from its number, so the ranks are all the stack there is.
-KERNEL_LOOP uint32_t next_with(Walk *walk, double limit, RankKernel *rank, TakeKernel *take) {
+KERNEL_LOOP uint32_t next_with(TreeWalk *walk, double limit, RankKernel *rank, TakeKernel *take) {
     const Tree *tree = walk->tree;
     uint32_t furthest = rank_of(float_above(limit), RANK_LANE);
     uint32_t level = walk->level;
@@ -38,30 +38,30 @@ KERNEL_LOOP uint32_t next_with(Walk *walk, double limit, RankKernel *rank, TakeK
     }
 }
 
-static uint32_t next_near(Walk *walk, double limit) {
+static uint32_t next_near(TreeWalk *walk, double limit) {
     return next_with(walk, limit * limit, node_rank_near, ranks_take_least);
 }
 
-static uint32_t next_along(Walk *walk, double limit) {
+static uint32_t next_along(TreeWalk *walk, double limit) {
     return next_with(walk, limit, node_rank_along, ranks_take_least);
 }
 
-AVX2_CODE static uint32_t next_near_avx2(Walk *walk, double limit) {
+AVX2_CODE static uint32_t next_near_avx2(TreeWalk *walk, double limit) {
     return next_with(walk, limit * limit, node_rank_near_avx2, ranks_take_least_avx2);
 }
 
-AVX2_CODE static uint32_t next_along_avx2(Walk *walk, double limit) {
+AVX2_CODE static uint32_t next_along_avx2(TreeWalk *walk, double limit) {
     return next_with(walk, limit, node_rank_along_avx2, ranks_take_least_avx2);
 }
 
-void walk_init_near(Walk *walk, Box box, const Work *work) {
+void walk_init_near(TreeWalk *walk, Box box, const Work *work) {
     walk->next = work->simd ? next_near_avx2 : next_near;
     walk->box = box;
     walk->is_along = false;
     walk->entered = 0;
 }
 
-void walk_init_along(Walk *walk, Box box, Vec2 delta, const Work *work) {
+void walk_init_along(TreeWalk *walk, Box box, Vec2 delta, const Work *work) {
     walk->next = work->simd ? next_along_avx2 : next_along;
     walk->box = box;
     walk->delta = delta;
@@ -77,7 +77,7 @@ static Slab slab_of(float min, float max, double delta) {
                   rate * (1 + 2 * FLOAT_SLACK), backwards};
 }
 
-bool walk_start(Walk *walk, const Tree *tree) {
+bool walk_start(TreeWalk *walk, const Tree *tree) {
     if (tree->count == 0 || box_is_empty(walk->box)) {
         return false;
     }

@@ -4,10 +4,10 @@
 #include "index/kernel.h"
 #include "index/tree.h"
 
-typedef struct Walk Walk;
+typedef struct TreeWalk TreeWalk;
 
-struct Walk {
-    uint32_t (*next)(Walk *walk, double limit);
+struct TreeWalk {
+    uint32_t (*next)(TreeWalk *walk, double limit);
     Box box;
     Vec2 delta;
     bool is_along;
@@ -20,17 +20,17 @@ struct Walk {
 };
 
 // The limit will be a distance from `box`.
-void walk_init_near(Walk *walk, Box box, const Work *work);
+void walk_init_near(TreeWalk *walk, Box box, const Work *work);
 
 // The limit will be a fraction of `delta`.
-void walk_init_along(Walk *walk, Box box, Vec2 delta, const Work *work);
+void walk_init_along(TreeWalk *walk, Box box, Vec2 delta, const Work *work);
 
 // False if the tree or the box is empty, and there is no walk. May be called again, for another
 // tree.
-MUST_USE bool walk_start(Walk *walk, const Tree *tree);
+MUST_USE bool walk_start(TreeWalk *walk, const Tree *tree);
 
 // An item that may be within `limit`, or NO_ITEM if none is left. The limit is not negative, and
 // never grows during a walk.
-static inline uint32_t walk_next(Walk *walk, double limit) {
+static inline uint32_t walk_next(TreeWalk *walk, double limit) {
     return walk->next(walk, limit);
 }

@@ -190,7 +190,7 @@ static void gather_along_path(PairBatch *batch, Slot slot, Work *work) {
     view_place(view, slot, &placed);
     Vec2 end = placed.transform.position;
     placed.transform.position = start_of(candidates, slot);
-    Walk walk;
+    TreeWalk walk;
     walk_init_along(&walk, box_grow(placed_box(&placed), candidates->margin),
                     vec_sub(end, placed.transform.position), work);
     const Tree *trees[] = {candidates->paths, view->static_tree};

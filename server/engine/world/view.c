@@ -90,7 +90,7 @@ const Shape *view_find_shape(const View *view, uint32_t id) {
 }
 
 // Returns the limit that is left, which is negative if the search is over.
-static double visit_tree(const View *view, const Tree *tree, Walk *walk, double limit,
+static double visit_tree(const View *view, const Tree *tree, TreeWalk *walk, double limit,
                          BodyVisitor *visit, void *context, Work *work) {
     if (!walk_start(walk, tree)) {
         return limit;
@@ -113,7 +113,7 @@ static double visit_tree(const View *view, const Tree *tree, Walk *walk, double 
     return limit;
 }
 
-static void visit_trees(const View *view, Walk *walk, double limit, BodyVisitor *visit,
+static void visit_trees(const View *view, TreeWalk *walk, double limit, BodyVisitor *visit,
                         void *context, Work *work) {
     assert(view->dynamic_tree && "the view was opened for no searches");
     if (view->static_tree) {
@@ -124,14 +124,14 @@ static void visit_trees(const View *view, Walk *walk, double limit, BodyVisitor 
 
 void view_search(const View *view, Box box, double limit, BodyVisitor *visit, void *context,
                  Work *work) {
-    Walk walk;
+    TreeWalk walk;
     walk_init_near(&walk, box, work);
     visit_trees(view, &walk, limit, visit, context, work);
 }
 
 void view_trace(const View *view, Box box, Vec2 delta, double limit, BodyVisitor *visit,
                 void *context, Work *work) {
-    Walk walk;
+    TreeWalk walk;
     walk_init_along(&walk, box, delta, work);
     visit_trees(view, &walk, limit, visit, context, work);
 }
