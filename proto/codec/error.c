@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "codec/text.h"
+#include "codec/utf8.h"
 
 // Text that was cut short, or that quotes bad input, must still be UTF-8 to be sent in a reply.
 static void keep_valid_text(char *text) {
-    text[text_valid_length((const uint8_t *)text, strlen(text))] = '\0';
+    text[utf8_valid_length((const uint8_t *)text, strlen(text))] = '\0';
 }
 
 bool codec_error_set(CodecError *error, Collide__V1__Code code, const char *format, ...) {

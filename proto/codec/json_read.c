@@ -21,12 +21,12 @@
 // Beyond this, a double may not be the whole number that was written.
 #define MAX_EXACT_INTEGER ((UINT64_C(1) << 53) - 1)
 
-typedef struct Reader {
+typedef struct JsonReader {
     const JsonOptions *options;
     CodecError *error;
-} Reader;
+} JsonReader;
 
-static bool refuse(const Reader *reader, const char *expected, const json_t *value) {
+static bool refuse(const JsonReader *reader, const char *expected, const json_t *value) {
     if (json_is_string(value)) {
         return codec_error_set(reader->error, INVALID, "expected %s, not \"%.60s\"", expected,
                                json_string_value(value));
@@ -84,7 +84,7 @@ static bool find_whole_number(const json_t *value, uint64_t *whole) {
     return (double)*whole == number;
 }
 
-static bool read_uint32(const Reader *reader, const json_t *value, uint32_t *slot) {
+static bool read_uint32(const JsonReader *reader, const json_t *value, uint32_t *slot) {
     uint64_t whole;
     if (!find_whole_number(value, &whole) || whole > UINT32_MAX) {
         return refuse(reader, "a whole number from 0 to 4294967295", value);
@@ -93,7 +93,7 @@ static bool read_uint32(const Reader *reader, const json_t *value, uint32_t *slo
     return true;
 }
 
-static bool read_enum(const Reader *reader, const ProtobufCEnumDescriptor *descriptor,
+static bool read_enum(const JsonReader *reader, const ProtobufCEnumDescriptor *descriptor,
                       const json_t *value, int *slot) {
     uint64_t number = 0;
     bool numbered = find_whole_number(value, &number);
@@ -119,7 +119,7 @@ static bool read_enum(const Reader *reader, const ProtobufCEnumDescriptor *descr
                            descriptor->short_name, spelling.given, spelling_advice(&spelling));
 }
 
-static bool read_string(const Reader *reader, const json_t *value, char **slot) {
+static bool read_string(const JsonReader *reader, const json_t *value, char **slot) {
     if (!json_is_string(value)) {
         return refuse(reader, "text in quotes", value);
     }
@@ -131,7 +131,7 @@ static bool read_string(const Reader *reader, const json_t *value, char **slot) 
     return copy != NULL;
 }
 
-static bool read_bytes(const Reader *reader, const json_t *value, ProtobufCBinaryData *slot) {
+static bool read_bytes(const JsonReader *reader, const json_t *value, ProtobufCBinaryData *slot) {
     const JsonOptions *options = reader->options;
     const char *text = json_string_value(value);
     if (!text) {
@@ -164,11 +164,11 @@ static bool read_bytes(const Reader *reader, const json_t *value, ProtobufCBinar
     return true;
 }
 
-static bool read_message(const Reader *reader, const ProtobufCMessageDescriptor *descriptor,
+static bool read_message(const JsonReader *reader, const ProtobufCMessageDescriptor *descriptor,
                          json_t *object, ProtobufCMessage **slot);
 
-static bool read_value(const Reader *reader, const ProtobufCFieldDescriptor *field, json_t *value,
-                       void *slot) {
+static bool read_value(const JsonReader *reader, const ProtobufCFieldDescriptor *field,
+                       json_t *value, void *slot) {
     if (json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value)) {
         return codec_error_set(reader->error, INVALID, "the text holds a NUL");
     }
@@ -197,7 +197,7 @@ static bool read_value(const Reader *reader, const ProtobufCFieldDescriptor *fie
     }
 }
 
-static bool read_repeated(const Reader *reader, const ProtobufCFieldDescriptor *field,
+static bool read_repeated(const JsonReader *reader, const ProtobufCFieldDescriptor *field,
                           json_t *array, ProtobufCMessage *message) {
     size_t size = field_value_size(field);
     char *values = NULL;
@@ -223,7 +223,7 @@ static bool read_repeated(const Reader *reader, const ProtobufCFieldDescriptor *
     return true;
 }
 
-static bool read_singular(const Reader *reader, const ProtobufCFieldDescriptor *field,
+static bool read_singular(const JsonReader *reader, const ProtobufCFieldDescriptor *field,
                           json_t *value, ProtobufCMessage *message) {
     if (field_is_in_oneof(field) && *field_case(message, field) != 0) {
         const ProtobufCFieldDescriptor *other = protobuf_c_message_descriptor_get_field(
@@ -249,7 +249,7 @@ static bool is_camel_case_of(const char *key, const char *name) {
     return *key == '\0';
 }
 
-static const ProtobufCFieldDescriptor *find_field(const Reader *reader,
+static const ProtobufCFieldDescriptor *find_field(const JsonReader *reader,
                                                   const ProtobufCMessageDescriptor *descriptor,
                                                   const json_t *object, const char *key) {
     for (unsigned i = 0; i < descriptor->n_fields; i++) {
@@ -276,7 +276,7 @@ static const ProtobufCFieldDescriptor *find_field(const Reader *reader,
     return NULL;
 }
 
-static bool read_fields(const Reader *reader, json_t *object, ProtobufCMessage *message) {
+static bool read_fields(const JsonReader *reader, json_t *object, ProtobufCMessage *message) {
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) {
@@ -296,7 +296,7 @@ static bool read_fields(const Reader *reader, json_t *object, ProtobufCMessage *
     return true;
 }
 
-static bool read_message(const Reader *reader, const ProtobufCMessageDescriptor *descriptor,
+static bool read_message(const JsonReader *reader, const ProtobufCMessageDescriptor *descriptor,
                          json_t *object, ProtobufCMessage **slot) {
     if (!json_is_object(object)) {
         char expected[64];
@@ -323,7 +323,7 @@ ProtobufCMessage *json_read_message(const ProtobufCMessageDescriptor *descriptor
                                     CodecError *error) {
     json_t *root = json_parse(data, size, options, error);
     ProtobufCMessage *message = NULL;
-    bool read = root && read_message(&(Reader){options, error}, descriptor, root, &message);
+    bool read = root && read_message(&(JsonReader){options, error}, descriptor, root, &message);
     json_decref(root);
     return read ? message : NULL;
 }

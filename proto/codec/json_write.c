@@ -9,7 +9,7 @@
 
 #include "codec/base64.h"
 #include "codec/field.h"
-#include "codec/text.h"
+#include "codec/utf8.h"
 
 #define LINE_WIDTH 100
 #define INDENT "  "
@@ -98,13 +98,13 @@ static void write_double(JsonWriter *writer, double number) {
 
 static void write_string(JsonWriter *writer, const char *text) {
     size_t size = strlen(text);
-    size_t valid = text_valid_length((const uint8_t *)text, size);
+    size_t valid = utf8_valid_length((const uint8_t *)text, size);
     put(writer, "\"");
     for (size_t i = 0; i < size && !writer->stopped; i++) {
         uint8_t byte = (uint8_t)text[i];
         if (i == valid) {
             put(writer, "\\ufffd");
-            valid += 1 + text_valid_length((const uint8_t *)text + i + 1, size - i - 1);
+            valid += 1 + utf8_valid_length((const uint8_t *)text + i + 1, size - i - 1);
         } else if (byte < ' ' || byte == 0x7f) {
             char escape[8];
             (void)snprintf(escape, sizeof escape, "\\u%04x", byte);

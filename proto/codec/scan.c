@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "codec/field.h"
-#include "codec/text.h"
+#include "codec/utf8.h"
 
 #define INVALID COLLIDE__V1__CODE__CODE_INVALID
 #define UNSUPPORTED COLLIDE__V1__CODE__CODE_UNSUPPORTED
@@ -60,7 +60,7 @@ static bool check_varint(const ProtobufCFieldDescriptor *field, uint64_t value, 
 }
 
 static bool check_text(Wire text, CodecError *error) {
-    size_t valid = text_valid_length(text.next, wire_size(text));
+    size_t valid = utf8_valid_length(text.next, wire_size(text));
     return valid == wire_size(text) ||
            codec_error_set(error, INVALID, "the text %s at byte %zu",
                            text.next[valid] == 0 ? "holds a NUL" : "is not UTF-8", valid);

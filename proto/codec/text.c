@@ -3,50 +3,16 @@
 #include <string.h>
 
 #include "codec/allocator.h"
+#include "codec/utf8.h"
 
 #define BYTE_ORDER_MARK 0xfeff
-#define LAST_CODE_POINT 0x10ffff
 #define FIRST_HIGH_SURROGATE 0xd800
 #define FIRST_LOW_SURROGATE 0xdc00
-#define LAST_SURROGATE 0xdfff
 
 typedef struct UnitForm {
     size_t width; // in bytes
     bool big_endian;
 } UnitForm;
-
-static bool is_character(uint32_t code) {
-    return code <= LAST_CODE_POINT && (code < FIRST_HIGH_SURROGATE || code > LAST_SURROGATE);
-}
-
-// Of the character that starts with a byte above 0x7f; 0 if there is none.
-static size_t sequence_length(const uint8_t *data, size_t size) {
-    static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    size_t length = data[0] >= 0xf0 ? 4 : data[0] >= 0xe0 ? 3 : 2;
-    if (data[0] < 0xc0 || data[0] >= 0xf8 || length > size) {
-        return 0;
-    }
-    uint32_t code = data[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((data[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (data[i] & 0x3fU);
-    }
-    return code >= least_code[length] && is_character(code) ? length : 0;
-}
-
-size_t text_valid_length(const uint8_t *data, size_t size) {
-    size_t valid = 0;
-    while (valid < size && data[valid] != 0) {
-        size_t length = data[valid] < 0x80 ? 1 : sequence_length(data + valid, size - valid);
-        if (length == 0) {
-            break;
-        }
-        valid += length;
-    }
-    return valid;
-}
 
 static uint32_t read_unit(const uint8_t *data, UnitForm form) {
     uint32_t unit = 0;
@@ -67,16 +33,6 @@ static UnitForm guess_form(const uint8_t *data, size_t size) {
     return (UnitForm){.width = 1};
 }
 
-static size_t write_utf8(uint32_t code, char *out) {
-    static const uint8_t lead[] = {[2] = 0xc0, [3] = 0xe0, [4] = 0xf0};
-    size_t length = 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    for (size_t i = length - 1; i > 0; i--, code >>= 6) {
-        out[i] = (char)(0x80 | (code & 0x3f));
-    }
-    out[0] = (char)(lead[length] | code);
-    return length;
-}
-
 static bool convert_wide(const uint8_t *data, size_t size, UnitForm form, char *text,
                          size_t *length, CodecError *error) {
     *length = 0;
@@ -89,12 +45,12 @@ static bool convert_wide(const uint8_t *data, size_t size, UnitForm form, char *
                 at += 2;
             }
         }
-        if (!is_character(code)) {
+        if (!unicode_is_scalar(code)) {
             return codec_error_set(error, COLLIDE__V1__CODE__CODE_INVALID,
                                    "the text begins as UTF-%zu, but is not at byte %zu",
                                    8 * form.width, at);
         }
-        *length += write_utf8(code, text + *length);
+        *length += utf8_encode(code, text + *length);
     }
     return true;
 }

@@ -1,4 +1,4 @@
-// Text as people save it, and text as the protocol wants it.
+// Text as people save it.
 #pragma once
 
 #include "codec/error.h"
@@ -8,6 +8,3 @@
 // Any other bytes are taken to be UTF-8 already, and are left for the parser to judge.
 CODEC_MUST_USE char *text_decode(const uint8_t *data, size_t size, ProtobufCAllocator *allocator,
                                  size_t *length, CodecError *error);
-
-// How many of the first bytes are UTF-8 with no NUL: `size` if all are.
-size_t text_valid_length(const uint8_t *data, size_t size);

@@ -1,4 +1,5 @@
-// Options, cgroups and the log. Reading options binds nothing, so any address may be named here.
+// DaemonOptions, cgroups and the log. Reading options binds nothing, so any address may be named
+// here.
 #include <fcntl.h>
 #include <ftw.h>
 #include <netdb.h>
@@ -13,7 +14,7 @@
 #define NOTHING ((char *const[]){NULL})
 
 static const Machine machine = {.cpus = 8, .memory_bytes = 16 * GIB, .descriptors = 1 << 20};
-static Options options;
+static DaemonOptions options;
 static Error error;
 static char folder[32];
 
@@ -57,7 +58,7 @@ static void assert_endpoint(size_t index, const char *address, const Protocol *p
     ck_assert_ptr_eq(options.endpoints[index].protocol, protocol);
 }
 
-START_TEST(the_defaults_follow_the_machine) {
+TEST(the_defaults_follow_the_machine) {
     ck_assert(read_options(NOTHING, NOTHING));
     ck_assert_uint_eq(options.endpoint_count, 2);
     assert_endpoint(0, "127.0.0.1:7420", &stream_protocol);
@@ -68,7 +69,7 @@ START_TEST(the_defaults_follow_the_machine) {
     ck_assert(!options.simd);
 }
 
-START_TEST(a_flag_overrides_its_variable) {
+TEST(a_flag_overrides_its_variable) {
     char *const *environment =
         WORDS("COLLIDE_LISTEN=unix:/a, [::1]:9", "COLLIDE_HTTP=off", "COLLIDE_WORKERS=3",
               "COLLIDE_MAX_WORLD_BYTES=2Gi", "COLLIDE_TOKEN_FILE=", "COLLIDE_PORT=tcp://x:1");
@@ -124,7 +125,7 @@ static const struct {
     {"--token-file", ".", "Is a directory"},
 };
 
-START_TEST(a_wrong_flag_is_named) {
+TEST(a_wrong_flag_is_named) {
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
         ck_assert_msg(!read_options(WORDS(wrong[i].flag, wrong[i].value), NOTHING), "case %zu", i);
         ck_assert_msg(strstr(error.message, wrong[i].complaint), "case %zu: %s", i, error.message);
@@ -137,7 +138,7 @@ START_TEST(a_wrong_flag_is_named) {
     ck_assert_ptr_null(strstr(error.message, "secret"));
 }
 
-START_TEST(listening_beyond_loopback_needs_a_token_or_no_auth) {
+TEST(listening_beyond_loopback_needs_a_token_or_no_auth) {
     WRITE_FILE("token", "secret");
     char *const wide[] = {"0.0.0.0:1", "[::]:1", "192.0.2.1:1", "[::ffff:192.0.2.1]:1", "0:1"};
     for (size_t i = 0; i < 2 * COUNT_OF(wide); i++) {
@@ -156,7 +157,7 @@ START_TEST(listening_beyond_loopback_needs_a_token_or_no_auth) {
                            NOTHING));
 }
 
-START_TEST(a_token_file_may_come_from_any_editor) {
+TEST(a_token_file_may_come_from_any_editor) {
     WRITE_FILE("0", "s3 cret\n");
     WRITE_FILE("1", "\xef\xbb\xbf s3 cret \r\n\r\n");
     WRITE_FILE("2", "\xff\xfes\0003\0 \0c\0r\0e\0t\0\r\0\n\0");
@@ -176,7 +177,7 @@ static void assert_cgroup_allows(uint32_t cpus, uint64_t memory_bytes) {
     ck_assert_uint_eq(limited.memory_bytes, memory_bytes);
 }
 
-START_TEST(the_tightest_version_2_cgroup_counts) {
+TEST(the_tightest_version_2_cgroup_counts) {
     assert_cgroup_allows(8, 16 * GIB);
     WRITE_FILE("membership", "0::/pod/container\n");
     WRITE_FILE("mount/pod/container/cpu.max", "max 100000\n");
@@ -190,7 +191,7 @@ START_TEST(the_tightest_version_2_cgroup_counts) {
     assert_cgroup_allows(1, 16 * GIB);
 }
 
-START_TEST(a_version_1_cgroup_counts_even_if_mounted_at_the_top) {
+TEST(a_version_1_cgroup_counts_even_if_mounted_at_the_top) {
     WRITE_FILE("membership", "5:memory:/docker/abc\n3:cpu,cpuacct:/docker/abc\nnonsense\n");
     WRITE_FILE("mount/memory/memory.limit_in_bytes", "9223372036854771712\n");
     WRITE_FILE("mount/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
@@ -220,7 +221,7 @@ static const char *captured_log(void) {
     return text;
 }
 
-START_TEST(a_clients_text_stays_text_in_the_log) {
+TEST(a_clients_text_stays_text_in_the_log) {
     capture_log(LOG_AS_TEXT);
     LOG(LOG_DEBUG, "hidden", LOG_NUMBER("n", 1));
     LOG(LOG_WARN, "event", LOG_TEXT("a", "word"), LOG_TEXT("none", NULL), LOG_NUMBER("n", 7),
@@ -230,7 +231,7 @@ START_TEST(a_clients_text_stays_text_in_the_log) {
                      "b=\"x\\u000a\\u001b[2J\\\"\\\\ \xc3\xa9\\ufffd\\ufffd\\ufffd\\u009b\"\n");
 }
 
-START_TEST(a_long_value_is_cut_and_the_line_stays_whole) {
+TEST(a_long_value_is_cut_and_the_line_stays_whole) {
     static char text[10000];
     memset(text, '\n', sizeof text - 1);
     capture_log(LOG_AS_JSON);
@@ -242,7 +243,7 @@ static void log_one(int number) {
     LOG(LOG_INFO, "flood", LOG_NUMBER("n", number));
 }
 
-START_TEST(a_flood_is_counted_and_hides_no_other_event) {
+TEST(a_flood_is_counted_and_hides_no_other_event) {
     capture_log(LOG_AS_TEXT);
     for (int i = 0; i < 10000; i++) {
         log_one(i);
@@ -264,7 +265,7 @@ START_TEST(a_flood_is_counted_and_hides_no_other_event) {
     ck_assert_int_eq(lines + suppressed, 10001);
 }
 
-START_TEST(a_reader_that_is_stuck_does_not_block_the_log) {
+TEST(a_reader_that_is_stuck_does_not_block_the_log) {
     static char text[3000];
     memset(text, 'x', sizeof text - 1);
     capture_log(LOG_AS_TEXT);
@@ -276,15 +277,4 @@ START_TEST(a_reader_that_is_stuck_does_not_block_the_log) {
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, enter_folder, leave_folder);
-    tcase_add_test(tests, the_defaults_follow_the_machine);
-    tcase_add_test(tests, a_flag_overrides_its_variable);
-    tcase_add_test(tests, a_wrong_flag_is_named);
-    tcase_add_test(tests, listening_beyond_loopback_needs_a_token_or_no_auth);
-    tcase_add_test(tests, a_token_file_may_come_from_any_editor);
-    tcase_add_test(tests, the_tightest_version_2_cgroup_counts);
-    tcase_add_test(tests, a_version_1_cgroup_counts_even_if_mounted_at_the_top);
-    tcase_add_test(tests, a_clients_text_stays_text_in_the_log);
-    tcase_add_test(tests, a_long_value_is_cut_and_the_line_stays_whole);
-    tcase_add_test(tests, a_flood_is_counted_and_hides_no_other_event);
-    tcase_add_test(tests, a_reader_that_is_stuck_does_not_block_the_log);
 }

@@ -17,7 +17,7 @@ target_compile_definitions(
 target_link_libraries(collide_bench_peers PUBLIC collide_test_support ${BOX2D} ${CHIPMUNK}
                                                  PkgConfig::UV)
 # Much of each peer is in its headers, which are built as a game's release would build them.
-set_source_files_properties(peers/box2d.cpp peers/chipmunk.c PROPERTIES COMPILE_DEFINITIONS NDEBUG)
+set_source_files_properties(peers/box2d.cpp peers/chipmunk.c PROPERTIES COMPILE_OPTIONS -DNDEBUG)
 collide_c_tests(collide_bench_peers)
 
 file(GLOB rows CONFIGURE_DEPENDS rows/*.c)

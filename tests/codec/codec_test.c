@@ -39,7 +39,7 @@ static void ledger_free(void *context, void *block) {
     free(block);
 }
 
-START_TEST(a_frame_is_partial_until_its_last_byte) {
+LOOP_TEST(a_frame_is_partial_until_its_last_byte, 6) {
     static const size_t sizes[] = {0, 1, 127, 128, 16383, 16384};
     static uint8_t stream[FRAME_MAX_PREFIX + 16384];
     size_t prefix = frame_write_prefix(stream, sizes[_i]);
@@ -51,9 +51,8 @@ START_TEST(a_frame_is_partial_until_its_last_byte) {
     ck_assert_uint_eq(span.prefix_size, prefix);
     ck_assert_uint_eq(span.message_size, sizes[_i]);
 }
-END_TEST
 
-START_TEST(a_bad_frame_is_known_from_its_prefix) {
+TEST(a_bad_frame_is_known_from_its_prefix) {
     uint8_t stream[FRAME_MAX_PREFIX];
     FrameSpan span;
     ck_assert_int_eq(frame_find(stream, frame_write_prefix(stream, 1001), 1000, &span),
@@ -64,7 +63,6 @@ START_TEST(a_bad_frame_is_known_from_its_prefix) {
     ck_assert_int_eq(frame_find(stream, sizeof stream - 1, 1000, &span), FRAME_PARTIAL);
     ck_assert_int_eq(frame_find(stream, sizeof stream, 1000, &span), FRAME_MALFORMED);
 }
-END_TEST
 
 static void fail_each_allocation(const uint8_t *data, size_t size) {
     Collide__V1__Request *request = NULL;
@@ -84,7 +82,7 @@ static void fail_each_allocation(const uint8_t *data, size_t size) {
     ck_assert_uint_gt(allowed, 15);
 }
 
-START_TEST(a_refused_allocation_is_a_limit_and_leaks_nothing) {
+TEST(a_refused_allocation_is_a_limit_and_leaks_nothing) {
     fail_each_allocation((const uint8_t *)scene, strlen(scene));
 
     CodecError error;
@@ -94,13 +92,12 @@ START_TEST(a_refused_allocation_is_a_limit_and_leaks_nothing) {
     fail_each_allocation(binary, collide__v1__request__pack(request, binary));
     collide__v1__request__free_unpacked(request, NULL);
 }
-END_TEST
 
 static bool count_down(void *context) {
     return (*(int *)context)-- > 0;
 }
 
-START_TEST(reading_json_stops_at_any_poll) {
+TEST(reading_json_stops_at_any_poll) {
     Collide__V1__Request *request = NULL;
     int allowed = 0;
     for (; !request; allowed++) {
@@ -113,7 +110,6 @@ START_TEST(reading_json_stops_at_any_poll) {
     ck_assert_int_gt(allowed, 5);
     collide__v1__request__free_unpacked(request, NULL);
 }
-END_TEST
 
 static size_t jansson_held;
 static size_t jansson_peak;
@@ -130,7 +126,7 @@ static void jansson_free(void *block) {
     free(block);
 }
 
-START_TEST(the_allocator_is_asked_for_all_that_jansson_takes) {
+LOOP_TEST(the_allocator_is_asked_for_all_that_jansson_takes, 8) {
     // An opening, what goes before and after each item's number, and an ending.
     static const char *const forms[][4] = {
         {"[", "", ",", "0]"},        {"[", "\"", "\",", "0]"},
@@ -159,13 +155,4 @@ START_TEST(the_allocator_is_asked_for_all_that_jansson_takes) {
     ck_assert_uint_gt(jansson_peak, size);
     ck_assert_uint_ge(ledger.largest, jansson_peak);
     free(text);
-}
-END_TEST
-
-void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_frame_is_partial_until_its_last_byte, 0, 6);
-    tcase_add_test(tests, a_bad_frame_is_known_from_its_prefix);
-    tcase_add_test(tests, a_refused_allocation_is_a_limit_and_leaks_nothing);
-    tcase_add_test(tests, reading_json_stops_at_any_poll);
-    tcase_add_loop_test(tests, the_allocator_is_asked_for_all_that_jansson_takes, 0, 8);
 }

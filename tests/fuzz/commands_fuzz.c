@@ -3,6 +3,6 @@
 #include "sequence.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    sequence_play((Bytes){data, size}, &(Tally){0});
+    sequence_play((Bytes){data, size}, &(SequenceCounts){0});
     return 0;
 }

@@ -4,7 +4,7 @@
 
 #include "caller.h"
 #include "fuzz.h"
-#include "net/conversation.h"
+#include "net/channel.h"
 #include "net/http_request.h"
 
 typedef struct Observed {
@@ -12,51 +12,51 @@ typedef struct Observed {
     uint64_t statuses[HTTP_STATUS_COUNT];
 } Observed;
 
-static void run_steps(Conversation *conversation, bool may_wait, Observed *outcome, Work *work) {
-    while (conversation_is_ready(conversation) || (conversation->parked && !may_wait)) {
+static void run_steps(Channel *channel, bool may_wait, Observed *outcome, Work *work) {
+    while (channel_is_ready(channel) || (channel->parked && !may_wait)) {
         work_limit_fuel(work, FUZZ_FUEL);
         error_clear(&work->error);
-        if (conversation_is_ready(conversation)) {
-            conversation_step(conversation, work);
+        if (channel_is_ready(channel)) {
+            channel->protocol->step(channel, work);
         } else {
-            conversation->site->stopping = true;
-            conversation_resume(conversation, work);
-            conversation->site->stopping = false;
+            channel->server->stopping = true;
+            channel_resume(channel, work);
+            channel->server->stopping = false;
         }
-        outcome->replies += byte_queue_size(&conversation->output) > 0;
-        byte_queue_clear(&conversation->output);
+        outcome->replies += byte_queue_size(&channel->output) > 0;
+        byte_queue_clear(&channel->output);
     }
-    byte_queue_compact(&conversation->input);
-    conversation_trim(conversation);
+    byte_queue_compact(&channel->input);
+    channel_trim(channel);
 }
 
 static Observed converse(Bytes input, size_t piece, Pool *pool) {
     static const char *const origins[] = {"https://friend"};
     const char *token = memmem(input.data, input.size, "Bearer", 6) ? "t" : NULL;
-    Site site = {.pool = pool, .limits = small_limits(), .web = {origins, 1, !token}};
-    site.service = test_service_new(&(ServiceOptions){.limits = site.limits, .token = token});
-    Work work = {.scratch.budget = service_budget(site.service)};
+    ServerContext server = {.pool = pool, .limits = small_limits(), .web = {origins, 1, !token}};
+    server.service = test_service_new(&(ServiceOptions){.limits = server.limits, .token = token});
+    Work work = {.scratch.budget = service_budget(server.service)};
     work.results.budget = work.scratch.budget;
-    Conversation conversation;
-    conversation_init(&conversation, &site, &http_protocol, &(SessionOptions){.peer = "fuzzer"});
+    Channel channel;
+    channel_init(&channel, &server, &http_protocol, &(SessionOptions){.peer = "fuzzer"});
 
     Observed outcome = {0};
-    for (size_t at = 0; at < input.size && !conversation.over; at += piece) {
-        Error error = {0};
-        assert(buffer_append(&conversation.input.buffer, input.data + at,
-                             MIN(piece, input.size - at), &error));
-        run_steps(&conversation, true, &outcome, &work);
+    for (size_t at = 0; at < input.size && !channel.ended; at += piece) {
+        bool appended = buffer_append(&channel.input.buffer, input.data + at,
+                                      MIN(piece, input.size - at), &(Error){0});
+        assert(appended);
+        run_steps(&channel, true, &outcome, &work);
     }
-    run_steps(&conversation, false, &outcome, &work);
+    run_steps(&channel, false, &outcome, &work);
     for (int status = 0; status < HTTP_STATUS_COUNT; status++) {
-        outcome.statuses[status] = site.traffic.http_responses[status];
+        outcome.statuses[status] = server.traffic.http_responses[status];
     }
-    if (!conversation.over) {
-        conversation_end(&conversation, &(Error){ERROR_LIMIT, .message = "it stalled"});
+    if (!channel.ended) {
+        channel_end(&channel, &(Error){ERROR_LIMIT, .message = "it stalled"});
     }
-    conversation_fini(&conversation);
+    channel_fini(&channel);
     work_fini(&work);
-    service_free(site.service);
+    service_free(server.service);
     return outcome;
 }
 

@@ -57,8 +57,9 @@ static void check_area(Caller *caller) {
     for (size_t i = 0; i < bits->data.len; i++) {
         solid += __builtin_popcount(bits->data.data[i]);
     }
-    assert(caller_run(caller, "{'test_pair':{'a':{'body':1},'b':{'body':1},'area':true}}")
-               ->pair->area == solid);
+    const PbResult *self =
+        caller_run(caller, "{'test_pair':{'a':{'body':1},'b':{'body':1},'area':true}}");
+    assert(self->pair->area == solid);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

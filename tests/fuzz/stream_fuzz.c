@@ -13,8 +13,8 @@ static void serve(Caller *caller, Bytes request) {
         served = session_interrupt(caller->session, reply, &caller->work);
     }
     FrameSpan span;
-    assert(frame_find(reply->data, reply->size, SIZE_MAX / 2, &span) == FRAME_COMPLETE);
-    assert(span.prefix_size + span.message_size == reply->size);
+    FrameStatus status = frame_find(reply->data, reply->size, SIZE_MAX / 2, &span);
+    assert(status == FRAME_COMPLETE && span.prefix_size + span.message_size == reply->size);
     PbResponse *response =
         collide__v1__response__unpack(NULL, span.message_size, reply->data + span.prefix_size);
     assert(response && (response->error != NULL) == (served.refusal != ERROR_NONE));

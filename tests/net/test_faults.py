@@ -335,7 +335,7 @@ def test_a_server_out_of_descriptors_says_so_and_recovers():
         load.wait_until(lambda: is_served(server))
 
 
-def test_a_stranger_may_send_little_and_stay_briefly(token_file):
+def test_an_unauthenticated_client_may_send_little_and_stay_briefly(token_file):
     show_token = framed({"open": {"token": "sesame"}})
     with (
         wire.Server("--token-file", token_file) as server,

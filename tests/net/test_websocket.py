@@ -150,10 +150,10 @@ async def test_a_page_of_another_origin_is_refused(server):
 async def test_the_token_comes_in_open_and_shutdown_says_going_away(tmp_path):
     (tmp_path / "token").write_text("sesame")
     with wire.Server("--token-file", tmp_path / "token", http=True) as server:
-        async with connect(server) as stranger, connect(server) as friend:
-            assert "CODE_DENIED" in str(await call(stranger, DESCRIBE))
-            await stranger.send(" " * 70_000)
-            assert await close_code(stranger) == 1008
+        async with connect(server) as anonymous, connect(server) as friend:
+            assert "CODE_DENIED" in str(await call(anonymous, DESCRIBE))
+            await anonymous.send(" " * 70_000)
+            assert await close_code(anonymous) == 1008
 
             await friend.send(text_of({"open": {"token": "sesame"}}))
             await friend.send(text_of(DESCRIBE).ljust(70_000))

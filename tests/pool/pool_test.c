@@ -65,7 +65,7 @@ static void task_stop(Task *task) {
 
 static Pool *start_pool(uint32_t workers, Budget *budget) {
     Error error = {0};
-    PoolOptions options = {workers, budget, 16 * MEBIBYTE, MEBIBYTE, .max_overdraft = 0};
+    PoolOptions options = {workers, budget, 16 * MEBIBYTE, MEBIBYTE, .max_oversubscribed = 0};
     Pool *pool = pool_new(&options, &error);
     ck_assert_ptr_nonnull(pool);
     return pool;
@@ -86,23 +86,24 @@ static void run_until_stopped(Task *task, Work *work) {
     }
 }
 
-START_TEST(a_line_is_ordered_by_use_and_then_by_arrival) {
+TEST(a_run_queue_is_ordered_by_virtual_runtime_and_then_by_arrival) {
     enum {
         COUNT = 5000
     };
-    static Place places[COUNT];
+    static RunQueueNode nodes[COUNT];
     Random random = {1};
-    Line line = {0};
+    RunQueue queue = {0};
     for (int i = 0; i < COUNT; i++) {
-        line_join(&line, &places[i], random_int(&random, 0, 99));
+        run_queue_push(&queue, &nodes[i], random_int(&random, 0, 99));
     }
-    const Place *last = line_take(&line);
+    const RunQueueNode *last = run_queue_pop(&queue);
     for (int i = 1; i < COUNT; i++) {
-        const Place *next = line_take(&line);
-        ck_assert(last->used < next->used || (last->used == next->used && last < next));
+        const RunQueueNode *next = run_queue_pop(&queue);
+        ck_assert(last->vruntime < next->vruntime ||
+                  (last->vruntime == next->vruntime && last < next));
         last = next;
     }
-    ck_assert_ptr_null(line.first);
+    ck_assert_ptr_null(queue.first);
 }
 
 typedef struct Crowd {
@@ -132,8 +133,8 @@ static void split_and_count(Task *task, Work *work) {
     crowd->runs += work_split(work, 4, count_chunk, crowd);
 }
 
-START_TEST(no_more_run_at_once_than_there_are_workers) {
-    Crowd crowd = {.workers = _i};
+LOOP_TEST(no_more_run_at_once_than_there_are_workers, 4) {
+    Crowd crowd = {.workers = _i + 1};
     Pool *pool = start_pool(crowd.workers, NULL);
     Task tasks[8];
     for (size_t i = 0; i < COUNT_OF(tasks); i++) {
@@ -146,7 +147,7 @@ START_TEST(no_more_run_at_once_than_there_are_workers) {
     ck_assert_uint_eq(crowd.runs, 8 * 9 / 2);
 }
 
-START_TEST(a_light_job_runs_beside_endless_ones_on_one_worker) {
+TEST(a_light_job_runs_beside_endless_ones_on_one_worker) {
     Pool *pool = start_pool(1, NULL);
     Task heavy[4];
     for (size_t i = 0; i < COUNT_OF(heavy); i++) {
@@ -179,13 +180,13 @@ static void take_three_slices(Task *task, Work *work) {
     unsigned before = rivalry->heavy_polls;
     for (int slice = 0; slice < 3; slice++) {
         spin_for(MILLISECOND);
-        pool_give_way(work);
+        pool_yield(work);
     }
     rivalry->was_interrupted = rivalry->heavy_polls != before;
 }
 
 // A busy machine can stretch a tick past its credit, so it gets several tries.
-START_TEST(a_session_that_has_rested_runs_its_whole_tick_first) {
+TEST(a_session_that_has_rested_runs_its_whole_tick_first) {
     Pool *pool = start_pool(1, NULL);
     Rivalry rivalry = {.was_interrupted = true};
     Task match, heavy[2];
@@ -207,49 +208,37 @@ START_TEST(a_session_that_has_rested_runs_its_whole_tick_first) {
     pool_free(pool);
 }
 
-// Each is a new session, and submits the next before it finishes.
-typedef struct Flood {
+static struct {
     Pool *pool;
     atomic_bool over;
-} Flood;
-
-typedef struct Newcomer {
-    Job job;
-    Flood *flood;
-} Newcomer;
-
-static void add_newcomer(Flood *flood);
-
-static void newcomer_run(Job *job, Work *work) {
-    (void)work;
-    Flood *flood = CONTAINER_OF(job, Newcomer, job)->flood;
-    if (!flood->over) {
-        add_newcomer(flood);
-    }
-}
+} flood;
 
 static bool newcomer_finish(Job *job) {
-    free(CONTAINER_OF(job, Newcomer, job));
+    free(job);
     return false;
 }
 
-static void add_newcomer(Flood *flood) {
-    Newcomer *newcomer = malloc(sizeof *newcomer);
-    *newcomer = (Newcomer){{.run = newcomer_run, .finish = newcomer_finish}, flood};
-    pool_submit(flood->pool, &newcomer->job);
+// Each is a new session, and submits the next before it finishes.
+static void add_newcomer(Job *previous, Work *work) {
+    (void)previous, (void)work;
+    if (!flood.over) {
+        Job *job = malloc(sizeof *job);
+        *job = (Job){.run = add_newcomer, .finish = newcomer_finish};
+        pool_submit(flood.pool, job);
+    }
 }
 
 static void take_twenty_slices(Task *task, Work *work) {
     (void)task;
     for (int slice = 0; slice < 20; slice++) {
         spin_for(MILLISECOND);
-        pool_give_way(work);
+        pool_yield(work);
     }
 }
 
-START_TEST(a_flood_of_new_sessions_does_not_starve_an_old_one) {
-    Flood flood = {start_pool(1, NULL), false};
-    add_newcomer(&flood);
+TEST(a_flood_of_new_sessions_does_not_starve_an_old_one) {
+    flood.pool = start_pool(1, NULL);
+    add_newcomer(NULL, NULL);
     ck_assert_int_eq(run_task(flood.pool, take_twenty_slices, NULL).code, ERROR_NONE);
     flood.over = true;
     pool_free(flood.pool);
@@ -263,7 +252,7 @@ static void overrun_twice(Task *task, Work *work) {
     *(bool *)task->context = work_poll(work, 1);
 }
 
-START_TEST(a_deadline_fails_every_later_poll) {
+TEST(a_deadline_fails_every_later_poll) {
     Pool *pool = start_pool(1, NULL);
     bool went_on = true;
     ck_assert_int_eq(run_task(pool, overrun_twice, &went_on).code, ERROR_TIMEOUT);
@@ -278,7 +267,7 @@ static void poll_once_late(Task *task, Work *work) {
     *(bool *)task->context = work_poll(work, UINT16_MAX);
 }
 
-START_TEST(a_job_that_has_hardly_run_does_not_time_out) {
+TEST(a_job_that_has_hardly_run_does_not_time_out) {
     Pool *pool = start_pool(1, NULL);
     bool went_on = false;
     for (int tries = 0; tries < 20 && !went_on; tries++) {
@@ -294,9 +283,9 @@ static void wait_without_polling(Task *task, Work *work) {
 }
 
 // The first tick comes before the permit counts as stuck, and the others after.
-START_TEST(a_session_that_has_rested_is_not_held_up_by_a_job_that_never_polls) {
+TEST(a_session_that_has_rested_is_not_held_up_by_a_job_that_never_polls) {
     Error error = {0};
-    Pool *pool = pool_new(&(PoolOptions){.workers = 1, .max_overdraft = 2}, &error);
+    Pool *pool = pool_new(&(PoolOptions){.workers = 1, .max_oversubscribed = 2}, &error);
     Task match, stuck, newcomer;
     uv_sem_t release;
     uv_sem_init(&release, 0);
@@ -320,11 +309,11 @@ static void stop_self(Job *job) {
     job->stop = &stopped;
 }
 
-START_TEST(a_long_job_is_called_meanwhile) {
+TEST(a_long_job_is_called_back_at_each_slice) {
     Pool *pool = start_pool(1, NULL);
     Task task;
     task_init(&task, run_until_stopped, NULL);
-    task.job.meanwhile = stop_self;
+    task.job.on_slice = stop_self;
     pool_submit(pool, &task.job);
     uv_sem_wait(&task.finished);
     ck_assert_str_eq(task.error.message, "stopped");
@@ -360,8 +349,8 @@ static void split_squares(Task *task, Work *work) {
     }
 }
 
-START_TEST(every_chunk_runs_once_and_its_results_outlast_it) {
-    Pool *pool = start_pool(_i, NULL);
+LOOP_TEST(every_chunk_runs_once_and_its_results_outlast_it, 4) {
+    Pool *pool = start_pool(_i + 1, NULL);
     for (int round = 0; round < 50; round++) {
         Sums sums = {0};
         run_task(pool, split_squares, &sums);
@@ -385,7 +374,7 @@ static void split_meeting(Task *task, Work *work) {
     *(bool *)task->context = work_split(work, 16, meet_the_others, &present);
 }
 
-START_TEST(a_split_uses_every_free_worker) {
+TEST(a_split_uses_every_free_worker) {
     Pool *pool = start_pool(3, NULL);
     bool met = false;
     run_task(pool, split_meeting, &met);
@@ -405,8 +394,8 @@ static void split_failing(Task *task, Work *work) {
     *(bool *)task->context = work_split(work, 100, fail_from_the_tenth, NULL);
 }
 
-START_TEST(a_split_reports_the_failure_that_one_thread_would) {
-    Pool *pool = start_pool(_i, NULL);
+LOOP_TEST(a_split_reports_the_failure_that_one_thread_would, 4) {
+    Pool *pool = start_pool(_i + 1, NULL);
     for (int round = 0; round < 20; round++) {
         bool ok = true;
         Error error = run_task(pool, split_failing, &ok);
@@ -425,7 +414,7 @@ static void split_endlessly(Task *task, Work *work) {
     *(bool *)task->context = work_split(work, 8, endless_chunk, task);
 }
 
-START_TEST(helpers_give_way_and_stop_with_their_job) {
+TEST(helpers_yield_and_stop_with_their_job) {
     Pool *pool = start_pool(3, NULL);
     bool ok = true;
     Task heavy;
@@ -446,7 +435,7 @@ static void take_from_both_arenas(Task *task, Work *work) {
     }
 }
 
-START_TEST(both_arenas_share_one_limit_and_are_trimmed_after_a_big_job) {
+TEST(both_arenas_share_one_limit_and_are_trimmed_after_a_big_job) {
     Error error = {0};
     Budget *budget = budget_new(NULL, (Limit){SIZE_MAX, "--max-memory-bytes"}, &error);
     Pool *pool = start_pool(1, budget);
@@ -466,7 +455,7 @@ static void tidy(Task *task, Work *work) {
     pool_tidy(task->context);
 }
 
-START_TEST(threads_are_capped_and_end_when_idle) {
+TEST(threads_are_capped_and_end_when_idle) {
     enum {
         COUNT = 300,
         CAP = 257
@@ -490,22 +479,4 @@ START_TEST(threads_are_capped_and_end_when_idle) {
         run_task(pool, tidy, pool);
     }
     pool_free(pool);
-}
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_line_is_ordered_by_use_and_then_by_arrival);
-    tcase_add_loop_test(tests, no_more_run_at_once_than_there_are_workers, 1, 5);
-    tcase_add_test(tests, a_light_job_runs_beside_endless_ones_on_one_worker);
-    tcase_add_test(tests, a_session_that_has_rested_runs_its_whole_tick_first);
-    tcase_add_test(tests, a_flood_of_new_sessions_does_not_starve_an_old_one);
-    tcase_add_test(tests, a_deadline_fails_every_later_poll);
-    tcase_add_test(tests, a_job_that_has_hardly_run_does_not_time_out);
-    tcase_add_test(tests, a_session_that_has_rested_is_not_held_up_by_a_job_that_never_polls);
-    tcase_add_test(tests, a_long_job_is_called_meanwhile);
-    tcase_add_loop_test(tests, every_chunk_runs_once_and_its_results_outlast_it, 1, 5);
-    tcase_add_test(tests, a_split_uses_every_free_worker);
-    tcase_add_loop_test(tests, a_split_reports_the_failure_that_one_thread_would, 1, 5);
-    tcase_add_test(tests, helpers_give_way_and_stop_with_their_job);
-    tcase_add_test(tests, both_arenas_share_one_limit_and_are_trimmed_after_a_big_job);
-    tcase_add_test(tests, threads_are_capped_and_end_when_idle);
 }

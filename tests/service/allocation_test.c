@@ -173,7 +173,7 @@ static bool play(const Buffer *requests, StepRecord *outcomes) {
     return failed;
 }
 
-START_TEST(any_allocation_may_fail_with_no_leak_and_no_half_made_change) {
+TEST(any_allocation_may_fail_with_no_leak_and_no_half_made_change) {
     Buffer requests[COUNT_OF(scenario)];
     StepRecord outcomes[COUNT_OF(scenario)];
     for (size_t step = 0; step < COUNT_OF(scenario); step++) {
@@ -194,7 +194,6 @@ START_TEST(any_allocation_may_fail_with_no_leak_and_no_half_made_change) {
         buffer_fini(&outcomes[step].world);
     }
 }
-END_TEST
 
 #define MOVERS 300
 #define WARM_TICKS 200
@@ -213,7 +212,7 @@ static Buffer tick_request(int tick) {
                       ids + 1, places + 1, MAX(0, tick - 6));
 }
 
-START_TEST(a_steady_tick_makes_no_allocation) {
+TEST(a_steady_tick_makes_no_allocation) {
     Service *service = test_service_new(NULL);
     Caller writer;
     Caller reader;
@@ -242,10 +241,4 @@ START_TEST(a_steady_tick_makes_no_allocation) {
     caller_fini(&writer);
     caller_fini(&reader);
     service_free(service);
-}
-END_TEST
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, any_allocation_may_fail_with_no_leak_and_no_half_made_change);
-    tcase_add_test(tests, a_steady_tick_makes_no_allocation);
 }

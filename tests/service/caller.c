@@ -65,17 +65,19 @@ Buffer message_bytes(const ProtobufCMessage *message) {
     return bytes;
 }
 
-bool same_bytes(Buffer a, Buffer b) {
-    bool same = a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+void expect_same_bytes(Buffer a, Buffer b) {
+    assert(a.size == b.size && memcmp(a.data, b.data, a.size) == 0);
     buffer_fini(&a);
     buffer_fini(&b);
-    return same;
 }
 
-PRINTF_LIKE(1, 0) static Buffer encode(const char *format, va_list arguments) {
+Buffer request_of(const char *format, ...) {
     char commands[8192];
     char text[sizeof commands + sizeof "{'commands':[]}"];
+    va_list arguments;
+    va_start(arguments, format);
     int length = vsnprintf(commands, sizeof commands, format, arguments);
+    va_end(arguments);
     assert(length < (int)sizeof commands);
     (void)snprintf(text, sizeof text, "{'commands':[%s]}", commands);
     for (char *quote = text; (quote = strchr(quote, '\''));) {
@@ -92,14 +94,6 @@ PRINTF_LIKE(1, 0) static Buffer encode(const char *format, va_list arguments) {
     Buffer bytes = message_bytes(request);
     protobuf_c_message_free_unpacked(request, NULL);
     return bytes;
-}
-
-Buffer request_of(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    Buffer request = encode(format, arguments);
-    va_end(arguments);
-    return request;
 }
 
 Buffer request_of_command(const PbCommand *command) {
@@ -131,25 +125,13 @@ const PbResponse *caller_resume(Caller *caller) {
     return caller_take(caller, session_resume(caller->session, &caller->reply, &caller->work));
 }
 
-static const PbResponse *send_and_free(Caller *caller, Buffer request) {
+const PbResponse *caller_send_and_free(Caller *caller, Buffer request) {
     caller_send(caller, bytes_of(&request));
     buffer_fini(&request);
     return caller->response;
 }
 
-const PbResponse *caller_ask(Caller *caller, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    Buffer request = encode(format, arguments);
-    va_end(arguments);
-    return send_and_free(caller, request);
-}
-
-const PbResult *caller_run(Caller *caller, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const PbResponse *response = send_and_free(caller, encode(format, arguments));
-    va_end(arguments);
+const PbResult *last_result(const PbResponse *response) {
     assert(response);
     if (code_of(response) != ERROR_NONE) {
         (void)!json_write_message(&response->base, JSON_STYLE_SCENE, json_sink_file, stderr);
@@ -173,7 +155,7 @@ Buffer caller_fingerprint(Caller *caller) {
     PbCommand command = PB(COMMAND);
     command.command_case = COMMAND(SAVE);
     command.save = &save;
-    return message_bytes(&send_and_free(caller, request_of_command(&command))->base);
+    return message_bytes(&caller_send_and_free(caller, request_of_command(&command))->base);
 }
 
 static void time_out(Work *work) {

@@ -40,10 +40,12 @@ const PbResponse *caller_take(Caller *caller, Served served);
 // These leave a request that parks parked.
 const PbResponse *caller_send(Caller *caller, Bytes request);
 const PbResponse *caller_resume(Caller *caller);
-PRINTF_LIKE(2, 3) const PbResponse *caller_ask(Caller *caller, const char *format, ...);
+const PbResponse *caller_send_and_free(Caller *caller, Buffer request);
+#define caller_ask(caller, ...) caller_send_and_free(caller, request_of(__VA_ARGS__))
 
 // The last result of commands that must all succeed.
-PRINTF_LIKE(2, 3) const PbResult *caller_run(Caller *caller, const char *format, ...);
+const PbResult *last_result(const PbResponse *response);
+#define caller_run(caller, ...) last_result(caller_ask(caller, __VA_ARGS__))
 
 // The code of the refusal, or of the first error, or ERROR_NONE.
 ErrorCode code_of(const PbResponse *response);
@@ -54,7 +56,7 @@ Buffer caller_fingerprint(Caller *caller);
 Buffer message_bytes(const ProtobufCMessage *message);
 
 // Frees both.
-bool same_bytes(Buffer a, Buffer b);
+void expect_same_bytes(Buffer a, Buffer b);
 
 // Makes the work time out after `fuel`, or with 0 never.
 void work_limit_fuel(Work *work, int64_t fuel);

@@ -154,7 +154,7 @@ static Racer run_racers(Service *service, void *(*function)(void *)) {
     return total;
 }
 
-START_TEST(readers_see_whole_frames_while_worlds_change_hands) {
+TEST(readers_see_whole_frames_while_worlds_change_hands) {
     Service *service = test_service_new(NULL);
     Racer total = run_racers(service, race);
     ck_assert_uint_gt(total.ticks, ROUNDS / 10);
@@ -162,9 +162,8 @@ START_TEST(readers_see_whole_frames_while_worlds_change_hands) {
     ck_assert_uint_gt(total.losses, 0);
     service_free(service);
 }
-END_TEST
 
-START_TEST(visits_to_one_world_take_turns) {
+TEST(visits_to_one_world_take_turns) {
     ServerLimits limits = DEFAULT_SERVER_LIMITS;
     limits.request_seconds.most = 600;
     Service *service = test_service_new(&(ServiceOptions){.limits = limits});
@@ -178,10 +177,4 @@ START_TEST(visits_to_one_world_take_turns) {
     ck_assert_double_eq(result->bodies->bodies[0]->pose->x, THREADS * VISITS);
     caller_fini(&owner);
     service_free(service);
-}
-END_TEST
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, readers_see_whole_frames_while_worlds_change_hands);
-    tcase_add_test(tests, visits_to_one_world_take_turns);
 }

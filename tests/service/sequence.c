@@ -42,14 +42,12 @@ static bool is_finite(const PbResponse *response) {
 }
 
 static const PbResponse *send_command(Caller *caller, const PbCommand *command, int64_t fuel) {
-    Buffer request = request_of_command(command);
     trace(&command->base);
     work_limit_fuel(&caller->work, fuel);
-    if (!caller_send(caller, bytes_of(&request))) {
+    if (!caller_send_and_free(caller, request_of_command(command))) {
         caller_take(caller, session_interrupt(caller->session, &caller->reply, &caller->work));
     }
     work_limit_fuel(&caller->work, 0);
-    buffer_fini(&request);
     const PbResponse *response = caller->response;
     trace(&response->base);
     assert(response->n_results == 1);
@@ -57,18 +55,19 @@ static const PbResponse *send_command(Caller *caller, const PbCommand *command, 
     return response;
 }
 
-static void play_command(Caller *caller, const PbCommand *command, int64_t fuel, Tally *tally) {
+static void play_command(Caller *caller, const PbCommand *command, int64_t fuel,
+                         SequenceCounts *counts) {
     Buffer before = caller_fingerprint(caller);
     ErrorCode code = code_of(send_command(caller, command, fuel));
     assert(code != ERROR_TIMEOUT || fuel < AMPLE_FUEL ||
            command->command_case == COMMAND(AWAIT_FRAME));
-    tally->succeeded += code == ERROR_NONE;
-    tally->failed += code != ERROR_NONE;
-    tally->timed_out += code == ERROR_TIMEOUT;
+    counts->succeeded += code == ERROR_NONE;
+    counts->failed += code != ERROR_NONE;
+    counts->timed_out += code == ERROR_TIMEOUT;
     if (code == ERROR_NONE) {
         buffer_fini(&before);
     } else {
-        assert(same_bytes(before, caller_fingerprint(caller)));
+        expect_same_bytes(before, caller_fingerprint(caller));
     }
 }
 
@@ -80,7 +79,7 @@ static bool is_pure_query(const PbCommand *command) {
 }
 
 static void compare_with_replay(Service *service, Caller *original, PbCommand *const *commands,
-                                size_t count, Tally *tally) {
+                                size_t count, SequenceCounts *counts) {
     Buffer saved = caller_fingerprint(original);
     if (code_of(original->response) != ERROR_NONE) {
         buffer_fini(&saved); // its world was dropped or taken over
@@ -90,20 +89,20 @@ static void compare_with_replay(Service *service, Caller *original, PbCommand *c
     caller_init(&copy, service);
     trace(&original->response->base);
     Buffer scene = message_bytes(&original->response->results[0]->scene->base);
-    assert(code_of(caller_send(&copy, bytes_of(&scene))) == ERROR_NONE);
-    buffer_fini(&scene);
-    assert(same_bytes(saved, caller_fingerprint(&copy)));
+    const PbResponse *loaded = caller_send_and_free(&copy, scene);
+    assert(code_of(loaded) == ERROR_NONE);
+    expect_same_bytes(saved, caller_fingerprint(&copy));
     for (size_t i = 0; i < count; i++) {
         if (is_pure_query(commands[i]) && !may_be_endless(commands[i])) {
-            assert(same_bytes(message_bytes(&send_command(original, commands[i], 0)->base),
-                              message_bytes(&send_command(&copy, commands[i], 0)->base)));
-            tally->replayed += code_of(copy.response) == ERROR_NONE;
+            expect_same_bytes(message_bytes(&send_command(original, commands[i], 0)->base),
+                              message_bytes(&send_command(&copy, commands[i], 0)->base));
+            counts->replayed += code_of(copy.response) == ERROR_NONE;
         }
     }
     caller_fini(&copy);
 }
 
-void sequence_play(Bytes tape, Tally *tally) {
+void sequence_play(Bytes tape, SequenceCounts *counts) {
     Service *service = test_service_new(&(ServiceOptions){.limits = small_limits()});
     Caller callers[2];
     caller_init(&callers[0], service);
@@ -116,10 +115,10 @@ void sequence_play(Bytes tape, Tally *tally) {
         int64_t fuel = choice % 16 == 15 ? 64 + 2 * invent_byte(&tape) : AMPLE_FUEL;
         commands[count] = invent_command(&tape, &arena);
         fuel = may_be_endless(commands[count]) ? MIN(fuel, AMPLE_FUEL / 1000) : fuel;
-        play_command(&callers[choice >= 224], commands[count++], fuel, tally);
+        play_command(&callers[choice >= 224], commands[count++], fuel, counts);
     }
-    compare_with_replay(service, &callers[0], commands, count, tally);
-    compare_with_replay(service, &callers[1], commands, count, tally);
+    compare_with_replay(service, &callers[0], commands, count, counts);
+    compare_with_replay(service, &callers[1], commands, count, counts);
     arena_fini(&arena);
     caller_fini(&callers[0]);
     caller_fini(&callers[1]);

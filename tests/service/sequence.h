@@ -8,12 +8,12 @@
 #include "base/buffer.h"
 
 // So that a test can tell that the laws were put to work.
-typedef struct Tally {
+typedef struct SequenceCounts {
     uint32_t succeeded;
     uint32_t failed;
     uint32_t timed_out;
     uint32_t replayed; // queries that succeeded in both a world and its copy
-} Tally;
+} SequenceCounts;
 
 // With COLLIDE_TRACE in the environment, it prints each command and its result.
-void sequence_play(Bytes tape, Tally *tally);
+void sequence_play(Bytes tape, SequenceCounts *counts);

@@ -1,4 +1,5 @@
-// Sessions, tokens, parking, visits and idle worlds, where the order of events is the test's own.
+// Sessions, tokens, parking, one-shots and idle worlds, where the order of events is the test's
+// own.
 #include <stdio.h>
 #include <time.h>
 
@@ -40,7 +41,7 @@ static void reconnect(Caller *caller) {
     caller_init(caller, service);
 }
 
-static const PbResponse *visit(Caller *caller, OneShot options, const char *commands) {
+static const PbResponse *one_shot(Caller *caller, OneShot options, const char *commands) {
     Buffer request = request_of("%s", commands);
     Served served = session_serve_one_shot(caller->session, &options, bytes_of(&request),
                                            ENCODING_BINARY, &caller->reply, &caller->work);
@@ -66,7 +67,7 @@ static bool preload(const char *world, const char *commands) {
 
 #define ASSERT_CODE(response, code) ck_assert_int_eq(code_of(response), code)
 
-START_TEST(a_parked_request_keeps_its_earlier_answers_and_then_sees_the_new_frame) {
+TEST(a_parked_request_keeps_its_earlier_answers_and_then_sees_the_new_frame) {
     caller_run(&ann, "{'open':{'world':'w'}},{'step':{}}");
     ck_assert_ptr_null(caller_ask(&bob, "{'open':{'world':'w','read_only':true}},{'get_bodies':{}},"
                                         "{'await_frame':{'after':1}},{'get_bodies':{}}"));
@@ -83,9 +84,8 @@ START_TEST(a_parked_request_keeps_its_earlier_answers_and_then_sees_the_new_fram
     ck_assert_double_eq(results[2]->info->world->newest_time, 2);
     ck_assert_uint_eq(results[3]->bodies->n_bodies, 1);
 }
-END_TEST
 
-START_TEST(losing_the_world_wakes_whoever_waits_for_a_frame) {
+TEST(losing_the_world_wakes_whoever_waits_for_a_frame) {
     caller_ask(&ann, "{'open':{'world':'w'}},{'await_frame':{}}");
     caller_ask(&bob, "{'open':{'world':'w','read_only':true}},{'await_frame':{}}");
     caller_run(&cat, "{'open':{'world':'w','take_over':true}}");
@@ -95,26 +95,23 @@ START_TEST(losing_the_world_wakes_whoever_waits_for_a_frame) {
     ck_assert_uint_eq(bob.wakes, 1);
     ASSERT_CODE(caller_resume(&bob), ERROR_NOT_FOUND);
 }
-END_TEST
 
-START_TEST(an_interrupted_request_is_answered_in_full) {
+TEST(an_interrupted_request_is_answered_in_full) {
     caller_ask(&ann, "{'await_frame':{}},{'await_frame':{}},{'step':{}}");
     caller_take(&ann, session_interrupt(ann.session, &ann.reply, &ann.work));
     ASSERT_CODE(ann.response, ERROR_UNAVAILABLE);
     ck_assert_int_eq(ann.response->results[2]->result_case, RESULT(STEPPED));
 }
-END_TEST
 
-START_TEST(a_session_may_end_while_it_is_parked) {
+TEST(a_session_may_end_while_it_is_parked) {
     caller_run(&ann, "{'open':{'world':'w'}}");
     caller_ask(&bob, "{'open':{'world':'w','read_only':true}},{'await_frame':{}},{'draw':{}}");
     reconnect(&bob);
     ck_assert_uint_eq(caller_run(&ann, "{'step':{}},{'describe':{}}")->info->world->readers, 0);
     ck_assert_uint_eq(bob.wakes, 0);
 }
-END_TEST
 
-START_TEST(a_writer_whose_client_has_gone_gives_way) {
+TEST(a_writer_whose_client_has_gone_gives_way) {
     caller_run(&ann, "{'open':{'world':'w'}}");
     ASSERT_CODE(caller_ask(&bob, "{'open':{'world':'w'}}"), ERROR_CONFLICT);
     ann.gone = true;
@@ -122,12 +119,11 @@ START_TEST(a_writer_whose_client_has_gone_gives_way) {
     reconnect(&ann);
     ck_assert(caller_run(&bob, "{'step':{}},{'describe':{}}")->info->world->has_writer);
 }
-END_TEST
 
-START_TEST(visits_write_in_the_order_in_which_they_came) {
+TEST(one_shots_write_in_the_order_in_which_they_came) {
     OneShot writing = {ACCESS_WRITE, "w", false};
-    ck_assert_ptr_null(visit(&ann, writing, "{'await_frame':{}}"));
-    ck_assert_ptr_null(visit(&bob, writing, "{'step':{}}"));
+    ck_assert_ptr_null(one_shot(&ann, writing, "{'await_frame':{}}"));
+    ck_assert_ptr_null(one_shot(&bob, writing, "{'step':{}}"));
     ck_assert_ptr_null(caller_ask(&cat, "{'open':{'world':'w'}},{'step':{}}"));
     caller_take(&ann, session_interrupt(ann.session, &ann.reply, &ann.work));
     ck_assert(bob.wakes > 0 && cat.wakes == 0);
@@ -136,41 +132,39 @@ START_TEST(visits_write_in_the_order_in_which_they_came) {
     ck_assert_uint_gt(cat.wakes, 0);
     ck_assert_double_eq(caller_resume(&cat)->results[1]->stepped->time, 1);
 
-    visit(&ann, writing, "{'step':{}}");
+    one_shot(&ann, writing, "{'step':{}}");
     ck_assert_int_eq(ann.served.refusal, ERROR_CONFLICT);
-    const PbResponse *read = visit(&ann, (OneShot){ACCESS_READ, "w", true}, "{'describe':{}}");
+    const PbResponse *read = one_shot(&ann, (OneShot){ACCESS_READ, "w", true}, "{'describe':{}}");
     ck_assert_uint_eq(read->results[0]->info->world->frames, 2);
 }
-END_TEST
 
-START_TEST(a_visit_stays_in_its_world_and_within_its_access) {
-    visit(&ann, (OneShot){ACCESS_READ, "w", false}, "");
+TEST(a_one_shot_stays_in_its_world_and_within_its_access) {
+    one_shot(&ann, (OneShot){ACCESS_READ, "w", false}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_DENIED);
-    visit(&ann, (OneShot){ACCESS_READ, "w", true}, "");
+    one_shot(&ann, (OneShot){ACCESS_READ, "w", true}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_NOT_FOUND);
-    visit(&ann, (OneShot){ACCESS_WRITE, "w/x", false}, "");
+    one_shot(&ann, (OneShot){ACCESS_WRITE, "w/x", false}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_INVALID);
-    ASSERT_CODE(visit(&ann, (OneShot){ACCESS_WRITE, NULL, false}, "{'open':{'world':'w'}}"),
+    ASSERT_CODE(one_shot(&ann, (OneShot){ACCESS_WRITE, NULL, false}, "{'open':{'world':'w'}}"),
                 ERROR_INVALID);
     ck_assert(!exists("w"));
 
     ck_assert(preload("level", BALL(1)));
-    const PbResponse *copied = visit(&ann, (OneShot){ACCESS_WRITE, "w", false},
-                                     "{'open':{'world':'w','copy_of':'level'}}");
+    const PbResponse *copied = one_shot(&ann, (OneShot){ACCESS_WRITE, "w", false},
+                                        "{'open':{'world':'w','copy_of':'level'}}");
     ck_assert_uint_eq(copied->results[0]->info->world->bodies, 1);
-    ASSERT_CODE(visit(&ann, (OneShot){ACCESS_WRITE, "w", true}, "{'open':{'world':'w'}}"),
+    ASSERT_CODE(one_shot(&ann, (OneShot){ACCESS_WRITE, "w", true}, "{'open':{'world':'w'}}"),
                 ERROR_DENIED);
 }
-END_TEST
 
-START_TEST(a_session_gets_what_its_token_allows) {
+TEST(a_session_gets_what_its_token_allows) {
     restart_with((ServiceOptions){DEFAULT_SERVER_LIMITS, "secret", "peek"});
     ASSERT_CODE(caller_ask(&ann, "{'list_worlds':{}}"), ERROR_DENIED);
     const char *wrong[] = {"", "s", "secre", "secrets", "secretsecret", "Secret", "peek"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
         ASSERT_CODE(caller_ask(&ann, "{'open':{'world':'w','token':'%s'}}", wrong[i]),
                     ERROR_DENIED);
-        ck_assert(!session_is_admitted(ann.session));
+        ck_assert(!session_is_authenticated(ann.session));
     }
     caller_run(&ann, "{'open':{'token':'secret'}},{'open':{'world':'w'}},{'step':{}}");
 
@@ -182,9 +176,8 @@ START_TEST(a_session_gets_what_its_token_allows) {
     ASSERT_CODE(caller_ask(&bob, "{'drop':{}}"), ERROR_DENIED);
     caller_run(&ann, "{'step':{}}");
 }
-END_TEST
 
-START_TEST(a_world_outlives_its_last_session_for_as_long_as_it_may_linger) {
+TEST(a_world_outlives_its_last_session_for_as_long_as_it_may_linger) {
     ck_assert(preload("level", "{'configure':{'linger_seconds':1e-9}}"));
     caller_run(&ann, "{'open':{'world':'usual'}},"
                      "{'open':{'world':'ever'}},{'configure':{'linger_seconds':-1}},"
@@ -199,9 +192,8 @@ START_TEST(a_world_outlives_its_last_session_for_as_long_as_it_may_linger) {
     ck_assert(caller_run(&bob, "{'open':{'world':'brief'}}")->info->created);
     ck_assert(exists("usual") && exists("ever") && exists("level"));
 }
-END_TEST
 
-START_TEST(short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth) {
+TEST(short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth) {
     ServerLimits limits = DEFAULT_SERVER_LIMITS;
     limits.memory_bytes.most = 100 * MIB;
     restart_with((ServiceOptions){.limits = limits});
@@ -230,9 +222,8 @@ START_TEST(short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth) 
     memory_free(more);
     caller_run(&ann, BALL(2));
 }
-END_TEST
 
-START_TEST(while_memory_is_short_only_a_small_request_may_park) {
+TEST(while_memory_is_short_only_a_small_request_may_park) {
     ServerLimits limits = DEFAULT_SERVER_LIMITS;
     limits.memory_bytes.most = 100 * MIB;
     restart_with((ServiceOptions){.limits = limits});
@@ -246,21 +237,19 @@ START_TEST(while_memory_is_short_only_a_small_request_may_park) {
     ck_assert_ptr_null(caller_ask(&cat, "{'describe':{}},{'await_frame':{}}"));
     memory_free(ballast);
 }
-END_TEST
 
-START_TEST(parking_gives_a_request_no_more_time_and_a_turn_is_not_awaited_for_ever) {
+TEST(parking_gives_a_request_no_more_time_and_a_turn_is_not_awaited_for_ever) {
     ServerLimits limits = DEFAULT_SERVER_LIMITS;
     limits.request_seconds.most = 0;
     restart_with((ServiceOptions){.limits = limits});
     OneShot writing = {ACCESS_WRITE, "w", false};
-    ck_assert_ptr_null(visit(&ann, writing, "{'await_frame':{}},{'step':{}}"));
-    visit(&bob, writing, "{'step':{}}");
+    ck_assert_ptr_null(one_shot(&ann, writing, "{'await_frame':{}},{'step':{}}"));
+    one_shot(&bob, writing, "{'step':{}}");
     ck_assert_int_eq(bob.served.refusal, ERROR_UNAVAILABLE);
     ck_assert_int_eq(caller_resume(&ann)->results[1]->error->code, ERROR_TIMEOUT);
 }
-END_TEST
 
-START_TEST(a_preload_that_fails_names_its_command_and_leaves_no_world) {
+TEST(a_preload_that_fails_names_its_command_and_leaves_no_world) {
     ck_assert(!preload("w", BALL(1) ",{'put_bodies':{'bodies':[{'id':2,'shape':7}]}}"));
     ck_assert_str_eq(cat.work.error.field, "commands[1].put_bodies.bodies[0].shape");
     ck_assert(!preload("w", "{'open':{'world':'other'}}"));
@@ -269,10 +258,9 @@ START_TEST(a_preload_that_fails_names_its_command_and_leaves_no_world) {
     ck_assert(!preload("w", ""));
     ck_assert_uint_eq(caller_run(&ann, "{'open':{'world':'w'}}")->info->world->frames, 1);
 }
-END_TEST
 
 // Field 15 would be a change, and field 99 a query.
-START_TEST(an_unknown_change_skips_the_rest_but_an_unknown_query_does_not) {
+TEST(an_unknown_change_skips_the_rest_but_an_unknown_query_does_not) {
     const uint8_t request[] = {0x08, 7,    0x12, 3,    0x9a, 0x06, 0, 0x12, 2, 0x3a,
                                0,    0x12, 2,    0x7a, 0,    0x12, 2, 0x3a, 0};
     PbResult **results = caller_send(&ann, (Bytes){request, sizeof request})->results;
@@ -282,9 +270,8 @@ START_TEST(an_unknown_change_skips_the_rest_but_an_unknown_query_does_not) {
     ck_assert_int_eq(results[2]->error->code, ERROR_UNSUPPORTED);
     ck_assert_int_eq(results[3]->error->code, ERROR_SKIPPED);
 }
-END_TEST
 
-START_TEST(metrics_count_commands_by_code_and_shots_by_verdict) {
+TEST(metrics_count_commands_by_code_and_shots_by_verdict) {
     caller_ask(&ann, "{'open':{'world':'w'}}," BALL(
                          1) ",{'check_shot':{'target':1}},"
                             "{'check_shot':{'target':2}},{'check_shot':{'shooter':2}}");
@@ -308,23 +295,7 @@ START_TEST(metrics_count_commands_by_code_and_shots_by_verdict) {
     }
     buffer_fini(&page);
 }
-END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, start, stop);
-    tcase_add_test(tests, a_parked_request_keeps_its_earlier_answers_and_then_sees_the_new_frame);
-    tcase_add_test(tests, losing_the_world_wakes_whoever_waits_for_a_frame);
-    tcase_add_test(tests, an_interrupted_request_is_answered_in_full);
-    tcase_add_test(tests, a_session_may_end_while_it_is_parked);
-    tcase_add_test(tests, a_writer_whose_client_has_gone_gives_way);
-    tcase_add_test(tests, visits_write_in_the_order_in_which_they_came);
-    tcase_add_test(tests, a_visit_stays_in_its_world_and_within_its_access);
-    tcase_add_test(tests, a_session_gets_what_its_token_allows);
-    tcase_add_test(tests, a_world_outlives_its_last_session_for_as_long_as_it_may_linger);
-    tcase_add_test(tests, short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth);
-    tcase_add_test(tests, while_memory_is_short_only_a_small_request_may_park);
-    tcase_add_test(tests, parking_gives_a_request_no_more_time_and_a_turn_is_not_awaited_for_ever);
-    tcase_add_test(tests, a_preload_that_fails_names_its_command_and_leaves_no_world);
-    tcase_add_test(tests, an_unknown_change_skips_the_rest_but_an_unknown_query_does_not);
-    tcase_add_test(tests, metrics_count_commands_by_code_and_shots_by_verdict);
 }

@@ -13,7 +13,9 @@ TCase *all_tests(void) {
 int main(void) {
     TCase *tests = all_tests();
     tcase_set_timeout(tests, TIMEOUT_SECONDS);
-    add_tests(tests);
+    if (add_tests) {
+        add_tests(tests);
+    }
     Suite *suite = suite_create("collide");
     suite_add_tcase(suite, tests);
     SRunner *runner = srunner_create(suite);

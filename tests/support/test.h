@@ -14,5 +14,5 @@ TCase *all_tests(void);
     }                                                                                              \
     START_TEST(name)
 
-// Adds fixtures, and tests that were defined by START_TEST.
-void add_tests(TCase *tests);
+// A program may define this, to add fixtures, and tests that were defined by START_TEST.
+__attribute__((weak)) void add_tests(TCase *tests);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "codec/text.h"
+#include "codec/utf8.h"
 
 #define READ_BYTES ((size_t)64 << 10)
 
@@ -45,7 +46,7 @@ static const char *keep_token(const char *path, const char *text, size_t length,
     while (length > 0 && isspace((uint8_t)text[length - 1])) {
         length--;
     }
-    bool is_token = length > 0 && text_valid_length((const uint8_t *)text, length) == length;
+    bool is_token = length > 0 && utf8_valid_length((const uint8_t *)text, length) == length;
     for (size_t i = 0; is_token && i < length; i++) {
         is_token = !iscntrl((uint8_t)text[i]);
     }

@@ -12,7 +12,7 @@
 
 #define MAX_BYTES (UINT64_C(1) << 50)
 
-static void *field_of(Options *options, const Flag *flag) {
+static void *field_of(DaemonOptions *options, const Flag *flag) {
     return (char *)options + flag->offset;
 }
 
@@ -51,7 +51,7 @@ static bool read_number(const char *value, bool has_unit, uint64_t most, uint64_
     return true;
 }
 
-static bool set_limit(Options *options, const Flag *flag, const char *value, Error *error) {
+static bool set_limit(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
     const ServerLimits *limits = &options->limits;
     uint64_t *limit = field_of(options, flag);
     bool is_memory = limit == &limits->engine.scratch_bytes.most ||
@@ -61,7 +61,7 @@ static bool set_limit(Options *options, const Flag *flag, const char *value, Err
                        is_memory ? MAX_BYTES : GREATEST_COUNT_LIMIT, limit, error);
 }
 
-static bool set_workers(Options *options, const Flag *flag, const char *value, Error *error) {
+static bool set_workers(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
     (void)flag;
     uint64_t workers = 0;
     bool ok = read_number(value, false, MAX_WORKERS, &workers, error);
@@ -69,37 +69,31 @@ static bool set_workers(Options *options, const Flag *flag, const char *value, E
     return ok;
 }
 
-static bool set_switch(Options *options, const Flag *flag, const char *value, Error *error) {
+static bool set_switch(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
     int choice = choose(value, (const char *const[]){"false", "true", "0", "1", "no", "yes", NULL});
     *(bool *)field_of(options, flag) = choice % 2 == 1;
     return choice >= 0 || refuse_value(value, "true or false", error);
 }
 
-static bool add_endpoint(Options *options, const Protocol *protocol, const char *value,
+static bool set_endpoint(DaemonOptions *options, const Flag *flag, const char *value,
                          Error *error) {
+    bool is_http = strcmp(flag->name, "http") == 0;
+    if (is_http && strcmp(value, "off") == 0) {
+        return true;
+    }
     Endpoint *endpoint = &options->endpoints[options->endpoint_count++];
-    endpoint->protocol = protocol;
+    endpoint->protocol = is_http ? &http_protocol : &stream_protocol;
     return address_parse(value, &endpoint->address, error);
 }
 
-static bool set_listen(Options *options, const Flag *flag, const char *value, Error *error) {
-    (void)flag;
-    return add_endpoint(options, &stream_protocol, value, error);
-}
-
-static bool set_http(Options *options, const Flag *flag, const char *value, Error *error) {
-    (void)flag;
-    return strcmp(value, "off") == 0 || add_endpoint(options, &http_protocol, value, error);
-}
-
-static bool set_token(Options *options, const Flag *flag, const char *value, Error *error) {
+static bool set_token(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
     const char **token = field_of(options, flag);
     *token = file_read_token(value, &options->memory, error);
     return *token != NULL;
 }
 
 // As a browser spells it, or it would never match.
-static bool set_origin(Options *options, const Flag *flag, const char *value, Error *error) {
+static bool set_origin(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
     (void)flag;
     const char *host = strstr(value, "://");
     bool is_origin = host && host != value && host[3] && !strpbrk(host + 3, "/*") &&
@@ -111,7 +105,7 @@ static bool set_origin(Options *options, const Flag *flag, const char *value, Er
     return is_origin || refuse_value(value, "an origin, such as https://example.com:8080", error);
 }
 
-static bool set_preload(Options *options, const Flag *flag, const char *value, Error *error) {
+static bool set_preload(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
     (void)flag;
     size_t length = strcspn(value, "=");
     if (length == 0 || !value[length] || !value[length + 1]) {
@@ -125,14 +119,15 @@ static bool set_preload(Options *options, const Flag *flag, const char *value, E
     return world != NULL;
 }
 
-static bool set_simd(Options *options, const Flag *flag, const char *value, Error *error) {
+static bool set_simd(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
     (void)flag;
     int choice = choose(value, (const char *const[]){"scalar", "auto", NULL});
     options->simd = choice == 1;
     return choice >= 0 || refuse_value(value, "auto or scalar", error);
 }
 
-static bool set_log_level(Options *options, const Flag *flag, const char *value, Error *error) {
+static bool set_log_level(DaemonOptions *options, const Flag *flag, const char *value,
+                          Error *error) {
     (void)flag;
     for (LogLevel level = LOG_DEBUG; level <= LOG_OFF; level++) {
         if (strcasecmp(value, log_level_name(level)) == 0) {
@@ -143,7 +138,8 @@ static bool set_log_level(Options *options, const Flag *flag, const char *value,
     return refuse_value(value, "debug, info, warn, error or off", error);
 }
 
-static bool set_log_format(Options *options, const Flag *flag, const char *value, Error *error) {
+static bool set_log_format(DaemonOptions *options, const Flag *flag, const char *value,
+                           Error *error) {
     (void)flag;
     int choice = choose(value, (const char *const[]){"text", "json", NULL});
     options->log_format = choice == 1 ? LOG_AS_JSON : LOG_AS_TEXT;
@@ -151,22 +147,22 @@ static bool set_log_format(Options *options, const Flag *flag, const char *value
 }
 
 #define LIMIT_FLAG(field, name, value, text)                                                       \
-    {name, "N", text, .set = set_limit, .offset = offsetof(Options, limits.field.most)},
+    {name, "N", text, .set = set_limit, .offset = offsetof(DaemonOptions, limits.field.most)},
 #define ENGINE_FLAG(field, ...) LIMIT_FLAG(engine.field, __VA_ARGS__)
 
 const Flag flags[] = {
     {"listen", "ADDRESS", "accept sessions on HOST:PORT or unix:PATH", "127.0.0.1:7420",
-     .set = set_listen, .repeats = true},
+     .set = set_endpoint, .repeats = true},
     {"http", "ADDRESS", "serve HTTP and WebSocket there, or 'off'", "127.0.0.1:7421",
-     .set = set_http},
+     .set = set_endpoint},
     {"workers", "N", "requests that run at once (default: the CPUs that the cgroup allows)",
      .set = set_workers},
     {"token-file", "FILE", "require the token in this file", .set = set_token,
-     .offset = offsetof(Options, token)},
+     .offset = offsetof(DaemonOptions, token)},
     {"read-token-file", "FILE", "admit readers with the token in this file", .set = set_token,
-     .offset = offsetof(Options, read_token)},
+     .offset = offsetof(DaemonOptions, read_token)},
     {"no-auth", NULL, "listen beyond loopback with no token", .set = set_switch,
-     .offset = offsetof(Options, no_auth)},
+     .offset = offsetof(DaemonOptions, no_auth)},
     {"allow-origin", "ORIGIN", "let web pages of this origin use HTTP", .set = set_origin,
      .repeats = true},
     {"preload", "NAME=SCENE", "start with a world made from a scene file", .set = set_preload,

@@ -6,7 +6,7 @@
 typedef struct Flag Flag;
 
 // `value` lasts as long as the options. A switch is given "true", or its variable's value.
-typedef bool FlagSetter(Options *options, const Flag *flag, const char *value, Error *error);
+typedef bool FlagSetter(DaemonOptions *options, const Flag *flag, const char *value, Error *error);
 
 struct Flag {
     const char *name;
@@ -15,7 +15,7 @@ struct Flag {
     const char *fallback; // the value when none is given, or NULL
     FlagSetter *set;
     bool repeats;  // and its variable holds a list, with commas
-    size_t offset; // of the field in Options, for a setter that several flags share
+    size_t offset; // of the field in DaemonOptions, for a setter that several flags share
 };
 
 extern const Flag flags[];

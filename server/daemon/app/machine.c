@@ -98,7 +98,7 @@ static uint64_t raise_descriptor_limit(void) {
     return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
-Machine machine_survey(void) {
+Machine machine_detect(void) {
     Machine machine = {
         .cpus = count_cpus(),
         .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),

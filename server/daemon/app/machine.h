@@ -12,7 +12,7 @@ typedef struct Machine {
 } Machine;
 
 // Raises the process's limit on descriptors as far as it may.
-Machine machine_survey(void);
+Machine machine_detect(void);
 
 // Lowers the CPUs and the memory to the tightest limit on a cgroup and its ancestors, in version 1
 // or 2. `membership` is a file like /proc/self/cgroup, and `mount` a folder like /sys/fs/cgroup.

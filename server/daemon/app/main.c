@@ -8,15 +8,20 @@
 #include "app/file.h"
 #include "app/options.h"
 
+#ifdef NDEBUG
+#error "Assertions must stay on: a referee must stop rather than give a wrong verdict."
+#endif
+
 #define EXIT_USAGE 2
 
 // Between jobs, the arenas of busy threads may hold this share of what they are charged to.
 #define KEPT_SHARE 8
 
-// Sessions that have rested may get stuck too, once they run on the overdraft.
-#define MAX_OVERDRAFT 8
+// More than one, since a job that runs on an extra permit may get stuck too.
+#define MAX_OVERSUBSCRIBED 8
 
-static bool preload(Service *service, const Preload *scene, const Options *options, Error *error) {
+static bool preload(Service *service, const Preload *scene, const DaemonOptions *options,
+                    Error *error) {
     Buffer content = {0};
     Work work = {.simd = options->simd};
     work.scratch.budget = work.results.budget = service_budget(service);
@@ -31,7 +36,7 @@ static bool preload(Service *service, const Preload *scene, const Options *optio
     return ok || error_within(error, "--preload %s", scene->world);
 }
 
-static Pool *start_pool(Service *service, const Options *options, Error *error) {
+static Pool *start_pool(Service *service, const DaemonOptions *options, Error *error) {
     const ServerLimits *limits = &options->limits;
     uint64_t share =
         MIN(limits->engine.scratch_bytes.most, limits->memory_bytes.most / 2 / options->workers);
@@ -41,12 +46,12 @@ static Pool *start_pool(Service *service, const Options *options, Error *error) 
                         .kept_bytes = share / KEPT_SHARE,
                         .headroom = service_headroom(service),
                         .simd = options->simd,
-                        .max_overdraft = MAX_OVERDRAFT};
+                        .max_oversubscribed = MAX_OVERSUBSCRIBED};
     return pool_new(&pool, error);
 }
 
 // Only once nothing can fail any more, so that a failure is the only line.
-static void start_log(const Options *options) {
+static void start_log(const DaemonOptions *options) {
     log_configure(options->log_level, options->log_format);
     LOG(LOG_INFO, "started", LOG_TEXT("version", COLLIDE_VERSION),
         LOG_NUMBER("workers", options->workers),
@@ -57,7 +62,7 @@ static void start_log(const Options *options) {
 }
 
 // The worlds come first: a client that can connect may take the server to be ready.
-static bool serve(Service *service, const Options *options, Error *error) {
+static bool serve(Service *service, const DaemonOptions *options, Error *error) {
     for (size_t i = 0; i < options->preload_count; i++) {
         if (!preload(service, &options->preloads[i], options, error)) {
             return false;
@@ -93,8 +98,7 @@ static void exit_at_once(int number) {
     _exit(EXIT_SUCCESS);
 }
 
-static bool run(const Options *options, Error *error) {
-
+static bool run(const DaemonOptions *options, Error *error) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGTERM, exit_at_once);
     signal(SIGINT, exit_at_once);
@@ -120,8 +124,8 @@ static void report(Error *error) {
 }
 
 int main(int count, char **arguments) {
-    Machine machine = machine_survey();
-    Options options;
+    Machine machine = machine_detect();
+    DaemonOptions options;
     Error error = {0};
     int status = EXIT_SUCCESS;
     if (!options_init(&options, arguments + (count > 0), environ, &machine, &error)) {

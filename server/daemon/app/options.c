@@ -115,7 +115,7 @@ static bool values_from_text(Values *values, const Flag *flag, const char *text,
     return true;
 }
 
-static bool apply_flag(Options *options, const Flag *flag, char *const *arguments,
+static bool apply_flag(DaemonOptions *options, const Flag *flag, char *const *arguments,
                        char *const *environment, Error *error) {
     Values values = {0};
     if (!values_from_arguments(&values, flag, arguments, error)) {
@@ -137,11 +137,11 @@ static bool apply_flag(Options *options, const Flag *flag, char *const *argument
     return true;
 }
 
-bool options_keep_local(const Options *options) {
+bool options_keep_local(const DaemonOptions *options) {
     return !options->token && !options->read_token && !options->no_auth;
 }
 
-static bool check_access(const Options *options, Error *error) {
+static bool check_access(const DaemonOptions *options, Error *error) {
     if (options->token && options->read_token && strcmp(options->token, options->read_token) == 0) {
         return error_set(error, ERROR_INVALID,
                          "--token-file and --read-token-file hold the same token");
@@ -159,16 +159,16 @@ static bool check_access(const Options *options, Error *error) {
     return true;
 }
 
-static void fit_machine(Options *options, const Machine *machine) {
+static void fit_machine(DaemonOptions *options, const Machine *machine) {
     uint64_t spare = NET_SPARE_DESCRIPTORS + options->endpoint_count;
     uint64_t usable = MAX(machine->descriptors, spare + 1) - spare;
     options->limits.connections.most = MIN(options->limits.connections.most, usable);
     options->simd = options->simd && machine->has_avx2;
 }
 
-bool options_init(Options *options, char *const *arguments, char *const *environment,
+bool options_init(DaemonOptions *options, char *const *arguments, char *const *environment,
                   const Machine *machine, Error *error) {
-    *options = (Options){.workers = machine->cpus, .limits = DEFAULT_SERVER_LIMITS};
+    *options = (DaemonOptions){.workers = machine->cpus, .limits = DEFAULT_SERVER_LIMITS};
     options->limits.memory_bytes.most = (uint64_t)(MEMORY_SHARE * (double)machine->memory_bytes);
     for (char *const *next = arguments; *next; next++) {
         options->help |= strcmp(*next, "--help") == 0 || strcmp(*next, "-h") == 0;
@@ -186,13 +186,13 @@ bool options_init(Options *options, char *const *arguments, char *const *environ
     return check_access(options, error);
 }
 
-void options_fini(Options *options) {
+void options_fini(DaemonOptions *options) {
     arena_fini(&options->memory);
 }
 
 static void print_limit_default(FILE *out, const Flag *flag) {
     const ServerLimits defaults = DEFAULT_SERVER_LIMITS;
-    size_t offset = flag->offset - offsetof(Options, limits);
+    size_t offset = flag->offset - offsetof(DaemonOptions, limits);
     uint64_t value = *(const uint64_t *)((const char *)&defaults + offset);
     if (offset == offsetof(ServerLimits, memory_bytes.most)) {
         fprintf(out, " (default: %g%% of the cgroup's or machine's)", 100 * MEMORY_SHARE);

@@ -15,7 +15,7 @@ typedef struct Preload {
     const char *path;
 } Preload;
 
-typedef struct Options {
+typedef struct DaemonOptions {
     Arena memory; // holds the texts
     bool help;
     bool version;
@@ -36,15 +36,15 @@ typedef struct Options {
     ServerLimits limits;
     LogLevel log_level;
     LogFormat log_format;
-} Options;
+} DaemonOptions;
 
 // `arguments` and `environment` each end with NULL. A flag overrides its variable. Reads the token
 // files, but opens no socket. Call options_fini whether or not it fails.
-MUST_USE bool options_init(Options *options, char *const *arguments, char *const *environment,
+MUST_USE bool options_init(DaemonOptions *options, char *const *arguments, char *const *environment,
                            const Machine *machine, Error *error);
-void options_fini(Options *options);
+void options_fini(DaemonOptions *options);
 
 // True if the server trusts whoever reaches it, and has not been told that other machines may.
-bool options_keep_local(const Options *options);
+bool options_keep_local(const DaemonOptions *options);
 
 void options_print_help(FILE *out);

@@ -14,8 +14,8 @@ static bool is_own_origin(const char *origin, const char *host) {
 
 // A page can have the browser send requests to a developer's machine. It either shows as another
 // origin, or has pointed a name of its own at loopback, and then shows in the Host.
-bool guard_sender(Transaction *transaction) {
-    const WebPolicy *policy = &transaction->conversation->site->web;
+bool guard_origin(Transaction *transaction) {
+    const WebPolicy *policy = &transaction->channel->server->web;
     const char *host = http_header(transaction->head, "Host");
     const char *origin = http_header(transaction->head, "Origin");
     if (host && policy->loopback_hosts_only && !host_is_loopback(host)) {
@@ -38,7 +38,7 @@ bool guard_sender(Transaction *transaction) {
 }
 
 bool guard_token(Transaction *transaction, Access needed) {
-    Conversation *conversation = transaction->conversation;
+    Channel *channel = transaction->channel;
     const char *header = http_header(transaction->head, "Authorization");
     const char *token = "";
     if (header && strncasecmp(header, BEARER, strlen(BEARER)) == 0) {
@@ -46,8 +46,8 @@ bool guard_token(Transaction *transaction, Access needed) {
         token += strspn(token, " ");
     }
     transaction->access =
-        service_access(conversation->site->service, (Bytes){(const uint8_t *)token, strlen(token)});
-    conversation->admitted |= transaction->access != ACCESS_NONE;
+        service_access(channel->server->service, (Bytes){(const uint8_t *)token, strlen(token)});
+    channel->authenticated |= transaction->access != ACCESS_NONE;
     if (transaction->access >= needed) {
         return true;
     }

@@ -4,7 +4,7 @@
 #include "net/transaction.h"
 
 // Refuses what a web page of another site sends through its visitor's browser.
-MUST_USE bool guard_sender(Transaction *transaction);
+MUST_USE bool guard_origin(Transaction *transaction);
 
 // Finds what the request's token allows, which must be at least `needed`.
 MUST_USE bool guard_token(Transaction *transaction, Access needed);

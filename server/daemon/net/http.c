@@ -1,8 +1,8 @@
-// HTTP/1.1 as a conversation: gathers each request, and puts a head on each response.
+// HTTP/1.1 as a channel: gathers each request, and puts a head on each response.
 #include <stdio.h>
 #include <string.h>
 
-#include "net/transaction.h"
+#include "net/routes.h"
 #include "telemetry/log.h"
 
 // A refused body up to this size is read all the same, so that the connection can be kept.
@@ -46,21 +46,13 @@ static void transaction_free(void *state) {
     memory_free(transaction);
 }
 
-void transaction_abandon(Transaction *transaction) {
-    Conversation *conversation = transaction->conversation;
-    conversation->state = NULL;
-    conversation->mid_request = false;
-    byte_queue_clear(&conversation->message);
-    transaction_free(transaction);
-}
-
-static Transaction *transaction_new(Conversation *conversation, Error *error) {
+static Transaction *transaction_new(Channel *channel, Error *error) {
     // Not charged: a server whose memory is spent must still answer its probes. The head is small.
     Transaction *transaction = memory_new_zeroed(NULL, sizeof *transaction, error);
     if (!transaction) {
         return NULL;
     }
-    transaction->conversation = conversation;
+    transaction->channel = channel;
     transaction->encoding = ENCODING_JSON;
     transaction->reader = http_reader_new(error);
     if (!transaction->reader) {
@@ -72,8 +64,8 @@ static Transaction *transaction_new(Conversation *conversation, Error *error) {
 
 // The body is what the output holds from `start` on.
 static bool add_head(Transaction *transaction, size_t start, ErrorCode refusal) {
-    Conversation *conversation = transaction->conversation;
-    ByteQueue *output = &conversation->output;
+    Channel *channel = transaction->channel;
+    ByteQueue *output = &channel->output;
     int status = transaction->status ? transaction->status : status_of(refusal);
     const char *media_type = transaction->media_type;
     if (refusal != ERROR_NONE || !media_type) {
@@ -98,38 +90,36 @@ static bool add_head(Transaction *transaction, size_t start, ErrorCode refusal) 
     if (transaction->head && strcmp(transaction->head->method, "HEAD") == 0) {
         output->buffer.size = start;
     }
-    conversation->site->traffic.http_responses[status]++;
+    channel->server->traffic.http_responses[status]++;
     Error error = {0};
     return byte_queue_insert(output, start, (Bytes){(uint8_t *)head, (size_t)size}, &error);
 }
 
-static bool http_wrap(Conversation *conversation, size_t start, ErrorCode refusal) {
-    Transaction *transaction = conversation->state;
-    conversation_end_session(conversation);
-    transaction->is_last |=
-        conversation->site->stopping && byte_queue_size(&conversation->input) == 0;
+static bool http_wrap(Channel *channel, size_t start, ErrorCode refusal) {
+    Transaction *transaction = channel->state;
+    channel_end_session(channel);
+    transaction->is_last |= channel->server->stopping && byte_queue_size(&channel->input) == 0;
     if (!add_head(transaction, start, refusal)) {
         return false;
     }
-    conversation->over = transaction->is_last;
-    transaction_abandon(transaction);
+    channel->ended = transaction->is_last;
+    channel_reset(channel, &http_protocol, NULL);
     return true;
 }
 
-void transaction_refuse(Transaction *transaction) {
-    Conversation *conversation = transaction->conversation;
+static void transaction_refuse(Transaction *transaction) {
+    Channel *channel = transaction->channel;
     const Error *why = &transaction->refusal;
     // A browser asks for its icon, and a balancer for readiness: neither is an operator's concern.
     bool is_routine = why->code == ERROR_NOT_FOUND || why->code == ERROR_UNAVAILABLE;
     LOG(is_routine ? LOG_DEBUG : LOG_WARN, "http request refused",
-        LOG_TEXT("peer", conversation->session_options.peer),
+        LOG_TEXT("peer", channel->session_options.peer),
         LOG_NUMBER("status", transaction->status ? transaction->status : status_of(why->code)),
         LOG_TEXT("origin", transaction->head ? http_header(transaction->head, "Origin") : NULL),
         LOG_TEXT("cause", why->message));
-    size_t start = conversation->output.buffer.size;
-    bool appended = service_refuse(why, transaction->encoding, &conversation->output.buffer);
-    conversation_settle(conversation, start,
-                        (Served){.refusal = why->code, .must_close = !appended});
+    size_t start = channel->output.buffer.size;
+    bool appended = service_refuse(why, transaction->encoding, &channel->output.buffer);
+    channel_finish_reply(channel, start, (Served){.refusal = why->code, .must_close = !appended});
 }
 
 // For a request whose end will not be found.
@@ -139,17 +129,17 @@ static void refuse_and_close(Transaction *transaction) {
 }
 
 static bool check_size(Transaction *transaction, uint64_t size) {
-    return size <= conversation_max_request(transaction->conversation) ||
-           conversation_too_large(transaction->conversation, &transaction->refusal);
+    return size <= channel_max_request(transaction->channel) ||
+           channel_too_large(transaction->channel, &transaction->refusal);
 }
 
-static void take_head(Transaction *transaction) {
-    const HttpHead *head = transaction->head = http_reader_head(transaction->reader);
+static void take_head(Transaction *transaction, const HttpHead *head) {
+    transaction->head = head;
     transaction->is_last = !head->keep_alive;
     if (http_header_is(head, "Content-Type", MEDIA_BINARY) && strcmp(head->method, "POST") == 0) {
         transaction->encoding = ENCODING_BINARY;
     }
-    transaction_judge(transaction);
+    route_resolve(transaction);
     bool fits =
         head->body_bytes == HTTP_UNKNOWN_LENGTH || check_size(transaction, head->body_bytes);
     bool is_waiting = http_header_is(head, "Expect", "100-continue") && head->body_bytes > 0;
@@ -157,15 +147,28 @@ static void take_head(Transaction *transaction) {
     if (!fits || (is_refused && (is_waiting || head->body_bytes > MAX_SKIPPED_BODY))) {
         refuse_and_close(transaction);
     } else if (is_waiting &&
-               !buffer_print(&transaction->conversation->output.buffer, &transaction->refusal,
+               !buffer_print(&transaction->channel->output.buffer, &transaction->refusal,
                              "HTTP/1.1 100 Continue\r\n\r\n")) {
-        conversation_dismiss(transaction->conversation, DISMISSAL_NO_MEMORY, &transaction->refusal);
+        channel_dismiss(transaction->channel, DISMISS_NO_MEMORY, &transaction->refusal);
+    }
+}
+
+static void transaction_answer(Transaction *transaction, Bytes body, Work *work) {
+    Channel *channel = transaction->channel;
+    size_t start = channel->output.buffer.size;
+    transaction->body = body;
+    transaction->work = work;
+    if (!route_run(transaction)) {
+        channel->output.buffer.size = start;
+        transaction_refuse(transaction);
+    } else if (channel->protocol == &http_protocol) { // it has not been upgraded
+        channel_finish_reply(channel, start, transaction->served);
     }
 }
 
 // A body that came in one piece is run where it lies.
 static void take_body(Transaction *transaction, Bytes piece, bool is_end, Work *work) {
-    ByteQueue *gathered = &transaction->conversation->message;
+    ByteQueue *gathered = &transaction->channel->message;
     bool is_whole = is_end && gathered->buffer.size == 0;
     if (!check_size(transaction, gathered->buffer.size + piece.size) ||
         (!is_whole &&
@@ -178,24 +181,24 @@ static void take_body(Transaction *transaction, Bytes piece, bool is_end, Work *
     }
 }
 
-static void http_step(Conversation *conversation, Work *work) {
-    if (!conversation->state) {
-        conversation->state = transaction_new(conversation, &work->error);
+static void http_step(Channel *channel, Work *work) {
+    if (!channel->state) {
+        channel->state = transaction_new(channel, &work->error);
     }
-    Transaction *transaction = conversation->state;
+    Transaction *transaction = channel->state;
     if (!transaction) {
-        conversation_dismiss(conversation, DISMISSAL_NO_MEMORY, &work->error);
+        channel_dismiss(channel, DISMISS_NO_MEMORY, &work->error);
         return;
     }
-    HttpProgress progress = http_read(transaction->reader, byte_queue_bytes(&conversation->input),
-                                      &transaction->refusal);
-    conversation->input.taken += progress.taken;
-    conversation->mid_request = http_reader_has_begun(transaction->reader);
+    HttpProgress progress =
+        http_read(transaction->reader, byte_queue_bytes(&channel->input), &transaction->refusal);
+    channel->input.taken += progress.taken;
+    channel->mid_request = progress.has_begun;
     switch (progress.event) {
     case HTTP_NEED_MORE:
         break;
     case HTTP_GOT_HEAD:
-        take_head(transaction);
+        take_head(transaction, progress.head);
         break;
     case HTTP_GOT_BODY:
     case HTTP_GOT_END:
@@ -207,18 +210,18 @@ static void http_step(Conversation *conversation, Work *work) {
     }
 }
 
-static bool http_say_goodbye(Conversation *conversation, const Error *why) {
+static bool http_write_closing(Channel *channel, const Error *why) {
     // A browser that connected ahead of need would take a refusal for the answer to its request.
-    if (!why || (why->code == ERROR_DENIED && !conversation->mid_request)) {
+    if (!why || (why->code == ERROR_DENIED && !channel->mid_request)) {
         return true;
     }
-    const Transaction *interrupted = conversation->state;
-    Transaction last = {.conversation = conversation,
+    const Transaction *interrupted = channel->state;
+    Transaction last = {.channel = channel,
                         .encoding = interrupted ? interrupted->encoding : ENCODING_JSON,
                         .origin = interrupted ? interrupted->origin : NULL,
                         .is_last = true};
-    size_t start = conversation->output.buffer.size;
-    return service_refuse(why, last.encoding, &conversation->output.buffer) &&
+    size_t start = channel->output.buffer.size;
+    return service_refuse(why, last.encoding, &channel->output.buffer) &&
            add_head(&last, start, why->code);
 }
 
@@ -226,6 +229,6 @@ const Protocol http_protocol = {
     .name = "http",
     .step = http_step,
     .wrap = http_wrap,
-    .say_goodbye = http_say_goodbye,
+    .write_closing = http_write_closing,
     .free_state = transaction_free,
 };

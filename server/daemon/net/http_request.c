@@ -5,23 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum Part {
-    PART_TARGET,
-    PART_NAME,
-    PART_VALUE,
-} Part;
+typedef enum HeadPart {
+    HEAD_TARGET,
+    HEAD_NAME,
+    HEAD_VALUE,
+} HeadPart;
 
 struct HttpReader {
     http_parser parser;
-    Buffer text; // the target, and then the headers
-    Part part;   // which kind of text is at its end
+    Buffer text;   // the target, and then the headers
+    HeadPart part; // which kind of text is at its end
     HttpHead head;
-    bool has_begun;
-    bool has_head;
-
-    // Of the call in progress.
     HttpProgress progress;
-    Error *error;
+    Error *error; // of the call in progress
 };
 
 static bool end_part(HttpReader *reader) {
@@ -33,9 +29,9 @@ static bool end_part(HttpReader *reader) {
 }
 
 // The parser hands each part over in as many pieces as it arrived in.
-static int add_piece(http_parser *parser, Part part, const char *piece, size_t size) {
+static int add_piece(http_parser *parser, HeadPart part, const char *piece, size_t size) {
     HttpReader *reader = parser->data;
-    if (reader->has_head) {
+    if (reader->progress.head) {
         return 0; // a trailer
     }
     if (reader->text.size + size > HTTP_MAX_HEAD_BYTES) {
@@ -52,20 +48,20 @@ static int add_piece(http_parser *parser, Part part, const char *piece, size_t s
 }
 
 static int on_begin(http_parser *parser) {
-    ((HttpReader *)parser->data)->has_begun = true;
+    ((HttpReader *)parser->data)->progress.has_begun = true;
     return 0;
 }
 
 static int on_target(http_parser *parser, const char *piece, size_t size) {
-    return add_piece(parser, PART_TARGET, piece, size);
+    return add_piece(parser, HEAD_TARGET, piece, size);
 }
 
 static int on_name(http_parser *parser, const char *piece, size_t size) {
-    return add_piece(parser, PART_NAME, piece, size);
+    return add_piece(parser, HEAD_NAME, piece, size);
 }
 
 static int on_value(http_parser *parser, const char *piece, size_t size) {
-    return add_piece(parser, PART_VALUE, piece, size);
+    return add_piece(parser, HEAD_VALUE, piece, size);
 }
 
 static int report(http_parser *parser, HttpEvent event) {
@@ -107,7 +103,7 @@ static int on_head(http_parser *parser) {
         .upgrade = parser->upgrade,
         .headers = {reader->text.data + length + 1, reader->text.size - length - 1},
     };
-    reader->has_head = true;
+    reader->progress.head = &reader->head;
     return report(parser, HTTP_GOT_HEAD);
 }
 
@@ -151,7 +147,8 @@ HttpProgress http_read(HttpReader *reader, Bytes input, Error *error) {
         .on_message_complete = on_end,
     };
     http_parser *parser = &reader->parser;
-    reader->progress = (HttpProgress){0};
+    reader->progress.event = HTTP_NEED_MORE;
+    reader->progress.body = (Bytes){0};
     reader->error = error;
     http_parser_pause(parser, 0);
     size_t taken = http_parser_execute(parser, &settings, (const char *)input.data, input.size);
@@ -159,18 +156,10 @@ HttpProgress http_read(HttpReader *reader, Bytes input, Error *error) {
     if (status != HPE_OK && status != HPE_PAUSED) {
         error_set(error, ERROR_INVALID, "this is not an HTTP request: %s",
                   http_errno_description(status));
-        return (HttpProgress){.event = HTTP_FAILED};
+        return (HttpProgress){.event = HTTP_FAILED, .has_begun = reader->progress.has_begun};
     }
     reader->progress.taken = taken;
     return reader->progress;
-}
-
-const HttpHead *http_reader_head(const HttpReader *reader) {
-    return reader->has_head ? &reader->head : NULL;
-}
-
-bool http_reader_has_begun(const HttpReader *reader) {
-    return reader->has_begun;
 }
 
 const char *http_header(const HttpHead *head, const char *name) {

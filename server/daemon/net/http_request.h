@@ -32,7 +32,9 @@ typedef enum HttpEvent {
 typedef struct HttpProgress {
     HttpEvent event;
     size_t taken;
-    Bytes body; // may come with HTTP_GOT_END as well
+    bool has_begun;       // false while only blank lines have come
+    const HttpHead *head; // NULL until HTTP_GOT_HEAD
+    Bytes body;           // may come with HTTP_GOT_END as well
 } HttpProgress;
 
 MUST_USE HttpReader *http_reader_new(Error *error);
@@ -40,12 +42,6 @@ void http_reader_free(HttpReader *reader);
 
 // Reads up to the next event. `input` must not be empty.
 HttpProgress http_read(HttpReader *reader, Bytes input, Error *error);
-
-// NULL until HTTP_GOT_HEAD.
-const HttpHead *http_reader_head(const HttpReader *reader);
-
-// False while only blank lines have come.
-bool http_reader_has_begun(const HttpReader *reader);
 
 // The first header of that name, in any case, or NULL.
 const char *http_header(const HttpHead *head, const char *name);

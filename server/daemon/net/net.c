@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "net/chores.h"
-#include "net/connection.h"
+#include "net/housekeeping.h"
 #include "net/listener.h"
+#include "net/reactor.h"
 #include "telemetry/log.h"
 
 #define SWEEP_MILLISECONDS 250
-#define SWEEPS_PER_CHORE 4
+#define SWEEPS_PER_HOUSEKEEPING 4
 #define SWEEPS_PER_TRIM 8
 
 // After the signal to stop: when work is answered with UNAVAILABLE, and when unread replies are
@@ -27,109 +27,112 @@
 #define GRACE_MILLISECONDS 20
 
 // Beyond this many, a client that is turned away is not given time to read why.
-#define MAX_TURNING_AWAY 12
+#define MAX_REJECTING 12
 
-typedef struct Gate {
+// A listening socket, and the protocol of its clients.
+typedef struct Acceptor {
     Listener listener;
     const Protocol *protocol;
     uv_poll_t poll;
-} Gate;
+} Acceptor;
 
 // A client that found the server full.
-typedef struct Latecomer {
+typedef struct WaitingClient {
     int socket;
     AddressText peer;
     const Protocol *protocol;
-} Latecomer;
+} WaitingClient;
 
 struct Net {
-    Hub hub;
-    Chores chores;
+    Reactor reactor;
+    Housekeeping housekeeping;
     uv_timer_t sweeper;
     uint64_t sweeps;
     uv_timer_t grace;
-    Latecomer latecomers[MAX_TURNING_AWAY];
-    size_t latecomer_count;
+    WaitingClient waiting[MAX_REJECTING];
+    size_t waiting_count;
     uv_signal_t signals[2];
     uint64_t stopped_at;
     int spare; // a descriptor to give up when there is no other, to tell a client so
-    size_t gate_count;
-    Gate gates[];
+    size_t acceptor_count;
+    Acceptor acceptors[];
 };
 
-static void turn_away_at_once(Net *net, const Gate *gate, int socket, const AddressText *peer) {
-    Conversation conversation;
+static void reject_at_once(Net *net, const Acceptor *acceptor, int socket,
+                           const AddressText *peer) {
+    Channel channel;
     SessionOptions options = {.peer = peer->text};
-    conversation_init(&conversation, &net->hub.site, gate->protocol, &options);
-    conversation_dismiss(&conversation, DISMISSAL_FULL, &net->hub.dismissals[DISMISSAL_FULL]);
-    Bytes refusal = byte_queue_bytes(&conversation.output);
+    channel_init(&channel, &net->reactor.server, acceptor->protocol, &options);
+    channel_dismiss(&channel, DISMISS_FULL, &net->reactor.server.dismiss_errors[DISMISS_FULL]);
+    Bytes refusal = byte_queue_bytes(&channel.output);
     send(socket, refusal.data, refusal.size, MSG_NOSIGNAL);
     close(socket);
-    conversation_fini(&conversation);
+    channel_fini(&channel);
 }
 
 static int open_spare(void) {
     return open("/", O_PATH | O_CLOEXEC);
 }
 
-// A client left in the backlog would wait without a word, and keep the loop spinning.
-static bool turn_away_with_spare(Net *net, const Gate *gate) {
+// A client left in the backlog would wait with no answer, and keep the loop spinning.
+static bool reject_with_spare(Net *net, const Acceptor *acceptor) {
     close(net->spare);
     AddressText peer;
-    int socket = listener_accept(&gate->listener, &peer);
+    int socket = listener_accept(&acceptor->listener, &peer);
     int cause = errno;
     if (socket >= 0) {
-        turn_away_at_once(net, gate, socket, &peer);
+        reject_at_once(net, acceptor, socket, &peer);
     }
     net->spare = open_spare();
     errno = cause;
     return socket >= 0;
 }
 
-static bool is_full(const Hub *hub) {
-    return hub->site.traffic.connections >= hub->site.limits.connections.most;
+static bool is_full(const Reactor *reactor) {
+    return reactor->server.traffic.connections >= reactor->server.limits.connections.most;
 }
 
-static void settle_latecomers(uv_timer_t *grace) {
+static void admit_or_reject_waiting(uv_timer_t *grace) {
     Net *net = grace->data;
-    for (size_t i = 0; i < net->latecomer_count; i++) {
-        const Latecomer *client = &net->latecomers[i];
+    for (size_t i = 0; i < net->waiting_count; i++) {
+        const WaitingClient *client = &net->waiting[i];
         char byte;
         if (recv(client->socket, &byte, 1, MSG_PEEK) == 0) {
-            close(client->socket); // it has left without a word, and must not take the place
+            close(
+                client->socket); // it has closed with nothing sent, and must not take the free slot
         } else {
-            connection_open(&net->hub, client->socket, &client->peer, client->protocol,
-                            is_full(&net->hub));
+            connection_open(&net->reactor, client->socket, &client->peer, client->protocol,
+                            is_full(&net->reactor));
         }
     }
-    net->latecomer_count = 0;
+    net->waiting_count = 0;
 }
 
 // False, with errno set, if nobody could be accepted.
-static bool accept_one(Net *net, const Gate *gate) {
-    Hub *hub = &net->hub;
+static bool accept_one(Net *net, const Acceptor *acceptor) {
+    Reactor *reactor = &net->reactor;
     AddressText peer;
-    int socket = listener_accept(&gate->listener, &peer);
+    int socket = listener_accept(&acceptor->listener, &peer);
     if (socket < 0) {
         return (errno == EMFILE || errno == ENFILE) && net->spare >= 0 &&
-               turn_away_with_spare(net, gate);
+               reject_with_spare(net, acceptor);
     }
-    if (!is_full(hub)) {
-        connection_open(hub, socket, &peer, gate->protocol, false);
-    } else if (hub->turning_away + net->latecomer_count >= MAX_TURNING_AWAY) {
-        turn_away_at_once(net, gate, socket, &peer);
+    if (!is_full(reactor)) {
+        connection_open(reactor, socket, &peer, acceptor->protocol, false);
+    } else if (reactor->rejecting + net->waiting_count >= MAX_REJECTING) {
+        reject_at_once(net, acceptor, socket, &peer);
     } else {
-        net->latecomers[net->latecomer_count++] = (Latecomer){socket, peer, gate->protocol};
-        uv_timer_start(&net->grace, settle_latecomers, GRACE_MILLISECONDS, 0);
+        net->waiting[net->waiting_count++] = (WaitingClient){socket, peer, acceptor->protocol};
+        uv_timer_start(&net->grace, admit_or_reject_waiting, GRACE_MILLISECONDS, 0);
     }
     return true;
 }
 
-static void on_gate(uv_poll_t *poll, int status, int events) {
+static void on_acceptor(uv_poll_t *poll, int status, int events) {
     (void)status, (void)events;
-    const Gate *gate = CONTAINER_OF(poll, Gate, poll);
+    const Acceptor *acceptor = CONTAINER_OF(poll, Acceptor, poll);
     for (int accepts = 0; accepts < MAX_ACCEPTS_AT_ONCE; accepts++) {
-        if (accept_one(poll->data, gate)) {
+        if (accept_one(poll->data, acceptor)) {
             continue;
         }
         if (errno != EAGAIN && errno != ECONNABORTED && errno != EINTR) {
@@ -140,102 +143,106 @@ static void on_gate(uv_poll_t *poll, int status, int events) {
     }
 }
 
-static void watch_gates(Net *net) {
+static void watch_acceptors(Net *net) {
     if (net->spare < 0) {
         net->spare = open_spare();
     }
-    for (Gate *gate = net->gates; gate < net->gates + net->gate_count; gate++) {
-        if (gate->listener.socket >= 0 && !uv_is_active((uv_handle_t *)&gate->poll)) {
-            uv_poll_start(&gate->poll, UV_READABLE, on_gate);
+    for (Acceptor *acceptor = net->acceptors; acceptor < net->acceptors + net->acceptor_count;
+         acceptor++) {
+        if (acceptor->listener.socket >= 0 && !uv_is_active((uv_handle_t *)&acceptor->poll)) {
+            uv_poll_start(&acceptor->poll, UV_READABLE, on_acceptor);
         }
     }
 }
 
-static void close_gates(Net *net, const Protocol *except) {
-    for (Gate *gate = net->gates; gate < net->gates + net->gate_count; gate++) {
-        if (gate->listener.socket >= 0 && gate->protocol != except) {
-            uv_close((uv_handle_t *)&gate->poll, NULL);
-            listener_fini(&gate->listener);
+static void close_acceptors(Net *net, const Protocol *except) {
+    for (Acceptor *acceptor = net->acceptors; acceptor < net->acceptors + net->acceptor_count;
+         acceptor++) {
+        if (acceptor->listener.socket >= 0 && acceptor->protocol != except) {
+            uv_close((uv_handle_t *)&acceptor->poll, NULL);
+            listener_fini(&acceptor->listener);
         }
     }
 }
 
-// A connection may leave the list while it is being seen to.
-static void see_to_all(Net *net, void (*see_to)(Connection *connection)) {
-    Connection *next = TAILQ_FIRST(&net->hub.connections);
+// A connection may leave the list during its visit.
+static void for_each_connection(Net *net, void (*visit)(Connection *connection)) {
+    Connection *next = TAILQ_FIRST(&net->reactor.connections);
     while (next) {
         Connection *connection = next;
-        next = TAILQ_NEXT(connection, among_all);
-        see_to(connection);
+        next = TAILQ_NEXT(connection, link);
+        visit(connection);
     }
 }
 
 static void on_sweep(uv_timer_t *timer) {
     Net *net = timer->data;
-    Hub *hub = &net->hub;
-    see_to_all(net, connection_sweep);
-    uint64_t stopping_for = hub->site.stopping ? uv_now(&hub->loop) - net->stopped_at : 0;
+    Reactor *reactor = &net->reactor;
+    for_each_connection(net, connection_sweep);
+    uint64_t stopping_for = reactor->server.stopping ? uv_now(&reactor->loop) - net->stopped_at : 0;
     if (stopping_for >= STOP_WAITING_MILLISECONDS) {
-        see_to_all(net, connection_drop);
+        for_each_connection(net, connection_drop);
     } else if (stopping_for >= STOP_WORK_MILLISECONDS) {
-        see_to_all(net, connection_interrupt);
+        for_each_connection(net, connection_interrupt);
     }
     net->sweeps++;
     if (net->sweeps % SWEEPS_PER_TRIM == 0) {
-        see_to_all(net, connection_trim);
+        for_each_connection(net, connection_trim);
     }
-    if (net->sweeps % SWEEPS_PER_CHORE == 0) {
-        chores_start(&net->chores);
+    if (net->sweeps % SWEEPS_PER_HOUSEKEEPING == 0) {
+        housekeeping_start(&net->housekeeping);
     }
-    watch_gates(net);
+    watch_acceptors(net);
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
     Net *net = handle->data;
-    if (net->hub.site.stopping) {
-        see_to_all(net, connection_drop);
+    if (net->reactor.server.stopping) {
+        for_each_connection(net, connection_drop);
         return;
     }
     LOG(LOG_INFO, "stopping", LOG_TEXT("signal", number == SIGINT ? "SIGINT" : "SIGTERM"),
-        LOG_NUMBER("connections", net->hub.site.traffic.connections));
+        LOG_NUMBER("connections", net->reactor.server.traffic.connections));
     // Those in the backlog have connected and may have sent requests, as far as they can tell.
-    for (Gate *gate = net->gates; gate < net->gates + net->gate_count; gate++) {
-        on_gate(&gate->poll, 0, UV_READABLE);
+    for (Acceptor *acceptor = net->acceptors; acceptor < net->acceptors + net->acceptor_count;
+         acceptor++) {
+        on_acceptor(&acceptor->poll, 0, UV_READABLE);
     }
-    settle_latecomers(&net->grace);
-    net->hub.site.stopping = true;
-    net->stopped_at = uv_now(&net->hub.loop);
-    close_gates(net, &http_protocol); // which stays, for /readyz to fail
-    see_to_all(net, connection_drain);
-    uv_stop(&net->hub.loop);
+    admit_or_reject_waiting(&net->grace);
+    net->reactor.server.stopping = true;
+    net->stopped_at = uv_now(&net->reactor.loop);
+    close_acceptors(net, &http_protocol); // which stays, for /readyz to fail
+    for_each_connection(net, connection_drain);
+    uv_stop(&net->reactor.loop);
 }
 
-static bool open_gate(Net *net, Gate *gate, const Endpoint *endpoint, Error *error) {
-    if (!listener_init(&gate->listener, &endpoint->address, error)) {
+static bool open_acceptor(Net *net, Acceptor *acceptor, const Endpoint *endpoint, Error *error) {
+    if (!listener_init(&acceptor->listener, &endpoint->address, error)) {
         return false;
     }
-    int status = uv_poll_init_socket(&net->hub.loop, &gate->poll, gate->listener.socket);
+    int status =
+        uv_poll_init_socket(&net->reactor.loop, &acceptor->poll, acceptor->listener.socket);
     if (status != 0) {
-        listener_fini(&gate->listener);
+        listener_fini(&acceptor->listener);
         return error_set(error, ERROR_UNAVAILABLE, "cannot watch a socket: %s",
                          uv_strerror(status));
     }
-    gate->protocol = endpoint->protocol;
-    gate->poll.data = net;
+    acceptor->protocol = endpoint->protocol;
+    acceptor->poll.data = net;
     return true;
 }
 
 // Unix sockets open last, so that whoever waits for one then finds every port open too.
-static bool open_gates(Net *net, const NetOptions *options, Error *error) {
-    net->gate_count = options->endpoint_count;
-    for (size_t i = 0; i < net->gate_count; i++) {
-        net->gates[i].listener.socket = -1;
+static bool open_acceptors(Net *net, const NetOptions *options, Error *error) {
+    net->acceptor_count = options->endpoint_count;
+    for (size_t i = 0; i < net->acceptor_count; i++) {
+        net->acceptors[i].listener.socket = -1;
     }
     for (int local = 0; local < 2; local++) {
-        for (size_t i = 0; i < net->gate_count; i++) {
+        for (size_t i = 0; i < net->acceptor_count; i++) {
             const Endpoint *endpoint = &options->endpoints[i];
             if ((endpoint->address.any.sa_family == AF_UNIX) == local &&
-                !open_gate(net, &net->gates[i], endpoint, error)) {
+                !open_acceptor(net, &net->acceptors[i], endpoint, error)) {
                 return false;
             }
         }
@@ -244,31 +251,32 @@ static bool open_gates(Net *net, const NetOptions *options, Error *error) {
 }
 
 Net *net_new(const NetOptions *options, Error *error) {
-    Net *net = memory_new_zeroed(NULL, sizeof *net + options->endpoint_count * sizeof(Gate), error);
+    Net *net =
+        memory_new_zeroed(NULL, sizeof *net + options->endpoint_count * sizeof(Acceptor), error);
     if (!net) {
         return NULL;
     }
-    Site *site = &net->hub.site;
-    site->service = options->service;
-    site->pool = options->pool;
-    site->limits = options->limits;
-    site->web = options->web;
-    if (!hub_init(&net->hub, error)) {
+    ServerContext *server = &net->reactor.server;
+    server->service = options->service;
+    server->pool = options->pool;
+    server->limits = options->limits;
+    server->web = options->web;
+    if (!reactor_init(&net->reactor, error)) {
         memory_free(net);
         return NULL;
     }
-    chores_init(&net->chores, options->service, options->pool);
+    housekeeping_init(&net->housekeeping, options->service, options->pool);
     net->spare = -1;
-    uv_timer_init(&net->hub.loop, &net->sweeper);
-    uv_timer_init(&net->hub.loop, &net->grace);
+    uv_timer_init(&net->reactor.loop, &net->sweeper);
+    uv_timer_init(&net->reactor.loop, &net->grace);
     net->sweeper.data = net->grace.data = net;
     // Before the first socket: whoever can connect may also ask the server to stop.
     for (size_t i = 0; i < COUNT_OF(net->signals); i++) {
-        uv_signal_init(&net->hub.loop, &net->signals[i]);
+        uv_signal_init(&net->reactor.loop, &net->signals[i]);
         net->signals[i].data = net;
         uv_signal_start(&net->signals[i], on_signal, i == 0 ? SIGTERM : SIGINT);
     }
-    if (!open_gates(net, options, error)) {
+    if (!open_acceptors(net, options, error)) {
         net_free(net);
         return NULL;
     }
@@ -276,7 +284,7 @@ Net *net_new(const NetOptions *options, Error *error) {
 }
 
 void net_free(Net *net) {
-    close_gates(net, NULL);
+    close_acceptors(net, NULL);
     // Closing the handles restores the signals' default action, which would spoil the exit status.
     sigset_t signals;
     sigfillset(&signals);
@@ -286,7 +294,7 @@ void net_free(Net *net) {
     }
     uv_close((uv_handle_t *)&net->sweeper, NULL);
     uv_close((uv_handle_t *)&net->grace, NULL);
-    hub_fini(&net->hub);
+    reactor_fini(&net->reactor);
     if (net->spare >= 0) {
         close(net->spare);
     }
@@ -294,21 +302,22 @@ void net_free(Net *net) {
 }
 
 void net_run(Net *net) {
-    Hub *hub = &net->hub;
-    watch_gates(net);
+    Reactor *reactor = &net->reactor;
+    watch_acceptors(net);
     uv_timer_start(&net->sweeper, on_sweep, SWEEP_MILLISECONDS, SWEEP_MILLISECONDS);
-    for (const Gate *gate = net->gates; gate < net->gates + net->gate_count; gate++) {
-        LOG(LOG_INFO, "listening", LOG_TEXT("protocol", gate->protocol->name),
-            LOG_TEXT("address", address_print(&gate->listener.address).text));
+    for (const Acceptor *acceptor = net->acceptors; acceptor < net->acceptors + net->acceptor_count;
+         acceptor++) {
+        LOG(LOG_INFO, "listening", LOG_TEXT("protocol", acceptor->protocol->name),
+            LOG_TEXT("address", address_print(&acceptor->listener.address).text));
     }
-    uv_run(&hub->loop, UV_RUN_DEFAULT);
-    while (hub->in_hand > 0) {
-        uv_run(&hub->loop, UV_RUN_ONCE);
+    uv_run(&reactor->loop, UV_RUN_DEFAULT);
+    while (reactor->to_drain > 0) {
+        uv_run(&reactor->loop, UV_RUN_ONCE);
     }
-    close_gates(net, NULL);
-    settle_latecomers(&net->grace);
-    see_to_all(net, connection_drop);
-    while (!TAILQ_EMPTY(&hub->connections)) {
-        uv_run(&hub->loop, UV_RUN_ONCE);
+    close_acceptors(net, NULL);
+    admit_or_reject_waiting(&net->grace);
+    for_each_connection(net, connection_drop);
+    while (!TAILQ_EMPTY(&reactor->connections)) {
+        uv_run(&reactor->loop, UV_RUN_ONCE);
     }
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "net/address.h"
-#include "net/conversation.h"
+#include "net/channel.h"
 
 typedef struct Net Net;
 

@@ -1,4 +1,5 @@
-// What each HTTP route does.
+#include "net/routes.h"
+
 #include <string.h>
 
 #include "inspector/inspector.h"
@@ -8,147 +9,110 @@
 
 #define MEDIA_METRICS "text/plain; version=0.0.4; charset=utf-8"
 
-typedef void Handler(Transaction *transaction, Bytes body, Work *work);
-
 struct Route {
     const char *method;
     const char *path; // a '*' stands for a world's name
     Access access;    // the least; what a request may change is for the service to say
-    Handler *handler;
+    bool (*handler)(Transaction *transaction);
 };
 
 static Buffer *reply_of(const Transaction *transaction) {
-    return &transaction->conversation->output.buffer;
+    return &transaction->channel->output.buffer;
 }
 
-static void respond_with(Transaction *transaction, const void *data, size_t size,
+// NULL if the path names none.
+static const char *world_of(const Transaction *transaction) {
+    return transaction->world[0] ? transaction->world : NULL;
+}
+
+static bool respond_with(Transaction *transaction, const void *data, size_t size,
                          const char *media_type) {
-    size_t start = reply_of(transaction)->size;
-    if (!buffer_append(reply_of(transaction), data, size, &transaction->refusal)) {
-        transaction_refuse(transaction);
-        return;
-    }
     transaction->media_type = media_type;
-    conversation_settle(transaction->conversation, start, (Served){0});
+    return buffer_append(reply_of(transaction), data, size, &transaction->refusal);
 }
 
-static void visit(Transaction *transaction, const OneShot *visit, Bytes body, Work *work) {
-    Conversation *conversation = transaction->conversation;
-    if (!conversation_begin_session(conversation, NULL, visit->access, &transaction->refusal)) {
-        transaction_refuse(transaction);
-        return;
-    }
-    size_t start = reply_of(transaction)->size;
-    conversation_settle(conversation, start,
-                        session_serve_one_shot(conversation->session, visit, body,
-                                               transaction->encoding, reply_of(transaction), work));
-}
-
-static void post_run(Transaction *transaction, Bytes body, Work *work) {
-    if (!parameters_read(transaction->head->query, NULL, 0, &transaction->refusal)) {
-        transaction_refuse(transaction);
-        return;
-    }
-    visit(transaction, &(OneShot){.access = transaction->access}, body, work);
-}
-
-static void post_world(Transaction *transaction, Bytes body, Work *work) {
-    OneShot to = {.access = transaction->access, .world = transaction->world};
+static bool post_commands(Transaction *transaction) {
+    Channel *channel = transaction->channel;
+    Error *refusal = &transaction->refusal;
+    OneShot one_shot = {.access = transaction->access, .world = world_of(transaction)};
     Parameter read_only = {.name = "read_only"};
-    if (!parameters_read(transaction->head->query, &read_only, 1, &transaction->refusal) ||
-        !parameter_flag(&read_only, &to.read_only, &transaction->refusal)) {
-        transaction_refuse(transaction);
-        return;
+    if (!parameters_read(transaction->head->query, &read_only, one_shot.world ? 1 : 0, refusal) ||
+        !parameter_flag(&read_only, &one_shot.read_only, refusal) ||
+        !channel_begin_session(channel, NULL, one_shot.access, refusal)) {
+        return false;
     }
-    visit(transaction, &to, body, work);
+    transaction->served =
+        session_serve_one_shot(channel->session, &one_shot, transaction->body,
+                               transaction->encoding, reply_of(transaction), transaction->work);
+    return true;
 }
 
-static void get_worlds(Transaction *transaction, Bytes body, Work *work) {
-    (void)body;
-    Conversation *conversation = transaction->conversation;
-    size_t start = reply_of(transaction)->size;
-    conversation_settle(
-        conversation, start,
-        service_list_worlds(conversation->site->service, reply_of(transaction), work));
+static bool get_worlds(Transaction *transaction) {
+    Service *service = transaction->channel->server->service;
+    transaction->served = service_list_worlds(service, reply_of(transaction), transaction->work);
+    return true;
 }
 
-static void get_picture(Transaction *transaction, Bytes body, Work *work) {
-    (void)body;
-    Conversation *conversation = transaction->conversation;
+static bool get_picture(Transaction *transaction) {
     PictureOptions options = {.world = transaction->world,
                               .svg = strstr(transaction->route->path, ".svg") != NULL};
     Parameter known[] = {{.name = "time"}, {.name = "width"}};
     if (!parameters_read(transaction->head->query, known, COUNT_OF(known), &transaction->refusal) ||
         !parameter_number(&known[0], &options.time, &transaction->refusal) ||
         !parameter_count(&known[1], &options.width, &transaction->refusal)) {
-        transaction_refuse(transaction);
-        return;
+        return false;
     }
     options.has_time = known[0].is_given;
     transaction->media_type = options.svg ? "image/svg+xml" : "image/png";
     // An SVG that is opened by itself is a document of the server's origin.
     transaction->headers =
         "Content-Security-Policy: default-src 'none'; style-src 'unsafe-inline'\r\n";
-    size_t start = reply_of(transaction)->size;
-    conversation_settle(
-        conversation, start,
-        service_draw(conversation->site->service, &options, reply_of(transaction), work));
+    Service *service = transaction->channel->server->service;
+    transaction->served = service_draw(service, &options, reply_of(transaction), transaction->work);
+    return true;
 }
 
-static void get_socket(Transaction *transaction, Bytes body, Work *work) {
-    (void)body, (void)work;
-    websocket_accept(transaction, transaction->world[0] ? transaction->world : NULL);
+static bool get_socket(Transaction *transaction) {
+    return websocket_accept(transaction, world_of(transaction));
 }
 
-static void get_health(Transaction *transaction, Bytes body, Work *work) {
-    (void)body, (void)work;
-    respond_with(transaction, "ok\n", 3, MEDIA_TEXT);
+static bool get_health(Transaction *transaction) {
+    return respond_with(transaction, "ok\n", 3, MEDIA_TEXT);
 }
 
-static void get_readiness(Transaction *transaction, Bytes body, Work *work) {
-    if (transaction->conversation->site->stopping) {
-        error_set(&transaction->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
-        transaction_refuse(transaction);
-        return;
+static bool get_readiness(Transaction *transaction) {
+    if (transaction->channel->server->stopping) {
+        return error_set(&transaction->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
     }
-    get_health(transaction, body, work);
+    return get_health(transaction);
 }
 
-static void get_metrics(Transaction *transaction, Bytes body, Work *work) {
-    (void)body, (void)work;
-    Site *site = transaction->conversation->site;
+static bool get_metrics(Transaction *transaction) {
+    ServerContext *server = transaction->channel->server;
     Buffer *page = reply_of(transaction);
-    size_t start = page->size;
-    if (!service_print_metrics(site->service, page, &transaction->refusal) ||
-        !traffic_print_metrics(&site->traffic, pool_load(site->pool), page,
-                               &transaction->refusal)) {
-        page->size = start;
-        transaction_refuse(transaction);
-        return;
-    }
     transaction->media_type = MEDIA_METRICS;
-    conversation_settle(transaction->conversation, start, (Served){0});
+    return service_print_metrics(server->service, page, &transaction->refusal) &&
+           traffic_print_metrics(&server->traffic, pool_load(server->pool), page,
+                                 &transaction->refusal);
 }
 
-static void get_inspector(Transaction *transaction, Bytes body, Work *work) {
-    (void)body, (void)work;
+static bool get_inspector(Transaction *transaction) {
     const InspectorFile *file = inspector_find(transaction->head->path);
     transaction->headers = "Content-Security-Policy: " INSPECTOR_POLICY "\r\n";
-    respond_with(transaction, file->data.data, file->data.size, file->media_type);
+    return respond_with(transaction, file->data.data, file->data.size, file->media_type);
 }
 
 // A browser asks before it lets a page of another origin send a token or a binary body.
-static void answer_preflight(Transaction *transaction, Bytes body, Work *work) {
-    (void)body, (void)work;
+static bool answer_preflight(Transaction *transaction) {
     transaction->headers = "Access-Control-Allow-Methods: GET, POST\r\n"
                            "Access-Control-Allow-Headers: Authorization, Content-Type\r\n"
                            "Access-Control-Max-Age: 600\r\n";
-    respond_with(transaction, "", 0, MEDIA_TEXT);
+    return respond_with(transaction, "", 0, MEDIA_TEXT);
 }
 
 static const Route routes[] = {
-    {"POST", "/v1/run", ACCESS_READ, post_run},
-    {"POST", "/v1/worlds/*", ACCESS_READ, post_world},
+    {"POST", "/v1/run", ACCESS_READ, post_commands},
+    {"POST", "/v1/worlds/*", ACCESS_READ, post_commands},
     {"GET", "/v1/worlds", ACCESS_READ, get_worlds},
     {"GET", "/v1/worlds/*/picture.png", ACCESS_READ, get_picture},
     {"GET", "/v1/worlds/*/picture.svg", ACCESS_READ, get_picture},
@@ -162,8 +126,8 @@ static const Route routes[] = {
 static const Route inspector_route = {"GET", "/", ACCESS_NONE, get_inspector};
 static const Route preflight_route = {"OPTIONS", "/", ACCESS_NONE, answer_preflight};
 
-void transaction_answer(Transaction *transaction, Bytes body, Work *work) {
-    transaction->route->handler(transaction, body, work);
+bool route_run(Transaction *transaction) {
+    return transaction->route->handler(transaction);
 }
 
 static bool matches(const Route *route, const char *path, char *world, size_t room) {
@@ -210,10 +174,10 @@ static bool find_route(Transaction *transaction) {
                      route->method, head->method);
 }
 
-void transaction_judge(Transaction *transaction) {
-    if (guard_sender(transaction) && find_route(transaction) &&
-        guard_token(transaction, transaction->route->access) && transaction->conversation->late &&
-        transaction->route->handler != get_health) {
+void route_resolve(Transaction *transaction) {
+    if (guard_origin(transaction) && find_route(transaction) &&
+        guard_token(transaction, transaction->route->access) &&
+        transaction->channel->began_in_shutdown && transaction->route->handler != get_health) {
         error_set(&transaction->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
     }
 }

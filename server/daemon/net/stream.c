@@ -2,20 +2,20 @@
 #include <string.h>
 
 #include "codec/frame.h"
-#include "net/conversation.h"
+#include "net/channel.h"
 
-static FrameStatus find_frame(const Conversation *conversation, FrameSpan *span) {
-    Bytes input = byte_queue_bytes(&conversation->input);
-    return frame_find(input.data, input.size, conversation_max_request(conversation), span);
+static FrameStatus find_frame(const Channel *channel, FrameSpan *span) {
+    Bytes input = byte_queue_bytes(&channel->input);
+    return frame_find(input.data, input.size, channel_max_request(channel), span);
 }
 
-static size_t stream_wanted(const Conversation *conversation) {
+static size_t stream_wanted(const Channel *channel) {
     FrameSpan span;
-    if (find_frame(conversation, &span) != FRAME_PARTIAL) {
+    if (find_frame(channel, &span) != FRAME_PARTIAL) {
         return 0;
     }
     return span.prefix_size > 0 ? span.prefix_size + span.message_size
-                                : byte_queue_size(&conversation->input) + 1;
+                                : byte_queue_size(&channel->input) + 1;
 }
 
 // Any web page can have a browser send HTTP here, with frames of its choosing in the body. Read as
@@ -31,11 +31,11 @@ static bool is_http(const uint8_t *frame, size_t size) {
     return false;
 }
 
-static bool check_frame(const Conversation *conversation, const uint8_t *frame, FrameSpan *span,
+static bool check_frame(const Channel *channel, const uint8_t *frame, FrameSpan *span,
                         Error *error) {
-    FrameStatus status = find_frame(conversation, span);
+    FrameStatus status = find_frame(channel, span);
     if (status == FRAME_TOO_LARGE) {
-        return conversation_too_large(conversation, error);
+        return channel_too_large(channel, error);
     }
     if (status == FRAME_MALFORMED) {
         return error_set(error, ERROR_INVALID, "a request must begin with its length, as a varint");
@@ -44,20 +44,20 @@ static bool check_frame(const Conversation *conversation, const uint8_t *frame, 
            error_set(error, ERROR_INVALID, "this address does not take HTTP; see --http");
 }
 
-static void stream_step(Conversation *conversation, Work *work) {
-    const uint8_t *frame = byte_queue_bytes(&conversation->input).data;
+static void stream_step(Channel *channel, Work *work) {
+    const uint8_t *frame = byte_queue_bytes(&channel->input).data;
     FrameSpan span;
-    if (!check_frame(conversation, frame, &span, &work->error)) {
-        conversation_dismiss(conversation, DISMISSAL_BAD_FRAMING, &work->error);
+    if (!check_frame(channel, frame, &span, &work->error)) {
+        channel_dismiss(channel, DISMISS_BAD_FRAMING, &work->error);
         return;
     }
-    conversation->input.taken += span.prefix_size + span.message_size;
-    conversation_serve(conversation, (Bytes){frame + span.prefix_size, span.message_size},
-                       ENCODING_FRAMED, work);
+    channel->input.taken += span.prefix_size + span.message_size;
+    channel_serve(channel, (Bytes){frame + span.prefix_size, span.message_size}, ENCODING_FRAMED,
+                  work);
 }
 
-static bool stream_say_goodbye(Conversation *conversation, const Error *why) {
-    return !why || service_refuse(why, ENCODING_FRAMED, &conversation->output.buffer);
+static bool stream_write_closing(Channel *channel, const Error *why) {
+    return !why || service_refuse(why, ENCODING_FRAMED, &channel->output.buffer);
 }
 
 const Protocol stream_protocol = {
@@ -65,5 +65,5 @@ const Protocol stream_protocol = {
     .is_session = true,
     .wanted = stream_wanted,
     .step = stream_step,
-    .say_goodbye = stream_say_goodbye,
+    .write_closing = stream_write_closing,
 };

@@ -1,19 +1,18 @@
 #include "net/traffic.h"
 
-#include <inttypes.h>
 #include <uv.h>
 
 #include "telemetry/log.h"
 
-#define DISMISSAL_LABEL(constant, label) [constant] = (label),
-static const char *const dismissal_labels[] = {EACH_DISMISSAL(DISMISSAL_LABEL)};
+#define DISMISS_LABEL(constant, label) [constant] = (label),
+static const char *const reason_labels[] = {EACH_DISMISS_REASON(DISMISS_LABEL)};
 
-void traffic_note_dismissal(Traffic *traffic, Dismissal dismissal, const char *peer,
+void traffic_note_dismissal(Traffic *traffic, DismissReason reason, const char *peer,
                             const Error *why) {
-    traffic->dismissed[dismissal]++;
-    if (dismissal != DISMISSAL_SHUTDOWN) {
+    traffic->dismissed[reason]++;
+    if (reason != DISMISS_SHUTDOWN) {
         LOG(LOG_WARN, "connection dismissed", LOG_TEXT("peer", peer),
-            LOG_TEXT("reason", dismissal_labels[dismissal]), LOG_TEXT("cause", why->message));
+            LOG_TEXT("reason", reason_labels[reason]), LOG_TEXT("cause", why->message));
     }
 }
 
@@ -21,68 +20,50 @@ static double seconds_of(uv_timeval_t time) {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-static bool print_plain(const Traffic *traffic, PoolLoad load, Buffer *page, Error *error) {
+static void print_process(MetricsPage *page) {
     size_t resident = 0;
     uv_rusage_t usage = {0};
     uv_resident_set_memory(&resident);
     uv_getrusage(&usage);
-    const struct {
-        const char *name;
-        const char *type;
-        const char *help;
-        double value;
-    } rows[] = {
-        {"collide_connections", "gauge", "Open connections.", (double)traffic->connections},
-        {"collide_connections_accepted_total", "counter", "Connections accepted.",
-         (double)traffic->accepted},
-        {"collide_received_bytes_total", "counter", "Bytes read from clients.",
-         (double)traffic->received_bytes},
-        {"collide_sent_bytes_total", "counter", "Bytes written to clients.",
-         (double)traffic->sent_bytes},
-        {"collide_workers", "gauge", "Permits to run.", load.workers},
-        {"collide_workers_busy", "gauge", "Permits in use, one of them for this page.", load.busy},
-        {"collide_queue_length", "gauge", "Jobs that wait for a permit.", load.waiting},
-        {"collide_threads", "gauge", "Worker threads, running or not.", load.threads},
-        {"process_resident_memory_bytes", "gauge", "Resident memory.", (double)resident},
-        {"process_cpu_seconds_total", "counter", "User and system processor time.",
-         seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)},
-    };
-    for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (!metric_print_heading(rows[i].name, rows[i].type, rows[i].help, page, error) ||
-            !buffer_print(page, error, "%s %.15g\n", rows[i].name, rows[i].value)) {
-            return false;
+    page_add_metric(page, "process_resident_memory_bytes", "gauge", "Resident memory.", resident);
+    page_begin_metric(page, "process_cpu_seconds_total", "counter",
+                      "User and system processor time.");
+    PAGE_PRINT(page, "%s %.15g\n", page->name,
+               seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime));
+}
+
+bool traffic_print_metrics(const Traffic *traffic, PoolLoad load, Buffer *text, Error *error) {
+    MetricsPage page = {.text = text, .error = error};
+    page_add_metric(&page, "collide_connections", "gauge", "Open connections.",
+                    traffic->connections);
+    page_add_metric(&page, "collide_connections_accepted_total", "counter", "Connections accepted.",
+                    traffic->accepted);
+    page_add_metric(&page, "collide_received_bytes_total", "counter", "Bytes read from clients.",
+                    traffic->received_bytes);
+    page_add_metric(&page, "collide_sent_bytes_total", "counter", "Bytes written to clients.",
+                    traffic->sent_bytes);
+    page_add_metric(&page, "collide_workers", "gauge", "Permits to run.", load.workers);
+    page_add_metric(&page, "collide_workers_busy", "gauge",
+                    "Permits in use, one of them for this page.", load.busy);
+    page_add_metric(&page, "collide_queue_length", "gauge", "Jobs that wait for a permit.",
+                    load.waiting);
+    page_add_metric(&page, "collide_threads", "gauge", "Worker threads, running or not.",
+                    load.threads);
+    print_process(&page);
+    page_begin_metric(&page, "collide_connections_dismissed_total", "counter",
+                      "Connections that the server ended, by reason.");
+    for (size_t i = 0; i < DISMISS_REASON_COUNT; i++) {
+        page_add_sample(&page, traffic->dismissed[i], "reason=\"%s\"", reason_labels[i]);
+    }
+    page_begin_metric(&page, "collide_http_responses_total", "counter",
+                      "HTTP responses, by status.");
+    for (int status = 0; status < HTTP_STATUS_COUNT; status++) {
+        if (traffic->http_responses[status] > 0) {
+            page_add_sample(&page, traffic->http_responses[status], "status=\"%d\"", status);
         }
     }
-    return true;
-}
-
-static bool print_dismissals(const Traffic *traffic, Buffer *page, Error *error) {
-    const char *name = "collide_connections_dismissed_total";
-    bool ok = metric_print_heading(name, "counter", "Connections that the server ended, by reason.",
-                                   page, error);
-    for (size_t i = 0; ok && i < DISMISSAL_COUNT; i++) {
-        ok = buffer_print(page, error, "%s{reason=\"%s\"} %" PRIu64 "\n", name, dismissal_labels[i],
-                          atomic_load(&traffic->dismissed[i]));
-    }
-    return ok;
-}
-
-static bool print_statuses(const Traffic *traffic, Buffer *page, Error *error) {
-    const char *name = "collide_http_responses_total";
-    bool ok = metric_print_heading(name, "counter", "HTTP responses, by status.", page, error);
-    for (int status = 0; ok && status < HTTP_STATUS_COUNT; status++) {
-        uint64_t count = traffic->http_responses[status];
-        ok = count == 0 ||
-             buffer_print(page, error, "%s{status=\"%d\"} %" PRIu64 "\n", name, status, count);
-    }
-    return ok;
-}
-
-bool traffic_print_metrics(const Traffic *traffic, PoolLoad load, Buffer *page, Error *error) {
-    const char *wait = "collide_queue_wait_seconds";
-    return print_plain(traffic, load, page, error) && print_dismissals(traffic, page, error) &&
-           print_statuses(traffic, page, error) &&
-           metric_print_heading(wait, "histogram", "How long requests waited for a worker.", page,
-                                error) &&
-           histogram_print(&traffic->queue_wait, wait, "", page, error);
+    page_begin_metric(&page, "collide_queue_wait_seconds", "histogram",
+                      "How long requests waited for a worker.");
+    page_add_histogram(&page, &traffic->queue_wait, NULL, NULL);
+    return error->code == ERROR_NONE;
 }

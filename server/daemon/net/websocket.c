@@ -1,5 +1,5 @@
 // wslay checks and unmasks the frames, and answers pings and closes. It is fed one whole frame at a
-// time, so that the rest stays in the conversation's input, where the limits on reading ahead can
+// time, so that the rest stays in the channel's input, where the limits on reading ahead can
 // see it. Replies get their header here, which saves two copies.
 #include "net/websocket.h"
 
@@ -22,7 +22,7 @@
 #define LENGTH_IN_8_BYTES 127
 
 typedef struct WebSocket {
-    Conversation *conversation;
+    Channel *channel;
     wslay_event_context_ptr frames;
     Encoding encoding; // of the latest message
     Bytes frame;       // what wslay has yet to take of it
@@ -32,8 +32,8 @@ typedef struct WebSocket {
 } WebSocket;
 
 // The size of the frame at the start of the input, as far as that tells; 0 if it is too large.
-static size_t websocket_wanted(const Conversation *conversation) {
-    Bytes input = byte_queue_bytes(&conversation->input);
+static size_t websocket_wanted(const Channel *channel) {
+    Bytes input = byte_queue_bytes(&channel->input);
     if (input.size < 2) {
         return 2;
     }
@@ -45,16 +45,16 @@ static size_t websocket_wanted(const Conversation *conversation) {
     for (size_t i = 2; i < header; i++) {
         length = (i > 2 ? length << 8 : 0) | input.data[i];
     }
-    size_t gathered = input.data[0] & CONTROL_FRAME ? 0 : conversation->message.buffer.size;
-    if (length > conversation_max_request(conversation) - gathered) {
+    size_t gathered = input.data[0] & CONTROL_FRAME ? 0 : channel->message.buffer.size;
+    if (length > channel_max_request(channel) - gathered) {
         return 0;
     }
     return header + (input.data[1] & MASKED ? MASK_BYTES : 0) + length;
 }
 
 // A client that waits for a frame still gets its pongs, and may still close.
-static bool websocket_interjects(const Conversation *conversation) {
-    return byte_queue_bytes(&conversation->input).data[0] & CONTROL_FRAME;
+static bool websocket_has_control_frame(const Channel *channel) {
+    return byte_queue_bytes(&channel->input).data[0] & CONTROL_FRAME;
 }
 
 static ssize_t feed(wslay_event_context_ptr frames, uint8_t *into, size_t room, int flags,
@@ -76,8 +76,7 @@ static ssize_t emit(wslay_event_context_ptr frames, const uint8_t *data, size_t 
     (void)frames, (void)flags;
     WebSocket *socket = context;
     Error error = {0};
-    return buffer_append(&socket->conversation->output.buffer, data, size, &error) ? (ssize_t)size
-                                                                                   : -1;
+    return buffer_append(&socket->channel->output.buffer, data, size, &error) ? (ssize_t)size : -1;
 }
 
 static void on_frame(wslay_event_context_ptr frames,
@@ -87,14 +86,14 @@ static void on_frame(wslay_event_context_ptr frames,
     socket->is_control = wslay_is_ctrl_frame(frame->opcode);
     if (!socket->is_control && frame->opcode != WSLAY_CONTINUATION_FRAME) {
         socket->encoding = frame->opcode == WSLAY_TEXT_FRAME ? ENCODING_JSON : ENCODING_BINARY;
-        socket->conversation->mid_request = true;
+        socket->channel->mid_request = true;
     }
 }
 
 static void on_chunk(wslay_event_context_ptr frames,
                      const struct wslay_event_on_frame_recv_chunk_arg *chunk, void *context) {
     WebSocket *socket = context;
-    if (!socket->is_control && !buffer_append(&socket->conversation->message.buffer, chunk->data,
+    if (!socket->is_control && !buffer_append(&socket->channel->message.buffer, chunk->data,
                                               chunk->data_length, &socket->error)) {
         wslay_event_shutdown_read(frames);
     }
@@ -107,34 +106,33 @@ static void on_message(wslay_event_context_ptr frames,
     socket->has_message = !socket->is_control;
 }
 
-static void websocket_step(Conversation *conversation, Work *work) {
-    WebSocket *socket = conversation->state;
-    size_t size = websocket_wanted(conversation);
+static void websocket_step(Channel *channel, Work *work) {
+    WebSocket *socket = channel->state;
+    size_t size = websocket_wanted(channel);
     if (size == 0) {
-        conversation_too_large(conversation, &socket->error);
-        conversation_dismiss(conversation, DISMISSAL_BAD_FRAMING, &socket->error);
+        channel_too_large(channel, &socket->error);
+        channel_dismiss(channel, DISMISS_BAD_FRAMING, &socket->error);
         return;
     }
-    socket->frame = (Bytes){byte_queue_bytes(&conversation->input).data, size};
-    conversation->input.taken += size;
+    socket->frame = (Bytes){byte_queue_bytes(&channel->input).data, size};
+    channel->input.taken += size;
     bool is_open = wslay_event_recv(socket->frames) == 0 && wslay_event_want_read(socket->frames);
     if (socket->error.code != ERROR_NONE) {
-        conversation_dismiss(conversation, DISMISSAL_NO_MEMORY, &socket->error);
+        channel_dismiss(channel, DISMISS_NO_MEMORY, &socket->error);
     } else if (!is_open || wslay_event_send(socket->frames) != 0) {
         // The client has closed, or has broken the protocol, and wslay has queued the answer.
-        conversation_end(conversation, NULL);
+        channel_end(channel, NULL);
     } else if (socket->has_message) {
-        socket->has_message = conversation->mid_request = false;
-        conversation_serve(conversation, byte_queue_bytes(&conversation->message), socket->encoding,
-                           work);
-        byte_queue_clear(&conversation->message);
+        socket->has_message = channel->mid_request = false;
+        channel_serve(channel, byte_queue_bytes(&channel->message), socket->encoding, work);
+        byte_queue_clear(&channel->message);
     }
 }
 
-static bool websocket_wrap(Conversation *conversation, size_t start, ErrorCode refusal) {
+static bool websocket_wrap(Channel *channel, size_t start, ErrorCode refusal) {
     (void)refusal;
-    const WebSocket *socket = conversation->state;
-    uint64_t length = conversation->output.buffer.size - start;
+    const WebSocket *socket = channel->state;
+    uint64_t length = channel->output.buffer.size - start;
     uint8_t opcode = socket->encoding == ENCODING_JSON ? WSLAY_TEXT_FRAME : WSLAY_BINARY_FRAME;
     uint8_t header[10] = {FINAL_FRAME | opcode, (uint8_t)length};
     size_t size = 2;
@@ -146,15 +144,15 @@ static bool websocket_wrap(Conversation *conversation, size_t start, ErrorCode r
         }
     }
     Error error = {0};
-    return byte_queue_insert(&conversation->output, start, (Bytes){header, size}, &error);
+    return byte_queue_insert(&channel->output, start, (Bytes){header, size}, &error);
 }
 
-static bool websocket_say_goodbye(Conversation *conversation, const Error *why) {
-    const WebSocket *socket = conversation->state;
-    Buffer *output = &conversation->output.buffer;
+static bool websocket_write_closing(Channel *channel, const Error *why) {
+    const WebSocket *socket = channel->state;
+    Buffer *output = &channel->output.buffer;
     size_t start = output->size;
     if (why && !(service_refuse(why, socket->encoding, output) &&
-                 websocket_wrap(conversation, start, why->code))) {
+                 websocket_wrap(channel, start, why->code))) {
         return false;
     }
     uint16_t code = WSLAY_CODE_GOING_AWAY;
@@ -178,19 +176,18 @@ static const Protocol websocket_protocol = {
     .is_session = true,
     .wanted = websocket_wanted,
     .step = websocket_step,
-    .interjects = websocket_interjects,
+    .has_control_frame = websocket_has_control_frame,
     .wrap = websocket_wrap,
-    .say_goodbye = websocket_say_goodbye,
+    .write_closing = websocket_write_closing,
     .free_state = websocket_free,
 };
 
-static WebSocket *websocket_new(Conversation *conversation, Error *error) {
+static WebSocket *websocket_new(Channel *channel, Error *error) {
     static const struct wslay_event_callbacks callbacks = {
         .recv_callback = feed,
         .send_callback = emit,
         .on_frame_recv_start_callback = on_frame,
         .on_frame_recv_chunk_callback = on_chunk,
-
         .on_msg_recv_callback = on_message,
     };
     WebSocket *socket = memory_new_zeroed(NULL, sizeof *socket, error);
@@ -205,7 +202,7 @@ static WebSocket *websocket_new(Conversation *conversation, Error *error) {
     wslay_event_config_set_no_buffering(socket->frames, 1);
     wslay_event_config_set_max_recv_msg_length(socket->frames,
                                                UINT64_MAX); // checked before wslay sees it
-    socket->conversation = conversation;
+    socket->channel = channel;
     socket->encoding = ENCODING_JSON;
     return socket;
 }
@@ -242,26 +239,22 @@ static bool check_handshake(Transaction *transaction, const char *key) {
                      "this route takes a WebSocket handshake, of version 13");
 }
 
-void websocket_accept(Transaction *transaction, const char *only_world) {
-    Conversation *conversation = transaction->conversation;
+bool websocket_accept(Transaction *transaction, const char *only_world) {
+    Channel *channel = transaction->channel;
     Error *refusal = &transaction->refusal;
     const char *key = http_header(transaction->head, "Sec-WebSocket-Key");
-    WebSocket *socket =
-        check_handshake(transaction, key) ? websocket_new(conversation, refusal) : NULL;
-    if (!socket ||
-        !conversation_begin_session(conversation, only_world, transaction->access, refusal) ||
-        !print_handshake(key, &conversation->output.buffer, refusal)) {
+    WebSocket *socket = check_handshake(transaction, key) ? websocket_new(channel, refusal) : NULL;
+    if (!socket || !channel_begin_session(channel, only_world, transaction->access, refusal) ||
+        !print_handshake(key, &channel->output.buffer, refusal)) {
         if (socket) {
             websocket_free(socket);
         }
-        transaction_refuse(transaction);
-        return;
+        return false;
     }
-    transaction_abandon(transaction);
-    conversation->protocol = &websocket_protocol;
-    conversation->state = socket;
-    conversation->admitted = session_is_admitted(conversation->session);
-    conversation->site->traffic.http_responses[101]++;
-    LOG(LOG_INFO, "connected", LOG_TEXT("peer", conversation->session_options.peer),
+    channel_reset(channel, &websocket_protocol, socket);
+    channel->authenticated = session_is_authenticated(channel->session);
+    channel->server->traffic.http_responses[101]++;
+    LOG(LOG_INFO, "connected", LOG_TEXT("peer", channel->session_options.peer),
         LOG_TEXT("protocol", websocket_protocol.name));
+    return true;
 }

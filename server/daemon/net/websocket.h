@@ -3,5 +3,5 @@
 
 #include "net/transaction.h"
 
-// Answers the transaction: with a refusal, or by making its conversation a WebSocket.
-void websocket_accept(Transaction *transaction, const char *only_world);
+// Makes the channel a WebSocket, which frees the transaction; or fails with a refusal.
+MUST_USE bool websocket_accept(Transaction *transaction, const char *only_world);

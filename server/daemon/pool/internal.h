@@ -1,5 +1,6 @@
-// What the pool's files share: pool.c has the threads, permit.c the fairness, overdraft.c
-// the answer to work that does not poll, and split.c the chunks.
+// The pool's private header. Each file calls only those after it: pool.c runs jobs, split.c is the
+// parallel-for, permit.c chooses who runs, oversubscribe.c says when more may, thread.c has
+// threads.
 //
 // One lock guards it all. A thread is always woken after the lock has been let go, so that on one
 // core it does not run only to block again.
@@ -12,49 +13,70 @@
 // How long a job runs before it offers its permit to others.
 #define SLICE MILLISECOND
 
-// A job that gives way keeps its thread. With this many paused, new jobs wait for one to end; but
-// favoured ones have some more to themselves.
+// A job that polls would have offered its permit twice by now.
+#define STUCK_TIME (2 * SLICE)
+
+#define THREAD_OPTIONS (&(uv_thread_options_t){UV_THREAD_HAS_STACK_SIZE, (size_t)2 << 20})
+
+// A job that yields keeps its thread. With this many paused, new jobs wait for one to end; but
+// priority ones have some more to themselves.
 #define SPARE_THREADS 256
 #define RESERVED_THREADS 64
 
 typedef struct Split Split;
 
 // A thread. Whoever gives it a permit posts its semaphore.
-typedef struct Runner {
+typedef struct PoolThread {
     Pool *pool;
-    uv_thread_t thread;
+    uv_thread_t handle;
     uv_sem_t permit;
     Work work;
     Job *job;       // NULL tells a woken thread to end
     Split *helping; // set if it only does some chunks of that job
     bool splitting; // it runs the job itself, and has chunks out
-    Place place;
+    RunQueueNode node;
     int64_t slice_start;
     int64_t idle_since;
     int64_t last_big_job;
-    struct Runner *next_idle;
-} Runner;
+    struct PoolThread *next_idle;
+} PoolThread;
+
+// A parallel-for, on its owner's stack. The pool's lock guards what is neither constant nor atomic.
+struct Split {
+    PoolThread *owner;
+    ChunkFunction *function;
+    void *context;
+    uint32_t chunks;
+    _Atomic uint64_t next_chunk;
+    uint32_t helpers;
+    bool owner_waits;
+    uint64_t failed_chunk;
+    Error error; // of the lowest chunk that failed, which is the one that a lone thread reports
+    Split *next;
+};
 
 struct Pool {
     PoolOptions options;
+    uv_thread_cb thread_main; // what each new thread runs, given its PoolThread
+    Scheduler scheduler;      // and what its Work polls
     uv_mutex_t lock;
     uv_cond_t all_idle;
-    int32_t free_permits; // negative during an overdraft
+    int32_t free_permits; // negative while oversubscribed
     int64_t granted_at;
-    uv_thread_t watchman;
-    uv_cond_t alarm;
-    bool watchman_sleeps;
+    uv_thread_t watchdog;
+    uv_cond_t watchdog_wakeup;
+    bool watchdog_sleeps;
     bool closing;
     uint32_t threads;
     uint32_t idle_threads;
-    Runner *idle;        // the last to have run comes first, for its caches
-    Line fresh;          // jobs that need a thread as well as a permit
-    Line favoured;       // the same, for those that may have a reserved one
-    Line paused;         // runners that have given way
-    atomic_uint waiting; // in the lines
+    PoolThread *idle;    // the last to have run comes first, for its caches
+    RunQueue fresh;      // jobs that need a thread as well as a permit
+    RunQueue priority;   // the same, for those that may have a reserved one
+    RunQueue paused;     // threads that have yielded
+    atomic_uint waiting; // in the three queues
     Split *splits;       // those whose owners would welcome help
 
-    // The time that a job has used if it has had exactly its share. It follows the jobs that are
+    // The virtual runtime of a job that has had exactly its share. It follows the jobs that are
     // chosen to run, and real time while there is a permit to spare.
     int64_t fair_share;
     int64_t fair_share_at;
@@ -63,36 +85,36 @@ struct Pool {
 // These need the lock.
 
 // An idle or new thread, or NULL if there can be no more.
-Runner *runner_take(Pool *pool);
+PoolThread *thread_take(Pool *pool);
+PoolThread *thread_new(Pool *pool, Error *error);
+void thread_become_idle(PoolThread *thread, int64_t now);
 
-// Adds the slice that ends now to the time that the runner's job has used.
-void permit_charge(Runner *runner, int64_t now);
+// Adds the thread's slice that ends now to its job's virtual runtime.
+void permit_charge(PoolThread *thread, int64_t now);
 void permit_request(Pool *pool, Job *job, int64_t now);
 
-// Gives a free permit to whoever is next, and returns the runner to wake, or NULL.
-Runner *permit_grant(Pool *pool, int64_t now);
+// Gives a free permit to whoever is next, and returns the thread to wake, or NULL.
+PoolThread *permit_grant(Pool *pool, int64_t now);
 
 // The same for a permit that its holder lets go.
-Runner *permit_pass(Pool *pool, int64_t now);
+PoolThread *permit_pass(Pool *pool, int64_t now);
 
-// True if a session with credit waits and the overdraft has room; and if the permits are stuck too.
-bool overdraft_is_wanted(const Pool *pool);
-bool overdraft_is_due(const Pool *pool, int64_t now);
+// True if a session with credit waits and an extra permit is allowed; and if the others are stuck
+// too.
+bool oversubscribe_is_wanted(const Pool *pool);
+bool oversubscribe_is_due(const Pool *pool, int64_t now);
 
-// Wakes the watchman if an overdraft may become due with nobody else to notice.
-void overdraft_alert(Pool *pool);
+// Wakes the watchdog if an extra permit may become due with nobody else to notice.
+void oversubscribe_alert(Pool *pool);
 
-// Makes a runner the helper of a split that has chunks to spare, if there are both.
-Runner *split_recruit(Pool *pool);
-
-// Ends a runner's help. If the split's owner waited for just that, returns it: the permit is its.
-Runner *split_leave(Runner *helper);
+// Ends a thread's help. If the split's owner waited for just that, returns it: the permit is its.
+PoolThread *split_leave(PoolThread *helper);
 
 // These are called without it.
 
-void runner_wake(Runner *runner); // takes NULL too
-void runner_sleep(Runner *runner);
-void overdraft_watch(void *argument); // the watchman's thread, given the pool
+void thread_wake(PoolThread *thread); // takes NULL too
+void thread_sleep(PoolThread *thread);
+void threads_end(PoolThread *thread); // a chain of idle ones that the pool no longer lists
 void permit_poll(Work *work);
 void split_run(Work *work, uint32_t chunks, ChunkFunction *function, void *context);
-void split_help(Runner *helper);
+void split_help(PoolThread *helper);

@@ -1,4 +1,4 @@
-// The life of the pool's threads.
+// What the pool's threads run, and the life of the pool.
 #include "pool/internal.h"
 
 // A thread with no job for this long ends; one with no big job gives up most of its arenas.
@@ -6,143 +6,85 @@
 #define BIG_JOB (MILLISECOND / 10)
 #define SMALL_JOB_BYTES ((size_t)256 << 10)
 
-static const uv_thread_options_t stack = {UV_THREAD_HAS_STACK_SIZE, (size_t)2 << 20};
-static const Scheduler scheduler = {permit_poll, split_run};
-
-void runner_wake(Runner *runner) {
-    if (runner) {
-        uv_sem_post(&runner->permit);
-    }
-}
-
-void runner_sleep(Runner *runner) {
-    uv_sem_wait(&runner->permit);
-    runner->slice_start = clock_now();
-}
-
-static void runner_tidy(Runner *runner, int64_t started, int64_t now) {
+static void thread_tidy(PoolThread *thread, int64_t started, int64_t now) {
     if (now - started >= BIG_JOB) {
-        runner->last_big_job = now;
+        thread->last_big_job = now;
     }
-    const PoolOptions *options = &runner->pool->options;
+    const PoolOptions *options = &thread->pool->options;
     // The next job that needs the headroom may run on another thread.
     size_t keep = budget_room(options->budget) > options->headroom ? options->kept_bytes : 0;
-    if (now - runner->last_big_job >= QUIET_TIME) {
+    if (now - thread->last_big_job >= QUIET_TIME) {
         keep = MIN(keep, SMALL_JOB_BYTES);
     }
-    arena_reset(&runner->work.scratch, keep);
-    arena_reset(&runner->work.results, keep);
-    budget_set_headroom(runner->work.scratch.budget, 0);
-    error_clear(&runner->work.error);
+    arena_reset(&thread->work.scratch, keep);
+    arena_reset(&thread->work.results, keep);
+    budget_set_headroom(thread->work.scratch.budget, 0);
+    error_clear(&thread->work.error);
 }
 
-static void runner_become_idle(Runner *runner, int64_t now) {
-    Pool *pool = runner->pool;
-    runner->job = NULL;
-    runner->idle_since = now;
-    runner->next_idle = pool->idle;
-    pool->idle = runner;
-    if (++pool->idle_threads == pool->threads) {
-        uv_cond_signal(&pool->all_idle);
-    }
-}
-
-// Does what the runner was woken for, and passes its permit on.
-static void runner_work(Runner *runner) {
-    Pool *pool = runner->pool;
-    Job *job = runner->job;
-    int64_t started = runner->slice_start;
-    if (runner->helping) {
-        split_help(runner);
+// Does what the thread was woken for, and passes its permit on.
+static void thread_work(PoolThread *thread) {
+    Pool *pool = thread->pool;
+    Job *job = thread->job;
+    int64_t started = thread->slice_start;
+    if (thread->helping) {
+        split_help(thread);
     } else {
         job->waited = started - job->submitted_at;
-        job->run(job, &runner->work);
+        job->run(job, &thread->work);
     }
     int64_t now = clock_now();
-    runner_tidy(runner, started, now);
+    thread_tidy(thread, started, now);
 
     uv_mutex_lock(&pool->lock);
-    permit_charge(runner, now);
+    permit_charge(thread, now);
     uv_mutex_unlock(&pool->lock);
-    bool again = !runner->helping && job->finish(job);
+    bool again = !thread->helping && job->finish(job);
 
     uv_mutex_lock(&pool->lock);
-    Runner *next = runner->helping ? split_leave(runner) : NULL;
+    PoolThread *next = thread->helping ? split_leave(thread) : NULL;
     if (again) {
         permit_request(pool, job, now);
     }
-    runner_become_idle(runner, now);
+    thread_become_idle(thread, now);
     if (!next) {
         next = permit_pass(pool, now);
     }
     uv_mutex_unlock(&pool->lock);
-    runner_wake(next);
+    thread_wake(next);
 }
 
-static void runner_main(void *argument) {
-    Runner *runner = argument;
-    for (runner_sleep(runner); runner->job; runner_sleep(runner)) {
-        runner_work(runner);
+static void thread_main(void *argument) {
+    PoolThread *thread = argument;
+    for (thread_sleep(thread); thread->job; thread_sleep(thread)) {
+        thread_work(thread);
     }
 }
 
-static void runner_free(Runner *runner) {
-    work_fini(&runner->work);
-    budget_release(runner->work.scratch.budget);
-    uv_sem_destroy(&runner->permit);
-    memory_free(runner);
-}
-
-static Runner *runner_new(Pool *pool, Error *error) {
-    const PoolOptions *options = &pool->options;
-    Runner *runner = memory_new_zeroed(NULL, sizeof *runner, error);
-    if (!runner) {
-        return NULL;
+// Grants the extra permit when every job is stuck, and so no other thread would notice.
+static void watchdog_main(void *argument) {
+    Pool *pool = argument;
+    uv_mutex_lock(&pool->lock);
+    while (!pool->closing) {
+        int64_t now = clock_now();
+        if (!oversubscribe_is_wanted(pool)) {
+            pool->watchdog_sleeps = true;
+            uv_cond_wait(&pool->watchdog_wakeup, &pool->lock);
+        } else if (!oversubscribe_is_due(pool, now)) {
+            uv_cond_timedwait(&pool->watchdog_wakeup, &pool->lock,
+                              pool->granted_at + STUCK_TIME - now);
+        } else {
+            PoolThread *thread = permit_grant(pool, now);
+            uv_mutex_unlock(&pool->lock);
+            thread_wake(thread);
+            uv_mutex_lock(&pool->lock);
+        }
     }
-    Budget *budget =
-        budget_new(options->budget, (Limit){options->scratch_bytes, "--max-scratch-bytes"}, error);
-    runner->pool = pool;
-    runner->work = (Work){.scratch.budget = budget,
-                          .results.budget = budget,
-                          .simd = options->simd,
-                          .scheduler = &scheduler,
-                          .task = runner};
-    uv_sem_init(&runner->permit, 0);
-
-    if (!budget || uv_thread_create_ex(&runner->thread, &stack, runner_main, runner) != 0) {
-        error_set(error, ERROR_UNAVAILABLE, "cannot start a thread");
-        runner_free(runner);
-        return NULL;
-    }
-    pool->threads++;
-    return runner;
-}
-
-Runner *runner_take(Pool *pool) {
-    Runner *runner = pool->idle;
-    if (runner) {
-        pool->idle = runner->next_idle;
-        pool->idle_threads--;
-        return runner;
-    }
-    Error ignored = {0};
-    bool may_grow = pool->threads < pool->options.workers + SPARE_THREADS + RESERVED_THREADS;
-    return may_grow ? runner_new(pool, &ignored) : NULL;
-}
-
-// Ends a chain of runners that the pool no longer lists.
-static void end_runners(Runner *runner) {
-    while (runner) {
-        Runner *next = runner->next_idle;
-        runner_wake(runner);
-        uv_thread_join(&runner->thread);
-        runner_free(runner);
-        runner = next;
-    }
+    uv_mutex_unlock(&pool->lock);
 }
 
 static void dismantle(Pool *pool) {
-    uv_cond_destroy(&pool->alarm);
+    uv_cond_destroy(&pool->watchdog_wakeup);
     uv_cond_destroy(&pool->all_idle);
     uv_mutex_destroy(&pool->lock);
     memory_free(pool);
@@ -154,22 +96,24 @@ Pool *pool_new(const PoolOptions *options, Error *error) {
         return NULL;
     }
     pool->options = *options;
+    pool->thread_main = thread_main;
+    pool->scheduler = (Scheduler){permit_poll, split_run};
     pool->free_permits = (int32_t)options->workers;
     uv_mutex_init(&pool->lock);
     uv_cond_init(&pool->all_idle);
-    uv_cond_init(&pool->alarm);
-    if (uv_thread_create_ex(&pool->watchman, &stack, overdraft_watch, pool) != 0) {
+    uv_cond_init(&pool->watchdog_wakeup);
+    if (uv_thread_create_ex(&pool->watchdog, THREAD_OPTIONS, watchdog_main, pool) != 0) {
         error_set(error, ERROR_UNAVAILABLE, "cannot start a thread");
         dismantle(pool);
         return NULL;
     }
     // There is always one thread, so every job runs in the end even if no other can be started.
-    Runner *first = runner_new(pool, error);
+    PoolThread *first = thread_new(pool, error);
     if (!first) {
         pool_free(pool);
         return NULL;
     }
-    runner_become_idle(first, 0);
+    thread_become_idle(first, 0);
     return pool;
 }
 
@@ -179,10 +123,10 @@ void pool_free(Pool *pool) {
         uv_cond_wait(&pool->all_idle, &pool->lock);
     }
     pool->closing = true;
-    uv_cond_signal(&pool->alarm);
+    uv_cond_signal(&pool->watchdog_wakeup);
     uv_mutex_unlock(&pool->lock);
-    uv_thread_join(&pool->watchman);
-    end_runners(pool->idle);
+    uv_thread_join(&pool->watchdog);
+    threads_end(pool->idle);
     dismantle(pool);
 }
 
@@ -190,26 +134,26 @@ void pool_submit(Pool *pool, Job *job) {
     int64_t now = clock_now();
     uv_mutex_lock(&pool->lock);
     permit_request(pool, job, now);
-    Runner *runner = permit_grant(pool, now);
+    PoolThread *thread = permit_grant(pool, now);
     uv_mutex_unlock(&pool->lock);
-    runner_wake(runner);
+    thread_wake(thread);
 }
 
 void pool_tidy(Pool *pool) {
     int64_t now = clock_now();
     uv_mutex_lock(&pool->lock);
-    Runner **link = &pool->idle;
+    PoolThread **link = &pool->idle;
     while (*link && (*link)->idle_since + QUIET_TIME > now) {
         link = &(*link)->next_idle;
     }
-    Runner *unused = *link;
+    PoolThread *unused = *link;
     *link = NULL;
-    for (const Runner *runner = unused; runner; runner = runner->next_idle) {
+    for (const PoolThread *thread = unused; thread; thread = thread->next_idle) {
         pool->threads--;
         pool->idle_threads--;
     }
     uv_mutex_unlock(&pool->lock);
-    end_runners(unused);
+    threads_end(unused);
 }
 
 PoolLoad pool_load(Pool *pool) {

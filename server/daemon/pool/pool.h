@@ -1,15 +1,16 @@
 // The worker threads, and who runs next.
 //
 // Nobody knows that a request is heavy until it has run for a while, so a queue alone cannot be
-// fair. A worker is therefore a permit to run, not a thread. Each millisecond, the poll of a
-// running job offers its permit to whichever job has used the least time, and its thread sleeps
-// until the permit comes back. Threads are made as they are needed, and end when they are not.
+// fair. A worker is therefore a permit to run, as of a semaphore, not a thread. Each millisecond,
+// the poll of a running job offers its permit to whichever job has the least virtual runtime, and
+// its thread sleeps until the permit comes back. Threads are made as they are needed, and end when
+// they are not.
 //
 // Thread-safe. Times are nanoseconds as clock_now gives them.
 #pragma once
 
 #include "base/work.h"
-#include "pool/line.h"
+#include "pool/run_queue.h"
 #include "telemetry/clock.h"
 
 #define SECOND NANOSECONDS_PER_SECOND
@@ -18,18 +19,18 @@
 typedef struct Pool Pool;
 typedef struct Job Job;
 
-// Submit one Job again and again for one session: it remembers the time that the session has used.
+// Submit one Job again and again for one session: it keeps the session's virtual runtime.
 struct Job {
     // The Work is the thread's own, with empty arenas.
     void (*run)(Job *job, Work *work);
     // If set, called about once a millisecond from within `run`'s polls, on its thread.
-    void (*meanwhile)(Job *job);
+    void (*on_slice)(Job *job);
     // Called after `run`. True submits the job again; after false the pool never touches it, so
     // this is the place to hand it to another thread.
     bool (*finish)(Job *job);
 
     // It starts even while a crowd of paused jobs keeps others waiting. Set it between runs.
-    bool is_favoured;
+    bool has_priority;
 
     // What polls fail with after the deadline.
     const Error *timeout;
@@ -39,8 +40,8 @@ struct Job {
     int64_t waited; // between being submitted and this run
 
     // The pool's own. Start them at zero.
-    Place place;
-    int64_t used;
+    RunQueueNode node;
+    int64_t vruntime;
     int64_t submitted_at;
     int64_t deadline;
     _Atomic int64_t ran; // since the deadline was set
@@ -53,7 +54,7 @@ typedef struct PoolOptions {
     size_t kept_bytes;    // what a busy thread may keep of each arena between jobs
     size_t headroom;      // and nothing, while no more than this of `budget` is free
     bool simd;
-    int32_t max_overdraft; // jobs that may run beyond `workers` while those are not polling
+    int32_t max_oversubscribed; // jobs that may run beyond `workers` while those are not polling
 } PoolOptions;
 
 MUST_USE Pool *pool_new(const PoolOptions *options, Error *error);
@@ -64,9 +65,9 @@ void pool_free(Pool *pool);
 // The job must not be waiting or running already. Cannot fail.
 void pool_submit(Pool *pool, Job *job);
 
-// For a job that does many small things, between them: gives way if a poll would have. Returns the
+// For a job that does many small things, between them: yields if a poll would have. Returns the
 // time.
-int64_t pool_give_way(Work *work);
+int64_t pool_yield(Work *work);
 
 // For a job's `run`: its polls fail from this time on, once it has had a fair chance to finish.
 void pool_set_deadline(Work *work, int64_t deadline);

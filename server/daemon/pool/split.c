@@ -2,20 +2,6 @@
 // help it; so splitting never takes time from another session.
 #include "pool/internal.h"
 
-// On its owner's stack. The pool's lock guards what is neither constant nor atomic.
-struct Split {
-    Runner *owner;
-    ChunkFunction *function;
-    void *context;
-    uint32_t chunks;
-    _Atomic uint64_t next_chunk;
-    uint32_t helpers;
-    bool owner_waits;
-    uint64_t failed_chunk;
-    Error error; // of the lowest chunk that failed, which is the one that a lone thread reports
-    Split *next;
-};
-
 static void record_failure(Split *split, uint64_t chunk, const Error *error) {
     split->next_chunk = split->chunks;
     uv_mutex_lock(&split->owner->pool->lock);
@@ -47,26 +33,12 @@ static void call_for_help(Pool *pool, Split *opened) {
         opened->next = pool->splits;
         pool->splits = opened;
     }
-    Runner *helper = permit_grant(pool, now);
+    PoolThread *helper = permit_grant(pool, now);
     uv_mutex_unlock(&pool->lock);
-    runner_wake(helper);
+    thread_wake(helper);
 }
 
-Runner *split_recruit(Pool *pool) {
-    Split *split = pool->splits;
-    while (split && split->next_chunk + 1 >= split->chunks) {
-        split = split->next;
-    }
-    Runner *helper = split ? runner_take(pool) : NULL;
-    if (helper) {
-        helper->job = split->owner->job;
-        helper->helping = split;
-        split->helpers++;
-    }
-    return helper;
-}
-
-void split_help(Runner *helper) {
+void split_help(PoolThread *helper) {
     Split *split = helper->helping;
     call_for_help(helper->pool, NULL);
     helper->work.parent = &split->owner->work;
@@ -75,16 +47,16 @@ void split_help(Runner *helper) {
     helper->work.parent = NULL;
 }
 
-Runner *split_leave(Runner *helper) {
+PoolThread *split_leave(PoolThread *helper) {
     Split *split = helper->helping;
     helper->helping = NULL;
     split->helpers--;
     return split->helpers == 0 && split->owner_waits ? split->owner : NULL;
 }
 
-// The owner waits without its permit: a helper that has given way may need it to finish.
+// The owner waits without its permit: a helper that has yielded may need it to finish.
 static void wait_for_helpers(Split *split) {
-    Runner *owner = split->owner;
+    PoolThread *owner = split->owner;
     Pool *pool = owner->pool;
     uv_mutex_lock(&pool->lock);
     Split **link = &pool->splits;
@@ -99,14 +71,14 @@ static void wait_for_helpers(Split *split) {
     int64_t now = clock_now();
     split->owner_waits = true;
     permit_charge(owner, now);
-    Runner *next = permit_pass(pool, now);
+    PoolThread *next = permit_pass(pool, now);
     uv_mutex_unlock(&pool->lock);
-    runner_wake(next);
-    runner_sleep(owner);
+    thread_wake(next);
+    thread_sleep(owner);
 }
 
 void split_run(Work *work, uint32_t chunks, ChunkFunction *function, void *context) {
-    Runner *owner = work->task;
+    PoolThread *owner = work->task;
     if (owner->splitting || owner->pool->options.workers == 1) {
         for (uint32_t chunk = 0; chunk < chunks && work_ok(work); chunk++) {
             function(context, chunk, work);

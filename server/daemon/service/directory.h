@@ -1,7 +1,7 @@
 // The named worlds, and how long those that nobody is in may stay. Thread-safe.
 //
-// Its lock comes before a world's. No world is made or freed under it, and none
-// allocates, since that may call directory_evict.
+// Its lock comes before a world's. While it is held no world is made or freed, and none allocates,
+// since an allocation may call directory_evict.
 #pragma once
 
 #include "base/buffer.h"
@@ -12,7 +12,7 @@ typedef TAILQ_HEAD(WorldList, SharedWorld) WorldList;
 typedef struct Directory {
     pthread_mutex_t lock;
     Buffer worlds;  // retained pointers, by name
-    WorldList idle; // those with no member, but the pinned; the longest idle first
+    WorldList idle; // those with no member and no pin; the longest idle first
     const ServerLimits *limits;
 } Directory;
 

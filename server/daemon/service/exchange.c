@@ -70,7 +70,7 @@ static bool park(Session *session, bool may_park, Work *work) {
         LOG_TEXT("code", code_name(error->code)), LOG_TEXT("field", error->field),                 \
         LOG_TEXT("cause", error->message)
 
-// Each kind has its own line, and so its own allowance: a client's mistakes hide no intruder.
+// Each kind has its own LOG, and so its own rate limit: a client's mistakes hide no intruder.
 static void log_failure(const Session *session, uint32_t number, const Error *error) {
     bool routine = error->code == ERROR_SKIPPED ||
                    (error->code == ERROR_TIMEOUT && number == COMMAND(AWAIT_FRAME));
@@ -192,7 +192,8 @@ Served session_serve_one_shot(Session *session, const OneShot *one_shot, Bytes r
         return refuse(session, encoding, reply, work);
     }
     session->access = one_shot->read_only ? ACCESS_READ : ACCESS_WRITE;
-    // A request that begins with its own Open says more than a one-shot can, such as `copy_of`.
+    // A request that begins with an Open enters the world by that, which may say more, such as
+    // `copy_of`.
     RequestReader ahead = exchange->batch.reader;
     exchange->must_enter =
         one_shot->world && (ahead.command_count == 0 || request_skip(&ahead) != COMMAND(OPEN));

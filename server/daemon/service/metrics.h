@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command/command.h"
-#include "telemetry/histogram.h"
+#include "telemetry/prometheus.h"
 
 #define ERROR_CODES (ERROR_UNAVAILABLE + 1)
 

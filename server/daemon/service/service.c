@@ -116,7 +116,7 @@ Access service_access(const Service *service, Bytes token) {
     return reads ? ACCESS_READ : ACCESS_NONE;
 }
 
-// Even after idle worlds have been dropped. Quick if it is not.
+// Drops idle worlds while memory is short. True if it still is.
 static bool is_short_of_memory(Service *service) {
     while (budget_used(service->budget) >
            percent_of(service->limits.memory_bytes.most, SHORT_PERCENT)) {

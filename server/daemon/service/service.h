@@ -43,7 +43,7 @@ void service_tidy(Service *service);
 MUST_USE bool service_preload(Service *service, const char *name, Bytes scene, Work *work);
 
 // Appends the service's part of a /metrics page: sessions, worlds, memory, commands and verdicts.
-MUST_USE bool service_print_metrics(Service *service, Buffer *page, Error *error);
+MUST_USE bool service_print_metrics(Service *service, Buffer *text, Error *error);
 
 typedef enum Access {
     ACCESS_NONE,
@@ -73,14 +73,14 @@ MUST_USE Session *session_new(Service *service, const SessionOptions *options, E
 void session_free(Session *session);
 
 // False while the session has yet to show a token that the server requires.
-bool session_is_admitted(const Session *session);
+bool session_is_authenticated(const Session *session);
 
 // Whether it has made a Step, and so may have players who wait for the next.
 bool session_runs_match(const Session *session);
 
 typedef struct Served {
-    // The request waits for a frame or for its turn, and nothing was appended. Call session_resume
-    // on `wake`, or after `wait_seconds`; it may park again.
+    // The request waits for a frame or to become the writer, and nothing was appended. Call
+    // session_resume on `wake`, or after `wait_seconds`; it may park again.
     bool parked;
     double wait_seconds; // an hour at most
     ErrorCode refusal;   // the request as a whole was refused with this code
@@ -95,17 +95,17 @@ Served session_resume(Session *session, Buffer *reply, Work *work);
 // As session_resume, but it never parks: what would have to wait is UNAVAILABLE.
 Served session_interrupt(Session *session, Buffer *reply, Work *work);
 
-// A request that brings its own credentials and world, as one over HTTP does. The session is in
-// that world until the request has been answered, and may then make another one-shot.
+// A single request that brings its own credentials and world, as one over HTTP does. The session
+// is a member of that world only until the request has been answered.
 typedef struct OneShot {
     Access access;
     const char *world; // NULL for a private one; checked here, and copied
     bool read_only;
 } OneShot;
 
-// As session_serve. One-shots that write to one world take turns, parked meanwhile. Besides the
-// usual refusals there are DENIED, NOT_FOUND (a reader's world), CONFLICT (a session that is no
-// one-shot is the writer) and UNAVAILABLE (its turn did not come within --max-request-seconds).
+// As session_serve. One-shots that write to one world run one at a time; the others are parked.
+// Besides the usual refusals there are DENIED, NOT_FOUND (a reader's world), CONFLICT (a lasting
+// session is the writer) and UNAVAILABLE (it was still parked after --max-request-seconds).
 Served session_serve_one_shot(Session *session, const OneShot *one_shot, Bytes request,
                               Encoding encoding, Buffer *reply, Work *work);
 

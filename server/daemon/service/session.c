@@ -40,7 +40,7 @@ void session_free(Session *session) {
     memory_free(session);
 }
 
-bool session_is_admitted(const Session *session) {
+bool session_is_authenticated(const Session *session) {
     return session->access != ACCESS_NONE;
 }
 
@@ -80,7 +80,8 @@ static SharedWorld *make_world(Service *service, const OpenOptions *open, Error 
     SharedWorld *source = copies ? directory_find(directory, open->copy_of) : NULL;
     SharedWorld *shared = NULL;
     if (source || !copies) {
-        // A reader's own world stays empty, and a full server must still be open to a look.
+        // A reader's own world stays empty, and a server that is short of memory must still admit
+        // readers.
         Budget *budget = open->read_only ? service->budget : service->worlds_budget;
         shared = shared_world_new(open->world, source, &service->limits, budget, error);
     }
@@ -124,7 +125,7 @@ static void give_up_pending(Session *session) {
 }
 
 // The Info is written first, since nothing may fail once the session is in; and with no lock held,
-// since writing may give way to other sessions. So the world may turn out to have come or gone.
+// since writing may yield to other sessions. So the world may turn out to have come or gone.
 static Admission try_to_enter(Session *session, const OpenOptions *open, bool *created,
                               Reply *reply, Work *work) {
     if (!session->pending) {
@@ -155,7 +156,7 @@ static void log_open(const Session *session, const OpenOptions *open, bool creat
         LOG(LOG_INFO, "world created", LOG_TEXT("world", open->world),
             LOG_TEXT("copy_of", open->copy_of), LOG_TEXT("peer", session->peer));
     } else if (!created && open->take_over && !open->read_only) {
-        LOG(LOG_INFO, "world admitted over", LOG_TEXT("world", open->world),
+        LOG(LOG_INFO, "world taken over", LOG_TEXT("world", open->world),
             LOG_TEXT("peer", session->peer));
     }
 }

@@ -12,16 +12,17 @@ typedef struct OpenOptions {
 } OpenOptions;
 
 // With `reply`, the result in hand becomes the Info that says so. If it fails, or must
-// wait for its turn, the session stays where it was.
+// wait to become the writer, the session stays where it was.
 MUST_USE Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, Work *work);
 
-// Runs any command, in the session's world. The call needs none of what is the host's.
+// Runs any command, in the session's world. This fills in the call's world, cache and growth
+// policy.
 MUST_USE Outcome session_run(Session *session, Call *call, const PbCommand *command);
 
 // Its next command will find it in a new private world.
 void session_leave(Session *session);
 
-// Gives up the turn, the frame or the quiet that it may have waited for.
+// Leaves any queue: for the writer's place, for a frame, or for the last writer's command to end.
 void session_stop_waiting(Session *session);
 
 // Fails with DENIED unless that access allows such a session.

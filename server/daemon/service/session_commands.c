@@ -132,7 +132,7 @@ static Outcome lend_world(Session *session, Call *call) {
     call->growth = (GrowthPolicy){allow_growth, session->service};
     Outcome outcome = membership_begin_command(member, call->error);
     if (outcome == OUTCOME_WAIT) {
-        // The writer that was cut off ends its last command within its own deadline.
+        // The previous writer ends its last command within its own deadline.
         (void)exchange_may_wait(&session->exchange, INFINITY);
     }
     return outcome;

@@ -84,8 +84,8 @@ static void wake_all(WaitQueue *queue) {
     }
 }
 
-// The first in line keeps its place until it has come in or given up, and then calls the next.
-static void call_next_writer(const SharedWorld *shared) {
+// The head of the queue stays there until it is admitted or gives up, and then wakes the next.
+static void wake_next_writer(const SharedWorld *shared) {
     const Membership *next = TAILQ_FIRST(&shared->await_vacancy);
     if (next && !(shared->writer && shared->writer->is_one_shot)) {
         wake(next);
@@ -119,7 +119,7 @@ static Admission admit_writer(Membership *member, const Membership *leaving, boo
     if (writer && writer->queue) {
         wake(writer);
     }
-    call_next_writer(shared);
+    wake_next_writer(shared);
     return ADMISSION_GRANTED;
 }
 
@@ -197,7 +197,7 @@ void membership_free(Membership *member) {
     if (shared->writer == member) {
         shared->writer = NULL;
     }
-    call_next_writer(shared);
+    wake_next_writer(shared);
     pthread_mutex_unlock(&shared->lock);
     shared_world_release(shared);
     memory_free(member);
@@ -247,7 +247,8 @@ void membership_catch_up(Membership *member) {
     view_cache_begin(member->cache);
 }
 
-// Drop marks the world and then empties the world. So in this order, what is seen is not the void.
+// Drop sets `dropped` and then empties the world. Checking the flag after taking the view therefore
+// ensures that the emptied world is never shown.
 bool membership_look_again(Membership *member, Error *error) {
     membership_catch_up(member);
     return check_not_dropped(member->shared, error);

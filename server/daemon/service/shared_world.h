@@ -23,11 +23,11 @@ typedef struct SharedWorld {
     atomic_bool dropped;
     _Atomic double linger_seconds; // negative: for ever
 
-    pthread_mutex_t lock; // guards the next six
+    pthread_mutex_t lock; // guards the rest of this group
     Membership *writer;
     uint32_t readers;
-    bool busy;                // a writer, perhaps one that has since been cut off, is in a command
-    WaitQueue await_vacancy;  // would-be writers, behind a one-shot
+    bool busy; // a writer, perhaps one that has since been taken over from, is in a command
+    WaitQueue await_vacancy;  // would-be writers, until a one-shot writer has left
     WaitQueue await_not_busy; // writers, until it is not busy
     WaitQueue await_frame;
 
@@ -39,14 +39,14 @@ typedef struct SharedWorld {
     TAILQ_ENTRY(SharedWorld) idle_link;
 } SharedWorld;
 
-// How to reach a member; see SessionOptions.
+// How to reach a member's client; see SessionOptions.
 typedef struct ClientHooks {
     void (*wake)(void *context);
     bool (*has_gone)(void *context);
     void *context;
 } ClientHooks;
 
-// One thread at a time uses a member, as it does the session.
+// A session's place in a world, as its writer or a reader. One thread at a time uses it.
 struct Membership {
     SharedWorld *shared;
     ViewCache *cache;
@@ -54,8 +54,8 @@ struct Membership {
     bool reads;
     bool is_one_shot; // it is there for one request, so others wait for it rather than fail
     bool admitted;    // shared_world_admit has let it in
-    bool viewing;
-    bool made_busy;
+    bool viewing;     // its cache holds a frame, until the end of the request
+    bool made_busy;   // it has set the world's `busy`
     uint64_t awaited; // the serial of the last frame that AwaitFrame gave it
     WaitQueue *queue; // the one that it waits in, if any; the world's lock guards both
     TAILQ_ENTRY(Membership) link;
@@ -83,8 +83,8 @@ typedef enum Admission {
     ADMISSION_STALE,  // the world is no longer the one of that name; see directory_admit
 } Admission;
 
-// Lets a member into its world, or fails with CONFLICT. `leaving` is the one that its session will
-// give up for it, or NULL.
+// Lets a member into its world, or fails with CONFLICT. `leaving` is the membership that its
+// session will give up for it, or NULL.
 Admission shared_world_admit(Membership *member, const Membership *leaving, bool take_over,
                              Error *error);
 

@@ -32,8 +32,8 @@ typedef struct Confinement {
 typedef struct Exchange {
     Batch batch;
 
-    Confinement one_shot; // applies if it is one
-    bool must_enter;      // the one-shot has yet to come into its world
+    Confinement one_shot; // the world of a one-shot request; applies only to those
+    bool must_enter;      // the one-shot has yet to be admitted to its world
 
     int64_t worked;        // nanoseconds
     int64_t waiting_since; // 0 unless the command in hand has had to wait
@@ -47,7 +47,7 @@ struct Session {
     Confinement confinement;
     _Atomic Access access;
     Membership *member;  // NULL until a command needs a world
-    Membership *pending; // one that waits for its turn
+    Membership *pending; // one that is queued to become the writer
     bool has_stepped;
     Exchange exchange;
 };

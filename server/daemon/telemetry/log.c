@@ -10,7 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
-// A site may write this many lines at once, and then one in each interval.
+#include "codec/utf8.h"
+#include "telemetry/clock.h"
+
+// Each call site has a token bucket: this many lines at once, and then one in each interval.
 #define BURST_LINES INT64_C(100)
 #define INTERVAL_MILLISECONDS 200
 
@@ -21,10 +24,10 @@ static LogLevel least_level = LOG_OFF;
 static LogFormat line_format;
 
 // A pipe takes this much in one piece, so the lines of two threads never mix.
-typedef struct Line {
+typedef struct LogLine {
     char text[PIPE_BUF];
     size_t size;
-} Line;
+} LogLine;
 
 void log_configure(LogLevel level, LogFormat format) {
     least_level = level;
@@ -36,7 +39,7 @@ const char *log_level_name(LogLevel level) {
     return names[level];
 }
 
-PRINTF_LIKE(2, 3) static void add(Line *line, const char *format, ...) {
+PRINTF_LIKE(2, 3) static void add(LogLine *line, const char *format, ...) {
     size_t room = sizeof line->text - line->size;
     va_list arguments;
     va_start(arguments, format);
@@ -45,39 +48,21 @@ PRINTF_LIKE(2, 3) static void add(Line *line, const char *format, ...) {
     line->size += MIN(length, room - 1);
 }
 
-// The length of the UTF-8 character at `text`, or 0 if there is none.
-static int read_character(const unsigned char *text, uint32_t *code) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    int length = text[0] < 0x80 ? 1 : __builtin_clz(~((uint32_t)text[0] << 24));
-    if (text[0] >= 0x80 && (length < 2 || length > 4)) {
-        return 0;
-    }
-    *code = length == 1 ? text[0] : text[0] & (0x7fU >> length);
-    for (int i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        *code = *code << 6 | (text[i] & 0x3f);
-    }
-    bool is_surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < least[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
-}
-
 // Control codes, line separators, and the marks that change the direction of writing.
-static bool steers_display(uint32_t code) {
+static bool is_display_control(uint32_t code) {
     return code < 0x20 || (code >= 0x7f && code <= 0x9f) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);
 }
 
 // As a JSON string, in both formats.
-static void add_quoted(Line *line, const char *text) {
+static void add_quoted(LogLine *line, const char *text) {
     add(line, "\"");
     while (*text && line->size < sizeof line->text - SPARE_BYTES) {
         uint32_t code = 0;
-        int length = read_character((const unsigned char *)text, &code);
+        int length = (int)utf8_decode((const uint8_t *)text, UTF8_MAX_BYTES, &code);
         if (length == 0) {
             add(line, "\\ufffd");
-        } else if (steers_display(code)) {
+        } else if (is_display_control(code)) {
             add(line, "\\u%04" PRIx32, code);
         } else {
             add(line, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", length, text);
@@ -95,7 +80,7 @@ static bool is_short_word(const char *text) {
     return text[length] == '\0' && length < SPARE_BYTES / 4;
 }
 
-static void add_field(Line *line, LogField field) {
+static void add_field(LogLine *line, LogField field) {
     if (field.kind == LOG_FIELD_TEXT && (!field.text || !*field.text)) {
         return;
     }
@@ -109,7 +94,7 @@ static void add_field(Line *line, LogField field) {
     }
 }
 
-static void add_heading(Line *line, LogLevel level, const char *event) {
+static void add_heading(LogLine *line, LogLevel level, const char *event) {
     struct timespec now;
     struct tm calendar;
     char date[32];
@@ -121,18 +106,18 @@ static void add_heading(Line *line, LogLevel level, const char *event) {
         date, now.tv_nsec / 1000000, log_level_name(level), event);
 }
 
-static bool take_allowance(LogSite *site) {
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    int64_t now = (int64_t)clock.tv_sec * 1000 + clock.tv_nsec / 1000000;
-    int64_t spent = atomic_load(&site->spent_until);
+// The bucket is one number, the time at which it will be full again (the generic cell rate
+// algorithm).
+static bool take_token(LogSite *site) {
+    int64_t now = clock_now() / 1000000;
+    int64_t full_at = atomic_load(&site->full_at);
     int64_t next;
     do {
-        next = MAX(spent, now) + INTERVAL_MILLISECONDS;
+        next = MAX(full_at, now) + INTERVAL_MILLISECONDS;
         if (next - now > BURST_LINES * INTERVAL_MILLISECONDS) {
             return false;
         }
-    } while (!atomic_compare_exchange_weak(&site->spent_until, &spent, next));
+    } while (!atomic_compare_exchange_weak(&site->full_at, &full_at, next));
     return true;
 }
 
@@ -147,11 +132,11 @@ void log_write(LogSite *site, LogLevel level, const char *event, const LogField 
     if (level < least_level) {
         return;
     }
-    if (!take_allowance(site) || !reader_has_room()) {
+    if (!take_token(site) || !reader_has_room()) {
         atomic_fetch_add(&site->suppressed, 1);
         return;
     }
-    Line line;
+    LogLine line;
     line.size = 0;
     add_heading(&line, level, event);
     for (size_t i = 0; i < count; i++) {

@@ -3,7 +3,7 @@
 //     LOG(LOG_WARN, "request refused", LOG_TEXT("peer", peer), LOG_NUMBER("bytes", size));
 //
 // The event is a constant, and whatever varies is a field. Fields are escaped, so a client's text
-// can neither forge a line nor steer a terminal. Each LOG in the source has its own allowance of
+// can neither forge a line nor steer a terminal. Each LOG in the source has its own rate limit on
 // lines, so a flood of one event hides no other; the next line that it writes says how many were
 // `suppressed`. Thread-safe, and never waits for the reader.
 #pragma once
@@ -55,7 +55,7 @@ typedef struct LogField {
     } while (0)
 
 typedef struct LogSite {
-    _Atomic int64_t spent_until; // milliseconds; each line moves it on
+    _Atomic int64_t full_at; // milliseconds; each line moves it on
     _Atomic uint64_t suppressed;
 } LogSite;
 

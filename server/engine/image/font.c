@@ -1,6 +1,6 @@
 #include "image/font.h"
 
-#include <stdbool.h>
+#include "codec/utf8.h"
 
 #define REPLACEMENT 0xfffd
 
@@ -116,15 +116,10 @@ static bool is_printable(uint32_t character) {
 }
 
 uint32_t font_next_character(const char **text) {
-    uint32_t character = (uint8_t) * (*text)++;
-    if (character >= 0xc0) {
-        int more = 1 + (character >= 0xe0) + (character >= 0xf0);
-        character &= 0x3fU >> more;
-        for (; more > 0 && (**text & 0xc0) == 0x80; more--) {
-            character = character << 6 | (*(*text)++ & 0x3f);
-        }
-    }
-    return is_printable(character) ? character : REPLACEMENT;
+    uint32_t character;
+    size_t length = utf8_decode((const uint8_t *)*text, UTF8_MAX_BYTES, &character);
+    *text += length > 0 ? length : 1;
+    return length > 0 && is_printable(character) ? character : REPLACEMENT;
 }
 
 double font_width(const char *text) {

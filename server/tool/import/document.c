@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codec/text.h"
+#include "codec/utf8.h"
 #include "import/disk.h"
 #include "import/parse.h"
 
@@ -61,7 +62,7 @@ Document *document_parse(Importer *importer, const char *path, Bytes content, bo
     bool ok = false;
     if (*is_xml) {
         ok = parse_xml(importer, text, length, root);
-    } else if (*skip_space(text) == '{' || text_valid_length((uint8_t *)text, length) == length) {
+    } else if (*skip_space(text) == '{' || utf8_valid_length((uint8_t *)text, length) == length) {
         ok = parse_json(importer, text, length, root);
     } else {
         importer_fail(importer, root, "it is not XML, JSON or a PNG");

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "codec/text.h"
+#include "codec/utf8.h"
 #include "import/node.h"
 
 #define LINE_SIZE sizeof(((Import *)NULL)->error)
@@ -19,7 +19,7 @@ static void make_printable(char *text) {
             bytes[i] = '?';
         }
     }
-    for (size_t i = 0; (i += text_valid_length(bytes + i, size - i)) < size;) {
+    for (size_t i = 0; (i += utf8_valid_length(bytes + i, size - i)) < size;) {
         bytes[i] = '?';
     }
 }

@@ -3,7 +3,7 @@
 #include <expat.h>
 #include <string.h>
 
-#include "codec/text.h"
+#include "codec/utf8.h"
 #include "import/parse.h"
 
 typedef struct Parser {
@@ -101,7 +101,7 @@ bool parse_xml(Importer *importer, const char *text, size_t length, DocNode *roo
         parser.lines_skipped += *text == '\n';
     }
     // A file that was saved again in another encoding keeps its old declaration.
-    bool utf8 = text_valid_length((const uint8_t *)text, length) == length;
+    bool utf8 = utf8_valid_length((const uint8_t *)text, length) == length;
     parser.expat = XML_ParserCreate(utf8 ? "UTF-8" : NULL);
     if (!parser.expat) {
         return importer_fail(importer, root, "out of memory");

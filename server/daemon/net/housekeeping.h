@@ -4,15 +4,15 @@
 #include "pool/pool.h"
 #include "service/service.h"
 
-typedef struct Chores {
+typedef struct Housekeeping {
     Job job;
     Service *service;
     Pool *pool;
     atomic_bool under_way;
     size_t peak_bytes; // of the budget, since memory last went back to the system
-} Chores;
+} Housekeeping;
 
-void chores_init(Chores *chores, Service *service, Pool *pool);
+void housekeeping_init(Housekeeping *housekeeping, Service *service, Pool *pool);
 
 // Does nothing if the last round has not finished.
-void chores_start(Chores *chores);
+void housekeeping_start(Housekeeping *housekeeping);

@@ -1,0 +1,97 @@
+#include "net/connection_job.h"
+
+// Time spent parked does not count against a request.
+static void take_step(Connection *connection, int64_t now, Work *work) {
+    Channel *channel = &connection->channel;
+    error_clear(&work->error);
+    if (channel->parked && channel_is_ready(channel)) {
+        channel->protocol->step(channel, work); // no request, and the wait goes on
+        return;
+    }
+    connection->woken = false;
+    int64_t allowed = (int64_t)channel->server->limits.request_seconds.most * SECOND;
+    int64_t deadline = now + (channel->parked ? connection->time_left : allowed);
+    pool_set_deadline(work, deadline);
+    if (channel->parked) {
+        channel_resume(channel, work);
+    } else {
+        channel->protocol->step(channel, work);
+    }
+    if (channel->parked) {
+        now = clock_now();
+        connection->time_left = deadline - now;
+        connection->wake_at = now + (int64_t)(channel->wait_seconds * SECOND);
+    }
+}
+
+// Also called from within a long request, so that the replies before it need not wait for it.
+static void send_replies(Job *job) {
+    Connection *connection = CONTAINER_OF(job, Connection, job);
+    connection_send(connection);
+}
+
+static void job_run(Job *job, Work *work) {
+    Connection *connection = CONTAINER_OF(job, Connection, job);
+    Channel *channel = &connection->channel;
+    if (connection->phase == PHASE_FREEING) {
+        channel_fini(channel);
+        return;
+    }
+    histogram_add(&channel->server->traffic.queue_wait, job->waited);
+    while (connection_is_runnable(connection)) {
+        int64_t now = pool_yield(work);
+        byte_queue_compact(&channel->output);
+        connection->step_start = channel->output.buffer.size;
+        take_step(connection, now, work);
+        connection->step_start = SIZE_MAX;
+    }
+    if (!channel_has_work(channel)) {
+        connection->only_sending = true;
+        connection->backlog = 0;
+    }
+    send_replies(job);
+}
+
+static void take_what_arrived(Connection *connection) {
+    Channel *channel = &connection->channel;
+    Error error;
+    error_clear(&error);
+    if (!byte_queue_move(&channel->input, &connection->arrived, &error)) {
+        connection_dismiss(connection, DISMISS_NO_MEMORY);
+    }
+    connection->only_sending = false;
+    connection->backlog = channel_has_work(channel) ? byte_queue_size(&channel->input) : 0;
+    connection->authenticated = channel->authenticated;
+    connection->job.has_priority = channel->session && session_runs_match(channel->session);
+    connection->made_progress = true;
+}
+
+// False if the loop need only go on waiting for input, as it is.
+static bool needs_loop(const Connection *connection) {
+    const Channel *channel = &connection->channel;
+    return byte_queue_size(&channel->output) > 0 || channel->parked || channel->ended ||
+           connection->dismiss_error || connection->gone || connection->events != UV_READABLE;
+}
+
+static bool job_finish(Job *job) {
+    Connection *connection = CONTAINER_OF(job, Connection, job);
+    bool again = false;
+    uv_mutex_lock(&connection->lock);
+    if (connection->phase == PHASE_FREEING) {
+        connection->phase = PHASE_FREED;
+    } else {
+        take_what_arrived(connection);
+        again = connection_is_runnable(connection);
+        if (!again) {
+            connection->phase = PHASE_IDLE;
+        }
+    }
+    // Under the lock, since the loop may free the connection as soon as that is let go.
+    if (connection->phase == PHASE_FREED || needs_loop(connection)) {
+        inbox_post(connection->inbox, &connection->inbox_node);
+    }
+    uv_mutex_unlock(&connection->lock);
+    return again;
+}
+
+const Job connection_job = {.run = job_run, .on_slice = send_replies, .finish = job_finish};

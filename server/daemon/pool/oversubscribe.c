@@ -1,0 +1,25 @@
+// Some work cannot poll: a library unpacks 16 MiB, or a large world is freed. While every permit is
+// stuck in such a stretch, the pool oversubscribes: jobs with credit get extra permits, and the
+// kernel shares the processor out. A permit that no job with credit wants is then withdrawn.
+#include "pool/internal.h"
+
+static bool has_credit(const Pool *pool, const RunQueue *queue) {
+    return queue->first && queue->first->vruntime < pool->fair_share;
+}
+
+bool oversubscribe_is_wanted(const Pool *pool) {
+    return pool->free_permits <= 0 && -pool->free_permits < pool->options.max_oversubscribed &&
+           (has_credit(pool, &pool->fresh) || has_credit(pool, &pool->priority) ||
+            has_credit(pool, &pool->paused));
+}
+
+bool oversubscribe_is_due(const Pool *pool, int64_t now) {
+    return now - pool->granted_at >= STUCK_TIME && oversubscribe_is_wanted(pool);
+}
+
+void oversubscribe_alert(Pool *pool) {
+    if (pool->watchdog_sleeps && oversubscribe_is_wanted(pool)) {
+        pool->watchdog_sleeps = false;
+        uv_cond_signal(&pool->watchdog_wakeup);
+    }
+}

@@ -1,0 +1,78 @@
+// The life of a thread: started on demand, put to sleep, woken, kept idle, and joined.
+#include "pool/internal.h"
+
+void thread_wake(PoolThread *thread) {
+    if (thread) {
+        uv_sem_post(&thread->permit);
+    }
+}
+
+void thread_sleep(PoolThread *thread) {
+    uv_sem_wait(&thread->permit);
+    thread->slice_start = clock_now();
+}
+
+void thread_become_idle(PoolThread *thread, int64_t now) {
+    Pool *pool = thread->pool;
+    thread->job = NULL;
+    thread->idle_since = now;
+    thread->next_idle = pool->idle;
+    pool->idle = thread;
+    if (++pool->idle_threads == pool->threads) {
+        uv_cond_signal(&pool->all_idle);
+    }
+}
+
+static void thread_free(PoolThread *thread) {
+    work_fini(&thread->work);
+    budget_release(thread->work.scratch.budget);
+    uv_sem_destroy(&thread->permit);
+    memory_free(thread);
+}
+
+PoolThread *thread_new(Pool *pool, Error *error) {
+    const PoolOptions *options = &pool->options;
+    PoolThread *thread = memory_new_zeroed(NULL, sizeof *thread, error);
+    if (!thread) {
+        return NULL;
+    }
+    Budget *budget =
+        budget_new(options->budget, (Limit){options->scratch_bytes, "--max-scratch-bytes"}, error);
+    thread->pool = pool;
+    thread->work = (Work){.scratch.budget = budget,
+                          .results.budget = budget,
+                          .simd = options->simd,
+                          .scheduler = &pool->scheduler,
+                          .task = thread};
+    uv_sem_init(&thread->permit, 0);
+    if (!budget ||
+        uv_thread_create_ex(&thread->handle, THREAD_OPTIONS, pool->thread_main, thread) != 0) {
+        error_set(error, ERROR_UNAVAILABLE, "cannot start a thread");
+        thread_free(thread);
+        return NULL;
+    }
+    pool->threads++;
+    return thread;
+}
+
+PoolThread *thread_take(Pool *pool) {
+    PoolThread *thread = pool->idle;
+    if (thread) {
+        pool->idle = thread->next_idle;
+        pool->idle_threads--;
+        return thread;
+    }
+    Error ignored = {0};
+    bool may_grow = pool->threads < pool->options.workers + SPARE_THREADS + RESERVED_THREADS;
+    return may_grow ? thread_new(pool, &ignored) : NULL;
+}
+
+void threads_end(PoolThread *thread) {
+    while (thread) {
+        PoolThread *next = thread->next_idle;
+        thread_wake(thread);
+        uv_thread_join(&thread->handle);
+        thread_free(thread);
+        thread = next;
+    }
+}
