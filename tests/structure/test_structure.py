@@ -64,7 +64,9 @@ def test_the_geometry_knows_no_protobuf_or_file_format():
 
 def test_the_engine_knows_no_session_socket_clock_thread_or_flag():
     assert reaching("server/engine", {*DAEMON, "uv.h", "unistd.h", "time.h"}) == []
-    assert matches("server/engine", r"\b(?:Session|socket|pthread_create|getenv|fopen)\b|--max-") == []
+    assert (
+        matches("server/engine", r"\b(?:Session|socket|pthread_create|getenv|fopen)\b|--max-") == []
+    )
 
 
 def test_the_public_header_stands_alone_and_all_its_names_have_the_prefix():
@@ -88,3 +90,32 @@ def test_the_tool_borrows_only_shapes_images_and_the_table_of_limits():
 def test_the_codec_and_the_client_examples_use_nothing_of_the_server():
     assert reaching("proto", ENGINE + DAEMON) == []
     assert reaching("client-examples", ENGINE + DAEMON) == []
+
+
+def type_names(text):
+    """The types that C source defines. `typedef struct A A;` only declares one."""
+    text = re.sub(r"//.*|^#define(?:.*\\\n)*.*", "", text, flags=re.M)
+    names = set(re.findall(r"\b(?:struct|enum|union) (\w+) \{", text))
+    while (flat := re.sub(r"\{[^{}]*\}", " @ ", text)) != text:
+        text = flat
+    for body in re.findall(r"\btypedef ([^;]+);", text):
+        if not re.fullmatch(r"(?:struct|enum|union) (\w+) \1", body):
+            body = re.sub(r"\b[A-Z]+_[A-Z]+\(.*?\)", "macro", body)
+            names.add(re.search(r"(\w+)(?:\)?\((?!\*)|\[|$)", body)[1])
+    return names
+
+
+def test_every_form_of_type_definition_is_seen():
+    text = """typedef struct A { union { int i; }; } A; struct B { int i; }; typedef struct C C;
+    typedef LIST_OF(A *) D; typedef A *E(int i); typedef void (*F)(void); typedef int G[2];"""
+    assert type_names(text) == set("ABDEFG")
+
+
+def test_no_type_name_is_defined_twice():
+    places = {}
+    for folder in ("server", "proto", "client-examples", "tests"):
+        for path in sources(folder):
+            if path.suffix != ".cpp" and "build" not in path.relative_to(wire.ROOT).parts:
+                for name in type_names(path.read_text()):
+                    places.setdefault(name, []).append(str(path.relative_to(wire.ROOT)))
+    assert {name: paths for name, paths in places.items() if len(paths) > 1} == {}
