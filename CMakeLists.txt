@@ -13,7 +13,7 @@ if(COLLIDE_FUZZ)
   set(COLLIDE_SANITIZE address,undefined,fuzzer-no-link)
 endif()
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 # Assertions stay on in every build: a referee must stop rather than give a wrong verdict.
