@@ -5,6 +5,8 @@ if(NOT PROTOC)
 endif()
 
 set(root ${PROJECT_BINARY_DIR}/python)
+file(GLOB links ${root}/collide/*.py)
+file(REMOVE ${links} ${root}/collide/py.typed) # a module may have been renamed
 file(MAKE_DIRECTORY ${root}/collide/v1)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/src src/*.py
      src/*.typed)
