@@ -35,7 +35,7 @@ Box border_box(const Border *border) {
     return box_union(box_of_point(border->ends[0]), box_of_point(border->ends[1]));
 }
 
-// For a point of its line or circle. An arc is at most half a turn.
+// Whether a point of its line or circle is between its ends. An arc is at most half a turn.
 static bool holds(const Border *border, Vec2 point, double rounding) {
     if (border->radius > 0) {
         Vec2 outward = vec_sub(point, border->centre);
@@ -88,7 +88,7 @@ static uint32_t cross_chord(const Border *arc, Vec2 normal, double height, doubl
     if (room < -rounding) {
         return 0;
     }
-    // A root would turn the rounding of a tangent into a visible length.
+    // Near a tangent, the square root would magnify rounding error: 1e-16 becomes 1e-8.
     double half = room <= rounding / 2 ? 0 : sqrt(room * (arc->radius + fabs(height)));
     Vec2 middle = vec_advance(arc->centre, normal, height);
     points[0] = vec_advance(middle, vec_left(normal), half);

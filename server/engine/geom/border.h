@@ -10,7 +10,7 @@ typedef struct Border {
     double radius; // 0 for an edge
 } Border;
 
-// Edges and arcs take turns; without a radius there are only edges.
+// Edges and arcs alternate; without a radius there are only edges.
 uint32_t border_count(const Piece *piece);
 Border border_of(const Piece *piece, uint32_t index);
 

@@ -1,4 +1,4 @@
-// Upright boxes. They include their edges.
+// Axis-aligned bounding boxes (AABBs). They include their edges.
 #pragma once
 
 #include "geom/vec.h"
@@ -45,7 +45,7 @@ static inline bool box_meets(Box a, Box b) {
     return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y;
 }
 
-// The offsets of `a` at which it meets `b`.
+// The Minkowski difference: the offsets of `a` at which it meets `b`.
 static inline Box box_difference(Box b, Box a) {
     return (Box){vec_sub(b.min, a.max), vec_sub(b.max, a.min)};
 }

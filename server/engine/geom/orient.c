@@ -2,12 +2,13 @@
 
 #include <float.h>
 
-// A number as a sum of doubles that share no bits, smallest first.
+// A number as a sum of nonoverlapping doubles, smallest first.
 typedef struct Expansion {
     double terms[12];
     unsigned count;
 } Expansion;
 
+// Grow-Expansion, by Knuth's two-sum, with zeros left out.
 static void expansion_add(Expansion *sum, double value) {
     unsigned kept = 0;
     for (unsigned i = 0; i < sum->count; i++) {

@@ -1,4 +1,4 @@
-// Which way three points turn, with no rounding error.
+// The exact orientation predicate: a floating-point filter, then Shewchuk's expansions.
 #pragma once
 
 #include "geom/vec.h"

@@ -13,7 +13,7 @@ Piece piece_place(const Piece *piece, const Transform *transform, Vec2 *room) {
     return (Piece){room, normals, piece->radius * transform_scale(transform), count};
 }
 
-// Angles count from +x. This is the half turn from 0, without pi.
+// Whether its angle from +x lies in [0, pi).
 static bool in_first_half(Vec2 normal) {
     return normal.y > 0 || (normal.y == 0 && normal.x > 0);
 }
@@ -43,7 +43,7 @@ static int compare_angles(Vec2 a, Vec2 b) {
     return vec_dot(a, b) > 0 ? 0 : in_first_half(a) == (a.x > 0) ? -1 : 1;
 }
 
-// Walks round both pieces at once, taking whichever edge comes next by angle.
+// Merges the edges of b and of -a by angle, in linear time.
 Piece minkowski_difference(const Piece *b, const Piece *a, Vec2 *room) {
     Vec2 *normals = room + b->count + a->count;
     uint32_t left_b = b->count > 1 ? b->count : 0;
@@ -76,22 +76,12 @@ Box piece_box(const Piece *piece) {
     return box_grow(box, piece->radius);
 }
 
-// How far a point is past the nearer end of an edge, and that end. Negative between the ends.
-static inline double overshoot(const Piece *piece, uint32_t edge, Vec2 point, uint32_t *end) {
-    Vec2 along = vec_left(piece->normals[edge]);
-    uint32_t next = piece_next(piece, edge);
-    double before = vec_dot(vec_sub(piece->points[edge], point), along);
-    double after = vec_dot(vec_sub(point, piece->points[next]), along);
-    *end = before > after ? edge : next;
-    return MAX(before, after);
-}
-
 static inline double height_above(const Piece *piece, uint32_t edge, Vec2 point) {
     return vec_dot(vec_sub(point, piece->points[edge]), piece->normals[edge]);
 }
 
-// For a point that is beside no highest edge: it is off a corner, or rounding misjudged which of
-// two nearly parallel edges is the highest.
+// For a point beyond the ends of the edge that it is highest above: it is nearest to a corner, or
+// rounding misjudged which of two nearly parallel edges that is.
 static Gap gap_to_nearest_edge(const Piece *piece, Vec2 point, double highest, double rounding) {
     Gap gap = {0};
     double least = INFINITY;
@@ -102,7 +92,7 @@ static Gap gap_to_nearest_edge(const Piece *piece, Vec2 point, double highest, d
             continue;
         }
         uint32_t end;
-        bool past = overshoot(piece, i, point, &end) > 0;
+        bool past = piece_overshoot(piece, i, point, &end) > 0;
         Vec2 from_end = vec_sub(point, piece->points[end]);
         double squared = past ? vec_length_squared(from_end) : height * height;
         if (squared < least) {
@@ -133,7 +123,7 @@ Gap piece_gap(const Piece *piece, Vec2 point, double rounding) {
     }
     Gap gap = {highest, piece->normals[edge], edge, false};
     uint32_t end;
-    if (overshoot(piece, edge, point, &end) > 0) {
+    if (piece_overshoot(piece, edge, point, &end) > 0) {
         gap = gap_to_nearest_edge(piece, point, highest, rounding);
     }
     gap.distance -= piece->radius;
@@ -164,7 +154,7 @@ static bool meets_arc(const Piece *piece, const Path *path, uint32_t edge, doubl
         *vertex = (vec_dot(spine, path->direction) > 0) == (distance > 0);
         return true;
     }
-    return overshoot(piece, edge, path_point(path, distance), vertex) > 0;
+    return piece_overshoot(piece, edge, path_point(path, distance), vertex) > 0;
 }
 
 bool piece_clip(const Piece *piece, const Path *path, double margin, Chord *chord) {
@@ -201,7 +191,8 @@ bool piece_clip(const Piece *piece, const Path *path, double margin, Chord *chor
     if (piece->count > 2 && radius <= 0) {
         return true;
     }
-    // The edges' lines make sharp corners. A line that comes in by one meets its arc, or nothing.
+    // That was Cyrus-Beck clipping, with sharp corners. A line that enters at one hits the arc of
+    // the rounded corner, or misses.
     Chord arc;
     uint32_t vertex;
     if (meets_arc(piece, path, chord->edge, chord->entry, &vertex)) {

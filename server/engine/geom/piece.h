@@ -1,15 +1,15 @@
 // The one primitive: a convex polygon of one or more points, grown by a radius.
 //
 // A circle is one point, a capsule or a segment two. The offsets of a piece `a` at which it meets
-// a piece `b` are a piece too, their difference. So every question about two pieces is one about
-// a point, or a line, and a single piece.
+// a piece `b` are a piece too: the Minkowski difference b - a. So every question about two pieces
+// is one about a point, or a ray, and a single piece.
 #pragma once
 
 #include <stdint.h>
 
 #include "geom/transform.h"
 
-// The points turn left, and no three lie on a line. Edge i runs from point i to the next, with
+// The points run counterclockwise, no three on a line. Edge i runs from point i to the next, with
 // the outward unit normal `normals[i]`. Two points have two edges, back to back; one has none.
 typedef struct Piece {
     const Vec2 *points;
@@ -17,12 +17,6 @@ typedef struct Piece {
     double radius;
     uint32_t count;
 } Piece;
-
-// What rounding may do to a length, as a share of the greatest coordinate that went into it.
-#define ROUNDING 0x1p-47
-
-// Unit vectors whose cross product is smaller are parallel.
-#define PARALLEL 1e-9
 
 static inline uint32_t piece_next(const Piece *piece, uint32_t index) {
     return index + 1 == piece->count ? 0 : index + 1;
@@ -50,7 +44,7 @@ typedef struct Range {
     double high;
 } Range;
 
-// Its shadow on a unit axis.
+// Its projection on a unit axis.
 static inline Range piece_extent(const Piece *piece, Vec2 axis) {
     Range extent = {INFINITY, -INFINITY};
     for (uint32_t i = 0; i < piece->count; i++) {
@@ -66,7 +60,17 @@ static inline double piece_width(const Piece *piece, Vec2 axis) {
     return extent.high - extent.low;
 }
 
-// From the nearest point of a piece's boundary to a point.
+// How far a point is past the nearer end of an edge, and that end. Negative between the ends.
+static inline double piece_overshoot(const Piece *piece, uint32_t edge, Vec2 point, uint32_t *end) {
+    Vec2 along = vec_left(piece->normals[edge]);
+    uint32_t next = piece_next(piece, edge);
+    double before = vec_dot(vec_sub(piece->points[edge], point), along);
+    double after = vec_dot(vec_sub(point, piece->points[next]), along);
+    *end = before > after ? edge : next;
+    return MAX(before, after);
+}
+
+// The signed distance from the nearest point of a piece's boundary to a point.
 typedef struct Gap {
     double distance; // negative inside
     Vec2 normal;     // outward
@@ -86,7 +90,7 @@ typedef struct Path {
 
 static inline Path path_along(Vec2 start, Vec2 delta) {
     double length = vec_length(delta);
-    if (length < 0x1p-400) {
+    if (length < LEAST_LENGTH) {
         return (Path){start, {1, 0}, 0};
     }
     return (Path){start, {delta.x / length, delta.y / length}, length};

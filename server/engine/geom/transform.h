@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geom/box.h"
+#include "geom/tolerances.h"
 #include "geom/trig.h"
 
 // As the client gives it.
@@ -58,7 +59,7 @@ static inline Vec2 transform_direction(const Transform *transform, Vec2 local) {
 
 // Whether local coordinates of far points can be squared without overflow.
 static inline bool transform_is_invertible(const Transform *transform) {
-    return transform_scale(transform) > 0x1p-400;
+    return transform_scale(transform) > LEAST_LENGTH;
 }
 
 // The inverse of transform_offset.

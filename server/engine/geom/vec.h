@@ -11,6 +11,8 @@ typedef struct Vec2 {
     double y;
 } Vec2;
 
+#define VEC_ZERO ((Vec2){0, 0})
+
 static inline double clamp(double value, double low, double high) {
     value = MAX(value, low);
     return MIN(value, high);

@@ -1,19 +1,23 @@
-// A shape that moves in a straight line is a ray among the pieces of offsets.
+// A linear shape cast is a ray cast against the Minkowski differences of the pairs of pieces.
+//
+// The hit is where the ray enters the first difference that it goes deeper into than the tolerance.
+// Three passes then handle what no single piece shows. With a tolerance of 1:
+//
+// 1. test_combined_depths. A ball ends 0.6 deep in both walls of a V that is 60 degrees wide. No
+//    piece is deep, but the way out is 0.6 / sin 30 = 1.2 long, so it is a hit.
+// 2. back_up_to_first_touch. A point sinks by 0.4 a tile into a floor. The first deep tile is C,
+//    but the hit belongs at x, where the unbroken run of shallow tiles before C begins.
+//        --x__-----+---------+---------+
+//        |  A ''--.|.__  B   |    C    |    depth on leaving: A 0.4, B 0.8, C 1.2
+//        |         |   ''--..|__       |
+// 3. find_pinch. A ray runs along the seam between two tiles. It enters neither, but is touched
+//    from both sides at once, and stops there.
 #include "pair/cast.h"
 
 #include "pair/depenetrate.h"
 #include "pair/nearest.h"
 #include "pair/side_touch.h"
 #include "pair/walk.h"
-
-static const Vec2 HERE = {0, 0};
-
-// Shallow depths in several pieces can add up to an overlap, as in a V. Below this share of the
-// tolerance they cannot, in any V that is not a slot.
-#define DOUBTFUL_SHARE 0.0625
-
-// Normals whose cosine is greater resist the same motion; one that is merely grazed does not.
-#define SAME_WAY 0.5
 
 // Two pieces, and where the path first brings them together.
 typedef struct DeepHit {
@@ -27,7 +31,7 @@ typedef struct ShallowHit {
     DeepHit hit;
     double exit;
     bool may_add_up;
-    Range deepest; // where it is doubtful
+    Range deepest; // the stretch in which it may add up
 } ShallowHit;
 
 typedef struct LinearCast {
@@ -48,11 +52,11 @@ typedef struct Container {
 static void consider_container(Walk *walk, const PiecePair *pieces) {
     Container *container = walk->context;
     const ShapePair *shapes = pieces->shapes;
-    Gap gap = piece_gap(&pieces->difference, HERE, shapes->rounding);
+    Gap gap = piece_gap(&pieces->difference, VEC_ZERO, shapes->rounding);
     uint64_t only_touches = gap.distance >= -shapes->tolerance;
     uint64_t rank = only_touches << 32 | pieces->region_b->member->part;
     if (gap.distance <= walk->limit && rank < container->rank) {
-        *container = (Container){touch_of(pieces, HERE, gap, 0), rank};
+        *container = (Container){touch_of(pieces, VEC_ZERO, gap, 0), rank};
     }
     if (container->rank == 0) {
         walk_stop(walk);
@@ -60,11 +64,11 @@ static void consider_container(Walk *walk, const PiecePair *pieces) {
 }
 
 bool cast_starts_inside(const ShapePair *shapes, Impact *impact, Site *site) {
-    if (!shape_pair_overlaps(shapes, HERE)) {
+    if (!shape_pair_overlaps(shapes, VEC_ZERO)) {
         return false;
     }
     Container container = {.rank = UINT64_MAX};
-    walk_around(&(Walk){consider_container, &container, shapes->tolerance, 0, 0}, shapes, HERE);
+    walk_around(&(Walk){consider_container, &container, shapes->tolerance, 0, 0}, shapes, VEC_ZERO);
     if (container.rank == UINT64_MAX) {
         return false;
     }
@@ -73,7 +77,7 @@ bool cast_starts_inside(const ShapePair *shapes, Impact *impact, Site *site) {
         const Touch *touch = &container.touch;
         PiecePair pieces = piece_pair_of(shapes, &touch->a, &touch->b);
         Vec2 point = vec_advance(span_middle(touch->span), touch->gap.normal, touch->gap.distance);
-        *site = piece_pair_site(&pieces, HERE, touch->gap.normal, point);
+        *site = piece_pair_site(&pieces, VEC_ZERO, touch->gap.normal, point);
         site->point = shapes->origin;
     }
     return true;
@@ -106,7 +110,7 @@ static bool note_shallow_hit(LinearCast *cast, const PiecePair *pieces) {
         .exit = chord.exit,
     };
     double width = piece_width(piece, shallow.hit.entry.normal);
-    double depth = DOUBTFUL_SHARE * MIN(width, cast->margins.tolerance);
+    double depth = SHALLOW_SHARE * MIN(width, cast->margins.tolerance);
     shallow.may_add_up =
         depth > cast->margins.rounding && ray_interval(piece, path, -depth, &shallow.deepest);
     return LIST_ADD_SCRATCH(&cast->shallows, cast->shapes->work, shallow);
@@ -171,18 +175,12 @@ static void test_combined_depths(LinearCast *cast) {
 // At a corner, the side that the path entered by may be a seam.
 static Vec2 surface_normal(const LinearCast *cast) {
     const RayEntry *entry = &cast->first.entry;
-    Vec2 normal = entry->normal;
-    if (entry->corner) {
-        Touches touches = {0};
-        touches_gather(&touches, cast->shapes, path_point(&cast->path, entry->distance), 0);
-        touches_choose_normal(&touches, 0, cast->path.direction, normal, &normal,
-                              cast->shapes->work);
-    }
-    return normal;
+    Vec2 offset = path_point(&cast->path, entry->distance);
+    return entry->corner
+               ? touch_surface_normal(cast->shapes, offset, cast->path.direction, entry->normal)
+               : entry->normal;
 }
 
-// The way into the first deep piece may lead through shallow ones: a path that sinks slowly into a
-// floor touches it many cells before it is deep in one.
 static void back_up_to_first_touch(LinearCast *cast) {
     const RayMargins *margins = &cast->margins;
     Vec2 normal = surface_normal(cast);
@@ -199,10 +197,10 @@ static void back_up_to_first_touch(LinearCast *cast) {
             }
             touching = entry->distance;
             moved = true;
-            // A floor that it slid along is no way into a wall, nor is the side of a floor's cell.
+            // Only the hit's own surface counts: not a floor that led up to a wall, nor a seam.
             bool same_surface = !entry->corner && vec_dot(entry->normal, normal) > 1 - PARALLEL;
             bool same_place = deep - touching <= 2 * margins->tolerance &&
-                              vec_dot(entry->normal, normal) > SAME_WAY;
+                              vec_dot(entry->normal, normal) > SAME_WAY_COSINE;
             if ((same_surface || same_place) && faces_path(cast, shallow)) {
                 cast->first = shallow->hit;
             }
@@ -210,8 +208,8 @@ static void back_up_to_first_touch(LinearCast *cast) {
     }
 }
 
-// The first pinch that comes before any strike. What pinches a ray stops it; a segment may be
-// touched from both sides at different places, so it is asked as a whole.
+// The first pinch that comes before any hit. A ray always stops there. A segment may be
+// touched from both sides at different places along it, so it stops only if it overlaps.
 static bool find_pinch(LinearCast *cast, double *distance) {
     const ShapePair *shapes = cast->shapes;
     Pinches pinches = {0};
@@ -242,7 +240,6 @@ static void describe_hit(const LinearCast *cast, Impact *impact, Site *site) {
     impact->normal = surface_normal(cast);
     impact->part = hit->b.member->part;
     impact->corner = hit->entry.corner;
-    impact->flat = hit->entry.flat;
     if (site) {
         Touch touch = {.shapes = shapes, .a = hit->a, .b = hit->b};
         *site = touch_site(&touch, offset, impact->normal);
@@ -259,7 +256,7 @@ static bool cast_general(const ShapePair *shapes, Vec2 delta, Impact *impact, Si
     }
     LinearCast cast = {
         .shapes = shapes,
-        .path = path_along(HERE, delta),
+        .path = path_along(VEC_ZERO, delta),
         .margins = {shapes->tolerance, shapes->rounding, shape_is_point(shapes->a.shape)},
         .first.entry.distance = INFINITY,
     };
@@ -292,7 +289,7 @@ static bool cast_general(const ShapePair *shapes, Vec2 delta, Impact *impact, Si
     return true;
 }
 
-// A ray or a circle against one piece. The path goes to the piece, which need not be placed.
+// A ray or a circle against one piece. The path is taken into the piece's own coordinates.
 static bool cast_round(const Placed *a, Vec2 delta, const Placed *b, double tolerance,
                        Impact *impact) {
     const Transform *frame = &b->transform;
@@ -321,7 +318,6 @@ static bool cast_round(const Placed *a, Vec2 delta, const Placed *b, double tole
         impact->fraction = fraction_of(&path, entry.distance);
         impact->normal = transform_direction(frame, entry.normal);
         impact->corner = entry.corner;
-        impact->flat = entry.flat;
         break;
     }
     impact->part = b->shape->members->part;

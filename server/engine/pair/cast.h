@@ -1,4 +1,4 @@
-// What the two kinds of cast share.
+// What linear and turning casts share.
 #pragma once
 
 #include "pair/shape_pair.h"

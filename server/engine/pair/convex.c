@@ -3,7 +3,7 @@
 #include "pair/sat.h"
 #include "pair/shape_pair.h"
 
-// Separating axes cost the product of the counts, and the general way only their sum.
+// SAT costs the product of the point counts, and a Minkowski difference only their sum.
 #define MOST_POINTS 12
 
 // From b's position to the centre of circle a.
@@ -64,7 +64,7 @@ static inline Gap reversed(Gap gap) {
     return gap;
 }
 
-// Sides give a depth exactly, but only a lower bound on a distance.
+// SAT gives a depth exactly, but only a lower bound on a distance.
 static bool polygon_to_polygon(const Placed *a, const Placed *b, double limit, Gap *gap,
                                const Work *work) {
     *gap = sat_max_separation(a, b, limit, work);

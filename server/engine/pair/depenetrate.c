@@ -5,7 +5,7 @@
 #include "base/heap.h"
 #include "geom/border.h"
 
-// The counted budgets, in steps of about 10 ns: for the shortest push, then for a fair one.
+// The counted budgets, in steps of about 10 ns: for the shortest push, then for the fallback.
 #define SEARCH_STEPS 4000000
 #define MARCH_STEPS 400000
 
@@ -25,7 +25,7 @@ typedef struct ActiveBorder {
     Border border;
 } ActiveBorder;
 
-// What is due at some distance: to try a point, or to take up a border.
+// What is due at some distance: to try a point, or to make a border active.
 typedef struct PushEvent {
     Vec2 point;
     uint32_t obstacle; // NO_OBSTACLE for a point
@@ -76,7 +76,7 @@ static bool is_known(const PushSearch *search, const Obstacle *obstacle) {
     return false;
 }
 
-// Its piece lasts until the couple's next meeting.
+// Its piece lasts until the next piece_pair_of.
 static Obstacle obstacle_of(const Touch *blocker) {
     const ShapePair *shapes = blocker->shapes;
     Obstacle obstacle = {

@@ -1,8 +1,8 @@
-// The shortest push between whole shapes: the nearest offset that is free.
+// The minimum translation vector between whole shapes: the nearest offset that is free.
 //
-// The forbidden offsets are a union of pieces, too many to list. The search holds only those that
-// have been in its way, the obstacles. The nearest point outside them is a foot on a border or a
-// crossing of two, so it tries such points from near to far. Each is free, or shows a new obstacle.
+// The forbidden offsets are a union of Minkowski differences, too many to list, so the search keeps
+// only those that have blocked it. The answer is the nearest point of a border, or a crossing of
+// two. It tries such points from near to far; each is free, or shows a new obstacle.
 #pragma once
 
 #include "pair/overlap_test.h"
@@ -12,7 +12,7 @@ typedef struct Depenetration {
     bool approximate; // it separates them, but the search for the shortest was cut short
 } Depenetration;
 
-// `survey` has found offset zero not free. Gives up, with an infinite push, beyond `limit`.
+// `test` has found offset zero not free. Gives up, with an infinite push, beyond `limit`.
 Depenetration depenetrate(OverlapTest *test, const ShapePair *pairs, uint32_t count, double limit);
 
 // Whether they overlap with a at `offset`. Leaves the scratch arena as it found it.

@@ -2,16 +2,8 @@
 
 #include "pair/walk.h"
 
-// Steps spent looking for a deeper culprit. A deep one rules out more offsets.
+// Steps spent looking for a deeper blocker. A deep one rules out more offsets.
 #define PATIENCE 48
-
-// The walls of a slot face each other: their normals' cosine is below this. A V that is open by
-// more than 26 degrees is no slot.
-#define FACING (-0.9)
-
-// A large tolerance must not make slots of the gaps among small cells, so a shape may be in a
-// wall by no more than this share of the two pieces' width.
-#define DEEPEST_SHARE 0.125
 
 typedef struct OverlapVisit {
     OverlapTest *test;
@@ -19,11 +11,12 @@ typedef struct OverlapVisit {
     bool thorough;
 } OverlapVisit;
 
-bool depth_is_decisive(const ShapePair *shapes, const Piece *difference, Gap gap) {
+// Whether a depth is more than any slot could allow.
+static bool depth_is_decisive(const ShapePair *shapes, const Piece *difference, Gap gap) {
     double depth = -gap.distance;
     return depth > shapes->tolerance ||
            (depth > shapes->rounding &&
-            depth > DEEPEST_SHARE * piece_width(difference, gap.normal));
+            depth > SLOT_DEPTH_SHARE * piece_width(difference, gap.normal));
 }
 
 // How far a touch reaches. Parts that are within the tolerance of each other have a seam.
@@ -57,13 +50,13 @@ static void note(Walk *walk, const PiecePair *pieces) {
     }
 }
 
-// Whether two touches are the walls of a slot: they face each other, across some of each shape.
+// Whether two touches are the walls of a slot: they face each other, with the shape between them.
 static bool is_slot(const Touch *wall, const Touch *other) {
     Vec2 normal = wall->gap.normal;
     double squeeze = -wall->gap.distance - other->gap.distance;
     double across_b = vec_dot(vec_sub(other->span.first, wall->span.first), normal);
     double across_a = across_b + squeeze;
-    return vec_dot(normal, other->gap.normal) < FACING &&
+    return vec_dot(normal, other->gap.normal) < SLOT_COSINE &&
            other->gap.distance <= other->shapes->rounding && squeeze <= wall->shapes->tolerance &&
            MIN(fabs(across_a), fabs(across_b)) > squeeze;
 }

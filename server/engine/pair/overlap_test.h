@@ -15,9 +15,6 @@ typedef struct OverlapTest {
     Touches touches;
 } OverlapTest;
 
-// The couples share shape a. With `thorough` it looks on a little for a deeper culprit.
+// The pairs share shape a. With `thorough` it looks on a little for a deeper blocker.
 bool overlap_test_is_free(OverlapTest *test, const ShapePair *pairs, uint32_t count, Vec2 offset,
                           bool thorough);
-
-// Whether a depth in a piece of offsets is more than any slot could excuse.
-bool depth_is_decisive(const ShapePair *shapes, const Piece *difference, Gap gap);

@@ -1,4 +1,4 @@
-// One placed shape, `a`, against another, `b`: whole shapes, whatever they are made of.
+// The narrowphase: one whole placed shape, `a`, against another, `b`.
 //
 // `tolerance` is the world's. A failure (the deadline, memory) stays in `work`, and the answer
 // then means nothing. Each function leaves the scratch arena as it found it.
@@ -13,7 +13,7 @@ typedef struct Site {
     Feature feature_b;
 } Site;
 
-// How two shapes stand. The push is normal * depth.
+// The push, or minimum translation vector, is normal * depth.
 typedef struct Separation {
     Vec2 normal;     // unit length, from b towards a
     double depth;    // positive if and only if they overlap
@@ -31,7 +31,7 @@ bool pair_meets(const Placed *a, const Placed *b, double within, double toleranc
 bool pair_separation(const Placed *a, const Placed *b, double within, double tolerance,
                      Separation *separation, Site *site, Work *work);
 
-// The first touch of a moving shape.
+// The time of impact of a moving shape, as a fraction of its way.
 typedef struct Impact {
     double fraction;
     Vec2 normal;   // unit length, out of b; zero if `inside`
@@ -40,7 +40,6 @@ typedef struct Impact {
     // For those who cast against several bodies:
     bool corner;  // `normal` may be that of a seam with another body
     bool pinched; // it stopped in a seam of b
-    bool flat;    // what it met has no thickness
     bool grazed;  // a ray touched b in passing; set for a miss too
 } Impact;
 

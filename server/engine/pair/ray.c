@@ -12,11 +12,9 @@ RayEntry ray_entry(const Piece *piece, const Path *path, const Chord *chord,
         edge = gap.edge;
     }
     if (piece->radius == 0 && piece->count > 2) {
-        Vec2 along = vec_left(piece->normals[edge]);
+        uint32_t end;
         Vec2 point = path_point(path, entry.distance);
-        double from_start = vec_dot(vec_sub(point, piece->points[edge]), along);
-        double from_end = vec_dot(vec_sub(piece->points[piece_next(piece, edge)], point), along);
-        entry.corner = MIN(from_start, from_end) <= margins->tolerance;
+        entry.corner = piece_overshoot(piece, edge, point, &end) >= -margins->tolerance;
     }
     return entry;
 }
@@ -53,7 +51,6 @@ RayResult ray_classify(const Piece *piece, const Path *path, const RayMargins *m
         return RAY_NEAR;
     }
     *entry = ray_entry(piece, path, &chord, margins);
-    entry->flat = !deep;
     // From a corner, the nearest side need not be the one that the path goes in by.
     if (vec_dot(entry->normal, path->direction) >= 0) {
         entry->normal = chord.normal;

@@ -1,4 +1,4 @@
-// What a path does at one piece of offsets.
+// A ray against one Minkowski difference.
 #pragma once
 
 #include "geom/piece.h"
@@ -8,12 +8,6 @@ typedef struct RayMargins {
     double rounding;
     bool is_ray;
 } RayMargins;
-
-// A line has no inside to tell its sides by, so a point this near to one is on neither side. It is
-// far above the rounding of a position, and far below anything that a game can see.
-static inline double on_line_margin(double tolerance) {
-    return tolerance / 1024;
-}
 
 typedef enum RayResult {
     RAY_CLEAR,
@@ -28,7 +22,6 @@ typedef struct RayEntry {
     double gap; // at the start, if it touches there
     Vec2 normal;
     bool corner;
-    bool flat;
 } RayEntry;
 
 // Sets `entry` for a hit.
@@ -42,7 +35,7 @@ RayEntry ray_entry(const Piece *piece, const Path *path, const Chord *chord,
 // The stretch of the path itself that is in the piece grown by `margin`. False if there is none.
 bool ray_interval(const Piece *piece, const Path *path, double margin, Range *stretch);
 
-// The piece's shadow across the path: positive to its left.
+// The piece's projection across the path: positive to its left.
 static inline Range ray_lateral_extent(const Piece *piece, const Path *path) {
     Vec2 left = vec_left(path->direction);
     Range extent = piece_extent(piece, left);

@@ -169,7 +169,7 @@ typedef struct SharedCell {
     uint64_t steps;
 } SharedCell;
 
-// Coarse to fine: every eighth row finds most clashes, and starts from the row of the last one.
+// Coarse to fine: every eighth row finds most overlaps, and starts from the row of the last one.
 static ALWAYS_INLINE bool find_shared_cell(const Rows *rows, int64_t x, int64_t y,
                                            SharedCell *cell_hit) {
     Cells window;
@@ -218,18 +218,18 @@ bool rows_overlap(const Rows *rows, double tolerance) {
     IntRange xs = floor_and_ceiling(rows->offset.x);
     IntRange ys = floor_and_ceiling(rows->offset.y);
     SharedCell cell_hit = {.j = UINT32_MAX};
-    bool cell_hits = false;
-    for (int64_t y = ys.low; y <= ys.high && !cell_hits; y++) {
-        for (int64_t x = xs.low; x <= xs.high && !cell_hits; x++) {
-            cell_hits = find_shared_cell(rows, x, y, &cell_hit);
+    bool overlaps = false;
+    for (int64_t y = ys.low; y <= ys.high && !overlaps; y++) {
+        for (int64_t x = xs.low; x <= xs.high && !overlaps; x++) {
+            overlaps = find_shared_cell(rows, x, y, &cell_hit);
         }
     }
     // Every free offset that is this near has a whole coordinate.
-    if (cell_hits && (is_near_whole(rows->offset.x, xs, tolerance / fabs(rows->cell.x)) ||
-                      is_near_whole(rows->offset.y, ys, tolerance / fabs(rows->cell.y)))) {
+    if (overlaps && (is_near_whole(rows->offset.x, xs, tolerance / fabs(rows->cell.x)) ||
+                     is_near_whole(rows->offset.y, ys, tolerance / fabs(rows->cell.y)))) {
         return vec_length(rows_depenetrate(rows, 2 * tolerance).push) > tolerance;
     }
-    return cell_hits;
+    return overlaps;
 }
 
 // The first empty cell from a solid one, going by `way`, which is 1 or -1.
@@ -265,7 +265,7 @@ static void offer(RowSearch *search, Vec2 push) {
     }
 }
 
-// Moves `x` on to the first whole offset that is free on the lane. Each clash tells how far to
+// Moves `x` on to the first whole offset that is free on the lane. Each shared cell gives a
 // jump: until the two runs of solid cells have passed each other. False beyond `reach`.
 static bool slide(RowSearch *search, IntRange lane, int way, double reach, int64_t *x) {
     const Rows *rows = search->rows;

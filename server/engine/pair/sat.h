@@ -1,4 +1,4 @@
-// Separating axes between two small polygons.
+// The separating axis theorem (SAT), for two small polygons.
 #pragma once
 
 #include "pair/pair.h"

@@ -1,10 +1,8 @@
-// How two shapes stand: by a closed form, by rows, or in general.
+// Overlap, push and distance: by a closed form, by rows of bits, or in general.
 #include "pair/convex.h"
 #include "pair/nearest.h"
 #include "pair/rows.h"
 #include "pair/sprites.h"
-
-static const Vec2 HERE = {0, 0};
 
 // The greatest signed distance that `within` admits.
 static inline double limit_of(double within, double tolerance) {
@@ -22,7 +20,7 @@ static inline Separation separation_of_gap(Gap gap, double tolerance) {
 }
 
 static Separation separation_of_push(Depenetration result) {
-    Path push = path_along(HERE, result.push);
+    Path push = path_along(VEC_ZERO, result.push);
     return (Separation){push.direction, push.length, 0, result.approximate};
 }
 
@@ -37,7 +35,7 @@ static bool find_overlap(const ShapePair *shapes, const Placed *a, const Placed 
         return true;
     }
     OverlapTest test = {0};
-    if (overlap_test_is_free(&test, shapes, 1, HERE, true)) {
+    if (overlap_test_is_free(&test, shapes, 1, VEC_ZERO, true)) {
         return false;
     }
     double depth = test.depth;
@@ -48,20 +46,17 @@ static bool find_overlap(const ShapePair *shapes, const Placed *a, const Placed 
 static bool find_distance(const ShapePair *shapes, double within, Separation *separation,
                           Site *site) {
     Touch touch;
-    if (!nearest_touch(shapes, HERE, within + shapes->tolerance, HERE, &touch)) {
+    if (!nearest_touch(shapes, VEC_ZERO, within + shapes->tolerance, VEC_ZERO, &touch)) {
         return false;
     }
     *separation = separation_of_gap(touch.gap, shapes->tolerance);
     bool touching = touch.gap.distance <= shapes->rounding;
     if (touching) {
-        Touches touches = {0};
-        touches_gather(&touches, shapes, HERE, 0);
-        touches_choose_normal(&touches, 0, HERE, touch.gap.normal, &separation->normal,
-                              shapes->work);
+        separation->normal = touch_surface_normal(shapes, VEC_ZERO, VEC_ZERO, touch.gap.normal);
     }
     if (site) {
-        *site = touching ? nearest_site(shapes, HERE, separation->normal)
-                         : touch_site(&touch, HERE, touch.gap.normal);
+        *site = touching ? nearest_site(shapes, VEC_ZERO, separation->normal)
+                         : touch_site(&touch, VEC_ZERO, touch.gap.normal);
     }
     return true;
 }
@@ -117,8 +112,8 @@ NEVER_INLINE static bool meet(const Placed *a, const Placed *b, double within, d
     } else if (rows_init(&rows, a, b, work) && rows_can_judge(&rows, tolerance)) {
         meets = rows_overlap(&rows, tolerance);
     } else {
-        meets =
-            shape_pair_init(&shapes, a, b, tolerance, work) && shape_pair_overlaps(&shapes, HERE);
+        meets = shape_pair_init(&shapes, a, b, tolerance, work) &&
+                shape_pair_overlaps(&shapes, VEC_ZERO);
     }
     arena_rewind(&work->scratch, mark);
     return meets;
@@ -142,8 +137,8 @@ Vec2 pair_push_from_all(const Placed *a, const Placed *others, uint32_t count, d
         made += shape_pair_init(&pairs[made], a, &others[i], tolerance, work);
     }
     OverlapTest test = {0};
-    Vec2 push = HERE;
-    if (made > 0 && !overlap_test_is_free(&test, pairs, made, HERE, true)) {
+    Vec2 push = VEC_ZERO;
+    if (made > 0 && !overlap_test_is_free(&test, pairs, made, VEC_ZERO, true)) {
         push = depenetrate(&test, pairs, made, INFINITY).push;
     }
     arena_rewind(&work->scratch, mark);

@@ -40,7 +40,7 @@ PiecePair piece_pair_of(const ShapePair *shapes, const Region *a, const Region *
     return pieces;
 }
 
-// The points of a piece's core that lie furthest along `outward`, in order along `tangent`.
+// The support edge, or vertex, along `outward`, without the radius and in order along `tangent`.
 static Span outermost(const Piece *piece, Vec2 outward, Vec2 tangent, double rounding) {
     double top = piece_extent(piece, outward).high - piece->radius;
     Span span = {piece->points[0], piece->points[0]};

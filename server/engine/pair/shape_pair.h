@@ -26,7 +26,7 @@ static inline double rounding_between(const Placed *a, const Placed *b) {
             b->shape->reach * transform_scale(&b->transform));
 }
 
-// Points and segments do not close the other shape's seams, as anything with an inside does.
+// A point or a segment can lie in a seam of the other shape; anything with an inside is too wide.
 static inline bool shape_pair_is_thin(const ShapePair *shapes) {
     return shapes->a.shape->is_thin || shapes->b.shape->is_thin;
 }
@@ -41,17 +41,17 @@ typedef struct PiecePair {
     const Region *region_b;
     Piece a;
     Piece b;
-    Piece difference; // at which they meet
+    Piece difference; // Minkowski's, b - a: the offsets at which they meet
 } PiecePair;
 
-// Its pieces last until the couple's next meeting.
+// Its pieces last until the next call for these shapes.
 PiecePair piece_pair_of(const ShapePair *shapes, const Region *a, const Region *b);
 
 static inline bool piece_pair_is_thin(const PiecePair *pieces) {
     return piece_is_thin(&pieces->a) || piece_is_thin(&pieces->b);
 }
 
-// A stretch of b's surface, from its right end to its left as the normal points. Often one point.
+// A contact manifold on b's surface, from right to left as the normal points. Often one point.
 typedef struct Span {
     Vec2 first;
     Vec2 last;

@@ -30,7 +30,7 @@ bool side_touch_of(const Piece *piece, const Path *path, const RayMargins *margi
         touch->closest = touched_stretch(piece, path, tolerance);
         return touch->closest.low <= touch->closest.high;
     }
-    // Its line goes through the piece, but beyond the path's ends. That is a graze only if the path
+    // Its line goes through the piece, but beyond the path's ends. That is a touch only if the path
     // runs along a long side.
     Vec2 middle = path_point(path, (touch->near.low + touch->near.high) / 2);
     Vec2 normal = piece_gap(piece, middle, margins->rounding).normal;
@@ -83,7 +83,8 @@ static int compare_pinches(const void *left, const void *right) {
     return COMPARE(((const Range *)left)->low, ((const Range *)right)->low);
 }
 
-// A piece that lies along the path carries the flank of one that it touches to its other end.
+// A segment that lies along the path extends the touch of a piece that meets it. So a polyline
+// that comes from the left, follows the path and leaves to the right still pinches it.
 static void extend(SideTouch *touch, const SideTouch *bridge) {
     if (touch->near.high >= bridge->near.low && bridge->near.high >= touch->near.low) {
         touch->near.high = MAX(touch->near.high, bridge->near.high);
@@ -114,7 +115,7 @@ bool side_touches_pinch(SideTouches *touches, double length, double tolerance, P
     if (!sort(touches->items, touches->count, sizeof *touches->items, compare_touches, work)) {
         return false;
     }
-    // For each flank, the graze so far that reaches furthest.
+    // For each flank, the touch so far that reaches furthest.
     const SideTouch none = {.near = {-INFINITY, -INFINITY}};
     SideTouch furthest[] = {none, none, none};
     for (uint32_t i = 0; i < touches->count; i++) {

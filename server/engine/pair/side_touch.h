@@ -23,15 +23,15 @@ typedef struct SideTouch {
 typedef LIST_OF(SideTouch) SideTouches;
 typedef LIST_OF(Range) Pinches;
 
-// For a piece whose passage is NEAR. False if the path does not touch it after all.
+// For a piece that is RAY_NEAR. False if the path does not touch it after all.
 bool side_touch_of(const Piece *piece, const Path *path, const RayMargins *margins,
                    SideTouch *touch);
 
-// Adds every graze of a ray on `b`, in scratch memory.
+// Adds every side touch of a ray on `b`, in scratch memory.
 void side_touches_gather(SideTouches *touches, Vec2 start, Vec2 delta, const Placed *b,
                          double tolerance, uint32_t owner, Work *work);
 
-// Sorts the grazes, and finds the pinches in order, in scratch memory. One at the very start or end
-// of the path does not count.
+// Sorts the touches, and finds the pinches in order, in scratch memory. One at the very start or
+// end of the path does not count.
 MUST_USE bool side_touches_pinch(SideTouches *touches, double length, double tolerance,
                                  Pinches *pinches, Work *work);

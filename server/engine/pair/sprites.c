@@ -58,7 +58,7 @@ static bool narrow_sprites_clash(const Bitmap *a, const Bitmap *b, int64_t x, in
     return strips_clash(strips);
 }
 
-// Zero only for the same bits, which takes no branch to find.
+// Compares the bits without a branch: zero if they are the same.
 static inline uint64_t difference(const Vec2 *vec, Vec2 expected) {
     uint64_t bits[2][2];
     memcpy(bits[0], vec, sizeof *vec);

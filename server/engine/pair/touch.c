@@ -15,15 +15,9 @@ Touch touch_of(const PiecePair *pieces, Vec2 offset, Gap gap, double slack) {
         .flat = piece_is_thin(piece),
         .curved = piece->radius > 0 && gap.at_vertex,
     };
-    if (piece->radius > 0 || touch.flat) {
-        return touch;
-    }
-    Vec2 along = vec_left(piece->normals[gap.edge]);
-    uint32_t next = piece_next(piece, gap.edge);
-    double from_start = vec_dot(vec_sub(offset, piece->points[gap.edge]), along);
-    double from_end = vec_dot(vec_sub(piece->points[next], offset), along);
-    if (MIN(from_start, from_end) <= slack) {
-        uint32_t corner = from_start < from_end ? gap.edge : next;
+    uint32_t corner;
+    if (piece->radius == 0 && !touch.flat &&
+        piece_overshoot(piece, gap.edge, offset, &corner) >= -slack) {
         touch.sides[0] = piece->normals[piece_previous(piece, corner)];
         touch.sides[1] = piece->normals[corner];
     }
@@ -54,6 +48,14 @@ void touches_gather(Touches *touches, const ShapePair *shapes, Vec2 offset, uint
     walk_around(&(Walk){gather, &search, shapes->tolerance, 0, 0}, shapes, offset);
 }
 
+void touches_between(Touches *touches, const Placed *a, const Placed *b, double tolerance,
+                     Vec2 offset, uint32_t owner, Work *work) {
+    ShapePair *shapes = scratch_alloc(work, 1, sizeof *shapes); // the touches point to it
+    if (shapes && shape_pair_init(shapes, a, b, tolerance, work)) {
+        touches_gather(touches, shapes, offset, owner);
+    }
+}
+
 // Two sides that lie back to back are a seam to something thin, but the walls of a slot to anything
 // else. An arc leaves a sliver of room beside whatever it is tangent to.
 static bool can_seal(const Touch *touch) {
@@ -64,7 +66,8 @@ static bool can_seal(const Touch *touch) {
 static bool covers(const Touch *cone, const Touch *touch, Vec2 along, Vec2 outward) {
     for (int i = 0; i < 2; i++) {
         double lean = vec_dot(along, cone->sides[i]);
-        // An arc bends away behind a straight side that faces the way it does.
+        // Where the two sides are parallel, this one is hidden if they lie back to back, or if it
+        // is an arc that curves down into the cone, as a ball does that is sunk flush in a floor.
         bool hidden = vec_dot(outward, cone->sides[i]) < 0 ? can_seal(touch) : touch->curved;
         if (lean > PARALLEL || (lean >= -PARALLEL && !(hidden && can_seal(cone)))) {
             return false;
@@ -92,8 +95,8 @@ static bool faces(Vec2 outward, Vec2 motion) {
     return vec_is_zero(motion) || vec_dot(outward, motion) <= -PARALLEL;
 }
 
-// On each hand, the first real surface that is met by turning away from the motion is the one in
-// its way. One beyond that belongs to something else, which it only passes.
+// Turning left from the motion, and turning right, the first exposed side is the one that blocks
+// it. A side beyond that belongs to something else, which the motion only passes.
 static bool choose_side(const Touches *touches, uint32_t owner, Vec2 motion, Vec2 wanted,
                         Vec2 *normal, Work *work) {
     double nearest[2] = {-INFINITY, -INFINITY};
@@ -142,6 +145,13 @@ void touches_choose_normal(Touches *touches, uint32_t owner, Vec2 motion, Vec2 w
     }
     touches->count = kept;
     choose_side(touches, owner, motion, wanted, normal, work);
+}
+
+Vec2 touch_surface_normal(const ShapePair *shapes, Vec2 offset, Vec2 motion, Vec2 wanted) {
+    Touches touches = {0};
+    touches_gather(&touches, shapes, offset, 0);
+    touches_choose_normal(&touches, 0, motion, wanted, &wanted, shapes->work);
+    return wanted;
 }
 
 static double distance_to(Span span, Vec2 point) {

@@ -31,6 +31,8 @@ static inline bool touch_is_corner(const Touch *touch) {
 
 // Adds, in scratch memory, the pieces that are within the tolerance of touching at `offset`.
 void touches_gather(Touches *touches, const ShapePair *shapes, Vec2 offset, uint32_t owner);
+void touches_between(Touches *touches, const Placed *a, const Placed *b, double tolerance,
+                     Vec2 offset, uint32_t owner, Work *work);
 
 // Whether one side of a touch is a real surface among `touches`.
 bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *work);
@@ -40,6 +42,9 @@ bool touches_expose(const Touches *touches, const Touch *touch, int side, Work *
 void touches_choose_normal(Touches *touches, uint32_t owner, Vec2 motion, Vec2 wanted, Vec2 *normal,
                            Work *work);
 
+// The same among the touches of two shapes at `offset`. Gives `wanted` if there is none.
+Vec2 touch_surface_normal(const ShapePair *shapes, Vec2 offset, Vec2 motion, Vec2 wanted);
+
 // Whether something thin lies in a seam: the touches at one place leave it no direction. If so,
-// `culprits` are those touches, in scratch memory.
+// `blockers` are those touches, in scratch memory.
 bool touches_pinch(const Touches *touches, Touches *blockers, Work *work);

@@ -1,8 +1,7 @@
-// A shape that turns as it moves has no closed form, so each pair of pieces advances by steps that
-// are known to be safe. Time runs from 0 to 1.
+// The time of impact of a shape that turns as it moves, by conservative advancement (Mirtich): each
+// pair of pieces steps on by a time in which it provably cannot collide. Time runs from 0 to 1.
 #include "pair/cast.h"
 #include "pair/nearest.h"
-#include "pair/ray.h"
 #include "pair/walk.h"
 
 // A stretch of time with more pairs of pieces than this is halved, so that its boxes are tighter.
@@ -112,7 +111,7 @@ static bool has_passed_through(const PairState *state, Vec2 side, double deep) {
     const ShapePair *shapes = state->pieces.shapes;
     Gap gap = state->gap;
     if (gap.distance <= shapes->rounding || gap.distance > 2 * (deep + shapes->rounding) ||
-        vec_dot(gap.normal, side) > -0.5) {
+        vec_dot(gap.normal, side) > -SAME_WAY_COSINE) {
         return false;
     }
     Vec2 along = vec_left(gap.normal);
@@ -130,10 +129,9 @@ static bool will_overlap(TurningSweep *sweep, const RegionPair *pair, double tim
     Vec2 side = {0, 0}; // the normal when they were last apart
     for (;;) {
         PairState state = state_at(sweep, pair, time);
-        // Cells may be too small for a large tolerance ever to be exceeded in one of them.
         double width = piece_width(&state.pieces.difference, state.gap.normal);
         double least = MAX(on_line_margin(shapes->tolerance), shapes->rounding);
-        double deep = clamp(width / 4, least, shapes->tolerance);
+        double deep = clamp(width * TURN_DEEP_SHARE, least, shapes->tolerance);
         if (state.gap.distance < -deep || has_passed_through(&state, side, deep)) {
             way_in->high = time;
             return true;
@@ -143,7 +141,7 @@ static bool will_overlap(TurningSweep *sweep, const RegionPair *pair, double tim
         }
         way_in->low = state.gap.distance >= -shapes->rounding ? time : way_in->low;
         side = state.gap.distance > shapes->rounding ? state.gap.normal : side;
-        double step = safe_step(sweep, &state, -deep * 1.0625 - shapes->rounding);
+        double step = safe_step(sweep, &state, -deep * TURN_OVERSHOOT - shapes->rounding);
         time = MIN(end, MAX(time + step, nextafter(time, 2)));
     }
 }
@@ -177,8 +175,7 @@ static void try_pair(TurningSweep *sweep, const RegionPair *pair, Range times) {
         will_overlap(sweep, pair, 0, times.high, &way_in);
     }
     double time = time_of_impact(sweep, pair, way_in.low);
-    // Rounding hides the start of a press that sets off along a tangent.
-    if (time < way_in.high / 16 &&
+    if (time < way_in.high * TURN_START_SHARE &&
         state_at(sweep, pair, 0).gap.distance <= sweep->shapes.rounding) {
         time = 0;
     }
@@ -205,12 +202,11 @@ static void search(TurningSweep *sweep, Range times, int halvings) {
     double middle = (times.low + times.high) / 2;
     double reach = shapes->a.shape->reach * transform_scale(&sweep->start);
     double half_turn = fabs(sweep->turn) * (middle - times.low);
-    double margin = reach * MIN(half_turn, 2);
+    double margin = reach * MIN(half_turn, 2); // the arc, or at most the diameter
     Path path = path_along(vec_scale(sweep->delta, times.low),
                            vec_scale(sweep->delta, times.high - times.low));
     sweep->pairs.count = 0;
-    // Below this, boxes are loose for reasons that no halving mends.
-    sweep->may_halve = halvings < MOST_HALVINGS && margin + path.length > reach / 256;
+    sweep->may_halve = halvings < MOST_HALVINGS && margin + path.length > reach * TURN_LEAST_MOTION;
     turn_to(sweep, middle);
     walk_along(&(Walk){collect, sweep, INFINITY, 0, 0}, shapes, &path, margin + shapes->tolerance);
     if (sweep->may_halve && sweep->pairs.count > MOST_PAIRS) {
@@ -238,9 +234,7 @@ static void describe(TurningSweep *sweep, Impact *impact, Site *site) {
     if (touch_is_corner(&touch)) {
         Vec2 arm = vec_sub(span_middle(touch.span), state.offset);
         Vec2 motion = vec_unit(vec_advance(sweep->delta, vec_left(arm), sweep->turn));
-        Touches touches = {0};
-        touches_gather(&touches, shapes, state.offset, 0);
-        touches_choose_normal(&touches, 0, motion, impact->normal, &impact->normal, shapes->work);
+        impact->normal = touch_surface_normal(shapes, state.offset, motion, impact->normal);
     }
 }
 

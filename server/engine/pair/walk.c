@@ -8,13 +8,13 @@ typedef struct Descent {
     double margin;
 } Descent;
 
-// A region with its box in the couple's coordinates.
+// A region with its box in the shape pair's coordinates.
 typedef struct Branch {
     const Region *region;
     Box box;
 } Branch;
 
-// Narrows `within` to where a coordinate that starts at 0 lies between `low` and `high`.
+// The slab test: narrows `within` to where a coordinate that starts at 0 lies in [low, high].
 static void clip_axis(Range *within, double low, double high, double rate) {
     if (rate != 0) {
         double entry = (rate > 0 ? low : high) / rate;

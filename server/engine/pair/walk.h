@@ -1,4 +1,4 @@
-// Descends both shapes' trees together, to the pairs of pieces that may matter.
+// Traverses both shapes' BVHs together, to the pairs of pieces that may matter.
 #pragma once
 
 #include "pair/shape_pair.h"
@@ -8,7 +8,7 @@ typedef struct Walk Walk;
 // May lower the walk's limit or its last step.
 typedef void PiecePairVisitor(Walk *walk, const PiecePair *pieces);
 
-// Each pair of regions has a box of offsets, and that box a score. Lower scores go first.
+// Each pair of regions is scored by the Minkowski difference of its boxes. The lowest goes first.
 struct Walk {
     PiecePairVisitor *visit;
     void *context;

@@ -1,5 +1,5 @@
-// Chunks test their candidates side by side, each into blocks of its own; one sort then puts what
-// they found in order. So the answer does not depend on the trees, nor on who ran which chunk.
+// The narrowphase over the broadphase's pairs. Chunks run in parallel, each into its own blocks,
+// and one sort orders them, so the answer depends neither on the trees nor on the threads.
 #include "query/contacts.h"
 
 #include "base/radix.h"
@@ -7,7 +7,7 @@
 #define BLOCK_SIZE 128
 #define CONTACTS_PER_CHUNK 4096
 
-// A pair's points are asked for this many pairs before it is tested.
+// A pair's points are prefetched this many pairs before it is tested.
 #define PAIRS_AHEAD 3
 
 typedef struct Found {

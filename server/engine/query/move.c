@@ -5,9 +5,6 @@
 
 #define MOST_HITS 16
 
-// How far past a ledge's edge its top is looked for, as a share of the step height.
-#define LEDGE_PROBE (1.0 / 1024)
-
 static const Vec2 LEVEL = {0, 0};
 
 // What the surfaces have left of a move.
@@ -98,7 +95,7 @@ static Vec2 along_wall(Vec2 v, Vec2 normal, Vec2 up, double rise) {
 // Whether nothing holds it up where it touches a wall.
 static bool can_slip(Mover trial, Vec2 normal, double distance) {
     double tolerance = trial.blockers.tolerance;
-    double reach = distance + 1024 * tolerance;
+    double reach = distance + SLIP_PROBE * tolerance;
     Vec2 downhill = vec_unit(clip(vec_negate(trial.up), normal));
     Hit hit;
     return !mover_travel(&trial, &trial.blockers, vec_scale(downhill, reach), &hit) ||
@@ -297,8 +294,7 @@ static void snap(MoveState *state) {
     if (snap <= 0 || vec_dot(state->move->delta, trial.up) > 0) {
         return;
     }
-    // A cast that would only just touch the floor is no hit, so it goes further.
-    double reach = 2 * snap + 16 * tolerance;
+    double reach = SNAP_PROBE_SNAPS * snap + SNAP_PROBE_TOLERANCES * tolerance;
     Hit hit;
     if (mover_travel(&trial, &trial.blockers, vec_scale(trial.up, -reach), &hit) &&
         hit.fraction * reach <= snap + tolerance &&

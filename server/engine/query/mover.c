@@ -1,6 +1,5 @@
 #include "query/mover.h"
 
-#include "pair/ray.h"
 #include "pair/touch.h"
 
 // The heights within the margin at which a way out of a platform is looked for.
@@ -48,9 +47,8 @@ static double stay_off_lines(const Mover *mover, const Selection *selection, Vec
     Work *work = mover->work;
     ArenaMark mark = arena_mark(&work->scratch);
     double rounding = ROUNDING * box_magnitude(box_of_point(mover_position(mover)));
-    // By more than the root of 2, or a joint could be both on a ray's line and at its start.
-    double least = MAX(on_line_margin(selection->tolerance), rounding) * 1.5;
-    double margin = hit ? 1.5 * least : least;
+    double least = MAX(on_line_margin(selection->tolerance), rounding) * LINE_CLEARANCE;
+    double margin = hit ? LINE_BACKOFF * least : least;
     Path back = path_along((Vec2){0, 0}, vec_negate(way));
     Bodies bodies = {0};
     double share = 1;
@@ -60,7 +58,7 @@ static double stay_off_lines(const Mover *mover, const Selection *selection, Vec
         double distance = margin;
         while (distance < back.length &&
                is_on_a_line(mover, &bodies, path_point(&back, distance), margin)) {
-            distance *= 1.5;
+            distance *= LINE_BACKOFF;
         }
         share = distance < back.length ? 1 - distance / back.length : 0;
     }
@@ -124,7 +122,7 @@ Vec2 mover_depenetrate(const Mover *mover) {
     while (going) {
         push = push_from(mover, &bodies, reach);
         going = vec_length(push) > reach;
-        reach = 2 * vec_length(push);
+        reach = PUSH_REACH_GROWTH * vec_length(push);
         going = going && selection_near(&mover->solids, &mover->placed, reach, &bodies, work);
     }
     arena_rewind(&work->scratch, mark);
@@ -189,15 +187,13 @@ static Touches touches_around(const Mover *mover, Bodies *bodies) {
     Work *work = mover->work;
     double tolerance = mover->blockers.tolerance;
     Touches touches = {0};
-    ShapePair *pairs = selection_near(&mover->blockers, &mover->placed, 0, bodies, work)
-                           ? scratch_alloc(work, bodies->count, sizeof *pairs)
-                           : NULL;
-    for (uint32_t i = 0; pairs && i < bodies->count; i++) {
+    bool found = selection_near(&mover->blockers, &mover->placed, 0, bodies, work);
+    for (uint32_t i = 0; found && i < bodies->count; i++) {
         const Body *body = &bodies->items[i];
         bool passes = !vec_is_zero(body->one_way) &&
                       pair_meets(&mover->placed, &body->placed, WITHIN_OVERLAP, tolerance, work);
-        if (!passes && shape_pair_init(&pairs[i], &mover->placed, &body->placed, tolerance, work)) {
-            touches_gather(&touches, &pairs[i], (Vec2){0, 0}, i);
+        if (!passes) {
+            touches_between(&touches, &mover->placed, &body->placed, tolerance, VEC_ZERO, i, work);
         }
     }
     return touches;

@@ -1,4 +1,4 @@
-// What a moving probe meets. A ray is the sweep of `shape_point`.
+// Shape casts and ray casts. A ray is the sweep of `shape_point`.
 #pragma once
 
 #include "query/filter.h"

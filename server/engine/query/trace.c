@@ -56,17 +56,15 @@ static void fix_seam_normal(const Trace *trace, const Body *struck, Hit *hit, Wo
     there.transform.position = vec_add(there.transform.position, offset);
     Bodies bodies = {0};
     Touches touches = {0};
-    ShapePair *pairs = selection_near(selection, &there, 0, &bodies, work)
-                           ? scratch_alloc(work, bodies.count, sizeof *pairs)
-                           : NULL;
-    for (uint32_t i = 0; pairs && i < bodies.count; i++) {
+    bool found = selection_near(selection, &there, 0, &bodies, work);
+    for (uint32_t i = 0; found && i < bodies.count; i++) {
         const Body *body = &bodies.items[i];
         // A sensor or a platform hides the sides of its own kind, but not those of a wall.
         bool hides = (!body->sensor || struck->sensor) &&
                      (!selection_is_one_way(selection, body) || !vec_is_zero(struck->one_way));
-        if (hides &&
-            shape_pair_init(&pairs[i], &trace->placed, &body->placed, selection->tolerance, work)) {
-            touches_gather(&touches, &pairs[i], offset, body->id);
+        if (hides) {
+            touches_between(&touches, &trace->placed, &body->placed, selection->tolerance, offset,
+                            body->id, work);
         }
     }
     Vec2 wanted = selection_is_one_way(selection, struck) ? vec_unit(struck->one_way) : trace->lean;

@@ -32,7 +32,7 @@ static bool build(BvhBuilder *builder, uint32_t node, BvhNode *leaves, uint32_t 
         nodes[node] = leaves[0];
         return true;
     }
-    // Splits by place may be lopsided. Halving from here on keeps the depth within its bound.
+    // Midpoint splits may be lopsided, so deep nodes split by count, which bounds the depth.
     uint32_t near = depth < BVH_DEPTH / 2 ? partition(leaves, count) : 0;
     if (near == 0) {
         near = count / 2;

@@ -1,4 +1,4 @@
-// A binary tree of boxes that is built once.
+// A static bounding volume hierarchy (BVH), built top-down by midpoint splits.
 #pragma once
 
 #include "base/work.h"

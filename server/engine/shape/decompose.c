@@ -76,7 +76,7 @@ static bool is_convex(const Ring *ring, const HalfEdge *sides, uint32_t in, uint
                            ring->points[sides[sides[out].next].start]);
 }
 
-// Undoes each cut between two faces that are convex together, the longest cuts first.
+// Hertel-Mehlhorn: removes each diagonal whose two faces are convex together, the last cut first.
 static void merge_faces(const Ring *ring, HalfEdgeMesh *mesh) {
     HalfEdge *sides = mesh->sides;
     for (uint32_t side = mesh->count; side-- > 0;) {

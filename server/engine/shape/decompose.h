@@ -1,4 +1,4 @@
-// Checks a part, and cuts it into convex pieces.
+// Convex decomposition: validates a part, and cuts it into convex pieces.
 #pragma once
 
 #include "base/list.h"

@@ -91,7 +91,7 @@ static bool intrudes(const Clipper *clipper, Ear *ear, uint32_t index) {
     return (sides[0] > 0 && sides[1] > 0) || next_leads_in || previous_leads_in;
 }
 
-// How many times what is left winds round the middle of the ear.
+// The winding number of the remaining outline about the ear's centroid.
 static int winding_of(const Clipper *clipper, const Ear *ear) {
     Vec2 middle =
         vec_scale(vec_add(vec_add(ear->points[0], ear->points[1]), ear->points[2]), 1. / 3);

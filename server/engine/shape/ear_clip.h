@@ -1,12 +1,12 @@
-// Decomposition a ring into triangles by clipping ears, the smallest first. That leaves large
-// triangles in the middle, so a shape that lies deep inside meets few.
+// Triangulates a ring by ear clipping, the smallest ears first. That leaves large triangles in the
+// middle, so a shape that lies deep inside meets few.
 #pragma once
 
 #include "shape/ring.h"
 
 #define NO_HALF_EDGE UINT32_MAX
 
-// One side of a face. The face lies to its left.
+// One side of a face, in a half-edge mesh. The face lies to its left.
 typedef struct HalfEdge {
     uint32_t start; // an index into the ring
     uint32_t next;

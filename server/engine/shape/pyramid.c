@@ -7,7 +7,7 @@
 #define STEPS_OF_A_SIZE 4
 #define LARGEST_TO_WIDEN 256
 
-// It passes over solid ground 16 rows at a time.
+// Widening skips solid ground by the blocks of this level, 16 rows at a time.
 #define BAND_LEVEL 4
 
 static Bitmap halved(Bitmap bits) {
@@ -165,7 +165,7 @@ Cells pyramid_widen(const Pyramid *pyramid, Cells cells) {
     if (MAX(cells.x1 - cells.x0, cells.y1 - cells.y0) > LARGEST_TO_WIDEN) {
         return cells;
     }
-    // Small steps first keep it square, which makes it deep. Then large ones make it long.
+    // It grows evenly at first, as a thick obstacle rules out more pushes than a long thin one.
     uint32_t step = 1;
     while (step < WIDEST_STEP && widen_once(pyramid, &cells, step)) {
         step *= 2;

@@ -1,6 +1,6 @@
-// A mask at every coarseness. A block of level k is 2^k cells a side, and empty, full or mixed.
+// A mask as a mipmap. A block of level k is 2^k cells a side, and empty, full or mixed.
 //
-// Queries descend it like a tree, with full blocks as rectangles, so they skip large plain areas.
+// Queries descend it as a quadtree, with full blocks as rectangles, and so skip uniform areas.
 #pragma once
 
 #include "shape/bitmap.h"

@@ -116,7 +116,7 @@ static uint32_t corner_beside(const Piece *piece, Vec2 point) {
                : next;
 }
 
-// Of the uploaded edges at that corner, the nearest; of two, the squarer on.
+// Of the uploaded edges at that corner, the nearest; of two, the more square to `outward`.
 static uint32_t polygon_edge(const Part *part, const Member *member, Vec2 point, Vec2 outward,
                              double rounding) {
     const Vec2 *points = part->outline.points;

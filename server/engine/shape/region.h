@@ -1,4 +1,4 @@
-// A shape as one tree: its own nodes, then its masks' blocks, down to convex pieces.
+// A shape as one tree: its BVH, then its masks' quadtrees, down to convex pieces.
 #pragma once
 
 #include "shape/shape.h"
@@ -24,7 +24,7 @@ uint32_t region_open(const Shape *shape, const Region *region, Region children[M
 // A block is a rectangle, whose points go in `room`.
 Piece region_piece(const Region *region, Vec2 room[4]);
 
-// A full block takes in solid cells around it. Any other piece stays as it is.
+// Grows a full block over the solid cells around it. Any other piece stays as it is.
 Region region_widen(const Shape *shape, const Region *region);
 
 bool region_equal(const Region *a, const Region *b);

@@ -79,7 +79,7 @@ bool ring_is_convex(const Ring *ring) {
     return reversals == 2;
 }
 
-// A line sweeps along x, and keeps the edges that it cuts in order. Two edges that cross are
+// Shamos-Hoey: a line sweeps along x, and keeps the edges that it cuts in order. Two that cross are
 // neighbours on it just before they do, so only neighbours are tested.
 
 typedef struct SweepEdge {
@@ -122,7 +122,7 @@ static bool check_neighbours(const SweepEdge **active, uint32_t count, uint32_t 
     return true;
 }
 
-// Whether an edge passes below one end of another. One through that end goes by the other end.
+// Whether an edge passes below the event's point; if through it, below its edge's other end.
 static bool passes_below(const SweepEdge *edge, const SweepEvent *event) {
     Vec2 here = event->begins ? event->edge->first : event->edge->last;
     Vec2 there = event->begins ? event->edge->last : event->edge->first;
@@ -140,7 +140,7 @@ static bool sweep(const SweepEvent *events, size_t event_count, const SweepEdge 
             memmove(active + at + 1, active + at, (count++ - at) * sizeof(const SweepEdge *));
             active[at] = event->edge;
         } else {
-            // Edges that lie on each other have one rank.
+            // Collinear edges compare equal, so the search may have found another of them.
             while (at == count || active[at] != event->edge) {
                 at = (at + 1) % (count + 1);
             }

@@ -5,10 +5,10 @@
 #include "geom/piece.h"
 
 typedef struct Ring {
-    Vec2 *points;      // they run round to the left
+    Vec2 *points;      // counterclockwise
     uint32_t *sources; // each one's index as uploaded
     uint32_t count;
-    bool reversed; // the upload ran round to the right
+    bool reversed; // the upload was clockwise
     double noise;  // a point this near to a line is on it
 } Ring;
 

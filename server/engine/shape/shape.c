@@ -16,7 +16,7 @@ static void *bump_alloc(BumpAllocator *bump, uint64_t count, size_t size) {
     return run;
 }
 
-// The runs of a shape's block, before they become constant.
+// The arrays in a shape's block, writable while it is built.
 typedef struct ShapeLayout {
     Shape *shape;
     Vec2 *vectors; // each piece's points, then its normals
@@ -145,7 +145,7 @@ static bool fill_tree(const ShapeLayout *layout, uint32_t count, Work *work) {
     return built;
 }
 
-// Decomposition the parts, and gives the size of the shape's block, or 0.
+// Decomposes the parts, and gives the size of the shape's block, or 0.
 static size_t plan(Decomposition *cuts, const Part *parts, uint32_t count, Work *work) {
     if (count == 0) {
         error_set(&work->error, ERROR_INVALID, "a shape needs at least one part");
@@ -245,7 +245,7 @@ static Box placed_piece_box(const Piece *piece, const Transform *transform) {
     return box_move(box_grow(box, piece->radius * transform_scale(transform)), transform->position);
 }
 
-// A piece with more points is nearly round, or dear to visit each tick.
+// A piece with more points is nearly round, or costly to visit each tick.
 #define MOST_POINTS_FOR_A_TIGHT_BOX 32
 
 Box placed_box(const Placed *placed) {

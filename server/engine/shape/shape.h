@@ -1,4 +1,4 @@
-// A shape: the union of its parts, cut into pieces that a tree of boxes holds.
+// A shape: the union of its parts, cut into pieces that a BVH holds.
 //
 // It never changes, so any thread that retains it may read it.
 #pragma once

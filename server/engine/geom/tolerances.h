@@ -1,0 +1,52 @@
+// Every margin of the geometry. Lengths derive from the world's tolerance, or from rounding.
+#pragma once
+
+// What rounding may do to a length, as a share of the greatest coordinate that went into it.
+#define ROUNDING 0x1p-47
+// Unit vectors whose cross product is smaller are parallel.
+#define PARALLEL 1e-9
+// A shorter length, or a smaller scale, may underflow when it is squared.
+#define LEAST_LENGTH 0x1p-400
+
+// A line has no inside to tell its sides by, so a point this near to one is on neither side. It is
+// far above the rounding of a position, and far below anything that a game can see.
+static inline double on_line_margin(double tolerance) {
+    return tolerance / 1024;
+}
+
+// Overlaps. The cosine of two normals is below this in a slot: a V of more than 26 degrees is none.
+#define SLOT_COSINE (-0.9)
+// A slot's wall is entered by at most this share of the two pieces' width, or a large tolerance
+// would make slots of the gaps among small cells.
+#define SLOT_DEPTH_SHARE 0.125
+
+// Casts. Depths below this share of the tolerance add up to an overlap in no V that is not a slot.
+#define SHALLOW_SHARE 0.0625
+// Normals within 60 degrees stop the same motion. A surface that is merely grazed does not.
+#define SAME_WAY_COSINE 0.5
+
+// Turning sweeps. This share of the pieces' width is deep, if they are too small for the tolerance.
+#define TURN_DEEP_SHARE 0.25
+// Conservative advancement never quite reaches its target, so it aims this far past a deep overlap.
+#define TURN_OVERSHOOT 1.0625
+// A shape that starts in touch, and presses within this share of the time to a deep overlap,
+// pressed from the start: along a tangent, the depth grows too slowly to be told from rounding.
+#define TURN_START_SHARE 0.0625
+// Once a shape moves by less than this share of its reach, halving the time tightens no box.
+#define TURN_LEAST_MOTION (1.0 / 256)
+
+// Moves. How far past a ledge's edge its top is looked for, as a share of the step height.
+#define LEDGE_PROBE (1.0 / 1024)
+// Tolerances added to a cast down a slope, so that it goes deep even into a floor that it meets at
+// a shallow angle. A cast that stays within the tolerance is no hit.
+#define SLIP_PROBE 1024
+// For the same reason, the cast that snaps to a floor is this many snaps plus tolerances long.
+#define SNAP_PROBE_SNAPS 2
+#define SNAP_PROBE_TOLERANCES 16
+// A point stays this many on-line margins from a line. It exceeds the root of 2, or a joint could
+// be both on a ray's line and at its start.
+#define LINE_CLEARANCE 1.5
+// It backs off in steps that grow by this factor, and by one more after a hit, to slide freely.
+#define LINE_BACKOFF 1.5
+// The push out of many bodies looks this many pushes around, so that few rounds are needed.
+#define PUSH_REACH_GROWTH 2
