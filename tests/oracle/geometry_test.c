@@ -17,12 +17,11 @@ typedef struct GeosPair {
     GeosShape of_b;
 } GeosPair;
 
-// For a scene that has its figures.
-static void scene_init(GeosPair *scene, const LawCase *trial) {
-    figure_describe(trial, "a", &scene->a);
-    figure_describe(trial, "b", &scene->b);
-    scene->of_a = model_of(&scene->a, scene->a.pose.position);
-    scene->of_b = model_of(&scene->b, scene->a.pose.position);
+static GeosPair scene_of(TestPair pair, const LawCase *trial) {
+    figure_describe(trial, "a", &pair.a);
+    figure_describe(trial, "b", &pair.b);
+    Vec2 origin = pair.a.pose.position;
+    return (GeosPair){pair.a, pair.b, model_of(&pair.a, origin), model_of(&pair.b, origin)};
 }
 
 static const char *scene_fini(GeosPair *scene, const char *fault) {
@@ -110,10 +109,8 @@ static const char *judge_pair(const GeosPair *scene, LawCase *trial) {
     return closes ? NULL : "the normal does not lead to b";
 }
 
-static const char *pairs_agree_with_geos(LawCase *trial) {
-    GeosPair scene;
-    figures_random(trial, &scene.a, &scene.b);
-    scene_init(&scene, trial);
+LAW(pairs_agree_with_geos, 6000, 100) {
+    GeosPair scene = scene_of(figures_random(trial), trial);
     return scene_fini(&scene, judge_pair(&scene, trial));
 }
 
@@ -186,14 +183,13 @@ static const char *judge_cast(const GeosPair *scene, Vec2 delta, LawCase *trial)
     return lies_on_b(scene, site.point) ? NULL : "the point is not on b's surface";
 }
 
-static const char *casts_agree_with_geos(LawCase *trial) {
-    GeosPair scene;
-    ShapeStyle style = figures_random(trial, &scene.a, &scene.b);
-    Vec2 back = style_offset(trial, style, 3);
-    Vec2 delta =
-        random_chance(&trial->random, 0.6) ? vec_scale(back, -2) : style_offset(trial, style, 3);
-    scene.a = figure_moved(&scene.a, random_chance(&trial->random, 0.8) ? back : (Vec2){0, 0});
-    scene_init(&scene, trial);
+LAW(casts_agree_with_geos, 6000, 100) {
+    TestPair pair = figures_random(trial);
+    Vec2 back = style_offset(trial, pair.style, 3);
+    Vec2 delta = random_chance(&trial->random, 0.6) ? vec_scale(back, -2)
+                                                    : style_offset(trial, pair.style, 3);
+    pair.a = figure_moved(&pair.a, random_chance(&trial->random, 0.8) ? back : (Vec2){0, 0});
+    GeosPair scene = scene_of(pair, trial);
     vec_describe(trial, "delta", delta);
     return scene_fini(&scene, judge_cast(&scene, delta, trial));
 }
@@ -217,7 +213,7 @@ static TestShape convex_figure(LawCase *trial, Hull *hull) {
 }
 
 // Box2D stops within about a hundredth of a unit, so a path that nearly grazes decides nothing.
-static const char *convex_casts_agree_with_box2d(LawCase *trial) {
+LAW(convex_casts_agree_with_box2d, 20000, 93) {
     const double slop = 0.01;
     Hull hull_a;
     Hull hull_b;
@@ -254,14 +250,4 @@ static const char *convex_casts_agree_with_box2d(LawCase *trial) {
     return trial->decided && fabs(impact.fraction - theirs) * closing > 2 * slop
                ? "the fractions differ"
                : NULL;
-}
-
-LAW_TEST(pairs_agree_with_geos, 6000)
-LAW_TEST(casts_agree_with_geos, 6000)
-LAW_TEST(convex_casts_agree_with_box2d, 20000)
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, test_pairs_agree_with_geos);
-    tcase_add_test(tests, test_casts_agree_with_geos);
-    tcase_add_test(tests, test_convex_casts_agree_with_box2d);
 }

@@ -1,10 +1,9 @@
 // Laws of rays and sweeps.
+#include "pair/touch.h"
 #include "support/stage.h"
 #include "support/test.h"
 
 #define TILES 6
-
-static const Vec2 HERE = {0, 0};
 
 typedef struct Flight {
     TestShape a;
@@ -13,11 +12,10 @@ typedef struct Flight {
 } Flight;
 
 static Flight flight_random(LawCase *trial) {
-    Flight flight;
-    ShapeStyle style = figures_random(trial, &flight.a, &flight.b);
-    Vec2 back = style_offset(trial, style, 3);
-    flight.a = figure_moved(&flight.a, back);
-    flight.delta = vec_scale(back, -random_int(&trial->random, 1, 3));
+    TestPair pair = figures_random(trial);
+    Vec2 back = style_offset(trial, pair.style, 3);
+    Flight flight = {figure_moved(&pair.a, back), pair.b,
+                     vec_scale(back, -random_int(&trial->random, 1, 3))};
     figure_describe(trial, "a", &flight.a);
     figure_describe(trial, "b", &flight.b);
     vec_describe(trial, "delta", flight.delta);
@@ -32,7 +30,7 @@ static bool cast(const Flight *flight, const TestShape *b, Impact *impact, const
     return hit;
 }
 
-static const char *the_fraction_touches_and_a_little_more_overlaps(LawCase *trial) {
+LAW(the_fraction_touches_and_a_little_more_overlaps, 15000, 47) {
     Flight flight = flight_random(trial);
     Impact impact;
     bool hit = cast(&flight, &flight.b, &impact, trial);
@@ -51,7 +49,13 @@ static const char *the_fraction_touches_and_a_little_more_overlaps(LawCase *tria
     if (!pair_meets(&there.placed, &flight.b.placed, 0, TOLERANCE, trial->work)) {
         return "it does not touch at the fraction";
     }
-    bool overlaps = impact.flat || impact.pinched;
+    // A point that crosses a line, or a line that crosses a parallel one, never overlaps it.
+    Touches touches = {0};
+    touches_between(&touches, &there.placed, &flight.b.placed, TOLERANCE, VEC_ZERO, 0, trial->work);
+    bool overlaps = impact.pinched;
+    for (uint32_t i = 0; i < touches.count; i++) {
+        overlaps |= touches.items[i].flat;
+    }
     for (int power = -26; power <= 0 && !overlaps; power++) {
         Vec2 further = vec_scale(flight.delta, MIN(clear + ldexp(1, power), 1));
         overlaps = figures_overlap(&flight.a, further, &flight.b, trial->work);
@@ -59,13 +63,12 @@ static const char *the_fraction_touches_and_a_little_more_overlaps(LawCase *tria
     return overlaps ? NULL : "going on does not overlap";
 }
 
-static const char *round_casts_equal_the_general_way(LawCase *trial) {
+LAW(round_casts_equal_the_general_way, 6000, 100) {
     Flight flight = flight_random(trial);
-    const Shape *shape = flight.b.placed.shape;
-    trial->decided = flight.a.placed.shape->convex.count == 1 && shape->convex.count > 0;
-    if (!trial->decided) {
-        return NULL;
+    while (flight.a.placed.shape->convex.count != 1 || flight.b.placed.shape->convex.count == 0) {
+        flight = flight_random(trial);
     }
+    const Shape *shape = flight.b.placed.shape;
     TestShape twice =
         figure_of((Part[]){*shape->parts, *shape->parts}, 2, flight.b.pose, trial->work);
     Impact fast;
@@ -79,7 +82,7 @@ static const char *round_casts_equal_the_general_way(LawCase *trial) {
     return same ? NULL : "the hits differ";
 }
 
-static const char *nothing_tunnels_at_any_speed(LawCase *trial) {
+LAW(nothing_tunnels_at_any_speed, 10000, 58) {
     Flight flight = flight_random(trial);
     Impact slow;
     Impact fast;
@@ -95,7 +98,7 @@ static const char *nothing_tunnels_at_any_speed(LawCase *trial) {
 typedef struct Level {
     Part mask;
     Pose pose;
-    TestWorld stages[3]; // a mask, a body for each tile, and two bodies for each tile
+    const TestWorld *stages[3]; // a mask, a body for each tile, and two bodies for each tile
 } Level;
 
 static bool is_solid(const Level *level, double x, double y) {
@@ -110,13 +113,13 @@ static void put_tile(const Level *level, uint32_t k, LawCase *trial) {
     pose.position = transform_point(&frame, (Vec2){k % TILES, row});
     Part square = part_rect(0, 0, 1, 1);
     TestShape tile = figure_of(&square, 1, pose, trial->work);
-    stage_put(&level->stages[1], (BodySpec){.id = k + 1, .fixed = true}, &tile);
+    stage_put(level->stages[1], (BodySpec){.id = k + 1, .fixed = true}, &tile);
     static const Vec2 corners[] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}, {1, 0}};
     int first = random_int(&trial->random, 0, 1);
     for (uint32_t half = 0; half < 2; half++) {
         Part triangle = {.kind = PART_POLYGON, .outline = {corners + first + 2 * half, 3}};
         tile = figure_of(&triangle, 1, pose, trial->work);
-        stage_put(&level->stages[2], (BodySpec){.id = 2 * k + half + 1, .fixed = true}, &tile);
+        stage_put(level->stages[2], (BodySpec){.id = 2 * k + half + 1, .fixed = true}, &tile);
     }
 }
 
@@ -125,7 +128,7 @@ static void level_init(Level *level, LawCase *trial) {
     *level = (Level){{.kind = PART_MASK, .mask.cell = {1, 1}}, .pose = style_pose(trial, style)};
     ck_assert(bitmap_init(&level->mask.mask.bits, TILES, TILES, trial->work));
     for (int i = 0; i < 3; i++) {
-        stage_init(&level->stages[i], trial->work);
+        level->stages[i] = stage_new(trial);
     }
     for (uint32_t k = 0; k < TILES * TILES; k++) {
         if (random_chance(&trial->random, 0.35)) {
@@ -134,15 +137,8 @@ static void level_init(Level *level, LawCase *trial) {
         }
     }
     TestShape whole = figure_of(&level->mask, 1, level->pose, trial->work);
-    stage_put(&level->stages[0], (BodySpec){.id = 1, .fixed = true}, &whole);
+    stage_put(level->stages[0], (BodySpec){.id = 1, .fixed = true}, &whole);
     figure_describe(trial, "level", &whole);
-}
-
-static const char *level_fini(Level *level, const char *fault) {
-    for (int i = 0; i < 3; i++) {
-        stage_fini(&level->stages[i]);
-    }
-    return fault;
 }
 
 // Walks a ray between whole points in sixtieths, which land on every grid line that it crosses.
@@ -184,7 +180,7 @@ static bool is_seam(const Level *level, const Hit *hit) {
     return true;
 }
 
-static const char *tiled_walls_are_watertight(LawCase *trial) {
+LAW(tiled_walls_are_watertight, 600, 100) {
     Random *random = &trial->random;
     Level level;
     level_init(&level, trial);
@@ -197,7 +193,7 @@ static const char *tiled_walls_are_watertight(LawCase *trial) {
         TestShape ray = figure_point(transform_point(&frame, start));
         Vec2 delta = transform_offset(&frame, vec_scale(step, TILES + 2));
         for (int guise = 0; guise < 3; guise++) {
-            Hit hit = stage_sweep(&level.stages[guise], &ray, delta);
+            Hit hit = stage_sweep(level.stages[guise], &ray, delta);
             bool pinched = vec_length(vec_add(hit.normal, vec_unit(delta))) < 1e-9;
             bool misplaced = fabs((hit.body ? hit.fraction : 1) - expected) > 1e-8;
             if (misplaced || (hit.body && !pinched && is_seam(&level, &hit))) {
@@ -206,14 +202,14 @@ static const char *tiled_walls_are_watertight(LawCase *trial) {
                 vec_describe(trial, "guise, expected", (Vec2){guise, expected});
                 vec_describe(trial, "body, fraction", (Vec2){hit.body, hit.fraction});
                 vec_describe(trial, "normal", hit.normal);
-                return level_fini(&level, misplaced ? "it stops elsewhere" : "a seam's normal");
+                return misplaced ? "it stops elsewhere" : "a seam's normal";
             }
         }
     }
-    return level_fini(&level, NULL);
+    return NULL;
 }
 
-static const char *sweeps_see_no_seams(LawCase *trial) {
+LAW(sweeps_see_no_seams, 600, 100) {
     Level level;
     level_init(&level, trial);
     ShapeStyle grid = {.grid = true};
@@ -226,9 +222,9 @@ static const char *sweeps_see_no_seams(LawCase *trial) {
         pose.scale /= 2;
         TestShape a = figure_of(&part, 1, pose, trial->work);
         Vec2 delta = transform_offset(&frame, style_offset(trial, grid, 2));
-        Hit expected = stage_sweep(&level.stages[0], &a, delta);
+        Hit expected = stage_sweep(level.stages[0], &a, delta);
         for (int guise = 0; guise < 3; guise++) {
-            Hit hit = stage_sweep(&level.stages[guise], &a, delta);
+            Hit hit = stage_sweep(level.stages[guise], &a, delta);
             bool is_box = part.kind == PART_RECT && hit.body && !expected.flags;
             Vec2 normal = transform_local_offset(&frame, hit.normal);
             // An upright box among upright tiles meets only upright surfaces.
@@ -238,22 +234,21 @@ static const char *sweeps_see_no_seams(LawCase *trial) {
                 vec_describe(trial, "delta", delta);
                 vec_describe(trial, "guise, expected", (Vec2){guise, expected.fraction});
                 vec_describe(trial, "body, fraction", (Vec2){hit.body, hit.fraction});
-                return level_fini(&level, "the guises differ");
+                return "the guises differ";
             }
         }
     }
-    return level_fini(&level, NULL);
+    return NULL;
 }
 
 // A ray aimed at a joint of a closed line, from within, whether that is one body or many.
-static const char *a_ray_never_leaves_a_closed_line(LawCase *trial) {
+LAW(a_ray_never_leaves_a_closed_line, 5000, 100) {
     Random *random = &trial->random;
     uint32_t count = (uint32_t)random_int(random, 4, 12);
     const Vec2 *points = part_star(trial, count, 1, 10).outline.points;
     Pose pose = style_pose(trial, style_random(trial));
     bool apart = random_chance(random, 0.5);
-    TestWorld stage;
-    stage_init(&stage, trial->work);
+    const TestWorld *stage = stage_new(trial);
     Vec2 ring[13];
     for (uint32_t i = 0; i <= count; i++) {
         ring[i] = points[i % count];
@@ -261,18 +256,17 @@ static const char *a_ray_never_leaves_a_closed_line(LawCase *trial) {
     for (uint32_t i = 0; i < (apart ? count : 1); i++) {
         Part line = {.kind = PART_POLYLINE, .outline = {ring + i, apart ? 2 : count + 1}};
         TestShape figure = figure_of(&line, 1, pose, trial->work);
-        stage_put(&stage, (BodySpec){.id = i + 1}, &figure);
+        stage_put(stage, (BodySpec){.id = i + 1}, &figure);
     }
     Transform frame = transform_of_pose(&pose);
     Vec2 joint = transform_offset(&frame, points[random_int(random, 0, (int)count - 1)]);
     double miss = ldexp(random_real(random, -1, 1), random_int(random, -50, -15));
     TestShape ray = figure_point(pose.position);
-    Hit hit = stage_sweep(&stage, &ray, vec_scale(vec_advance(joint, vec_left(joint), miss), 2));
-    stage_fini(&stage);
+    Hit hit = stage_sweep(stage, &ray, vec_scale(vec_advance(joint, vec_left(joint), miss), 2));
     return hit.body && fabs(hit.fraction - 0.5) < 0.01 ? NULL : "it leaks";
 }
 
-static const char *a_slow_descent_hits_where_it_first_touches(LawCase *trial) {
+LAW(a_slow_descent_hits_where_it_first_touches, 200, 100) {
     Part tiles[200];
     for (int i = 0; i < 200; i++) {
         tiles[i] = part_rect(i, 0, 1, 1);
@@ -292,15 +286,15 @@ static TestShape swung(const Flight *flight, double turn, double time) {
     Pose pose = flight->a.pose;
     pose.position = vec_advance(pose.position, flight->delta, time);
     pose.angle += turn * time;
-    return (TestShape){{flight->a.placed.shape, transform_of_pose(&pose)}, pose};
+    return figure_posed(flight->a.placed.shape, pose);
 }
 
-static const char *a_turning_sweep_is_never_late_and_barely_early(LawCase *trial) {
+LAW(a_turning_sweep_is_never_late_and_barely_early, 3000, 31) {
     Flight flight = flight_random(trial);
     Random *random = &trial->random;
     double turn =
         random_chance(random, 0.5) ? random_real(random, -8, 8) : random_int(random, 1, 4) * PI / 2;
-    flight.delta = random_chance(random, 0.4) ? HERE : flight.delta;
+    flight.delta = random_chance(random, 0.4) ? VEC_ZERO : flight.delta;
     vec_describe(trial, "delta", flight.delta);
     Impact impact;
     bool hit = pair_turn(&flight.a.placed, flight.delta, turn, &flight.b.placed, TOLERANCE, &impact,
@@ -333,42 +327,21 @@ static const char *a_turning_sweep_is_never_late_and_barely_early(LawCase *trial
                : "it is early";
 }
 
-START_TEST(a_wheel_rolls_along_a_floor_and_a_door_swings_on_its_hinge) {
-    Work work = {0};
-    TestShape floor = figure_at(part_rect(-100, 0, 200, 10), HERE, &work);
+EXAMPLE(a_wheel_rolls_along_a_floor_and_a_door_swings_on_its_hinge) {
+    TestShape floor = figure_at(part_rect(-100, 0, 200, 10), VEC_ZERO, trial->work);
     TestShape wheel =
-        figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 2}, (Vec2){0, -2}, &work);
-    TestShape door = figure_at(part_rect(0, -1, 10, 1), HERE, &work);
+        figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 2}, (Vec2){0, -2}, trial->work);
+    TestShape door = figure_at(part_rect(0, -1, 10, 1), VEC_ZERO, trial->work);
     Impact impact;
     ck_assert(!pair_turn(&wheel.placed, (Vec2){50, 0}, 25, &floor.placed, TOLERANCE, &impact, NULL,
-                         &work));
-    ck_assert(!pair_turn(&door.placed, HERE, -1.5, &floor.placed, TOLERANCE, &impact, NULL, &work));
-    ck_assert(pair_turn(&door.placed, HERE, -3, &floor.placed, TOLERANCE, &impact, NULL, &work));
+                         trial->work));
+    ck_assert(!pair_turn(&door.placed, VEC_ZERO, -1.5, &floor.placed, TOLERANCE, &impact, NULL,
+                         trial->work));
+    ck_assert(pair_turn(&door.placed, VEC_ZERO, -3, &floor.placed, TOLERANCE, &impact, NULL,
+                        trial->work));
     ck_assert_double_eq_tol(impact.fraction, PI / 6, 1e-6);
-    ck_assert(pair_turn(&door.placed, HERE, 1, &floor.placed, TOLERANCE, &impact, NULL, &work));
+    ck_assert(
+        pair_turn(&door.placed, VEC_ZERO, 1, &floor.placed, TOLERANCE, &impact, NULL, trial->work));
     ck_assert_double_eq_tol(impact.fraction, 0, 1e-9);
-    ck_assert(work_ok(&work));
-    work_fini(&work);
-}
-END_TEST
-
-LAW_TEST(the_fraction_touches_and_a_little_more_overlaps, 15000)
-LAW_TEST(round_casts_equal_the_general_way, 40000)
-LAW_TEST(nothing_tunnels_at_any_speed, 10000)
-LAW_TEST(tiled_walls_are_watertight, 600)
-LAW_TEST(sweeps_see_no_seams, 600)
-LAW_TEST(a_ray_never_leaves_a_closed_line, 5000)
-LAW_TEST(a_slow_descent_hits_where_it_first_touches, 200)
-LAW_TEST(a_turning_sweep_is_never_late_and_barely_early, 3000)
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, test_the_fraction_touches_and_a_little_more_overlaps);
-    tcase_add_test(tests, test_round_casts_equal_the_general_way);
-    tcase_add_test(tests, test_nothing_tunnels_at_any_speed);
-    tcase_add_test(tests, test_tiled_walls_are_watertight);
-    tcase_add_test(tests, test_sweeps_see_no_seams);
-    tcase_add_test(tests, test_a_ray_never_leaves_a_closed_line);
-    tcase_add_test(tests, test_a_slow_descent_hits_where_it_first_touches);
-    tcase_add_test(tests, test_a_turning_sweep_is_never_late_and_barely_early);
-    tcase_add_test(tests, a_wheel_rolls_along_a_floor_and_a_door_swings_on_its_hinge);
+    return NULL;
 }

@@ -20,7 +20,7 @@ static const Vec2 HEAD = {0, -14};
 
 typedef struct LaggedMatch {
     LawCase *trial;
-    TestWorld stage;
+    const TestWorld *stage;
     Vec2 positions[TICKS][PLAYERS + 1];  // by id
     double arrivals[PLAYERS + 1][TICKS]; // of each snapshot at each client; infinite if lost
     double lags[PLAYERS + 1];            // a round trip
@@ -49,19 +49,19 @@ static void play_tick(LaggedMatch *match, double phase) {
             position_at(id, match->tick, phase * id);
         if (match->tick == (id == LATECOMER ? SPAWN_TICK : 0)) {
             TestShape player = figure_of(parts, 2, (Pose){position, .scale = 1}, work);
-            stage_put(&match->stage, (BodySpec){.id = id}, &player);
+            stage_put(match->stage, (BodySpec){.id = id}, &player);
         }
-        view_cache_close(match->stage.cache);
+        view_cache_close(match->stage->cache);
         ck_assert((id == LATECOMER && match->tick < SPAWN_TICK) ||
-                  world_set_position(match->stage.world, id, position, work));
+                  world_set_position(match->stage->world, id, position, work));
         double delay = match->lags[id] / 2 + random_real(random, 0, 0.03);
         match->arrivals[id][match->tick] =
             random_chance(random, 0.1) ? INFINITY : match->tick * TICK + delay;
     }
     Stepped stepped;
     ck_assert(
-        step_prepare(match->stage.world, &(Step){true, match->tick * TICK, NULL}, &stepped, work));
-    step_commit(match->stage.world, &stepped);
+        step_prepare(match->stage->world, &(Step){true, match->tick * TICK, NULL}, &stepped, work));
+    step_commit(match->stage->world, &stepped);
 }
 
 // What a client showed when it fired the shot that arrives now: a blend of the two snapshots that
@@ -89,8 +89,8 @@ static bool screen_of(const LaggedMatch *match, uint32_t shooter, uint32_t targe
 
 static Shot fire(const LaggedMatch *match, uint32_t shooter, Claim claim, const Moment *moment) {
     Work *work = match->trial->work;
-    const View *present = stage_view(&match->stage, NULL);
-    const View *seen = moment ? view_cache_open(match->stage.cache, moment, 1, work) : present;
+    const View *present = stage_view(match->stage, NULL);
+    const View *seen = moment ? view_cache_open(match->stage->cache, moment, 1, work) : present;
     Body body;
     ck_assert(view_find(present, shooter, &body));
     claim.shooter = &body;
@@ -158,9 +158,9 @@ static const char *judge_shots(LaggedMatch *match, uint32_t shooter) {
 static const char *honest_shots_hit_and_forged_ones_are_refused(LawCase *trial) {
     static LaggedMatch match;
     match = (LaggedMatch){.trial = trial};
-    stage_init(&match.stage, trial->work);
+    match.stage = stage_new(trial);
     TestShape wall = figure_at(part_rect(-1, -500, 2, 1000), (Vec2){0, 0}, trial->work);
-    stage_put(&match.stage, (BodySpec){.id = WALL, .fixed = true}, &wall);
+    stage_put(match.stage, (BodySpec){.id = WALL, .fixed = true}, &wall);
     for (uint32_t id = 1; id <= PLAYERS; id++) {
         match.lags[id] = random_real(&trial->random, 0.02, 0.25);
     }
@@ -170,18 +170,13 @@ static const char *honest_shots_hit_and_forged_ones_are_refused(LawCase *trial) 
         play_tick(&match, phase);
         fault = judge_shots(&match, (uint32_t)random_int(&trial->random, 1, PLAYERS - 1));
     }
-    stage_fini(&match.stage);
     return fault;
 }
 
-START_TEST(a_lagged_match_is_judged_as_its_players_saw_it) {
-    ck_assert_uint_eq(law_failures("match", honest_shots_hit_and_forged_ones_are_refused, 20), 0);
+TEST(a_lagged_match_is_judged_as_its_players_saw_it) {
+    ck_assert_uint_eq(law_failures("match", honest_shots_hit_and_forged_ones_are_refused, 20, 100),
+                      0);
     printf("%u honest shots hit, of which %u are lost without the rewind; %u forged ones refused\n",
            honest_shots, lost_without_rewind, forged_shots);
     ck_assert_uint_gt(lost_without_rewind, honest_shots / 2);
-}
-END_TEST
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_lagged_match_is_judged_as_its_players_saw_it);
 }

@@ -72,7 +72,7 @@ static bool has_crossing(const Vec2 *points, uint32_t count) {
 // Random walks on a small lattice touch, retrace and cross themselves in every way. Those that
 // wind once round all that they enclose are outlines; those that wind both ways are not. One
 // that winds twice by retracing its own edges may be taken for the area that it covers.
-static const char *an_outline_is_refused_only_if_it_crosses_itself(LawCase *trial) {
+LAW(an_outline_is_refused_only_if_it_crosses_itself, 6000, 36) {
     Vec2 points[10];
     uint32_t count = (uint32_t)random_int(&trial->random, 3, 10);
     for (uint32_t i = 0; i < count; i++) {
@@ -152,7 +152,7 @@ static Vec2 turned_wedge(uint32_t index, Random *random) {
 
 static Curve *const CURVES[] = {circle, urchin, spiral, slanted_comb, keyhole, turned_wedge};
 
-START_TEST(the_largest_outlines_are_covered_exactly) {
+LOOP_TEST(the_largest_outlines_are_covered_exactly, COUNT_OF(CURVES)) {
     static Vec2 points[MOST_POINTS];
     Work work = {0};
     LawCase trial = {.work = &work};
@@ -164,28 +164,16 @@ START_TEST(the_largest_outlines_are_covered_exactly) {
     ck_assert_pstr_eq(check_cover(&figure, 100, &trial), NULL);
     work_fini(&work);
 }
-END_TEST
 
-START_TEST(orientation_is_exact_where_products_round) {
+TEST(orientation_is_exact_where_products_round) {
     for (int i = -3; i <= 3; i++) {
         Vec2 near = {0.5, 0.5 + i * 0x1p-53};
         ck_assert_int_eq(orient(near, (Vec2){12, 12}, (Vec2){24, 24}), COMPARE(i, 0));
     }
 }
-END_TEST
 
-static const char *our_rotation_is_within_rounding_of_libm(LawCase *trial) {
+LAW(our_rotation_is_within_rounding_of_libm, 50000, 100) {
     double angle = ldexp(random_real(&trial->random, -1, 1), random_int(&trial->random, -9, 29));
     Vec2 error = vec_sub(trig_rotation(angle), (Vec2){cos(angle), sin(angle)});
     return vec_length(error) < 5e-16 ? NULL : "it is further off";
-}
-
-LAW_TEST(an_outline_is_refused_only_if_it_crosses_itself, 6000)
-LAW_TEST(our_rotation_is_within_rounding_of_libm, 50000)
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, test_an_outline_is_refused_only_if_it_crosses_itself);
-    tcase_add_test(tests, test_our_rotation_is_within_rounding_of_libm);
-    tcase_add_test(tests, orientation_is_exact_where_products_round);
-    tcase_add_loop_test(tests, the_largest_outlines_are_covered_exactly, 0, COUNT_OF(CURVES));
 }

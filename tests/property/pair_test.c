@@ -7,8 +7,6 @@
 
 #define PRECISION 2e-9
 
-static const Vec2 HERE = {0, 0};
-
 typedef struct PairResult {
     Separation separation;
     Site site;
@@ -33,29 +31,26 @@ static bool lengths_agree(const PairResult *a, const PairResult *b) {
            fabs(a->separation.distance - b->separation.distance) <= PRECISION;
 }
 
-static const char *applying_the_push_separates(LawCase *trial) {
-    TestShape a;
-    TestShape b;
-    figures_random(trial, &a, &b);
-    PairResult verdict = judge(&a, &b, TOLERANCE, trial);
+LAW(applying_the_push_separates, 20000, 32) {
+    TestPair pair = figures_random(trial);
+    PairResult verdict = judge(&pair.a, &pair.b, TOLERANCE, trial);
     trial->decided = verdict.separation.depth > 0;
-    return figures_overlap(&a, verdict.push, &b, trial->work) ? "they still overlap" : NULL;
+    return figures_overlap(&pair.a, verdict.push, &pair.b, trial->work) ? "they still overlap"
+                                                                        : NULL;
 }
 
 // On the grid, the free offsets may be lone points and lines, so the whole lattice is tried.
-static const char *no_shorter_move_separates(LawCase *trial) {
-    TestShape a;
-    TestShape b;
-    ShapeStyle style = figures_random(trial, &a, &b);
-    double depth = judge(&a, &b, TOLERANCE, trial).separation.depth;
+LAW(no_shorter_move_separates, 6000, 32) {
+    TestPair pair = figures_random(trial);
+    double depth = judge(&pair.a, &pair.b, TOLERANCE, trial).separation.depth;
     trial->decided = depth > 0;
-    double step = style.grid ? 0.5 : depth / 6;
+    double step = pair.style.grid ? 0.5 : depth / 6;
     int reach = trial->decided ? (int)(depth / step) : -1;
     for (int i = -reach; i <= reach; i++) {
         for (int j = -reach; j <= reach; j++) {
             Vec2 move = {i * step, j * step};
             if (vec_length(move) < depth - 2 * TOLERANCE &&
-                !figures_overlap(&a, move, &b, trial->work)) {
+                !figures_overlap(&pair.a, move, &pair.b, trial->work)) {
                 vec_describe(trial, "shorter", move);
                 return "a shorter move separates them";
             }
@@ -64,38 +59,36 @@ static const char *no_shorter_move_separates(LawCase *trial) {
     return NULL;
 }
 
-static const char *swapping_negates_the_push(LawCase *trial) {
-    TestShape a;
-    TestShape b;
-    figures_random(trial, &a, &b);
-    PairResult forward = judge(&a, &b, TOLERANCE, trial);
-    PairResult backward = judge(&b, &a, TOLERANCE, trial);
+LAW(swapping_negates_the_push, 15000, 100) {
+    TestPair pair = figures_random(trial);
+    PairResult forward = judge(&pair.a, &pair.b, TOLERANCE, trial);
+    PairResult backward = judge(&pair.b, &pair.a, TOLERANCE, trial);
     if (!lengths_agree(&forward, &backward)) {
         return "the lengths differ";
     }
     // Where several pushes are shortest, the other's choice must be one of them.
-    return figures_overlap(&a, vec_negate(backward.push), &b, trial->work) ? "it is no push" : NULL;
+    return figures_overlap(&pair.a, vec_negate(backward.push), &pair.b, trial->work)
+               ? "it is no push"
+               : NULL;
 }
 
 static TestShape carried(const TestShape *figure, Vec2 pivot, double angle, Vec2 to) {
     Pose pose = figure->pose;
     pose.position = vec_add(to, vec_rotate(vec_sub(pose.position, pivot), trig_rotation(angle)));
     pose.angle += angle;
-    return (TestShape){{figure->placed.shape, transform_of_pose(&pose)}, pose};
+    return figure_posed(figure->placed.shape, pose);
 }
 
 // The turn also takes upright boxes and unrotated masks off their fast paths, and turns each exact
 // touch and each exact fit into one that rounding has spoiled.
-static const char *moving_both_changes_nothing(LawCase *trial) {
-    TestShape a;
-    TestShape b;
-    figures_random(trial, &a, &b);
+LAW(moving_both_changes_nothing, 15000, 100) {
+    TestPair pair = figures_random(trial);
     double angle = random_real(&trial->random, -4, 4);
     Vec2 to =
         style_offset(trial, (ShapeStyle){.size = random_chance(&trial->random, 0.5) ? 1e6 : 10}, 1);
-    TestShape a_there = carried(&a, a.pose.position, angle, to);
-    TestShape b_there = carried(&b, a.pose.position, angle, to);
-    PairResult before = judge(&a, &b, TOLERANCE, trial);
+    TestShape a_there = carried(&pair.a, pair.a.pose.position, angle, to);
+    TestShape b_there = carried(&pair.b, pair.a.pose.position, angle, to);
+    PairResult before = judge(&pair.a, &pair.b, TOLERANCE, trial);
     PairResult after = judge(&a_there, &b_there, TOLERANCE, trial);
     return lengths_agree(&before, &after) ? NULL : "the lengths differ";
 }
@@ -131,25 +124,27 @@ static const char *agrees_with_the_general_way(const TestShape *a, const TestSha
     return NULL;
 }
 
-static const char *closed_forms_equal_the_general_way(LawCase *trial) {
-    TestShape a;
-    TestShape b;
-    figures_random(trial, &a, &b);
-    trial->decided = a.placed.shape->convex.count > 0 && b.placed.shape->convex.count > 0;
-    return trial->decided ? agrees_with_the_general_way(&a, &b, trial) : NULL;
+// One convex piece each, of at least this many points.
+static TestPair convex_pair(LawCase *trial, uint32_t least) {
+    TestPair pair = figures_random(trial);
+    while (MIN(pair.a.placed.shape->convex.count, pair.b.placed.shape->convex.count) < least) {
+        pair = figures_random(trial);
+    }
+    return pair;
 }
 
-static const char *vector_code_gives_the_same_push(LawCase *trial) {
-    TestShape a;
-    TestShape b;
-    figures_random(trial, &a, &b);
-    trial->decided = a.placed.shape->convex.count > 2 && b.placed.shape->convex.count > 2;
-    Vec2 pushes[2] = {0};
-    for (int simd = 0; trial->decided && simd < 2; simd++) {
-        trial->work->simd = simd && simd_is_present();
-        pushes[simd] = judge(&a, &b, TOLERANCE, trial).push;
-    }
-    return vec_equal(pushes[0], pushes[1]) ? NULL : "the pushes differ";
+LAW(closed_forms_equal_the_general_way, 10000, 100) {
+    TestPair pair = convex_pair(trial, 1);
+    return agrees_with_the_general_way(&pair.a, &pair.b, trial);
+}
+
+LAW(vector_code_gives_the_same_push, 5000, 100) {
+    TestPair pair = convex_pair(trial, 3);
+    trial->work->simd = false;
+    Vec2 scalar = judge(&pair.a, &pair.b, TOLERANCE, trial).push;
+    trial->work->simd = simd_is_present();
+    return vec_equal(scalar, judge(&pair.a, &pair.b, TOLERANCE, trial).push) ? NULL
+                                                                             : "the pushes differ";
 }
 
 // Sparse, so that one wrong row or bit changes the verdict.
@@ -167,7 +162,7 @@ static TestShape speckled_sprite(LawCase *trial) {
     return figure_at(part, (Vec2){0, random_int(random, -7, 7)}, trial->work);
 }
 
-static const char *sprites_overlap_if_they_share_area(LawCase *trial) {
+LAW(sprites_overlap_if_they_share_area, 10000, 19) {
     TestShape a = speckled_sprite(trial);
     TestShape b = speckled_sprite(trial);
     double area;
@@ -175,8 +170,7 @@ static const char *sprites_overlap_if_they_share_area(LawCase *trial) {
     trial->decided = area > 0;
     for (int simd = 0; simd < 2; simd++) {
         trial->work->simd = simd && simd_is_present();
-        if (pair_meets(&a.placed, &b.placed, WITHIN_OVERLAP, TOLERANCE, trial->work) !=
-            (area > 0)) {
+        if (figures_overlap(&a, VEC_ZERO, &b, trial->work) != (area > 0)) {
             return "the verdicts differ";
         }
     }
@@ -227,7 +221,7 @@ static double area_by_cells(const TestShape *a, const TestShape *b) {
     return area;
 }
 
-static const char *rows_equal_the_general_way(LawCase *trial) {
+LAW(rows_equal_the_general_way, 1500, 100) {
     Vec2 cell = random_chance(&trial->random, 0.7) ? (Vec2){1, 1} : (Vec2){0.75, 2};
     TestShape a = unrotated_mask(trial, cell);
     TestShape b = unrotated_mask(trial, cell);
@@ -242,7 +236,7 @@ static const char *rows_equal_the_general_way(LawCase *trial) {
     return agrees_with_the_general_way(&a, &b, trial);
 }
 
-static const char *a_mask_equals_its_cells_as_rects(LawCase *trial) {
+LAW(a_mask_equals_its_cells_as_rects, 5000, 100) {
     ShapeStyle style = style_random(trial);
     Part mask = part_random(trial, style, PART_MASK);
     const Bitmap *bits = &mask.mask.bits;
@@ -311,15 +305,13 @@ static bool lies_on(Vec2 point, const TestShape *figure, Feature feature, Work *
     return pair_meets(&at.placed, &alone.placed, 3 * TOLERANCE, TOLERANCE, work);
 }
 
-static const char *the_point_lies_on_both_features(LawCase *trial) {
-    TestShape a;
-    TestShape b;
-    figures_random(trial, &a, &b);
-    PairResult verdict = judge(&a, &b, TOLERANCE, trial);
+LAW(the_point_lies_on_both_features, 20000, 100) {
+    TestPair pair = figures_random(trial);
+    PairResult verdict = judge(&pair.a, &pair.b, TOLERANCE, trial);
     Separation separation = verdict.separation;
     TestShape met =
-        figure_moved(&a, vec_scale(separation.normal, separation.depth - separation.distance));
-    if (!lies_on(verdict.site.point, &b, verdict.site.feature_b, trial->work)) {
+        figure_moved(&pair.a, vec_scale(separation.normal, separation.depth - separation.distance));
+    if (!lies_on(verdict.site.point, &pair.b, verdict.site.feature_b, trial->work)) {
         return "it is not on b's feature";
     }
     return lies_on(verdict.site.point, &met, verdict.site.feature_a, trial->work)
@@ -328,7 +320,7 @@ static const char *the_point_lies_on_both_features(LawCase *trial) {
 }
 
 // However large the tolerance is beside the pieces, it decides the verdict but not the depth.
-static const char *a_solid_of_small_cells_keeps_its_depth(LawCase *trial) {
+LAW(a_solid_of_small_cells_keeps_its_depth, 1000, 100) {
     Random *random = &trial->random;
     double tolerance = random_real(random, 0.1, 3);
     Part tiles[100];
@@ -336,7 +328,7 @@ static const char *a_solid_of_small_cells_keeps_its_depth(LawCase *trial) {
         int row = k / 10;
         tiles[k] = part_rect(k % 10, row, 1, 1);
     }
-    TestShape whole = figure_at(part_rect(0, 0, 10, 10), HERE, trial->work);
+    TestShape whole = figure_at(part_rect(0, 0, 10, 10), VEC_ZERO, trial->work);
     TestShape tiled = figure_of(tiles, 100, whole.pose, trial->work);
     ShapeStyle style = {.grid = random_chance(random, 0.5), .size = 5, .centre = {5, 5}};
     Part part =
@@ -348,7 +340,7 @@ static const char *a_solid_of_small_cells_keeps_its_depth(LawCase *trial) {
     return lengths_agree(&of_whole, &of_tiles) ? NULL : "the lengths differ";
 }
 
-static const char *a_slot_admits_what_fits_within_the_tolerance(LawCase *trial) {
+LAW(a_slot_admits_what_fits_within_the_tolerance, 3000, 100) {
     Random *random = &trial->random;
     double width = random_real(random, 0.1, 20);
     bool fits = random_chance(random, 0.5);
@@ -362,7 +354,7 @@ static const char *a_slot_admits_what_fits_within_the_tolerance(LawCase *trial) 
     double angle = random_chance(random, 0.5) ? random_real(random, -4, 4) : 0;
     Vec2 sunk = vec_rotate((Vec2){0, 35.25}, trig_rotation(angle));
     TestShape a = figure_of(&peg, 1, (Pose){sunk, angle, 1, false, false}, trial->work);
-    TestShape b = figure_of(walls, 3, (Pose){HERE, angle, 1, false, false}, trial->work);
+    TestShape b = figure_of(walls, 3, (Pose){VEC_ZERO, angle, 1, false, false}, trial->work);
     double depth = judge(&a, &b, TOLERANCE, trial).separation.depth;
     return (fabs(depth - 0.25) < 1e-8) == fits ? NULL : fits ? "it does not fit" : "it fits";
 }
@@ -384,17 +376,17 @@ static const char *sprite_pushes_separate(LawCase *trial) {
     TestShape a = sprite_sized(trial);
     TestShape b = sprite_sized(trial);
     PairResult verdict = judge(&a, &b, TOLERANCE, trial);
-    sprite_pushes += verdict.separation.depth > 0;
+    trial->decided = verdict.separation.depth > 0;
+    sprite_pushes += trial->decided;
     approximate_pushes += verdict.separation.approximate;
     return figures_overlap(&a, verdict.push, &b, trial->work) ? "they still overlap" : NULL;
 }
 
-START_TEST(at_most_one_sprite_push_in_a_thousand_is_approximate) {
-    ck_assert_uint_eq(law_failures("sprite_pushes_separate", sprite_pushes_separate, 1500), 0);
+TEST(at_most_one_sprite_push_in_a_thousand_is_approximate) {
+    ck_assert_uint_eq(law_failures("sprite_pushes_separate", sprite_pushes_separate, 1500, 78), 0);
     printf("%u of %u pushes were approximate\n", approximate_pushes, sprite_pushes);
     ck_assert_uint_le(1000 * approximate_pushes, sprite_pushes);
 }
-END_TEST
 
 static TestShape noise(LawCase *trial, uint32_t side, double angle) {
     Part part = part_sprite(trial, side, side);
@@ -403,48 +395,14 @@ static TestShape noise(LawCase *trial, uint32_t side, double angle) {
             bitmap_set(&part.mask.bits, k % side, k / side);
         }
     }
-    return figure_of(&part, 1, (Pose){HERE, angle, 1, false, false}, trial->work);
+    return figure_of(&part, 1, (Pose){VEC_ZERO, angle, 1, false, false}, trial->work);
 }
 
-START_TEST(a_push_that_runs_out_of_budget_says_so_and_separates) {
-    Work work = {0};
-    LawCase trial = {.work = &work};
-    TestShape a = noise(&trial, 600, 0.3);
-    TestShape b = noise(&trial, 600, 0);
-    PairResult verdict = judge(&a, &b, TOLERANCE, &trial);
+EXAMPLE(a_push_that_runs_out_of_budget_says_so_and_separates) {
+    TestShape a = noise(trial, 600, 0.3);
+    TestShape b = noise(trial, 600, 0);
+    PairResult verdict = judge(&a, &b, TOLERANCE, trial);
     ck_assert(verdict.separation.approximate);
-    ck_assert(!figures_overlap(&a, verdict.push, &b, &work));
-    ck_assert(work_ok(&work));
-    work_fini(&work);
-}
-END_TEST
-
-LAW_TEST(applying_the_push_separates, 20000)
-LAW_TEST(no_shorter_move_separates, 6000)
-LAW_TEST(swapping_negates_the_push, 15000)
-LAW_TEST(moving_both_changes_nothing, 15000)
-LAW_TEST(closed_forms_equal_the_general_way, 30000)
-LAW_TEST(vector_code_gives_the_same_push, 30000)
-LAW_TEST(sprites_overlap_if_they_share_area, 10000)
-LAW_TEST(rows_equal_the_general_way, 1500)
-LAW_TEST(a_mask_equals_its_cells_as_rects, 5000)
-LAW_TEST(the_point_lies_on_both_features, 20000)
-LAW_TEST(a_solid_of_small_cells_keeps_its_depth, 1000)
-LAW_TEST(a_slot_admits_what_fits_within_the_tolerance, 3000)
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, test_applying_the_push_separates);
-    tcase_add_test(tests, test_no_shorter_move_separates);
-    tcase_add_test(tests, test_swapping_negates_the_push);
-    tcase_add_test(tests, test_moving_both_changes_nothing);
-    tcase_add_test(tests, test_closed_forms_equal_the_general_way);
-    tcase_add_test(tests, test_vector_code_gives_the_same_push);
-    tcase_add_test(tests, test_sprites_overlap_if_they_share_area);
-    tcase_add_test(tests, test_rows_equal_the_general_way);
-    tcase_add_test(tests, test_a_mask_equals_its_cells_as_rects);
-    tcase_add_test(tests, test_the_point_lies_on_both_features);
-    tcase_add_test(tests, test_a_solid_of_small_cells_keeps_its_depth);
-    tcase_add_test(tests, test_a_slot_admits_what_fits_within_the_tolerance);
-    tcase_add_test(tests, at_most_one_sprite_push_in_a_thousand_is_approximate);
-    tcase_add_test(tests, a_push_that_runs_out_of_budget_says_so_and_separates);
+    ck_assert(!figures_overlap(&a, verdict.push, &b, trial->work));
+    return NULL;
 }

@@ -13,8 +13,8 @@ static const Vec2 UP = {0, -1};
 
 typedef struct WalkCase {
     LawCase *trial;
-    TestWorld stage; // the level as a game would give it
-    TestShape whole; // the same as one shape, in which seams are the engine's own to hide
+    const TestWorld *stage; // the level as a game would give it
+    TestShape whole;        // the same as one shape, in which seams are the engine's own to hide
     TestShape walker;
     Vec2 origin;
 } WalkCase;
@@ -47,7 +47,7 @@ static void build_level(WalkCase *walk) {
                                            vec_add(walk->origin, (Vec2){i * TILE, j * TILE}), work);
                 if (separate) {
                     id = id * 48271 % 65521;
-                    stage_put(&walk->stage, (BodySpec){.id = 100 + id, .fixed = true}, &tile);
+                    stage_put(walk->stage, (BodySpec){.id = 100 + id, .fixed = true}, &tile);
                 }
             }
         }
@@ -61,7 +61,7 @@ static void build_level(WalkCase *walk) {
     parts[0] = mask;
     for (uint32_t i = separate; i < count; i++) {
         TestShape figure = figure_at(parts[i], walk->origin, work);
-        stage_put(&walk->stage, (BodySpec){.id = 1 + i, .fixed = true}, &figure);
+        stage_put(walk->stage, (BodySpec){.id = 1 + i, .fixed = true}, &figure);
     }
     walk->whole = figure_of(parts, count, (Pose){walk->origin, .scale = 1}, work);
     figure_describe(walk->trial, separate ? "separate tiles" : "a mask", &walk->whole);
@@ -82,9 +82,7 @@ static Part walker_part(LawCase *trial) {
 }
 
 static TestShape walker_at(const WalkCase *walk, Vec2 position) {
-    return figure_moved(
-        &(TestShape){{walk->walker.placed.shape, transform_at((Vec2){0, 0})}, {.scale = 1}},
-        position);
+    return figure_posed(walk->walker.placed.shape, (Pose){position, .scale = 1});
 }
 
 static const char *check_way(const WalkCase *walk, const Moved *moved) {
@@ -110,11 +108,8 @@ static const char *check_way(const WalkCase *walk, const Moved *moved) {
 static bool has_surface(const WalkCase *walk, Vec2 position, Vec2 normal) {
     Work *work = walk->trial->work;
     TestShape there = walker_at(walk, position);
-    ShapePair shapes;
     Touches touches = {0};
-    if (shape_pair_init(&shapes, &there.placed, &walk->whole.placed, 2 * TOLERANCE, work)) {
-        touches_gather(&touches, &shapes, (Vec2){0, 0}, 0);
-    }
+    touches_between(&touches, &there.placed, &walk->whole.placed, 2 * TOLERANCE, VEC_ZERO, 0, work);
     for (uint32_t i = 0; i < touches.count; i++) {
         const Touch *touch = &touches.items[i];
         Vec2 point = vec_add(position, span_middle(touch->span));
@@ -163,7 +158,7 @@ static const char *check_progress(const WalkCase *walk, const Move *move, const 
 
 static const char *check_rest(const WalkCase *walk, Move move) {
     move.delta = move.velocity = (Vec2){0, GRAVITY};
-    Moved moved = stage_move(&walk->stage, &walk->walker, &move);
+    Moved moved = stage_move(walk->stage, &walk->walker, &move);
     // It may close a gap of the tolerance, which along a wall or onto a slope is a little longer.
     if (vec_length(vec_sub(moved.position, walk->walker.pose.position)) > 3 * TOLERANCE) {
         vec_describe(walk->trial, "crept to", moved.position);
@@ -190,7 +185,7 @@ static const char *take_walk(WalkCase *walk) {
         move.snap = floor != 0 ? 4 : 0;
         move.mode = random_chance(random, 0.9) ? MOVE_SLIDE : (MoveMode)random_int(random, 1, 3);
         move.restitution = 0.5;
-        Moved moved = stage_move(&walk->stage, &walk->walker, &move);
+        Moved moved = stage_move(walk->stage, &walk->walker, &move);
         const char *fault = check_way(walk, &moved);
         fault = fault ? fault : check_hits(walk, &moved);
         fault = fault || move.mode != MOVE_SLIDE ? fault : check_progress(walk, &move, &moved);
@@ -214,17 +209,15 @@ static const char *take_walk(WalkCase *walk) {
     return NULL;
 }
 
-static const char *a_walker_never_sinks_tunnels_snags_or_creeps(LawCase *trial) {
+LAW(a_walker_never_sinks_tunnels_snags_or_creeps, 100, 95) {
     WalkCase walk = {.trial = trial, .origin = style_random(trial).centre};
     walk.origin.x += random_chance(&trial->random, 0.3) ? 0.1 : 0;
-    stage_init(&walk.stage, trial->work);
+    walk.stage = stage_new(trial);
     build_level(&walk);
     Vec2 start = {TILE * (random_int(&trial->random, 1, COLUMNS - 2) + 0.5), 2 * TILE};
     walk.walker = figure_at(walker_part(trial), vec_add(walk.origin, start), trial->work);
     trial->decided = !figures_overlap(&walk.walker, (Vec2){0, 0}, &walk.whole, trial->work);
-    const char *fault = trial->decided ? take_walk(&walk) : NULL;
-    stage_fini(&walk.stage);
-    return fault;
+    return trial->decided ? take_walk(&walk) : NULL;
 }
 
 static Vec2 walk_right(const TestWorld *stage, TestShape walker, double speed, int ticks,
@@ -237,60 +230,50 @@ static Vec2 walk_right(const TestWorld *stage, TestShape walker, double speed, i
     return walker.pose.position;
 }
 
-START_TEST(a_floor_within_the_tolerance_holds_one_who_leans_on_a_steep_slope) {
-    Work work = {0};
-    TestWorld stage;
-    stage_init(&stage, &work);
-    Part level[] = {part_rect(-100, 0, 200, 10), slope(true, 2 * TILE, (Vec2){0, -TILE}, &work)};
-    TestShape ground = figure_of(level, 2, (Pose){.scale = 1}, &work);
-    stage_put(&stage, (BodySpec){.id = 1}, &ground);
+EXAMPLE(a_floor_within_the_tolerance_holds_one_who_leans_on_a_steep_slope) {
+    const TestWorld *stage = stage_new(trial);
+    Part level[] = {part_rect(-100, 0, 200, 10),
+                    slope(true, 2 * TILE, (Vec2){0, -TILE}, trial->work)};
+    TestShape ground = figure_of(level, 2, (Pose){.scale = 1}, trial->work);
+    stage_put(stage, (BodySpec){.id = 1}, &ground);
     Vec2 start = {0.48 * TOLERANCE, -0.96 * TOLERANCE};
-    TestShape box = figure_at(part_rect(-4, -4, 4, 4), start, &work);
-    Moved moved = stage_move(&stage, &box, &(Move){{0, GRAVITY}, .up = UP});
+    TestShape box = figure_at(part_rect(-4, -4, 4, 4), start, trial->work);
+    Moved moved = stage_move(stage, &box, &(Move){{0, GRAVITY}, .up = UP});
     ck_assert_double_le(vec_length(moved.position), TOLERANCE);
-    stage_fini(&stage);
-    work_fini(&work);
+    return NULL;
 }
-END_TEST
 
-START_TEST(a_slow_ball_climbs_a_ledge_but_none_above_the_step_height) {
-    Work work = {0};
-    TestWorld stage;
-    stage_init(&stage, &work);
+EXAMPLE(a_slow_ball_climbs_a_ledge_but_none_above_the_step_height) {
+    const TestWorld *stage = stage_new(trial);
     Part level[] = {part_rect(-100, 0, 300, 10), part_rect(20, -6, 100, 6)};
-    TestShape ground = figure_of(level, 2, (Pose){.scale = 1}, &work);
-    stage_put(&stage, (BodySpec){.id = 1}, &ground);
+    TestShape ground = figure_of(level, 2, (Pose){.scale = 1}, trial->work);
+    stage_put(stage, (BodySpec){.id = 1}, &ground);
     TestShape ball =
-        figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 8}, (Vec2){0, -8}, &work);
-    ck_assert_double_eq_tol(walk_right(&stage, ball, 0.25, 200, 6).y, -14, 1e-8);
-    ck_assert_double_eq_tol(walk_right(&stage, ball, 0.25, 200, 5.5).y, -8, 1e-8);
-    ck_assert_double_eq_tol(walk_right(&stage, ball, 9, 8, 5.5).y, -8, 1e-8);
-    stage_fini(&stage);
-    work_fini(&work);
+        figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 8}, (Vec2){0, -8}, trial->work);
+    ck_assert_double_eq_tol(walk_right(stage, ball, 0.25, 200, 6).y, -14, 1e-8);
+    ck_assert_double_eq_tol(walk_right(stage, ball, 0.25, 200, 5.5).y, -8, 1e-8);
+    ck_assert_double_eq_tol(walk_right(stage, ball, 9, 8, 5.5).y, -8, 1e-8);
+    return NULL;
 }
-END_TEST
 
-START_TEST(a_long_climb_levels_out_at_the_crest) {
-    Work work = {0};
-    TestWorld stage;
-    stage_init(&stage, &work);
+LAW(a_long_climb_levels_out_at_the_crest, 8, 100) {
+    const TestWorld *stage = stage_new(trial);
     for (uint32_t i = 0; i < 30; i++) {
-        TestShape tile = figure_at(slope(true, TILE, (Vec2){0, -TILE}, &work),
-                                   (Vec2){TILE * i, -TILE * i}, &work);
-        stage_put(&stage, (BodySpec){.id = 1 + i}, &tile);
+        TestShape tile = figure_at(slope(true, TILE, (Vec2){0, -TILE}, trial->work),
+                                   (Vec2){TILE * i, -TILE * i}, trial->work);
+        stage_put(stage, (BodySpec){.id = 1 + i}, &tile);
     }
     const Part walkers[] = {part_rect(-4, -8, 8, 8), {.kind = PART_CIRCLE, .circle = {{0, -4}, 4}}};
-    TestShape walker = figure_at(walkers[_i], (Vec2){-10, 0}, &work);
-    Moved moved = stage_move(&stage, &walker, &(Move){{1000, 0}, .up = UP});
+    TestShape walker =
+        figure_at(walkers[random_int(&trial->random, 0, 1)], (Vec2){-10, 0}, trial->work);
+    Moved moved = stage_move(stage, &walker, &(Move){{1000, 0}, .up = UP});
     ck_assert_uint_eq(moved.hits.count, 1);
     ck_assert_double_eq_tol(moved.position.x, 990, 1e-8);
     ck_assert_double_eq_tol(moved.position.y, -30 * TILE, 1e-8);
-    stage_fini(&stage);
-    work_fini(&work);
+    return NULL;
 }
-END_TEST
 
-static const char *a_point_never_leaves_a_room_of_lines(LawCase *trial) {
+LAW(a_point_never_leaves_a_room_of_lines, 300, 100) {
     static const Vec2 corners[] = {{-9, -7}, {9, -7}, {9, 7}, {0, 3}, {-9, 7}, {-9, -7}};
     Part walls = {.kind = PART_POLYLINE, .outline = {corners, COUNT_OF(corners)}};
     Part inside = {.kind = PART_POLYGON, .outline = walls.outline};
@@ -298,9 +281,8 @@ static const char *a_point_never_leaves_a_room_of_lines(LawCase *trial) {
     Pose pose = style_pose(trial, style);
     TestShape room = figure_of(&walls, 1, pose, trial->work);
     TestShape floor = figure_of(&inside, 1, pose, trial->work);
-    TestWorld stage;
-    stage_init(&stage, trial->work);
-    stage_put(&stage, (BodySpec){.id = 1}, &room);
+    const TestWorld *stage = stage_new(trial);
+    stage_put(stage, (BodySpec){.id = 1}, &room);
     TestShape point = figure_point(pose.position);
     bool within = true;
     Vec2 from;
@@ -310,23 +292,11 @@ static const char *a_point_never_leaves_a_room_of_lines(LawCase *trial) {
         move.mode = (MoveMode)random_int(&trial->random, 0, 3);
         from = point.pose.position;
         delta = move.delta;
-        point = figure_point(stage_move(&stage, &point, &move).position);
+        point = figure_point(stage_move(stage, &point, &move).position);
         within = pair_meets(&point.placed, &floor.placed, 0, TOLERANCE, trial->work);
     }
     figure_describe(trial, "room", &room);
     vec_describe(trial, "from", from);
     vec_describe(trial, "delta", delta);
-    stage_fini(&stage);
     return within ? NULL : "it is outside";
-}
-
-LAW_TEST(a_walker_never_sinks_tunnels_snags_or_creeps, 100)
-LAW_TEST(a_point_never_leaves_a_room_of_lines, 300)
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, test_a_walker_never_sinks_tunnels_snags_or_creeps);
-    tcase_add_test(tests, test_a_point_never_leaves_a_room_of_lines);
-    tcase_add_loop_test(tests, a_long_climb_levels_out_at_the_crest, 0, 2);
-    tcase_add_test(tests, a_floor_within_the_tolerance_holds_one_who_leans_on_a_steep_slope);
-    tcase_add_test(tests, a_slow_ball_climbs_a_ledge_but_none_above_the_step_height);
 }

@@ -210,13 +210,17 @@ Part part_random(LawCase *trial, ShapeStyle style, PartKind kind) {
     return part;
 }
 
+TestShape figure_posed(const Shape *shape, Pose pose) {
+    return (TestShape){{shape, transform_of_pose(&pose)}, pose};
+}
+
 TestShape figure_of(const Part *parts, uint32_t count, Pose pose, Work *work) {
     const Shape *shape = shape_for_command(parts, count, work);
-    return (TestShape){{shape ? shape : shape_point(), transform_of_pose(&pose)}, pose};
+    return figure_posed(shape ? shape : shape_point(), pose);
 }
 
 TestShape figure_point(Vec2 position) {
-    return (TestShape){{shape_point(), transform_at(position)}, {position, .scale = 1}};
+    return figure_posed(shape_point(), (Pose){position, .scale = 1});
 }
 
 static TestShape solid_figure(LawCase *trial, ShapeStyle style) {
@@ -234,23 +238,21 @@ TestShape figure_random(LawCase *trial, ShapeStyle style) {
                                                : solid_figure(trial, style);
 }
 
-ShapeStyle figures_random(LawCase *trial, TestShape *a, TestShape *b) {
+TestPair figures_random(LawCase *trial) {
     ShapeStyle style = style_random(trial);
     if (style.grid || random_chance(&trial->random, 0.9)) {
-        *a = figure_random(trial, style);
-        *b = solid_figure(trial, style);
-        return style;
+        TestShape a = figure_random(trial, style);
+        return (TestPair){a, solid_figure(trial, style), style};
     }
     // A speck beside the surface of something huge.
     style.size = 10000;
-    *b = solid_figure(trial, style);
+    TestShape b = solid_figure(trial, style);
     TestShape far = figure_point(style_pose(trial, style).position);
     Separation separation;
     Site site = {0};
-    pair_separation(&far.placed, &b->placed, INFINITY, TOLERANCE, &separation, &site, trial->work);
+    pair_separation(&far.placed, &b.placed, INFINITY, TOLERANCE, &separation, &site, trial->work);
     style = (ShapeStyle){.size = 0.01, .centre = site.point};
-    *a = figure_random(trial, style);
-    return style;
+    return (TestPair){figure_random(trial, style), b, style};
 }
 
 TestShape figure_moved(const TestShape *figure, Vec2 delta) {

@@ -33,13 +33,20 @@ Part part_sprite(LawCase *trial, uint32_t width, uint32_t height);
 Part part_star(LawCase *trial, uint32_t count, double inner, double outer);
 
 TestShape figure_of(const Part *parts, uint32_t count, Pose pose, Work *work);
+TestShape figure_posed(const Shape *shape, Pose pose);
 TestShape figure_point(Vec2 position);
 
 // A point, a single part or a compound.
 TestShape figure_random(LawCase *trial, ShapeStyle style);
 
 // Two in one style, often overlapping. Some are of size 0.01 beside size 10,000.
-ShapeStyle figures_random(LawCase *trial, TestShape *a, TestShape *b);
+typedef struct TestPair {
+    TestShape a;
+    TestShape b;
+    ShapeStyle style;
+} TestPair;
+
+TestPair figures_random(LawCase *trial);
 
 TestShape figure_moved(const TestShape *figure, Vec2 delta);
 

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/stage.h"
+
 #define MOST_DESCRIBED 3
 
 static unsigned setting(const char *name, unsigned usual) {
@@ -14,14 +16,16 @@ static const char *run_case(Law *law, unsigned seed, bool verbose, Work *work, b
     arena_rewind(&work->scratch, (ArenaMark){0});
     arena_rewind(&work->results, (ArenaMark){0});
     error_clear(&work->error);
-    LawCase trial = {{seed * UINT64_C(0x2545f4914f6cdd1d)}, work, verbose, true};
+    LawCase trial = {{seed * UINT64_C(0x2545f4914f6cdd1d)}, work, verbose, true, NULL};
     const char *fault = law(&trial);
     *decided = trial.decided;
+    stages_free(&trial);
     return work_ok(work) ? fault : work->error.message;
 }
 
-unsigned law_failures(const char *name, Law *law, unsigned rounds) {
-    rounds = setting("COLLIDE_ROUNDS", rounds);
+unsigned law_failures(const char *name, Law *law, unsigned rounds, unsigned percent) {
+    unsigned usual = rounds;
+    rounds = setting("COLLIDE_ROUNDS", usual);
     unsigned first = setting("COLLIDE_SEED", 1);
     unsigned failures = 0;
     unsigned decisions = 0;
@@ -36,7 +40,8 @@ unsigned law_failures(const char *name, Law *law, unsigned rounds) {
         }
     }
     work_fini(&work);
-    printf("%s: %u cases, %u decided, %u wrong\n", name, rounds, decisions, failures);
+    printf("%s: %u cases, %u decided (floor %u%%), %u wrong\n", name, rounds, decisions, percent,
+           failures);
     fflush(stdout);
-    return failures + (decisions < rounds / 50);
+    return failures + (rounds >= usual && 100.0 * decisions < (double)percent * rounds);
 }

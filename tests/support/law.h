@@ -14,17 +14,21 @@ typedef struct LawCase {
     Work *work;   // emptied after each case
     bool verbose; // the case has failed, and runs again to describe itself on standard output
     bool decided; // the case was of the kind that the law is about; true unless the law clears it
+    struct TestWorld *worlds; // freed after each case
 } LawCase;
 
 // NULL, or what is wrong.
 typedef const char *Law(LawCase *trial);
 
-// The number of cases that failed. It is also a failure if under one in fifty was decided.
-unsigned law_failures(const char *name, Law *law, unsigned rounds);
+// The number of cases that failed, and one more if under `percent` of them were decided. That floor
+// does not hold for a run that COLLIDE_ROUNDS has shortened.
+unsigned law_failures(const char *name, Law *law, unsigned rounds, unsigned percent);
 
-// A test that is named after its law.
-#define LAW_TEST(law, rounds)                                                                      \
-    START_TEST(test_##law) {                                                                       \
-        ck_assert_uint_eq(law_failures(#law, law, rounds), 0);                                     \
+// Defines a law, whose body sees `trial`, and a test of it. An example is a law with one case.
+#define EXAMPLE(name) LAW(name, 1, 100)
+#define LAW(name, rounds, percent)                                                                 \
+    static Law name;                                                                               \
+    TEST(test_##name) {                                                                            \
+        ck_assert_uint_eq(law_failures(#name, name, rounds, percent), 0);                          \
     }                                                                                              \
-    END_TEST
+    static const char *name(LawCase *trial)

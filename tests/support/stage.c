@@ -13,21 +13,27 @@ static void require(bool done, const Work *work) {
     }
 }
 
-void stage_init(TestWorld *stage, Work *work) {
-    stage->work = work;
+const TestWorld *stage_new(LawCase *trial) {
+    Work *work = trial->work;
+    TestWorld *stage = result_alloc(work, 1, sizeof *stage);
+    require(stage, work);
+    *stage = (TestWorld){.work = work, .next = trial->worlds};
     stage->world = world_new(&(WorldLimits){{MOST_BODIES, "the stage"}, {MOST_FRAMES, "the stage"}},
                              NULL, &work->error);
     require(stage->world, work);
     stage->cache = view_cache_new(stage->world, false, NULL, &work->error);
     require(stage->cache, work);
     view_cache_begin(stage->cache);
+    return trial->worlds = stage;
 }
 
-void stage_fini(TestWorld *stage) {
-    view_cache_close(stage->cache);
-    view_cache_end(stage->cache);
-    view_cache_free(stage->cache);
-    world_free(stage->world);
+void stages_free(const LawCase *trial) {
+    for (const TestWorld *stage = trial->worlds; stage; stage = stage->next) {
+        view_cache_close(stage->cache);
+        view_cache_end(stage->cache);
+        view_cache_free(stage->cache);
+        world_free(stage->world);
+    }
 }
 
 void stage_put(const TestWorld *stage, BodySpec body, const TestShape *figure) {

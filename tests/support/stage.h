@@ -10,10 +10,12 @@ typedef struct TestWorld {
     World *world;
     ViewCache *cache;
     Work *work;
+    struct TestWorld *next; // of the same case
 } TestWorld;
 
-void stage_init(TestWorld *stage, Work *work);
-void stage_fini(TestWorld *stage);
+// It lasts until the case ends, when the law's runner calls stages_free.
+const TestWorld *stage_new(LawCase *trial);
+void stages_free(const LawCase *trial);
 
 // `body` gives the id and the flags. The world gets a shape of its own, made of the figure's parts.
 void stage_put(const TestWorld *stage, BodySpec body, const TestShape *figure);
