@@ -64,9 +64,8 @@ static void task_stop(Task *task) {
 }
 
 static Pool *start_pool(uint32_t workers, Budget *budget) {
-    Error error = {0};
     PoolOptions options = {workers, budget, 16 * MEBIBYTE, MEBIBYTE, .max_oversubscribed = 0};
-    Pool *pool = pool_new(&options, &error);
+    Pool *pool = pool_new(&options, &(Error){0});
     ck_assert_ptr_nonnull(pool);
     return pool;
 }
@@ -284,8 +283,7 @@ static void wait_without_polling(Task *task, Work *work) {
 
 // The first tick comes before the permit counts as stuck, and the others after.
 TEST(a_session_that_has_rested_is_not_held_up_by_a_job_that_never_polls) {
-    Error error = {0};
-    Pool *pool = pool_new(&(PoolOptions){.workers = 1, .max_oversubscribed = 2}, &error);
+    Pool *pool = pool_new(&(PoolOptions){.workers = 1, .max_oversubscribed = 2}, &(Error){0});
     Task match, stuck, newcomer;
     uv_sem_t release;
     uv_sem_init(&release, 0);

@@ -120,9 +120,11 @@ static StepRecord outcome_of(Caller *caller) {
     return (StepRecord){reply, caller_fingerprint(caller)};
 }
 
-static void assert_same(const Buffer *a, const Buffer *b, size_t step) {
-    ck_assert_msg(a->size == b->size && memcmp(a->data, b->data, a->size) == 0,
+// Frees `got`.
+static void assert_same(Buffer got, Buffer wanted, size_t step) {
+    ck_assert_msg(got.size == wanted.size && memcmp(got.data, wanted.data, got.size) == 0,
                   "step %zu differs when malloc %zu fails", step, heap.failing);
+    buffer_fini(&got);
 }
 
 // With `heap.failing` 0, it fills in the outcomes. Returns whether a step ran out of memory.
@@ -141,11 +143,9 @@ static bool play(const Buffer *requests, StepRecord *outcomes) {
         if (ran_out(caller->response)) {
             ck_assert(!failed && heap.failing > 0);
             failed = true;
-            Buffer after = caller_fingerprint(caller);
             if (step > 0) {
-                assert_same(&before, &after, step);
+                assert_same(caller_fingerprint(caller), before, step);
             }
-            buffer_fini(&after);
             watch(caller, bytes_of(&requests[step]));
         }
         buffer_fini(&before);
@@ -156,10 +156,8 @@ static bool play(const Buffer *requests, StepRecord *outcomes) {
             outcomes[step] = outcome;
             continue;
         }
-        assert_same(&outcome.reply, &outcomes[step].reply, step);
-        assert_same(&outcome.world, &outcomes[step].world, step);
-        buffer_fini(&outcome.reply);
-        buffer_fini(&outcome.world);
+        assert_same(outcome.reply, outcomes[step].reply, step);
+        assert_same(outcome.world, outcomes[step].world, step);
     }
     for (int i = 0; i < CALLERS; i++) {
         caller_fini(&callers[i]);

@@ -121,6 +121,14 @@ const PbResponse *caller_send(Caller *caller, Bytes request) {
                                              &caller->reply, &caller->work));
 }
 
+const PbResponse *caller_one_shot(Caller *caller, OneShot options, const char *commands) {
+    Buffer request = request_of("%s", commands);
+    Served served = session_serve_one_shot(caller->session, &options, bytes_of(&request),
+                                           ENCODING_BINARY, &caller->reply, &caller->work);
+    buffer_fini(&request);
+    return caller_take(caller, served);
+}
+
 const PbResponse *caller_resume(Caller *caller) {
     return caller_take(caller, session_resume(caller->session, &caller->reply, &caller->work));
 }

@@ -39,6 +39,7 @@ const PbResponse *caller_take(Caller *caller, Served served);
 
 // These leave a request that parks parked.
 const PbResponse *caller_send(Caller *caller, Bytes request);
+const PbResponse *caller_one_shot(Caller *caller, OneShot options, const char *commands);
 const PbResponse *caller_resume(Caller *caller);
 const PbResponse *caller_send_and_free(Caller *caller, Buffer request);
 #define caller_ask(caller, ...) caller_send_and_free(caller, request_of(__VA_ARGS__))

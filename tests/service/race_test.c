@@ -1,5 +1,5 @@
-// Writers, readers, take-overs, copies, visits and drops, all at once. ThreadSanitizer judges the
-// memory; the test itself checks that nobody ever sees a world that was not recorded.
+// Writers, readers, take-overs, copies, one-shots and drops, all at once. ThreadSanitizer judges
+// the memory; the test itself checks that nobody ever sees a world that was not recorded.
 #include <assert.h>
 #include <pthread.h>
 #include <sched.h>
@@ -10,11 +10,12 @@
 
 #define THREADS 6
 #define ROUNDS 1500
-#define VISITS 300
+#define ONE_SHOTS 300
+
+static Service *service;
 
 typedef struct Racer {
     pthread_t thread;
-    Service *service;
     Random random;
     Caller caller;
     uint32_t ticks;
@@ -23,7 +24,7 @@ typedef struct Racer {
 } Racer;
 
 // With `patient`, it waits to be woken however long that takes, so a lost wake is a hang.
-static const PbResponse *settle(Caller *caller, bool patient) {
+static const PbResponse *await_reply(Caller *caller, bool patient) {
     while (caller->served.parked) {
         while (atomic_exchange(&caller->wakes, 0) == 0 && patient) {
             sched_yield();
@@ -50,7 +51,7 @@ static void tick(Racer *racer) {
                "{'step':{'contacts':{}}},{'set_poses':{'ids':[1,2],'x':[0,0]}},"
                "{'configure':{'history_frames':%d,'linger_seconds':%s}}",
                x, x % 8, x, x % 5 + 1, x % 2 ? "1e-9" : "60");
-    ErrorCode code = code_of(settle(caller, true));
+    ErrorCode code = code_of(await_reply(caller, true));
     note_loss(racer, code);
     racer->ticks += code == ERROR_NONE;
 }
@@ -61,7 +62,7 @@ static void look(Racer *racer) {
                        "{'save':{'history':true}},{'list_worlds':{}},"
                        "{'nearest':{'at':{'time':2.5,'clamp':true}}},"
                        "{'await_frame':{'timeout_seconds':1e-4}}");
-    PbResult **results = settle(caller, false)->results;
+    PbResult **results = await_reply(caller, false)->results;
     if (results[2]->result_case != RESULT(CONTACTS)) {
         note_loss(racer, code_of(caller->response));
         return;
@@ -94,12 +95,12 @@ static void play_round(Racer *racer) {
         }
     } else if (choice == 17) {
         caller_ask(caller, "{'%s':{}}", random_chance(&racer->random, 0.5) ? "drop" : "clear");
-        settle(caller, true);
+        await_reply(caller, true);
     } else if (choice == 18) {
-        service_tidy(racer->service);
+        service_tidy(service);
     } else {
         caller_fini(caller);
-        caller_init(caller, racer->service);
+        caller_init(caller, service);
     }
 }
 
@@ -110,17 +111,14 @@ static void *race(void *context) {
     return NULL;
 }
 
-// Each visit moves a body by a step and a half, and back by a half. None may come in between.
-static void *visit(void *context) {
+// Each one-shot moves a body by a step and a half, and back by a half. None may come in between.
+static void *send_one_shots(void *context) {
     Caller *caller = &((Racer *)context)->caller;
-    Buffer request = request_of("{'move':{'probe':{'body':1},'delta':{'x':1.5},'apply':true}},"
-                                "{'await_frame':{'timeout_seconds':1e-5}},"
-                                "{'move':{'probe':{'body':1},'delta':{'x':-0.5},'apply':true}}");
-    for (int i = 0; i < VISITS; i++) {
-        caller_take(caller,
-                    session_serve_one_shot(caller->session, &(OneShot){ACCESS_WRITE, "w", false},
-                                           bytes_of(&request), ENCODING_BINARY, &caller->reply,
-                                           &caller->work));
+    const char *commands = "{'move':{'probe':{'body':1},'delta':{'x':1.5},'apply':true}},"
+                           "{'await_frame':{'timeout_seconds':1e-5}},"
+                           "{'move':{'probe':{'body':1},'delta':{'x':-0.5},'apply':true}}";
+    for (int i = 0; i < ONE_SHOTS; i++) {
+        caller_one_shot(caller, (OneShot){ACCESS_WRITE, "w", false}, commands);
         while (caller->served.parked) {
             bool is_turn = caller->served.wait_seconds > 1;
             while (atomic_exchange(&caller->wakes, 0) == 0 && is_turn) {
@@ -131,15 +129,14 @@ static void *visit(void *context) {
         PbResult **results = caller->response->results;
         assert(results[0]->moved->position->x - 0.5 == results[2]->moved->position->x);
     }
-    buffer_fini(&request);
     return NULL;
 }
 
 // Returns the sums of their counts.
-static Racer run_racers(Service *service, void *(*function)(void *)) {
+static Racer run_racers(void *(*function)(void *)) {
     Racer racers[THREADS];
     for (int i = 0; i < THREADS; i++) {
-        racers[i] = (Racer){.service = service, .random = {(uint64_t)i}};
+        racers[i] = (Racer){.random = {(uint64_t)i}};
         caller_init(&racers[i].caller, service);
         ck_assert_int_eq(pthread_create(&racers[i].thread, NULL, function, &racers[i]), 0);
     }
@@ -155,26 +152,26 @@ static Racer run_racers(Service *service, void *(*function)(void *)) {
 }
 
 TEST(readers_see_whole_frames_while_worlds_change_hands) {
-    Service *service = test_service_new(NULL);
-    Racer total = run_racers(service, race);
+    service = test_service_new(NULL);
+    Racer total = run_racers(race);
     ck_assert_uint_gt(total.ticks, ROUNDS / 10);
     ck_assert_uint_gt(total.frames_seen, ROUNDS / 10);
     ck_assert_uint_gt(total.losses, 0);
     service_free(service);
 }
 
-TEST(visits_to_one_world_take_turns) {
+TEST(one_shots_to_one_world_take_turns) {
     ServerLimits limits = DEFAULT_SERVER_LIMITS;
     limits.request_seconds.most = 600;
-    Service *service = test_service_new(&(ServiceOptions){.limits = limits});
+    service = test_service_new(&(ServiceOptions){.limits = limits});
     Caller owner;
     caller_init(&owner, service);
     caller_run(&owner, "{'open':{'world':'w'}},"
                        "{'put_bodies':{'bodies':[{'id':1,'parts':[{'circle':{'radius':1}}]}]}},"
                        "{'open':{}}");
-    run_racers(service, visit);
+    run_racers(send_one_shots);
     const PbResult *result = caller_run(&owner, "{'open':{'world':'w'}},{'get_bodies':{}}");
-    ck_assert_double_eq(result->bodies->bodies[0]->pose->x, THREADS * VISITS);
+    ck_assert_double_eq(result->bodies->bodies[0]->pose->x, THREADS * ONE_SHOTS);
     caller_fini(&owner);
     service_free(service);
 }

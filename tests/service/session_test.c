@@ -41,14 +41,6 @@ static void reconnect(Caller *caller) {
     caller_init(caller, service);
 }
 
-static const PbResponse *one_shot(Caller *caller, OneShot options, const char *commands) {
-    Buffer request = request_of("%s", commands);
-    Served served = session_serve_one_shot(caller->session, &options, bytes_of(&request),
-                                           ENCODING_BINARY, &caller->reply, &caller->work);
-    buffer_fini(&request);
-    return caller_take(caller, served);
-}
-
 static bool exists(const char *world) {
     const Collide__V1__Worlds *list = caller_run(&cat, "{'list_worlds':{}}")->worlds;
     bool found = false;
@@ -122,8 +114,8 @@ TEST(a_writer_whose_client_has_gone_gives_way) {
 
 TEST(one_shots_write_in_the_order_in_which_they_came) {
     OneShot writing = {ACCESS_WRITE, "w", false};
-    ck_assert_ptr_null(one_shot(&ann, writing, "{'await_frame':{}}"));
-    ck_assert_ptr_null(one_shot(&bob, writing, "{'step':{}}"));
+    ck_assert_ptr_null(caller_one_shot(&ann, writing, "{'await_frame':{}}"));
+    ck_assert_ptr_null(caller_one_shot(&bob, writing, "{'step':{}}"));
     ck_assert_ptr_null(caller_ask(&cat, "{'open':{'world':'w'}},{'step':{}}"));
     caller_take(&ann, session_interrupt(ann.session, &ann.reply, &ann.work));
     ck_assert(bob.wakes > 0 && cat.wakes == 0);
@@ -132,28 +124,30 @@ TEST(one_shots_write_in_the_order_in_which_they_came) {
     ck_assert_uint_gt(cat.wakes, 0);
     ck_assert_double_eq(caller_resume(&cat)->results[1]->stepped->time, 1);
 
-    one_shot(&ann, writing, "{'step':{}}");
+    caller_one_shot(&ann, writing, "{'step':{}}");
     ck_assert_int_eq(ann.served.refusal, ERROR_CONFLICT);
-    const PbResponse *read = one_shot(&ann, (OneShot){ACCESS_READ, "w", true}, "{'describe':{}}");
+    const PbResponse *read =
+        caller_one_shot(&ann, (OneShot){ACCESS_READ, "w", true}, "{'describe':{}}");
     ck_assert_uint_eq(read->results[0]->info->world->frames, 2);
 }
 
 TEST(a_one_shot_stays_in_its_world_and_within_its_access) {
-    one_shot(&ann, (OneShot){ACCESS_READ, "w", false}, "");
+    caller_one_shot(&ann, (OneShot){ACCESS_READ, "w", false}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_DENIED);
-    one_shot(&ann, (OneShot){ACCESS_READ, "w", true}, "");
+    caller_one_shot(&ann, (OneShot){ACCESS_READ, "w", true}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_NOT_FOUND);
-    one_shot(&ann, (OneShot){ACCESS_WRITE, "w/x", false}, "");
+    caller_one_shot(&ann, (OneShot){ACCESS_WRITE, "w/x", false}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_INVALID);
-    ASSERT_CODE(one_shot(&ann, (OneShot){ACCESS_WRITE, NULL, false}, "{'open':{'world':'w'}}"),
-                ERROR_INVALID);
+    ASSERT_CODE(
+        caller_one_shot(&ann, (OneShot){ACCESS_WRITE, NULL, false}, "{'open':{'world':'w'}}"),
+        ERROR_INVALID);
     ck_assert(!exists("w"));
 
     ck_assert(preload("level", BALL(1)));
-    const PbResponse *copied = one_shot(&ann, (OneShot){ACCESS_WRITE, "w", false},
-                                        "{'open':{'world':'w','copy_of':'level'}}");
+    const PbResponse *copied = caller_one_shot(&ann, (OneShot){ACCESS_WRITE, "w", false},
+                                               "{'open':{'world':'w','copy_of':'level'}}");
     ck_assert_uint_eq(copied->results[0]->info->world->bodies, 1);
-    ASSERT_CODE(one_shot(&ann, (OneShot){ACCESS_WRITE, "w", true}, "{'open':{'world':'w'}}"),
+    ASSERT_CODE(caller_one_shot(&ann, (OneShot){ACCESS_WRITE, "w", true}, "{'open':{'world':'w'}}"),
                 ERROR_DENIED);
 }
 
@@ -243,8 +237,8 @@ TEST(parking_gives_a_request_no_more_time_and_a_turn_is_not_awaited_for_ever) {
     limits.request_seconds.most = 0;
     restart_with((ServiceOptions){.limits = limits});
     OneShot writing = {ACCESS_WRITE, "w", false};
-    ck_assert_ptr_null(one_shot(&ann, writing, "{'await_frame':{}},{'step':{}}"));
-    one_shot(&bob, writing, "{'step':{}}");
+    ck_assert_ptr_null(caller_one_shot(&ann, writing, "{'await_frame':{}},{'step':{}}"));
+    caller_one_shot(&bob, writing, "{'step':{}}");
     ck_assert_int_eq(bob.served.refusal, ERROR_UNAVAILABLE);
     ck_assert_int_eq(caller_resume(&ann)->results[1]->error->code, ERROR_TIMEOUT);
 }

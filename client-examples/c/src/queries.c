@@ -102,3 +102,10 @@ static const CollideResult *result_of_kind(const CollideWorld *world, CollideTic
     }
 
 EACH_ANSWER(DEFINE_ANSWER)
+
+const CollideStepped *collide_tick(CollideWorld *world, const CollideStep *step,
+                                   CollideError *error) {
+    CollideStep with_contacts = {.contacts = &(CollideContactOptions){.packed = false}};
+    CollideTicket ticket = collide_step(world, step ? step : &with_contacts);
+    return collide_sync(world, error) ? collide_stepped(world, ticket, error) : NULL;
+}

@@ -234,13 +234,6 @@ bool collide_sync(CollideWorld *world, CollideError *error) {
     return status == COLLIDE_READY;
 }
 
-const CollideStepped *collide_tick(CollideWorld *world, const CollideStep *step,
-                                   CollideError *error) {
-    CollideStep with_contacts = {.contacts = &(CollideContactOptions){.packed = false}};
-    CollideTicket ticket = collide_step(world, step ? step : &with_contacts);
-    return collide_sync(world, error) ? collide_stepped(world, ticket, error) : NULL;
-}
-
 bool collide_history_lost(const CollideWorld *world) {
     return world->history_lost;
 }

@@ -84,17 +84,6 @@ AddressText address_print(const Address *address) {
     return out;
 }
 
-socklen_t address_size(const Address *address) {
-    switch (address->any.sa_family) {
-    case AF_INET:
-        return sizeof address->ip4;
-    case AF_INET6:
-        return sizeof address->ip6;
-    default:
-        return sizeof address->local;
-    }
-}
-
 bool address_is_loopback(const Address *address) {
     const struct in6_addr *ip6 = &address->ip6.sin6_addr;
     switch (address->any.sa_family) {

@@ -14,6 +14,9 @@ typedef union Address {
     struct sockaddr_un local;
 } Address;
 
+// The largest member's. Linux takes a length that is more than the family needs.
+#define ADDRESS_SIZE sizeof(struct sockaddr_un)
+
 typedef struct AddressText {
     char text[sizeof "unix:" + sizeof(struct sockaddr_un)];
 } AddressText;
@@ -22,8 +25,6 @@ typedef struct AddressText {
 MUST_USE bool address_parse(const char *text, Address *address, Error *error);
 
 AddressText address_print(const Address *address);
-
-socklen_t address_size(const Address *address);
 
 // True if only this machine can reach it.
 bool address_is_loopback(const Address *address);

@@ -57,9 +57,8 @@ void byte_queue_trim(ByteQueue *queue) {
         return;
     }
     Buffer small = {.budget = queue->buffer.budget};
-    Error error = {0};
     byte_queue_fini(queue);
-    if (buffer_reserve(&small, BYTE_QUEUE_SMALL, &error)) {
+    if (buffer_reserve(&small, BYTE_QUEUE_SMALL, &(Error){0})) {
         queue->buffer = small;
     }
 }

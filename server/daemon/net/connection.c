@@ -88,8 +88,7 @@ static bool make_room(Connection *connection, Buffer *buffer) {
         size_t wanted = MIN(channel_wanted(channel), MAX_GROWTH * buffer->size);
         extra += wanted - MIN(wanted, buffer->size);
     }
-    Error error = {0};
-    return buffer_reserve(buffer, extra, &error);
+    return buffer_reserve(buffer, extra, &(Error){0});
 }
 
 // Like `discard`, returns how much came if there may be more, and otherwise 0.

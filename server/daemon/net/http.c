@@ -91,8 +91,7 @@ static bool add_head(Transaction *transaction, size_t start, ErrorCode refusal) 
         output->buffer.size = start;
     }
     channel->server->traffic.http_responses[status]++;
-    Error error = {0};
-    return byte_queue_insert(output, start, (Bytes){(uint8_t *)head, (size_t)size}, &error);
+    return byte_queue_insert(output, start, (Bytes){(uint8_t *)head, (size_t)size}, &(Error){0});
 }
 
 static bool http_wrap(Channel *channel, size_t start, ErrorCode refusal) {

@@ -27,7 +27,7 @@ static bool set_option(int socket, int level, int name, int value) {
 // Accepted sockets inherit the options.
 static bool bind_tcp(Listener *listener) {
     int socket = listener->socket;
-    socklen_t size = address_size(&listener->address);
+    socklen_t size = ADDRESS_SIZE;
     return set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1) &&
            set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1) &&
            set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_IDLE_SECONDS) &&
@@ -47,8 +47,7 @@ static bool is_stale_socket(const Address *address) {
     if (probe < 0) {
         return false;
     }
-    bool refused =
-        connect(probe, &address->any, address_size(address)) != 0 && errno == ECONNREFUSED;
+    bool refused = connect(probe, &address->any, ADDRESS_SIZE) != 0 && errno == ECONNREFUSED;
     close(probe);
     return refused;
 }
@@ -60,8 +59,7 @@ static bool bind_unix(Listener *listener) {
         unlink(path);
     }
     struct stat file;
-    if (bind(listener->socket, &address->any, address_size(address)) != 0 ||
-        lstat(path, &file) != 0) {
+    if (bind(listener->socket, &address->any, ADDRESS_SIZE) != 0 || lstat(path, &file) != 0) {
         return false;
     }
     listener->file = file.st_ino;

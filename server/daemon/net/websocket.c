@@ -75,8 +75,8 @@ static ssize_t emit(wslay_event_context_ptr frames, const uint8_t *data, size_t 
                     void *context) {
     (void)frames, (void)flags;
     WebSocket *socket = context;
-    Error error = {0};
-    return buffer_append(&socket->channel->output.buffer, data, size, &error) ? (ssize_t)size : -1;
+    return buffer_append(&socket->channel->output.buffer, data, size, &(Error){0}) ? (ssize_t)size
+                                                                                   : -1;
 }
 
 static void on_frame(wslay_event_context_ptr frames,
@@ -143,8 +143,7 @@ static bool websocket_wrap(Channel *channel, size_t start, ErrorCode refusal) {
             header[size++] = (uint8_t)(length >> shift);
         }
     }
-    Error error = {0};
-    return byte_queue_insert(&channel->output, start, (Bytes){header, size}, &error);
+    return byte_queue_insert(&channel->output, start, (Bytes){header, size}, &(Error){0});
 }
 
 static bool websocket_write_closing(Channel *channel, const Error *why) {

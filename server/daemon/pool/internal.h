@@ -86,6 +86,7 @@ struct Pool {
 
 // An idle or new thread, or NULL if there can be no more.
 PoolThread *thread_take(Pool *pool);
+
 PoolThread *thread_new(Pool *pool, Error *error);
 void thread_become_idle(PoolThread *thread, int64_t now);
 
@@ -110,9 +111,11 @@ void oversubscribe_alert(Pool *pool);
 // Ends a thread's help. If the split's owner waited for just that, returns it: the permit is its.
 PoolThread *split_leave(PoolThread *helper);
 
-// These are called without it.
+// Lets the lock go, and then wakes the thread unless it is NULL.
+void unlock_and_wake(Pool *pool, PoolThread *thread);
 
-void thread_wake(PoolThread *thread); // takes NULL too
+// These are called without the lock.
+
 void thread_sleep(PoolThread *thread);
 void threads_end(PoolThread *thread); // a chain of idle ones that the pool no longer lists
 void permit_poll(Work *work);

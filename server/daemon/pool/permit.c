@@ -124,9 +124,7 @@ int64_t pool_yield(Work *work) {
     uv_mutex_lock(&pool->lock);
     permit_charge(thread, now);
     enqueue(pool, &pool->paused, &thread->node, job->vruntime);
-    PoolThread *next = permit_pass(pool, now);
-    uv_mutex_unlock(&pool->lock);
-    thread_wake(next);
+    unlock_and_wake(pool, permit_pass(pool, now));
     thread_sleep(thread);
     return thread->slice_start;
 }

@@ -50,8 +50,7 @@ static void thread_work(PoolThread *thread) {
     if (!next) {
         next = permit_pass(pool, now);
     }
-    uv_mutex_unlock(&pool->lock);
-    thread_wake(next);
+    unlock_and_wake(pool, next);
 }
 
 static void thread_main(void *argument) {
@@ -74,9 +73,7 @@ static void watchdog_main(void *argument) {
             uv_cond_timedwait(&pool->watchdog_wakeup, &pool->lock,
                               pool->granted_at + STUCK_TIME - now);
         } else {
-            PoolThread *thread = permit_grant(pool, now);
-            uv_mutex_unlock(&pool->lock);
-            thread_wake(thread);
+            unlock_and_wake(pool, permit_grant(pool, now));
             uv_mutex_lock(&pool->lock);
         }
     }
@@ -134,9 +131,7 @@ void pool_submit(Pool *pool, Job *job) {
     int64_t now = clock_now();
     uv_mutex_lock(&pool->lock);
     permit_request(pool, job, now);
-    PoolThread *thread = permit_grant(pool, now);
-    uv_mutex_unlock(&pool->lock);
-    thread_wake(thread);
+    unlock_and_wake(pool, permit_grant(pool, now));
 }
 
 void pool_tidy(Pool *pool) {

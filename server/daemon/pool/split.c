@@ -2,16 +2,6 @@
 // help it; so splitting never takes time from another session.
 #include "pool/internal.h"
 
-static void record_failure(Split *split, uint64_t chunk, const Error *error) {
-    split->next_chunk = split->chunks;
-    uv_mutex_lock(&split->owner->pool->lock);
-    if (chunk < split->failed_chunk) {
-        split->failed_chunk = chunk;
-        split->error = *error;
-    }
-    uv_mutex_unlock(&split->owner->pool->lock);
-}
-
 // False if there was none left.
 static bool run_one_chunk(Split *split, Work *work) {
     uint64_t chunk = atomic_fetch_add(&split->next_chunk, 1);
@@ -20,7 +10,13 @@ static bool run_one_chunk(Split *split, Work *work) {
     }
     split->function(split->context, (uint32_t)chunk, work);
     if (!work_ok(work)) {
-        record_failure(split, chunk, &work->error);
+        split->next_chunk = split->chunks;
+        uv_mutex_lock(&split->owner->pool->lock);
+        if (chunk < split->failed_chunk) {
+            split->failed_chunk = chunk;
+            split->error = work->error;
+        }
+        uv_mutex_unlock(&split->owner->pool->lock);
     }
     return true;
 }
@@ -33,9 +29,7 @@ static void call_for_help(Pool *pool, Split *opened) {
         opened->next = pool->splits;
         pool->splits = opened;
     }
-    PoolThread *helper = permit_grant(pool, now);
-    uv_mutex_unlock(&pool->lock);
-    thread_wake(helper);
+    unlock_and_wake(pool, permit_grant(pool, now));
 }
 
 void split_help(PoolThread *helper) {
@@ -71,9 +65,7 @@ static void wait_for_helpers(Split *split) {
     int64_t now = clock_now();
     split->owner_waits = true;
     permit_charge(owner, now);
-    PoolThread *next = permit_pass(pool, now);
-    uv_mutex_unlock(&pool->lock);
-    thread_wake(next);
+    unlock_and_wake(pool, permit_pass(pool, now));
     thread_sleep(owner);
 }
 

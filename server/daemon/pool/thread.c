@@ -1,7 +1,8 @@
 // The life of a thread: started on demand, put to sleep, woken, kept idle, and joined.
 #include "pool/internal.h"
 
-void thread_wake(PoolThread *thread) {
+void unlock_and_wake(Pool *pool, PoolThread *thread) {
+    uv_mutex_unlock(&pool->lock);
     if (thread) {
         uv_sem_post(&thread->permit);
     }
@@ -70,7 +71,7 @@ PoolThread *thread_take(Pool *pool) {
 void threads_end(PoolThread *thread) {
     while (thread) {
         PoolThread *next = thread->next_idle;
-        thread_wake(thread);
+        uv_sem_post(&thread->permit);
         uv_thread_join(&thread->handle);
         thread_free(thread);
         thread = next;

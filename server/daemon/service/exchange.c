@@ -3,47 +3,12 @@
 #include "telemetry/clock.h"
 #include "telemetry/log.h"
 
-// A longer wait is made of several, so that whoever sets the timer need not fear an overflow.
-#define LONGEST_PARK_SECONDS 3600
-
 // A parked request keeps its memory for as long as it likes. Above this, that counts as growth.
 #define SMALL_PARK_BYTES (64 * KIB)
 
-bool exchange_may_wait(Exchange *exchange, double seconds) {
-    int64_t now = clock_now();
-    if (exchange->waiting_since == 0) {
-        exchange->waiting_since = now;
-    }
-    double left = seconds - clock_seconds(now - exchange->waiting_since);
-    exchange->wait_seconds = MIN(left, LONGEST_PARK_SECONDS);
-    return left > 0;
-}
-
-// An idle session, or one that waits, must not hold on to much.
-static void end_viewing(Session *session) {
-    if (session->member) {
-        membership_end_request(session->member);
-        if (!service_may_keep_trees(session->service)) {
-            view_cache_drop_trees(session->member->cache);
-        }
-    }
-}
-
-void exchange_end(Session *session) {
-    Exchange *exchange = &session->exchange;
-    if (exchange->one_shot.applies) {
-        session_leave(session);
-        session->access = service_access(session->service, (Bytes){0});
-    }
-    end_viewing(session);
-    batch_end(&exchange->batch);
-    exchange->one_shot.applies = exchange->must_enter = false;
-    exchange->worked = 0;
-}
-
 static Served refuse(Session *session, Encoding encoding, Buffer *out, Work *work) {
     uint32_t id = session->exchange.batch.reader.id;
-    exchange_end(session);
+    session_end_exchange(session);
     return service_refuse_request(session->service, session->peer, id, encoding, out, work);
 }
 
@@ -59,7 +24,7 @@ static bool park(Session *session, bool may_park, Work *work) {
         !batch_hold(batch, &work->error)) {
         return false;
     }
-    end_viewing(session);
+    session_end_viewing(session);
     service_reset_work(session->service, work);
     return true;
 }
@@ -150,7 +115,7 @@ static Served carry_on(Session *session, bool may_park, Buffer *out, Work *work)
     }
     // The commands have run, so if their results cannot be delivered there is nothing true to say.
     bool delivered = batch_finish(batch, out, work);
-    exchange_end(session);
+    session_end_exchange(session);
     error_clear(&work->error);
     return (Served){.must_close = !delivered};
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "service/describe.h"
+#include "telemetry/clock.h"
 #include "telemetry/log.h"
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
@@ -34,7 +35,7 @@ void session_free(Session *session) {
         return;
     }
     session_stop_waiting(session);
-    exchange_end(session);
+    session_end_exchange(session);
     session_leave(session);
     session->service->metrics.sessions--;
     memory_free(session);
@@ -198,4 +199,38 @@ void session_stop_waiting(Session *session) {
         membership_stop_waiting(session->member);
     }
     session->exchange.waiting_since = 0;
+}
+
+// A longer wait is made of several, so that whoever sets the timer need not fear an overflow.
+#define LONGEST_PARK_SECONDS 3600
+
+bool exchange_may_wait(Exchange *exchange, double seconds) {
+    int64_t now = clock_now();
+    if (exchange->waiting_since == 0) {
+        exchange->waiting_since = now;
+    }
+    double left = seconds - clock_seconds(now - exchange->waiting_since);
+    exchange->wait_seconds = MIN(left, LONGEST_PARK_SECONDS);
+    return left > 0;
+}
+
+void session_end_viewing(Session *session) {
+    if (session->member) {
+        membership_end_request(session->member);
+        if (!service_may_keep_trees(session->service)) {
+            view_cache_drop_trees(session->member->cache);
+        }
+    }
+}
+
+void session_end_exchange(Session *session) {
+    Exchange *exchange = &session->exchange;
+    if (exchange->one_shot.applies) {
+        session_leave(session);
+        session->access = service_access(session->service, (Bytes){0});
+    }
+    session_end_viewing(session);
+    batch_end(&exchange->batch);
+    exchange->one_shot.applies = exchange->must_enter = false;
+    exchange->worked = 0;
 }

@@ -29,3 +29,16 @@ void session_stop_waiting(Session *session);
 MUST_USE bool check_access(Access access, bool read_only, Error *error);
 
 MUST_USE bool check_world_name(const char *name, const char *field, Error *error);
+
+void confinement_init(Confinement *confinement, const char *world);
+
+// Whether the command in hand, which may wait for `seconds` in all, has time left. If so, it may
+// answer OUTCOME_WAIT: the request then parks, and the command is run again from its start.
+bool exchange_may_wait(Exchange *exchange, double seconds);
+
+// Frees what the exchange holds, and takes a one-shot out of its world.
+void session_end_exchange(Session *session);
+
+// Lets go of the frame, and of trees if memory is short: an idle or parked session must hold
+// little.
+void session_end_viewing(Session *session);

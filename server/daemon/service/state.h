@@ -64,12 +64,3 @@ void service_reset_work(const Service *service, Work *work);
 // Logs and counts the work's error, and appends it as a Response. `peer` may be NULL.
 Served service_refuse_request(Service *service, const char *peer, uint32_t id, Encoding encoding,
                               Buffer *reply, Work *work);
-
-void confinement_init(Confinement *confinement, const char *world);
-
-// Whether the command in hand, which may wait for `seconds` in all, has time left. If so, it may
-// answer OUTCOME_WAIT: the request then parks, and the command is run again from its start.
-bool exchange_may_wait(Exchange *exchange, double seconds);
-
-// Frees what the exchange holds, and takes a one-shot out of its world.
-void exchange_end(Session *session);

@@ -17,11 +17,6 @@ const char *command_name(uint32_t number) {
     return command_find(number) ? kinds[number].name : "unknown";
 }
 
-bool call_check_writer(const Call *call) {
-    return call->world ||
-           error_set(call->error, ERROR_DENIED, "a read_only session cannot change the world");
-}
-
 bool call_open(Call *call, const PbCommand *command) {
     const CommandKind *kind = command_find(command->command_case);
     if (!kind) {
@@ -32,12 +27,6 @@ bool call_open(Call *call, const PbCommand *command) {
     }
     reply_open_result(call->reply, kind->result);
     return work_ok(call->work) && (kind->result != RESULT(DONE) || call_seal(call));
-}
-
-bool call_seal(Call *call) {
-    bool was_sealed = call->sealed;
-    call->sealed = true;
-    return was_sealed || reply_close_result(call->reply);
 }
 
 Outcome command_run(Call *call, const PbCommand *command) {

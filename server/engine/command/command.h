@@ -81,11 +81,18 @@ MUST_USE bool call_open(Call *call, const PbCommand *command);
 
 // Ends the result. A command that changes the world does so first, since a change must not be made
 // and then fail to be reported. A Done is ended by call_open. Harmless if it has ended.
-MUST_USE bool call_seal(Call *call);
+MUST_USE static inline bool call_seal(Call *call) {
+    bool was_sealed = call->sealed;
+    call->sealed = true;
+    return was_sealed || reply_close_result(call->reply);
+}
 
 MUST_USE static inline bool call_allow_growth(const Call *call, Error *error) {
     return !call->growth.allow || call->growth.allow(call->growth.context, error);
 }
 
 // Fails with DENIED for a reader.
-MUST_USE bool call_check_writer(const Call *call);
+MUST_USE static inline bool call_check_writer(const Call *call) {
+    return call->world ||
+           error_set(call->error, ERROR_DENIED, "a read_only session cannot change the world");
+}

@@ -24,6 +24,34 @@ static void make_printable(char *text) {
     }
 }
 
+static void append_path(const DocNode *node, char *out, size_t size) {
+    if (!node->parent) {
+        return;
+    }
+    append_path(node->parent, out, size);
+    size_t used = strlen(out);
+    if (node->name[0] != '\0') {
+        (void)snprintf(out + used, size - used, "%s%s", node->parent->parent ? "." : ": ",
+                       node->name);
+        return;
+    }
+    size_t index = 0;
+    for (const DocNode *sibling = node->parent->first; sibling != node; sibling = sibling->next) {
+        index++;
+    }
+    (void)snprintf(out + used, size - used, "[%zu]", index);
+}
+
+// Writes "map.tmx:12:3" or "map.json: layers[2].data".
+static void node_locate(const DocNode *node, char *out, size_t size) {
+    if (node->line > 0) {
+        (void)snprintf(out, size, "%s:%u:%u", node->file, node->line, node->column);
+        return;
+    }
+    (void)snprintf(out, size, "%s", node->file);
+    append_path(node, out, size);
+}
+
 PRINTF_LIKE(4, 0)
 static void write_line(const Importer *importer, const DocNode *place, char *line,
                        const char *format, va_list arguments) {

@@ -27,33 +27,6 @@ bool node_set_text(Importer *importer, DocNode *node, const char *text, size_t l
     return node->text != NULL;
 }
 
-static void append_path(const DocNode *node, char *out, size_t size) {
-    if (!node->parent) {
-        return;
-    }
-    append_path(node->parent, out, size);
-    size_t used = strlen(out);
-    if (node->name[0] != '\0') {
-        (void)snprintf(out + used, size - used, "%s%s", node->parent->parent ? "." : ": ",
-                       node->name);
-        return;
-    }
-    size_t index = 0;
-    for (const DocNode *sibling = node->parent->first; sibling != node; sibling = sibling->next) {
-        index++;
-    }
-    (void)snprintf(out + used, size - used, "[%zu]", index);
-}
-
-void node_locate(const DocNode *node, char *out, size_t size) {
-    if (node->line > 0) {
-        (void)snprintf(out, size, "%s:%u:%u", node->file, node->line, node->column);
-        return;
-    }
-    (void)snprintf(out, size, "%s", node->file);
-    append_path(node, out, size);
-}
-
 static const DocNode *find_from(const DocNode *node, const char *name) {
     while (node && strcmp(node->name, name) != 0) {
         node = node->next;

@@ -29,9 +29,6 @@ struct DocNode {
 MUST_USE DocNode *node_add(Importer *importer, DocNode *parent, const char *name);
 MUST_USE bool node_set_text(Importer *importer, DocNode *node, const char *text, size_t length);
 
-// Writes "map.tmx:12:3" or "map.json: layers[2].data".
-void node_locate(const DocNode *node, char *out, size_t size);
-
 static inline bool node_is_xml(const DocNode *node) {
     return node->line > 0;
 }
