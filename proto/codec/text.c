@@ -50,7 +50,7 @@ static bool convert_wide(const uint8_t *data, size_t size, UnitForm form, char *
                                    "the text begins as UTF-%zu, but is not at byte %zu",
                                    8 * form.width, at);
         }
-        *length += utf8_encode(code, text + *length);
+        *length += utf8_write(code, text + *length);
     }
     return true;
 }

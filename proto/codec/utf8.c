@@ -17,7 +17,7 @@ size_t utf8_decode(const uint8_t *data, size_t size, uint32_t *code) {
     return *code >= least_code[length] && unicode_is_scalar(*code) ? length : 0;
 }
 
-size_t utf8_encode(uint32_t code, char *out) {
+size_t utf8_write(uint32_t code, char *out) {
     static const uint8_t lead[] = {[2] = 0xc0, [3] = 0xe0, [4] = 0xf0};
     size_t length = 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     for (size_t i = length - 1; i > 0; i--, code >>= 6) {

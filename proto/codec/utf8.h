@@ -17,7 +17,7 @@ static inline bool unicode_is_scalar(uint32_t code) {
 size_t utf8_decode(const uint8_t *data, size_t size, uint32_t *code);
 
 // Returns the length.
-size_t utf8_encode(uint32_t code, char *out);
+size_t utf8_write(uint32_t code, char *out);
 
 // How many of the first bytes are UTF-8 with no NUL: `size` if all are.
 size_t utf8_valid_length(const uint8_t *data, size_t size);
