@@ -275,6 +275,4 @@ TEST(a_reader_that_is_stuck_does_not_block_the_log) {
     ck_assert_uint_gt(strlen(captured_log()), sizeof text);
 }
 
-void add_tests(TCase *tests) {
-    tcase_add_checked_fixture(tests, enter_folder, leave_folder);
-}
+FIXTURE(enter_folder, leave_folder)

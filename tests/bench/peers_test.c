@@ -21,7 +21,7 @@ static BenchTouch *deep_touch(Engine *engine) {
     return touch;
 }
 
-START_TEST(peers_find_the_same_pairs_and_a_lost_one_is_noticed) {
+LOOP_TEST(peers_find_the_same_pairs_and_a_lost_one_is_noticed, 2) {
     BenchScene scenes[] = {scene_swarm(600), scene_mixed(600), scene_crowd(600),
                            scene_level(100, 2000, 8)};
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
@@ -60,7 +60,7 @@ static void assert_wrong_strikes_are_noticed(Engine *engine, Engine *other) {
     ck_assert_int_ge(lost, 16);
 }
 
-START_TEST(peers_find_the_same_hits_and_a_wrong_one_is_noticed) {
+LOOP_TEST(peers_find_the_same_hits_and_a_wrong_one_is_noticed, 2) {
     BenchScene scene = scene_swarm(1000);
     for (int radius = 0; radius <= 3; radius += 3) {
         Casts casts = casts_across(scene.side, 3000, 200, radius);
@@ -76,9 +76,4 @@ START_TEST(peers_find_the_same_hits_and_a_wrong_one_is_noticed) {
         casts_fini(&casts);
     }
     scene_fini(&scene);
-}
-
-void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, peers_find_the_same_pairs_and_a_lost_one_is_noticed, 0, 2);
-    tcase_add_loop_test(tests, peers_find_the_same_hits_and_a_wrong_one_is_noticed, 0, 2);
 }

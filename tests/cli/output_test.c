@@ -1,7 +1,7 @@
 #include "output.h"
 #include "support/test.h"
 
-START_TEST(a_message_that_is_too_long_for_a_line_goes_below_it) {
+TEST(a_message_that_is_too_long_for_a_line_goes_below_it) {
     TextGrid grid = {0};
     CollidePackedHits hits = COLLIDE__V1__PACKED_HITS__INIT;
     hits.body = (uint32_t[500]){7, [499] = 8};
@@ -12,9 +12,4 @@ START_TEST(a_message_that_is_too_long_for_a_line_goes_below_it) {
     ck_assert(!*grid_add_message(&grid, &hits.base).text && fflush(grid.stream) == 0);
     ck_assert(strstr(grid.text, "7, 0") && strstr(grid.text, " 8"));
     grid_print(&grid, 0);
-}
-END_TEST
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_message_that_is_too_long_for_a_line_goes_below_it);
 }

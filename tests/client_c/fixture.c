@@ -46,9 +46,7 @@ static void tear_down(void) {
     rmdir(folder);
 }
 
-void fixture_add(TCase *tests) {
-    tcase_add_checked_fixture(tests, set_up, tear_down);
-}
+FIXTURE(set_up, tear_down)
 
 const char *fixture_address(void) {
     return address;

@@ -15,9 +15,7 @@
                       error.message);                                                              \
     } while (0)
 
-// Makes the socket's folder before each test, and afterwards ends whatever listens there.
-void fixture_add(TCase *tests);
-
+// Its folder is made before each test, and whatever listens there is ended afterwards.
 const char *fixture_address(void);
 
 // `token` may be NULL. Other flags can be given in the environment.

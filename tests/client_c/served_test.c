@@ -29,7 +29,7 @@ static const CollideBodies *fetch_bodies(CollideWorld *world) {
     return collide_result(world, ticket, &error)->bodies;
 }
 
-START_TEST(every_kind_of_part_arrives) {
+TEST(every_kind_of_part_arrives) {
     server_start(NULL);
     CollideWorld *world = new_world((CollideOptions){0});
     CollideRequest *sprites = collide_read_scene(SCENES "/sprites.json", true, &error);
@@ -67,9 +67,8 @@ START_TEST(every_kind_of_part_arrives) {
     }
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(a_failed_query_is_an_error_and_no_miss) {
+TEST(a_failed_query_is_an_error_and_no_miss) {
     server_start(NULL);
     CollideWorld *world = two_balls((CollideOptions){0});
     CollideFilter typo = {.n_layers = 1, .layers = (char *[]){"wals"}};
@@ -85,7 +84,6 @@ START_TEST(a_failed_query_is_an_error_and_no_miss) {
     ASSERT_FAILS(collide_contacts(world, found, &error), COLLIDE_INVALID);
     collide_world_free(world);
 }
-END_TEST
 
 // Returns the id that is to be blamed.
 static uint32_t make_mistake(CollideWorld *world, int which) {
@@ -132,7 +130,7 @@ static uint32_t make_mistake(CollideWorld *world, int which) {
     }
 }
 
-START_TEST(a_bad_change_fails_one_sync_and_is_taken_back) {
+TEST(a_bad_change_fails_one_sync_and_is_taken_back) {
     server_start(NULL);
     CollideWorld *world = two_balls((CollideOptions){0});
     ASSERT_OK(collide_tick(world, NULL, &error));
@@ -149,9 +147,8 @@ START_TEST(a_bad_change_fails_one_sync_and_is_taken_back) {
     }
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(a_match_goes_on_after_its_server_is_killed) {
+TEST(a_match_goes_on_after_its_server_is_killed) {
     server_start("secret");
     CollideWorld *world = two_balls((CollideOptions){.world = "match", .token = "secret"});
     collide_configure(world, &(CollideSettings){.tolerance = 0.5});
@@ -187,7 +184,6 @@ START_TEST(a_match_goes_on_after_its_server_is_killed) {
     ASSERT_FAILS(collide_hits(world, past, &error), COLLIDE_OUT_OF_HISTORY);
     collide_world_free(world);
 }
-END_TEST
 
 enum {
     MODEL_BODIES = 12
@@ -249,7 +245,7 @@ static void expect_model(CollideWorld *world, const CollideBody *model) {
     ck_assert_uint_eq(served->n_bodies, count);
 }
 
-START_TEST(the_server_holds_what_the_game_asked_for_whatever_happens) {
+TEST(the_server_holds_what_the_game_asked_for_whatever_happens) {
     server_start(NULL);
     CollideWorld *world = new_world((CollideOptions){0});
     const CollidePart ball = collide_circle(0, 0, 1);
@@ -276,9 +272,8 @@ START_TEST(the_server_holds_what_the_game_asked_for_whatever_happens) {
     }
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(uploads_are_cut_to_the_limits_of_the_server) {
+TEST(uploads_are_cut_to_the_limits_of_the_server) {
     setenv("COLLIDE_MAX_REQUEST_BYTES", "4096", true);
     setenv("COLLIDE_MAX_COMMANDS", "8", true);
     server_start(NULL);
@@ -305,9 +300,8 @@ START_TEST(uploads_are_cut_to_the_limits_of_the_server) {
     ck_assert(!collide_history_lost(world));
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(a_writer_that_was_replaced_stays_out) {
+LOOP_TEST(a_writer_that_was_replaced_stays_out, 2) {
     server_start(NULL);
     CollideOptions options = {.world = "match", .take_over = true};
     CollideWorld *old = two_balls(options);
@@ -326,9 +320,8 @@ START_TEST(a_writer_that_was_replaced_stays_out) {
     collide_world_free(old);
     collide_world_free(heir);
 }
-END_TEST
 
-START_TEST(a_reader_sees_no_empty_world_after_a_restart) {
+TEST(a_reader_sees_no_empty_world_after_a_restart) {
     server_start(NULL);
     CollideWorld *writer = two_balls((CollideOptions){.world = "match"});
     ASSERT_OK(collide_tick(writer, NULL, &error));
@@ -345,9 +338,8 @@ START_TEST(a_reader_sees_no_empty_world_after_a_restart) {
     collide_world_free(reader);
     collide_world_free(writer);
 }
-END_TEST
 
-START_TEST(a_wait_for_a_frame_is_not_taken_for_silence) {
+TEST(a_wait_for_a_frame_is_not_taken_for_silence) {
     server_start(NULL);
     CollideWorld *writer = new_world((CollideOptions){.world = "match"});
     ASSERT_OK(collide_sync(writer, &error));
@@ -361,9 +353,8 @@ START_TEST(a_wait_for_a_frame_is_not_taken_for_silence) {
     collide_world_free(reader);
     collide_world_free(writer);
 }
-END_TEST
 
-START_TEST(worlds_share_a_level_and_readers_watch) {
+TEST(worlds_share_a_level_and_readers_watch) {
     server_start(NULL);
     CollideWorld *level = new_world((CollideOptions){.world = "level"});
     ASSERT_OK(collide_load_scene(level, SCENES "/first.json", &error));
@@ -399,7 +390,6 @@ START_TEST(worlds_share_a_level_and_readers_watch) {
         collide_world_free(worlds[i]);
     }
 }
-END_TEST
 
 static CollideWorld *serve_level(void) {
     server_start(NULL);
@@ -408,7 +398,7 @@ static CollideWorld *serve_level(void) {
     return level;
 }
 
-START_TEST(a_body_that_is_removed_from_a_copy_stays_removed) {
+TEST(a_body_that_is_removed_from_a_copy_stays_removed) {
     CollideWorld *match = new_world((CollideOptions){.world = "match", .copy_of = "level"});
     collide_remove_body(match, 1);
     for (int boot = 0; boot < 2; boot++) {
@@ -420,7 +410,6 @@ START_TEST(a_body_that_is_removed_from_a_copy_stays_removed) {
     }
     collide_world_free(match);
 }
-END_TEST
 
 // The linker sends the library's allocations here. The one numbered `failing` is refused.
 static long allocations;
@@ -450,7 +439,7 @@ static double play_a_tick(CollideWorld *world, double x) {
     return !tick ? NAN : tick->contacts->n_contacts == 1 ? tick->contacts->contacts[0]->push->x : 0;
 }
 
-START_TEST(a_lack_of_memory_fails_one_tick_and_spoils_none) {
+TEST(a_lack_of_memory_fails_one_tick_and_spoils_none) {
     server_start("secret");
     int failures = 0;
     for (long turn = 0, needed = 0; turn <= needed; turn++) {
@@ -469,10 +458,9 @@ START_TEST(a_lack_of_memory_fails_one_tick_and_spoils_none) {
     }
     ck_assert_int_gt(failures, 30);
 }
-END_TEST
 
 // More than the sockets and the server will hold, both ways, before the first is received.
-START_TEST(pipelined_requests_are_answered_in_order) {
+TEST(pipelined_requests_are_answered_in_order) {
     server_start("secret");
     ASSERT_FAILS(
         collide_connect(&(CollideOptions){.address = fixture_address(), .token = "no"}, &error),
@@ -504,22 +492,4 @@ START_TEST(pipelined_requests_are_answered_in_order) {
     ASSERT_FAILS(collide_call(client, &request, &error), COLLIDE_LOST);
     ASSERT_FAILS(collide_send(client, &request, &error), COLLIDE_LOST);
     collide_disconnect(client);
-}
-END_TEST
-
-void add_tests(TCase *tests) {
-    fixture_add(tests);
-    tcase_add_test(tests, every_kind_of_part_arrives);
-    tcase_add_test(tests, a_failed_query_is_an_error_and_no_miss);
-    tcase_add_test(tests, a_bad_change_fails_one_sync_and_is_taken_back);
-    tcase_add_test(tests, a_match_goes_on_after_its_server_is_killed);
-    tcase_add_test(tests, the_server_holds_what_the_game_asked_for_whatever_happens);
-    tcase_add_test(tests, uploads_are_cut_to_the_limits_of_the_server);
-    tcase_add_loop_test(tests, a_writer_that_was_replaced_stays_out, 0, 2);
-    tcase_add_test(tests, a_reader_sees_no_empty_world_after_a_restart);
-    tcase_add_test(tests, a_wait_for_a_frame_is_not_taken_for_silence);
-    tcase_add_test(tests, worlds_share_a_level_and_readers_watch);
-    tcase_add_test(tests, a_body_that_is_removed_from_a_copy_stays_removed);
-    tcase_add_test(tests, a_lack_of_memory_fails_one_tick_and_spoils_none);
-    tcase_add_test(tests, pipelined_requests_are_answered_in_order);
 }

@@ -47,7 +47,7 @@ static void move_body_1(CollideWorld *world) {
     collide_move(world, &(CollideMove){.probe = &(CollideProbe){.body = 1}, .apply = true});
 }
 
-START_TEST(only_what_changed_is_sent) {
+TEST(only_what_changed_is_sent) {
     CollideWorld *world = synced_world(0);
     put_all(world);
     collide_set_position(world, 2, 3, 0);
@@ -67,9 +67,8 @@ START_TEST(only_what_changed_is_sent) {
     expect_sync(world, "{remove_bodies:{ids:[1]}}{put_bodies:{bodies:[{id:1,shape:1,pose:{}}]}}");
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(changes_and_queries_keep_their_order) {
+TEST(changes_and_queries_keep_their_order) {
     CollideWorld *world = synced_world(0);
     collide_set_position(world, 1, 1, 1);
     collide_step(world, NULL);
@@ -81,9 +80,8 @@ START_TEST(changes_and_queries_keep_their_order) {
                        "{set_poses:{ids:[1],x:[1],y:[1]}}{step:{time:1}}");
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(a_oneof_without_its_case_is_never_dropped) {
+TEST(a_oneof_without_its_case_is_never_dropped) {
     CollideWorld *world = synced_world(0);
     collide_check_shot(world, &(CollideCheckShot){.shooter = 1, .reach = 4});
     expect_sync(world, "{check_shot:{shooter:1,reach:4}}");
@@ -95,10 +93,9 @@ START_TEST(a_oneof_without_its_case_is_never_dropped) {
     ck_assert_uint_eq(error.id, 7);
     collide_world_free(world);
 }
-END_TEST
 
 // The server hangs up, stops in the middle of a frame, falls silent, or answers nonsense.
-START_TEST(what_may_have_run_is_not_sent_again) {
+LOOP_TEST(what_may_have_run_is_not_sent_again, 4) {
     CollideWorld *world = synced_world(_i == 2 ? 0.5 : 0);
     collide_remove_body(world, 2);
     move_body_1(world);
@@ -123,9 +120,8 @@ START_TEST(what_may_have_run_is_not_sent_again) {
     ck_assert(!collide_history_lost(world));
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(queries_that_relied_on_a_failed_sync_are_not_sent) {
+TEST(queries_that_relied_on_a_failed_sync_are_not_sent) {
     CollideWorld *world = synced_world(0);
     collide_set_position(world, 1, 8, 8);
     ASSERT_OK(collide_sync_begin(world, &error));
@@ -140,9 +136,8 @@ START_TEST(queries_that_relied_on_a_failed_sync_are_not_sent) {
     expect_sync(world, "{set_poses:{ids:[1,2],x:[8,9],y:[8,9]}}");
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(nothing_follows_an_open_until_it_has_succeeded) {
+TEST(nothing_follows_an_open_until_it_has_succeeded) {
     puppet_listen();
     CollideWorld *world =
         collide_world_new(&(CollideOptions){.address = fixture_address(), .world = "w"});
@@ -152,9 +147,8 @@ START_TEST(nothing_follows_an_open_until_it_has_succeeded) {
     ck_assert_str_eq(puppet_take(world), "{clear:{}}");
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(a_writer_takes_over_from_its_own_last_connection) {
+TEST(a_writer_takes_over_from_its_own_last_connection) {
     CollideWorld *world = synced_world(0);
     collide_step(world, &(CollideStep){.time = 1.1});
     ASSERT_OK(collide_sync_begin(world, &error));
@@ -171,9 +165,8 @@ START_TEST(a_writer_takes_over_from_its_own_last_connection) {
     ck_assert_str_eq(puppet_take(world), "{open:{take_over:true}}");
     collide_world_free(world);
 }
-END_TEST
 
-START_TEST(a_wrong_address_is_told_from_an_absent_server) {
+TEST(a_wrong_address_is_told_from_an_absent_server) {
     static const char *const wrong[] = {"",
                                         "7420",
                                         ":7420",
@@ -189,17 +182,4 @@ START_TEST(a_wrong_address_is_told_from_an_absent_server) {
     ASSERT_FAILS(collide_connect(&(CollideOptions){.address = fixture_address()}, &error),
                  COLLIDE_UNREACHABLE);
     ck_assert_ptr_nonnull(strstr(error.message, fixture_address()));
-}
-END_TEST
-
-void add_tests(TCase *tests) {
-    fixture_add(tests);
-    tcase_add_test(tests, only_what_changed_is_sent);
-    tcase_add_test(tests, changes_and_queries_keep_their_order);
-    tcase_add_test(tests, a_oneof_without_its_case_is_never_dropped);
-    tcase_add_loop_test(tests, what_may_have_run_is_not_sent_again, 0, 4);
-    tcase_add_test(tests, queries_that_relied_on_a_failed_sync_are_not_sent);
-    tcase_add_test(tests, nothing_follows_an_open_until_it_has_succeeded);
-    tcase_add_test(tests, a_writer_takes_over_from_its_own_last_connection);
-    tcase_add_test(tests, a_wrong_address_is_told_from_an_absent_server);
 }

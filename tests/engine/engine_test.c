@@ -13,7 +13,7 @@ static bool read_flag(void *flag) {
     return *(bool *)flag;
 }
 
-START_TEST(a_stopped_request_changes_nothing_and_the_next_one_runs) {
+TEST(a_stopped_request_changes_nothing_and_the_next_one_runs) {
     bool stop = true;
     CollideEngine *engine = collide_engine_new(
         &(CollideEngineOptions){.should_stop = read_flag, .context = &stop}, NULL);
@@ -25,7 +25,7 @@ START_TEST(a_stopped_request_changes_nothing_and_the_next_one_runs) {
     collide_engine_free(engine);
 }
 
-START_TEST(a_field_of_any_number_is_written) {
+TEST(a_field_of_any_number_is_written) {
     Work work = {0};
     Buffer buffer = {0};
     Writer writer = {.buffer = &buffer, .work = &work, .limit = NO_LIMIT};
@@ -40,7 +40,7 @@ START_TEST(a_field_of_any_number_is_written) {
     buffer_fini(&buffer);
 }
 
-START_TEST(an_array_whose_size_would_wrap_is_refused) {
+TEST(an_array_whose_size_would_wrap_is_refused) {
     Work work = {0};
     ck_assert_ptr_null(scratch_alloc(&work, (uint64_t)SIZE_MAX / 16 + 2, 16));
     ck_assert_int_eq(work.error.code, ERROR_LIMIT);
@@ -48,10 +48,4 @@ START_TEST(an_array_whose_size_would_wrap_is_refused) {
     ck_assert_ptr_null(result_alloc(&work, (uint64_t)SIZE_MAX / 16 + 2, 16));
     ck_assert_int_eq(work.error.code, ERROR_LIMIT);
     work_fini(&work);
-}
-
-void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_stopped_request_changes_nothing_and_the_next_one_runs);
-    tcase_add_test(tests, a_field_of_any_number_is_written);
-    tcase_add_test(tests, an_array_whose_size_would_wrap_is_refused);
 }

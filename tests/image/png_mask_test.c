@@ -300,6 +300,4 @@ TEST(reading_stops_at_the_deadline) {
     check_refusal((Bytes){file.data, file.size}, (PngRule){0}, ERROR_TIMEOUT, "data", "too late");
 }
 
-void add_tests(TCase *tests) {
-    tcase_add_checked_fixture(tests, NULL, clean_up);
-}
+FIXTURE(NULL, clean_up)

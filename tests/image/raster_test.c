@@ -111,6 +111,4 @@ TEST(every_letter_has_its_own_strokes_inside_its_cell) {
     }
 }
 
-void add_tests(TCase *tests) {
-    tcase_add_checked_fixture(tests, NULL, clean_up);
-}
+FIXTURE(NULL, clean_up)

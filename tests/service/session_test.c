@@ -290,6 +290,4 @@ TEST(metrics_count_commands_by_code_and_shots_by_verdict) {
     buffer_fini(&page);
 }
 
-void add_tests(TCase *tests) {
-    tcase_add_checked_fixture(tests, start, stop);
-}
+FIXTURE(start, stop)

@@ -13,9 +13,6 @@ TCase *all_tests(void) {
 int main(void) {
     TCase *tests = all_tests();
     tcase_set_timeout(tests, TIMEOUT_SECONDS);
-    if (add_tests) {
-        add_tests(tests);
-    }
     Suite *suite = suite_create("collide");
     suite_add_tcase(suite, tests);
     SRunner *runner = srunner_create(suite);

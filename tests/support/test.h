@@ -14,5 +14,8 @@ TCase *all_tests(void);
     }                                                                                              \
     START_TEST(name)
 
-// A program may define this, to add fixtures, and tests that were defined by START_TEST.
-__attribute__((weak)) void add_tests(TCase *tests);
+// Runs two functions, of which either may be NULL, before and after each test.
+#define FIXTURE(set_up, tear_down)                                                                 \
+    __attribute__((constructor)) static void add_fixture(void) {                                   \
+        tcase_add_checked_fixture(all_tests(), set_up, tear_down);                                 \
+    }

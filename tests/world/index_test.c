@@ -236,7 +236,7 @@ AVX2_CODE static bool twins_agree(const Node *a, const Node *b, Bounds box, cons
            same_bits(&along[0], &along[1], sizeof(Ranks));
 }
 
-START_TEST(each_vector_kernel_gives_the_bits_of_its_twin) {
+LOOP_TEST(each_vector_kernel_gives_the_bits_of_its_twin, simd_is_present() ? 1 : 0) {
     Random random = {2};
     for (int round = 0; round < 20000; round++) {
         Distribution layout = (Distribution)(round % LAYOUT_COUNT);
@@ -283,10 +283,4 @@ TEST(sizes_saturate_rather_than_wrap) {
     ck_assert_uint_eq(array_size((uint64_t)SIZE_MAX / 16 + 2, 16), TOO_MANY_BYTES);
     ck_assert_uint_eq(size_plus_array(TOO_MANY_BYTES, UINT64_MAX, 8), TOO_MANY_BYTES);
     ck_assert_ptr_null(memory_new(NULL, TOO_MANY_BYTES, &(Error){0}));
-}
-
-void add_tests(TCase *tests) {
-    if (simd_is_present()) {
-        tcase_add_test(tests, each_vector_kernel_gives_the_bits_of_its_twin);
-    }
 }

@@ -515,6 +515,4 @@ TEST(readers_see_whole_frames_while_the_writer_ticks) {
     }
 }
 
-void add_tests(TCase *tests) {
-    tcase_add_checked_fixture(tests, set_up, tear_down);
-}
+FIXTURE(set_up, tear_down)
