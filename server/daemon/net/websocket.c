@@ -4,7 +4,6 @@
 #include "net/websocket.h"
 
 #include <sha1.h>
-#include <stdio.h>
 #include <string.h>
 #include <wslay/wslay.h>
 

@@ -46,10 +46,8 @@ Served service_draw(Service *service, const PictureOptions *options, Buffer *rep
     Writer writer = writer_on(service, reply, work);
     PbMoment moment = PB(MOMENT);
     moment.time = options->time;
-    PbDraw draw = PB(DRAW);
-    draw.width = options->width;
-    draw.svg = options->svg;
-    draw.at = options->has_time ? &moment : NULL;
+    PbDraw draw = PB_WITH(draw, .width = options->width, .svg = options->svg,
+                          .at = options->has_time ? &moment : NULL);
     Session *session = enter(service, NULL, options->world, true, work);
     if (session) {
         Call call = {.cache = session->member->cache,
@@ -99,9 +97,7 @@ static bool run_scene(Session *session, const PbRequest *scene, Buffer *unread, 
         arena_rewind(&work->scratch, scratch);
     }
     PbStep step = PB(STEP);
-    PbCommand record = PB(COMMAND);
-    record.command_case = COMMAND(STEP);
-    record.step = &step;
+    PbCommand record = PB_WITH(command, .command_case = COMMAND(STEP), .step = &step);
     return world_summary(session->member->shared->world).frames > 0 ||
            run_command(session, &record, unread, work);
 }

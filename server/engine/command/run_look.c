@@ -59,10 +59,9 @@ bool run_draw(Call *call, const PbCommand *command) {
         return false;
     }
     PbRect view = rect_message(picture.window.min, box_size(picture.window));
-    PbPicture message = PB(PICTURE);
-    message.data = (ProtobufCBinaryData){picture.data.size, (uint8_t *)picture.data.data};
-    message.media_type = protocol_text(picture.media_type);
-    message.view = &view;
+    PbPicture message = PB_WITH(
+        picture, .data = (ProtobufCBinaryData){picture.data.size, (uint8_t *)picture.data.data},
+        .media_type = protocol_text(picture.media_type), .view = &view);
     writer_merge(call->writer, &message.base);
     return true;
 }

@@ -74,17 +74,14 @@ static void extend_batch(SceneWriter *scene, uint32_t number) {
 }
 
 static void put_layer_pair(Writer *writer, uint32_t field, const char *a, const char *b) {
-    PbLayerPair pair = PB(LAYER_PAIR);
-    pair.a = protocol_text(a);
-    pair.b = protocol_text(b);
+    PbLayerPair pair = PB_WITH(layer_pair, .a = protocol_text(a), .b = protocol_text(b));
     writer_put(writer, field, &pair.base);
 }
 
 static void save_layers(SceneWriter *scene, const Rules *rules) {
     open_command(scene, COMMAND(SET_LAYERS));
-    PbSetLayers layers = PB(SET_LAYERS);
-    layers.n_names = rules->layer_count - 1;
-    layers.names = (char **)rules->names + 1;
+    PbSetLayers layers =
+        PB_WITH(set_layers, .n_names = rules->layer_count - 1, .names = (char **)rules->names + 1);
     writer_merge(scene->writer, &layers.base);
     bool any = false;
     for (uint32_t a = 0; a < rules->layer_count; a++) {
@@ -194,9 +191,8 @@ static bool find_changes(Changes *changes, const View *view, const View *before,
 
 static void save_bodies(SceneWriter *scene, const View *view, const Changes *changes) {
     if (changes->removed.count > 0) {
-        PbRemoveBodies removal = PB(REMOVE_BODIES);
-        removal.n_ids = changes->removed.count;
-        removal.ids = changes->removed.items;
+        PbRemoveBodies removal =
+            PB_WITH(remove_bodies, .n_ids = changes->removed.count, .ids = changes->removed.items);
         put_command(scene, COMMAND(REMOVE_BODIES), &removal.base);
     }
     for (uint32_t i = 0; i < changes->put.count && work_ok(scene->writer->work); i++) {
@@ -235,9 +231,8 @@ static bool save_view(SceneWriter *scene, const View *view, const View *before) 
     }
     save_bodies(scene, view, &changes);
     if (gone_shapes.count > 0) {
-        PbRemoveShapes removal = PB(REMOVE_SHAPES);
-        removal.n_ids = gone_shapes.count;
-        removal.ids = gone_shapes.items;
+        PbRemoveShapes removal =
+            PB_WITH(remove_shapes, .n_ids = gone_shapes.count, .ids = gone_shapes.items);
         put_command(scene, COMMAND(REMOVE_SHAPES), &removal.base);
     }
     arena_rewind(&work->results, mark);
@@ -256,9 +251,9 @@ bool run_save(Call *call, const PbCommand *command) {
         return false;
     }
     SceneWriter scene = {call->writer, call->limits, .start = call->writer->buffer->size};
-    PbConfigure configure = PB(CONFIGURE);
-    configure.history_frames = view_cache_summary(cache).history_frames;
-    configure.tolerance = view_tolerance(present);
+    PbConfigure configure =
+        PB_WITH(configure, .history_frames = view_cache_summary(cache).history_frames,
+                .tolerance = view_tolerance(present));
     put_command(&scene, COMMAND(CONFIGURE), &configure.base);
     save_layers(&scene, view_cache_rules(cache));
 
@@ -267,9 +262,8 @@ bool run_save(Call *call, const PbCommand *command) {
         if (!save_view(&scene, frames[i], before)) {
             return false;
         }
-        PbStep step = PB(STEP);
-        step.when_case = COLLIDE__V1__STEP__WHEN_TIME;
-        step.time = view_time(frames[i]);
+        PbStep step =
+            PB_WITH(step, .when_case = COLLIDE__V1__STEP__WHEN_TIME, .time = view_time(frames[i]));
         put_command(&scene, COMMAND(STEP), &step.base);
     }
     return save_view(&scene, present, before);

@@ -7,6 +7,9 @@
 
 // An empty message, such as PB(HIT).
 #define PB(NAME) COLLIDE__V1__##NAME##__INIT
+// One with some fields set, such as PB_WITH(vec2, .x = 1). It is only fit to be packed.
+#define PB_WITH(name, ...)                                                                         \
+    { PROTOBUF_C_MESSAGE_INIT(&collide__v1__##name##__descriptor), __VA_ARGS__ }
 
 // The numbers of a command and of a result in their oneofs.
 #define COMMAND(NAME) COLLIDE__V1__COMMAND__COMMAND_##NAME

@@ -116,26 +116,20 @@ static bool append_message(const ProtobufCMessage *message, Encoding encoding, B
 }
 
 static PbError error_message(const Error *error) {
-    PbError message = PB(ERROR);
-    message.code = (Collide__V1__Code)error->code;
-    message.message = protocol_text(error->message);
-    message.field = protocol_text(error->field);
-    return message;
+    return (PbError)PB_WITH(error, .code = (Collide__V1__Code)error->code,
+                            .message = protocol_text(error->message),
+                            .field = protocol_text(error->field));
 }
 
 static bool append_error(Reply *reply, PbError *error) {
-    PbResult result = PB(RESULT);
-    result.result_case = RESULT(ERROR);
-    result.error = error;
+    PbResult result = PB_WITH(result, .result_case = RESULT(ERROR), .error = error);
     Buffer *buffer = reply->writer.buffer;
     buffer->size = reply->result_start;
     if (reply->encoding == ENCODING_JSON) {
         return append_message(&result.base, ENCODING_JSON, buffer);
     }
     // A Response of this result alone has the same bytes as its share of ours.
-    PbResponse response = PB(RESPONSE);
-    response.n_results = 1;
-    response.results = (PbResult *[]){&result};
+    PbResponse response = PB_WITH(response, .n_results = 1, .results = (PbResult *[]){&result});
     return append_message(&response.base, ENCODING_BINARY, buffer);
 }
 
@@ -184,9 +178,7 @@ void reply_abandon(Reply *reply) {
 
 bool reply_refuse(uint32_t id, const Error *error, Encoding encoding, Buffer *buffer) {
     PbError message = error_message(error);
-    PbResponse response = PB(RESPONSE);
-    response.id = id;
-    response.error = &message;
+    PbResponse response = PB_WITH(response, .id = id, .error = &message);
     size_t start = buffer->size;
     if (!append_message(&response.base, encoding, buffer)) {
         buffer->size = start;

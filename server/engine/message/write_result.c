@@ -26,38 +26,21 @@ static double *drop_negative_zeros(double *values, uint32_t count) {
 }
 
 PbVec2 vec_message(Vec2 vec) {
-    PbVec2 message = PB(VEC2);
-    message.x = vec.x;
-    message.y = vec.y;
-    return message;
+    return (PbVec2)PB_WITH(vec2, .x = vec.x, .y = vec.y);
 }
 
 PbPose pose_message(const Pose *pose) {
-    PbPose message = PB(POSE);
-    message.x = pose->position.x;
-    message.y = pose->position.y;
-    message.angle = pose->angle;
-    message.flip_x = pose->flip_x;
-    message.flip_y = pose->flip_y;
-    message.scale = pose->scale;
-    return message;
+    return (PbPose)PB_WITH(pose, .x = pose->position.x, .y = pose->position.y, .angle = pose->angle,
+                           .flip_x = pose->flip_x, .flip_y = pose->flip_y, .scale = pose->scale);
 }
 
 PbRect rect_message(Vec2 corner, Vec2 size) {
-    PbRect message = PB(RECT);
-    message.x = corner.x;
-    message.y = corner.y;
-    message.width = size.x;
-    message.height = size.y;
-    return message;
+    return (PbRect)PB_WITH(rect, .x = corner.x, .y = corner.y, .width = size.x, .height = size.y);
 }
 
 static PbFeature feature_message(const Feature *feature) {
-    PbFeature message = PB(FEATURE);
-    message.part = feature->part;
-    message.name = protocol_text(feature->name);
-    message.element = feature->element;
-    return message;
+    return (PbFeature)PB_WITH(feature, .part = feature->part, .name = protocol_text(feature->name),
+                              .element = feature->element);
 }
 
 static PbContact *fill_contact(ContactMessage *message, const Contacts *contacts, uint32_t i,
@@ -194,31 +177,22 @@ void write_hits(Writer *writer, const Hits *hits, double time) {
 void write_moved(Writer *writer, const Moved *moved, double time) {
     PbVec2 position = vec_message(moved->position);
     PbVec2 velocity = vec_message(moved->velocity);
-    PbMoved first = PB(MOVED);
-    first.position = &position;
-    first.velocity = &velocity;
+    PbMoved first = PB_WITH(moved, .position = &position, .velocity = &velocity);
     writer_merge(writer, &first.base);
 
     put_hits(writer, MOVED_HITS, &moved->hits);
 
     PbVec2 push = vec_message(moved->push);
-    PbMoved rest = PB(MOVED);
-    rest.n_sensors = moved->sensors.count;
-    rest.sensors = moved->sensors.items;
-    rest.floor = moved->floor;
-    rest.hit_wall = moved->hit_wall;
-    rest.hit_ceiling = moved->hit_ceiling;
-    rest.push = &push;
-    rest.time = time;
-    rest.stuck = moved->stuck;
+    PbMoved rest = PB_WITH(moved, .n_sensors = moved->sensors.count,
+                           .sensors = moved->sensors.items, .floor = moved->floor,
+                           .hit_wall = moved->hit_wall, .hit_ceiling = moved->hit_ceiling,
+                           .push = &push, .time = time, .stuck = moved->stuck);
     writer_merge(writer, &rest.base);
 }
 
 void write_shot(Writer *writer, const Shot *shot, const Pose *target, double time) {
-    PbShot message = PB(SHOT);
-    message.verdict = (Collide__V1__Verdict)shot->verdict;
-    message.miss_distance = shot->miss_distance;
-    message.time = time;
+    PbShot message = PB_WITH(shot, .verdict = (Collide__V1__Verdict)shot->verdict,
+                             .miss_distance = shot->miss_distance, .time = time);
     HitMessage hit;
     if (shot->verdict == VERDICT_HIT || shot->verdict == VERDICT_BLOCKED) {
         message.hit = fill_hit(&hit, &shot->hit);

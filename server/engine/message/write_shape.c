@@ -5,9 +5,7 @@
 // `part` has its name; `geometry` is the message for the member `kind` of its oneof.
 static void put_part(Writer *writer, uint32_t field, const Part *part,
                      Collide__V1__Part__GeometryCase kind, ProtobufCMessage *geometry) {
-    PbPart message = PB(PART);
-    message.name = protocol_text(part->name);
-    message.geometry_case = kind;
+    PbPart message = PB_WITH(part, .name = protocol_text(part->name), .geometry_case = kind);
     message.rect = (PbRect *)geometry; // the members are all pointers, in one union
     writer_put(writer, field, &message.base);
 }
@@ -17,9 +15,7 @@ static void put_mask(Writer *writer, uint32_t field, const Part *part) {
     const Bitmap *bitmap = &part->mask.bits;
     size_t row_size = ((size_t)bitmap->width + 7) / 8;
     ArenaMark mark = arena_mark(&work->scratch);
-    PbBits bits = PB(BITS);
-    bits.width = bitmap->width;
-    bits.height = bitmap->height;
+    PbBits bits = PB_WITH(bits, .width = bitmap->width, .height = bitmap->height);
     bits.data.len = row_size * bitmap->height;
     bits.data.data = scratch_alloc(work, bits.data.len, 1);
     for (size_t byte = 0; byte < bits.data.len && work_poll(work, 1); byte++) {
@@ -54,35 +50,27 @@ static void write_part(Writer *writer, uint32_t field, const Part *part) {
         break;
     }
     case PART_CAPSULE: {
-        PbCapsule capsule = PB(CAPSULE);
-        capsule.x1 = part->line.start.x;
-        capsule.y1 = part->line.start.y;
-        capsule.x2 = part->line.end.x;
-        capsule.y2 = part->line.end.y;
-        capsule.radius = part->line.radius;
+        PbCapsule capsule =
+            PB_WITH(capsule, .x1 = part->line.start.x, .y1 = part->line.start.y,
+                    .x2 = part->line.end.x, .y2 = part->line.end.y, .radius = part->line.radius);
         put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_CAPSULE, &capsule.base);
         break;
     }
     case PART_SEGMENT: {
-        PbSegment segment = PB(SEGMENT);
-        segment.x1 = part->line.start.x;
-        segment.y1 = part->line.start.y;
-        segment.x2 = part->line.end.x;
-        segment.y2 = part->line.end.y;
+        PbSegment segment = PB_WITH(segment, .x1 = part->line.start.x, .y1 = part->line.start.y,
+                                    .x2 = part->line.end.x, .y2 = part->line.end.y);
         put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_SEGMENT, &segment.base);
         break;
     }
     case PART_POLYGON: {
-        PbPolygon polygon = PB(POLYGON);
-        polygon.n_points = 2 * (size_t)part->outline.count;
-        polygon.points = (double *)part->outline.points;
+        PbPolygon polygon = PB_WITH(polygon, .n_points = 2 * (size_t)part->outline.count,
+                                    .points = (double *)part->outline.points);
         put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_POLYGON, &polygon.base);
         break;
     }
     case PART_POLYLINE: {
-        PbPolyline polyline = PB(POLYLINE);
-        polyline.n_points = 2 * (size_t)part->outline.count;
-        polyline.points = (double *)part->outline.points;
+        PbPolyline polyline = PB_WITH(polyline, .n_points = 2 * (size_t)part->outline.count,
+                                      .points = (double *)part->outline.points);
         put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_POLYLINE, &polyline.base);
         break;
     }
@@ -110,9 +98,7 @@ void write_shape(Writer *writer, uint32_t field, uint32_t id, const Shape *shape
 void write_body(Writer *writer, uint32_t field, const BodyDetails *details) {
     const Body *body = &details->body;
     Nest nest = writer_open(writer, field);
-    PbBody first = PB(BODY);
-    first.id = body->id;
-    first.shape = details->shape_id;
+    PbBody first = PB_WITH(body, .id = body->id, .shape = details->shape_id);
     writer_merge(writer, &first.base);
 
     if (details->shape_id == 0) {
@@ -121,15 +107,11 @@ void write_body(Writer *writer, uint32_t field, const BodyDetails *details) {
 
     PbPose pose = pose_message(&details->pose);
     PbVec2 one_way = vec_message(body->one_way);
-    PbBody rest = PB(BODY);
-    rest.pose = &pose;
-    rest.layer = protocol_text(details->layer);
-    rest.group = body->group;
-    rest.fixed = body->fixed;
-    rest.sensor = body->sensor;
-    rest.continuous = body->continuous;
-    rest.one_way = vec_is_zero(body->one_way) ? NULL : &one_way;
-    rest.label = protocol_text(details->label);
+    PbBody rest =
+        PB_WITH(body, .pose = &pose, .layer = protocol_text(details->layer), .group = body->group,
+                .fixed = body->fixed, .sensor = body->sensor, .continuous = body->continuous,
+                .one_way = vec_is_zero(body->one_way) ? NULL : &one_way,
+                .label = protocol_text(details->label));
     writer_merge(writer, &rest.base);
     writer_close(writer, nest);
 }

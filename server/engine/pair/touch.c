@@ -43,7 +43,7 @@ static void gather(Walk *walk, const PiecePair *pieces) {
     }
 }
 
-void touches_gather(Touches *touches, const ShapePair *shapes, Vec2 offset, uint32_t owner) {
+static void touches_gather(Touches *touches, const ShapePair *shapes, Vec2 offset, uint32_t owner) {
     TouchSearch search = {touches, offset, owner};
     walk_around(&(Walk){gather, &search, shapes->tolerance, 0, 0}, shapes, offset);
 }

@@ -30,7 +30,6 @@ static inline bool touch_is_corner(const Touch *touch) {
 }
 
 // Adds, in scratch memory, the pieces that are within the tolerance of touching at `offset`.
-void touches_gather(Touches *touches, const ShapePair *shapes, Vec2 offset, uint32_t owner);
 void touches_between(Touches *touches, const Placed *a, const Placed *b, double tolerance,
                      Vec2 offset, uint32_t owner, Work *work);
 

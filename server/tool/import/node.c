@@ -1,6 +1,5 @@
 #include "import/node.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
