@@ -62,8 +62,8 @@ static Phrase probe_of(const Names *names, const CollideProbe *probe) {
 }
 
 static Phrase path_of(const Names *names, const CollideRaycast *ray) {
-    return phrase("from %s to %s%s", names_point(ray->start).text, names_point(ray->end).text,
-                  origin_of(names, ray->from_body).text);
+    return phrase("%sfrom %s to %s%s", ray->pierce ? "piercing " : "", names_point(ray->start).text,
+                  names_point(ray->end).text, origin_of(names, ray->from_body).text);
 }
 
 static Phrase motion_of(const Names *names, const CollideProbe *probe, const CollideVec2 *delta) {
@@ -110,15 +110,20 @@ static Phrase subject_of(const Names *names, const CollideCommand *command) {
     }
 }
 
+static Phrase with_moment(Phrase question, const ProtobufCMessage *query, const char *name,
+                          const char *words) {
+    const ProtobufCFieldDescriptor *field =
+        query ? protobuf_c_message_descriptor_get_field_by_name(query->descriptor, name) : NULL;
+    const CollideMoment *moment = field ? *(void **)field_slot(query, field) : NULL;
+    return moment ? phrase("%s%s%s %s", question.text, *question.text ? ", " : "", words,
+                           phrase_number(moment->time).text)
+                  : question;
+}
+
 Phrase names_question(const Names *names, const CollideCommand *command) {
-    Phrase question = subject_of(names, command);
     // Every member of the oneof is one pointer. A Draw's line is about its picture.
     const ProtobufCMessage *query =
         command->command_case == KIND(DRAW) ? NULL : (void *)command->draw;
-    const ProtobufCFieldDescriptor *at =
-        query ? protobuf_c_message_descriptor_get_field_by_name(query->descriptor, "at") : NULL;
-    const CollideMoment *moment = at ? *(void **)field_slot(query, at) : NULL;
-    return moment ? phrase("%s%srewound to time %s", question.text, *question.text ? ", " : "",
-                           phrase_number(moment->time).text)
-                  : question;
+    Phrase question = with_moment(subject_of(names, command), query, "at", "rewound to time");
+    return with_moment(question, query, "until", "flying until");
 }

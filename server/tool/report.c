@@ -113,7 +113,10 @@ static void add_hit(TextGrid *grid, const Names *names, const char *ray, const C
         grid_add(grid, "ray\thits\tof the way\tat\tnormal\tnotes");
     }
     Phrase notes = {0};
-    note(&notes, hit->inside, "started inside");
+    note(&notes, hit->inside, hit->fraction > 0 ? "appeared on it" : "started inside");
+    note(&notes, hit->exit_fraction > 0,
+         phrase("through to %.4g%%", 100 * hit->exit_fraction).text);
+    note(&notes, hit->time != 0, phrase("time %s", phrase_number(hit->time).text).text);
     note(&notes, hit->removed, "removed since");
     grid_add(grid, "%s\t%s\t%s\t%s\t%s\t%s", ray, names_body(names, hit->body, hit->feature).text,
              phrase("%.4g%%", 100 * hit->fraction).text, point_if_any(hit->point).text,

@@ -297,8 +297,8 @@ LAW(a_turning_sweep_is_never_late_and_barely_early, 3000, 31) {
     flight.delta = random_chance(random, 0.4) ? VEC_ZERO : flight.delta;
     vec_describe(trial, "delta", flight.delta);
     Impact impact;
-    bool hit = pair_turn(&flight.a.placed, flight.delta, turn, &flight.b.placed, TOLERANCE, &impact,
-                         NULL, trial->work);
+    bool hit = pair_turn(&flight.a.placed, &(Motion){flight.delta, .turn_a = turn},
+                         &flight.b.placed, TOLERANCE, &impact, NULL, trial->work);
     vec_describe(trial, "turn, fraction", (Vec2){turn, hit ? impact.fraction : -1});
     trial->decided = hit && !impact.inside && !shape_is_point(flight.a.placed.shape);
     for (int i = 0; i <= 64 && !impact.inside; i++) {
@@ -333,15 +333,15 @@ EXAMPLE(a_wheel_rolls_along_a_floor_and_a_door_swings_on_its_hinge) {
         figure_at((Part){.kind = PART_CIRCLE, .circle.radius = 2}, (Vec2){0, -2}, trial->work);
     TestShape door = figure_at(part_rect(0, -1, 10, 1), VEC_ZERO, trial->work);
     Impact impact;
-    ck_assert(!pair_turn(&wheel.placed, (Vec2){50, 0}, 25, &floor.placed, TOLERANCE, &impact, NULL,
-                         trial->work));
-    ck_assert(!pair_turn(&door.placed, VEC_ZERO, -1.5, &floor.placed, TOLERANCE, &impact, NULL,
-                         trial->work));
-    ck_assert(pair_turn(&door.placed, VEC_ZERO, -3, &floor.placed, TOLERANCE, &impact, NULL,
-                        trial->work));
+    ck_assert(!pair_turn(&wheel.placed, &(Motion){{50, 0}, .turn_a = 25}, &floor.placed, TOLERANCE,
+                         &impact, NULL, trial->work));
+    ck_assert(!pair_turn(&door.placed, &(Motion){.turn_a = -1.5}, &floor.placed, TOLERANCE, &impact,
+                         NULL, trial->work));
+    ck_assert(pair_turn(&door.placed, &(Motion){.turn_a = -3}, &floor.placed, TOLERANCE, &impact,
+                        NULL, trial->work));
     ck_assert_double_eq_tol(impact.fraction, PI / 6, 1e-6);
-    ck_assert(
-        pair_turn(&door.placed, VEC_ZERO, 1, &floor.placed, TOLERANCE, &impact, NULL, trial->work));
+    ck_assert(pair_turn(&door.placed, &(Motion){.turn_a = 1}, &floor.placed, TOLERANCE, &impact,
+                        NULL, trial->work));
     ck_assert_double_eq_tol(impact.fraction, 0, 1e-9);
     return NULL;
 }

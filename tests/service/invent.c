@@ -130,6 +130,15 @@ static void invent_field(Inventor *inventor, ProtobufCMessage *message,
     }
 }
 
+// Left to chance, a flight would seldom pass a frame.
+static void mend_flight(const PbMoment *at, PbMoment **until, uint8_t choice) {
+    if (at && *until) {
+        (*until)->time = at->time + choice % 8 / 2.0;
+    } else {
+        *until = NULL;
+    }
+}
+
 // Fields that exclude each other, which would otherwise make most commands invalid.
 static void mend(Inventor *inventor, ProtobufCMessage *message) {
     uint8_t choice = invent_byte(inventor->tape);
@@ -147,6 +156,10 @@ static void mend(Inventor *inventor, ProtobufCMessage *message) {
         PbMask *mask = (PbMask *)message;
         mask->source_case = COLLIDE__V1__MASK__SOURCE_TEXT;
         mask->text = (PbText *)invent_message(inventor, &collide__v1__text__descriptor);
+    } else if (message->descriptor == &collide__v1__sweep__descriptor) {
+        mend_flight(((PbSweep *)message)->at, &((PbSweep *)message)->until, choice);
+    } else if (message->descriptor == &collide__v1__check_shot__descriptor) {
+        mend_flight(((PbCheckShot *)message)->at, &((PbCheckShot *)message)->until, choice);
     } else if (message->descriptor == &collide__v1__draw__descriptor) {
         ((PbDraw *)message)->width = choice / 2 + 1;
     }

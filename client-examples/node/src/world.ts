@@ -179,7 +179,7 @@ export class World extends EventEmitter<{ reset: [] }> {
     return (await this.#call({ checkShot })).shot!;
   }
 
-  /** The nearest hit, or the nearest `maxHits`. */
+  /** The nearest hit, or the nearest `maxHits`. With `pierce`, every stretch that it passes. */
   async raycast(start: Point, end: Point, options?: Omit<input.Raycast, "start" | "end">) {
     const { hits, time } = (await this.#call({ raycast: { ...options, start, end } })).hits!;
     return timed(hits, time);
@@ -190,6 +190,7 @@ export class World extends EventEmitter<{ reset: [] }> {
     return (await this.#call({ raycasts })).packedHits!;
   }
 
+  /** With `until`, the way takes from `at` until then, and the world moves meanwhile. */
   async sweep(probe: Probe, delta: Point, options?: Omit<input.Sweep, "probe" | "delta">) {
     const sweep = { ...options, probe: this.#probe(probe), delta };
     const { hits, time } = (await this.#call({ sweep })).hits!;
@@ -216,7 +217,7 @@ export class World extends EventEmitter<{ reset: [] }> {
   }
 
   /** Two probes against each other, whatever their layers and groups. */
-  async testPair(a: Probe, b: Probe, options?: { area?: boolean }) {
+  async testPair(a: Probe, b: Probe, options?: Omit<input.TestPair, "a" | "b">) {
     return (await this.#call({ testPair: { ...options, a: this.#probe(a), b: this.#probe(b) } }))
       .pair!;
   }

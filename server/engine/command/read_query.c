@@ -32,6 +32,44 @@ bool read_views(Call *call, const PbMoment *at, uint32_t searches, uint32_t pres
     return views->present != NULL;
 }
 
+static bool read_timeline_end(const PbMoment *message, const char *field, Moment *moment,
+                              Error *error) {
+    if (message->between) {
+        error_at(error, ERROR_INVALID, "between",
+                 "cannot go with `until`, which passes through every frame");
+    }
+    return (!message->between && read_moment(message, moment, error)) ||
+           error_within(error, "%s", field);
+}
+
+bool read_timeline(Call *call, const PbMoment *at, const PbMoment *until, uint32_t searches,
+                   uint32_t present_searches, ViewPair *views, const Timeline **timeline) {
+    *timeline = NULL;
+    if (!until) {
+        return read_views(call, at, searches, present_searches, views);
+    }
+    if (!at) {
+        return error_at(call->error, ERROR_INVALID, "until", "needs `at`, the time of the start");
+    }
+    Moment start = {0};
+    Moment end = {0};
+    if (!read_timeline_end(at, "at", &start, call->error) ||
+        !read_timeline_end(until, "until", &end, call->error)) {
+        return false;
+    }
+    if (end.time < start.time) {
+        return error_at(call->error, ERROR_INVALID, "until.time",
+                        "%.17g is earlier than `at`, which is %.17g", end.time, start.time);
+    }
+    *timeline = view_cache_open_timeline(call->cache, &start, &end, call->work);
+    if (!*timeline) {
+        return false;
+    }
+    views->seen = timeline_view(*timeline);
+    views->present = view_cache_open(call->cache, NULL, present_searches, call->work);
+    return views->present != NULL;
+}
+
 static bool read_layers(Call *call, const PbFilter *message, uint64_t *layers) {
     const Rules *rules = view_cache_rules(call->cache);
     for (size_t i = 0; i < message->n_layers && work_poll(call->work, LAYER_COST); i++) {
@@ -147,8 +185,11 @@ static bool read_probe_fields(Call *call, const PbProbe *message, ViewPair views
 bool read_probe(Call *call, const PbProbe *message, const char *field, ViewPair views,
                 Probe *probe) {
     static const PbProbe point = PB(PROBE);
-    return read_probe_fields(call, message ? message : &point, views, probe) ||
-           error_within(call->error, "%s", field);
+    if (!read_probe_fields(call, message ? message : &point, views, probe)) {
+        return error_within(call->error, "%s", field);
+    }
+    probe->rewound = message && message->rewound;
+    return true;
 }
 
 bool read_contact_options(Call *call, const PbContactOptions *message, const char *field,

@@ -9,6 +9,12 @@
 MUST_USE bool read_views(Call *call, const PbMoment *at, uint32_t searches,
                          uint32_t present_searches, ViewPair *views);
 
+// The fields "at" and "until". Without `until` it is read_views, and there is no timeline. With it,
+// the view that is seen is the timeline's first, and may not be searched.
+MUST_USE bool read_timeline(Call *call, const PbMoment *at, const PbMoment *until,
+                            uint32_t searches, uint32_t present_searches, ViewPair *views,
+                            const Timeline **timeline);
+
 // The field "filter". Sorts the message's `ignore`, and points into it.
 MUST_USE bool read_filter(Call *call, const PbFilter *message, Filter *filter);
 

@@ -31,7 +31,8 @@ bool run_test_pair(Call *call, const PbCommand *command) {
     ViewPair views;
     Probe a;
     Probe b;
-    if (!read_views(call, NULL, 0, 0, &views) || !read_probe(call, message->a, "a", views, &a) ||
+    if (!read_views(call, message->at, 0, 0, &views) ||
+        !read_probe(call, message->a, "a", views, &a) ||
         !read_probe(call, message->b, "b", views, &b)) {
         return false;
     }
@@ -46,9 +47,9 @@ bool run_test_pair(Call *call, const PbCommand *command) {
         return false;
     }
     bool solid = !box_is_empty(a.placed.shape->box) && !box_is_empty(b.placed.shape->box);
-    write_pair(call->writer, &contact, solid, area);
+    write_pair(call->writer, &contact, solid, area, view_time(views.seen));
     if (call->overlays) {
-        overlays_add_pair(call->overlays, &a, &b, &contact);
+        overlays_add_pair(call->overlays, views, &a, &b, &contact);
     }
     return true;
 }

@@ -8,7 +8,7 @@
 
 static bool sweep_and_answer(Call *call, ViewPair views, const Probe *probe, const Filter *filter,
                              Sweep *sweep) {
-    sweep->max_hits = MAX(sweep->max_hits, 1);
+    sweep->max_hits = sweep->max_hits > 0 ? sweep->max_hits : sweep->pierce ? UINT32_MAX : 1;
     sweep->max_results = call->limits->results;
     Hits hits = {0};
     if (!query_sweep(views.seen, probe, filter, sweep, &hits, call->work)) {
@@ -41,6 +41,7 @@ bool run_raycast(Call *call, const PbCommand *command) {
         .delta = vec_sub(end, start),
         .max_hits = message->max_hits,
         .skip_inside = message->skip_inside,
+        .pierce = message->pierce,
     };
     return sweep_and_answer(call, views, &probe, &filter, &sweep);
 }
@@ -54,7 +55,7 @@ bool run_sweep(Call *call, const PbCommand *command) {
     return read_vec(message->delta, "delta", &sweep.delta, call->error) &&
            read_coordinate(message->turn, "turn", &sweep.turn, call->error) &&
            read_filter(call, message->filter, &filter) &&
-           read_views(call, message->at, 1, 0, &views) &&
+           read_timeline(call, message->at, message->until, 1, 0, &views, &sweep.timeline) &&
            read_probe(call, message->probe, "probe", views, &probe) &&
            sweep_and_answer(call, views, &probe, &filter, &sweep);
 }
@@ -94,7 +95,7 @@ bool run_raycasts(Call *call, const PbCommand *command) {
     }
     write_packed_hits(call->writer, &hits, rays.count, view_time(views.seen));
     if (call->overlays) {
-        overlays_add_rays(call->overlays, &rays, &hits);
+        overlays_add_rays(call->overlays, views, &rays, &hits);
     }
     return true;
 }
@@ -171,7 +172,7 @@ bool run_move(Call *call, const PbCommand *command) {
     }
     write_moved(call->writer, &moved, view_time(views.seen));
     if (call->overlays) {
-        overlays_add_move(call->overlays, &probe, &move, &moved);
+        overlays_add_move(call->overlays, views, &probe, &move, &moved);
     }
     return !message->apply || apply(call, probe.asker.id, moved.position);
 }
@@ -195,8 +196,8 @@ static bool read_claim(const PbCheckShot *message, Claim *claim, Error *error) {
 static void answer_shot(Call *call, const View *seen, const Claim *claim, const Shot *shot) {
     uint32_t target = shot->verdict == VERDICT_HIT ? shot->hit.body : claim->target;
     BodyDetails details;
-    bool was_there =
-        target != 0 && shot->verdict != VERDICT_ABSENT && view_find_details(seen, target, &details);
+    bool was_there = target != 0 && shot->verdict != VERDICT_ABSENT &&
+                     view_find_details(shot->then, target, &details);
     write_shot(call->writer, shot, was_there ? &details.pose : NULL, view_time(seen));
     call->verdict = shot->verdict;
 }
@@ -209,7 +210,8 @@ bool run_check_shot(Call *call, const PbCommand *command) {
     Body shooter;
     Vec2 origin;
     if (!read_claim(message, &claim, call->error) || !read_filter(call, message->filter, &filter) ||
-        !read_views(call, message->at, SHOT_SEARCHES, claim.reach >= 0, &views) ||
+        !read_timeline(call, message->at, message->until, SHOT_SEARCHES, claim.reach >= 0, &views,
+                       &claim.timeline) ||
         (message->shooter != 0 &&
          !find_body(views.present, message->shooter, "shooter", &shooter, call->error)) ||
         !read_origin(call, message->from_body, views.present, &origin, &claim.from_body)) {

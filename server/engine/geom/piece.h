@@ -100,6 +100,10 @@ static inline Vec2 path_point(const Path *path, double distance) {
     return vec_advance(path->start, path->direction, distance);
 }
 
+static inline double path_fraction(const Path *path, double distance) {
+    return distance < path->length ? distance / path->length : 1;
+}
+
 // Where the whole line of a path is in a piece.
 typedef struct Chord {
     double entry;

@@ -34,6 +34,14 @@ static inline double on_line_margin(double tolerance) {
 #define TURN_START_SHARE 0.0625
 // Once a shape moves by less than this share of its reach, halving the time tightens no box.
 #define TURN_LEAST_MOTION (1.0 / 256)
+// A body is never smaller than this share of its greater scale, so that its rate of growth is
+// finite.
+#define TURN_LEAST_SCALE 0x1p-30
+
+// Through time. The cast over a frame reaches at least this many roundings to each side of it.
+#define CROSSING_ROUNDINGS 16
+// How much nearer than reported a shot may have come to a target that turns or grows.
+#define APPROACH_PRECISION 0.0005
 
 // Moves. How far past a ledge's edge its top is looked for, as a share of the step height.
 #define LEDGE_PROBE (1.0 / 1024)

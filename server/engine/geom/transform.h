@@ -35,6 +35,19 @@ static inline double transform_scale(const Transform *transform) {
     return fabs(transform->stretch.x);
 }
 
+static inline void transform_move(Transform *transform, Vec2 delta, double turn) {
+    transform->position = vec_add(transform->position, delta);
+    if (turn != 0) {
+        transform->rotation = vec_rotate(transform->rotation, trig_rotation(turn));
+    }
+}
+
+// Keeps the flips.
+static inline void transform_resize(Transform *transform, double scale) {
+    transform->stretch =
+        (Vec2){copysign(scale, transform->stretch.x), copysign(scale, transform->stretch.y)};
+}
+
 // Whether it reverses the order of a polygon's points.
 static inline bool transform_mirrors(const Transform *transform) {
     return (transform->stretch.x < 0) != (transform->stretch.y < 0);

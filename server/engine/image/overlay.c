@@ -108,8 +108,7 @@ static Vec2 centre_of(const Figure *figure) {
 }
 
 static Figure moved_by(Figure figure, Vec2 delta, double turn) {
-    figure.transform.position = vec_add(figure.transform.position, delta);
-    figure.transform.rotation = vec_rotate(figure.transform.rotation, trig_rotation(turn));
+    transform_move(&figure.transform, delta, turn);
     return figure;
 }
 
@@ -124,26 +123,29 @@ static bool shows_rewound(const Overlays *overlays, const Placed *placed) {
     return false;
 }
 
-// A body as a query about the past saw it, if it is not the same now.
-static void add_rewound(Overlays *overlays, ViewPair views, uint32_t id) {
-    Body then;
+// A body as it was at that time, if it is not the same now.
+static void add_past_body(Overlays *overlays, const View *present, const Body *then, double time) {
     Body now;
-    if (views.seen == views.present || !has_room(overlays) || !view_find(views.seen, id, &then)) {
+    bool lives = !then->removed && view_find(present, then->id, &now);
+    if ((lives && figure_equal(figure_of(&then->placed), figure_of(&now.placed))) ||
+        shows_rewound(overlays, &then->placed)) {
         return;
     }
-    bool lives = !then.removed && view_find(views.present, id, &now);
-    if ((lives && figure_equal(figure_of(&then.placed), figure_of(&now.placed))) ||
-        shows_rewound(overlays, &then.placed)) {
-        return;
-    }
-    Figure figure = keep(overlays, &then.placed);
+    Figure figure = keep(overlays, &then->placed);
     char note[LABEL_SIZE];
-    (void)snprintf(note, sizeof note, "at time %.15g%s", view_time(views.seen),
-                   lives ? "" : ", since removed");
+    (void)snprintf(note, sizeof note, "at time %.15g%s", time, lives ? "" : ", since removed");
     add_figure(overlays, ROLE_REWOUND, figure, note);
     if (lives) {
-        Figure present = figure_of(&now.placed);
-        add_track(overlays, OVERLAY_ARROW, ROLE_REWOUND, centre_of(&figure), centre_of(&present));
+        Figure today = figure_of(&now.placed);
+        add_track(overlays, OVERLAY_ARROW, ROLE_REWOUND, centre_of(&figure), centre_of(&today));
+    }
+}
+
+// The same for a body as a query about the past saw it.
+static void add_rewound(Overlays *overlays, ViewPair views, uint32_t id) {
+    Body then;
+    if (views.seen != views.present && has_room(overlays) && view_find(views.seen, id, &then)) {
+        add_past_body(overlays, views.present, &then, view_time(views.seen));
     }
 }
 
@@ -180,10 +182,17 @@ void overlays_add_contacts(Overlays *overlays, ViewPair views, const Probe *prob
     add_contacts(overlays, contacts, probe != NULL);
 }
 
-void overlays_add_pair(Overlays *overlays, const Probe *a, const Probe *b,
+static void add_pair_probe(Overlays *overlays, ViewPair views, const Probe *probe) {
+    add_figure(overlays, ROLE_PROBE, keep(overlays, &probe->placed), NULL);
+    if (probe->rewound) {
+        add_rewound(overlays, views, probe->asker.id);
+    }
+}
+
+void overlays_add_pair(Overlays *overlays, ViewPair views, const Probe *a, const Probe *b,
                        const Contacts *contact) {
-    add_figure(overlays, ROLE_PROBE, keep(overlays, &a->placed), NULL);
-    add_figure(overlays, ROLE_PROBE, keep(overlays, &b->placed), NULL);
+    add_pair_probe(overlays, views, a);
+    add_pair_probe(overlays, views, b);
     if (!box_is_empty(a->placed.shape->box) && !box_is_empty(b->placed.shape->box)) {
         add_contacts(overlays, contact, true);
     }
@@ -203,7 +212,8 @@ static void add_path(Overlays *overlays, Overlay overlay, double fraction) {
 void overlays_add_sweep(Overlays *overlays, ViewPair views, const Probe *probe, const Sweep *sweep,
                         const Hits *hits) {
     bool stopped = hits->count == sweep->max_hits;
-    double fraction = stopped ? hits->items[hits->count - 1].fraction : 1;
+    const Hit *last = stopped ? &hits->items[hits->count - 1] : NULL;
+    double fraction = last ? MAX(last->fraction, last->exit_fraction) : 1;
     Figure figure = keep(overlays, &probe->placed);
     Vec2 start = sweep->turn == 0 ? centre_of(&figure) : figure.transform.position;
     add_figure(overlays, ROLE_PATH, figure, NULL);
@@ -215,14 +225,25 @@ void overlays_add_sweep(Overlays *overlays, ViewPair views, const Probe *probe, 
     Overlay path = {.role = ROLE_PATH, .start = start, .end = vec_add(start, sweep->delta)};
     add_path(overlays, path, fraction);
     for (uint32_t i = 0; i < hits->count && has_room(overlays); i++) {
+        const Hit *hit = &hits->items[i];
+        Body then;
+        if (!sweep->timeline) {
+            add_rewound(overlays, views, hit->body);
+        } else if (timeline_find(sweep->timeline, hit->fraction, hit->body, &then)) {
+            add_past_body(overlays, views.present, &then, hit->time);
+        }
+        if (hit->exit_fraction > hit->fraction) {
+            add_track(overlays, OVERLAY_TRACK, ROLE_PIERCED, hit->point,
+                      vec_advance(start, sweep->delta, hit->exit_fraction));
+        }
         char name[LABEL_SIZE];
-        canvas_shorten(name, hits->items[i].feature.name ? hits->items[i].feature.name : "");
-        add_rewound(overlays, views, hits->items[i].body);
-        add_hit(overlays, ROLE_PATH, &hits->items[i], *name ? name : NULL);
+        canvas_shorten(name, hit->feature.name ? hit->feature.name : "");
+        add_hit(overlays, ROLE_PATH, hit, *name ? name : NULL);
     }
 }
 
-void overlays_add_rays(Overlays *overlays, const Rays *rays, const PackedHits *hits) {
+void overlays_add_rays(Overlays *overlays, ViewPair views, const Rays *rays,
+                       const PackedHits *hits) {
     for (uint32_t i = 0; i < rays->count && has_room(overlays); i++) {
         Vec2 start = vec_add(rays->origin, (Vec2){rays->start_x[i], rays->start_y[i]});
         Vec2 end = vec_add(rays->origin, (Vec2){rays->end_x[i], rays->end_y[i]});
@@ -234,6 +255,7 @@ void overlays_add_rays(Overlays *overlays, const Rays *rays, const PackedHits *h
                                 .end = end,
                                 .radius = rays->radius});
         if (hits->body[i]) {
+            add_rewound(overlays, views, hits->body[i]);
             Vec2 normal = {hits->normal_x[i], hits->normal_y[i]};
             add_hit(overlays, ROLE_PATH, &(Hit){.point = vec_advance(end, normal, -rays->radius)},
                     NULL);
@@ -241,7 +263,7 @@ void overlays_add_rays(Overlays *overlays, const Rays *rays, const PackedHits *h
     }
 }
 
-void overlays_add_move(Overlays *overlays, const Probe *probe, const Move *move,
+void overlays_add_move(Overlays *overlays, ViewPair views, const Probe *probe, const Move *move,
                        const Moved *moved) {
     Figure figure = keep(overlays, &probe->placed);
     Vec2 origin = figure.transform.position;
@@ -261,8 +283,10 @@ void overlays_add_move(Overlays *overlays, const Probe *probe, const Move *move,
     }
     add_figure(overlays, ROLE_MOVE, moved_by(figure, vec_sub(moved->position, origin), 0), NULL);
     for (uint32_t i = 0; i < moved->hits.count; i++) {
+        add_rewound(overlays, views, moved->hits.items[i].body);
         add_hit(overlays, ROLE_MOVE, &moved->hits.items[i], NULL);
     }
+    add_rewound(overlays, views, moved->floor);
 }
 
 void overlays_add_shot(Overlays *overlays, ViewPair views, const Claim *claim, const Shot *shot) {
@@ -288,6 +312,7 @@ void overlays_add_shot(Overlays *overlays, ViewPair views, const Claim *claim, c
     char note[2 * LABEL_SIZE];
     (void)snprintf(note, sizeof note, "%s%s%s", verdict, *detail ? " " : "", detail);
 
+    views.seen = shot->then;
     add_rewound(overlays, views, claim->target);
     add_hit(overlays, role, &(Hit){.point = claim->start}, NULL);
     Overlay path = {.role = role,

@@ -29,16 +29,18 @@ void overlays_fini(Overlays *overlays);
 void overlays_add_contacts(Overlays *overlays, ViewPair views, const Probe *probe,
                            const Contacts *contacts);
 
-void overlays_add_pair(Overlays *overlays, const Probe *a, const Probe *b, const Contacts *contact);
+void overlays_add_pair(Overlays *overlays, ViewPair views, const Probe *a, const Probe *b,
+                       const Contacts *contact);
 
 // Sweep and Raycast.
 void overlays_add_sweep(Overlays *overlays, ViewPair views, const Probe *probe, const Sweep *sweep,
                         const Hits *hits);
 
-void overlays_add_rays(Overlays *overlays, const Rays *rays, const PackedHits *hits);
+void overlays_add_rays(Overlays *overlays, ViewPair views, const Rays *rays,
+                       const PackedHits *hits);
 
 // `probe` is where the move started.
-void overlays_add_move(Overlays *overlays, const Probe *probe, const Move *move,
+void overlays_add_move(Overlays *overlays, ViewPair views, const Probe *probe, const Move *move,
                        const Moved *moved);
 
 void overlays_add_shot(Overlays *overlays, ViewPair views, const Claim *claim, const Shot *shot);

@@ -7,6 +7,7 @@ const Look LOOKS[ROLE_COUNT] = {
     [ROLE_GAP] = {"distance", {0, 0xff9aa6ff, 1.2F, true}},
     [ROLE_PROBE] = {"probe", {0xffffff14, 0xf4f7fcff, 1.2F, false}},
     [ROLE_PATH] = {"ray or sweep", {0xffd84d14, 0xffd84dff, 1.4F, false}},
+    [ROLE_PIERCED] = {"pierced", {0, 0xffd84dff, 4, false}},
     [ROLE_UNTRAVELLED] = {"not reached", {0, 0xc9d1e078, 1.1F, true}},
     [ROLE_MOVE] = {"move", {0x62e6ff14, 0x62e6ffff, 1.4F, false}},
     [ROLE_HIT] = {"shot: hit", {0x5cf08c14, 0x5cf08cff, 1.8F, false}},

@@ -17,6 +17,7 @@ typedef enum Role {
     ROLE_GAP,
     ROLE_PROBE,
     ROLE_PATH,
+    ROLE_PIERCED,
     ROLE_UNTRAVELLED,
     ROLE_MOVE,
     ROLE_HIT,

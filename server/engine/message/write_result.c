@@ -135,13 +135,15 @@ void write_stepped(Writer *writer, const Stepped *stepped, bool packed) {
     }
 }
 
-void write_pair(Writer *writer, const Contacts *contact, bool has_geometry, double area) {
+void write_pair(Writer *writer, const Contacts *contact, bool has_geometry, double area,
+                double time) {
     ContactMessage message;
     PbPairResult pair = PB(PAIR_RESULT);
     pair.contact = fill_contact(&message, contact, 0, has_geometry);
     pair.contact->sensor = pair.contact->sensor && has_geometry;
     pair.overlap = pair.contact->depth > 0;
     pair.area = area;
+    pair.time = time;
     writer_merge(writer, &pair.base);
 }
 
@@ -154,6 +156,8 @@ static PbHit *fill_hit(HitMessage *message, const Hit *hit) {
     message->hit.fraction = hit->fraction;
     message->hit.inside = (hit->flags & HIT_INSIDE) != 0;
     message->hit.removed = (hit->flags & HIT_REMOVED) != 0;
+    message->hit.exit_fraction = hit->exit_fraction;
+    message->hit.time = hit->time;
     message->hit.point = &message->point;
     message->hit.normal = message->hit.inside ? NULL : &message->normal;
     message->hit.feature = &message->feature;

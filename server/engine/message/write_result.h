@@ -13,7 +13,8 @@ void write_packed_hits(Writer *writer, const PackedHits *hits, uint32_t count, d
 void write_stepped(Writer *writer, const Stepped *stepped, bool packed);
 
 // `area` is 0 unless it was asked for. If either shape is empty, the contact has no geometry.
-void write_pair(Writer *writer, const Contacts *contact, bool has_geometry, double area);
+void write_pair(Writer *writer, const Contacts *contact, bool has_geometry, double area,
+                double time);
 
 void write_hits(Writer *writer, const Hits *hits, double time);
 void write_moved(Writer *writer, const Moved *moved, double time);

@@ -212,7 +212,7 @@ static void back_up_to_first_touch(LinearCast *cast) {
 // touched from both sides at different places along it, so it stops only if it overlaps.
 static bool find_pinch(LinearCast *cast, double *distance) {
     const ShapePair *shapes = cast->shapes;
-    Pinches pinches = {0};
+    Intervals pinches = {0};
     if (!side_touches_pinch(&cast->touches, cast->path.length, shapes->tolerance, &pinches,
                             shapes->work)) {
         return false;
@@ -228,15 +228,11 @@ static bool find_pinch(LinearCast *cast, double *distance) {
     return false;
 }
 
-static double fraction_of(const Path *path, double distance) {
-    return distance < path->length ? distance / path->length : 1;
-}
-
 static void describe_hit(const LinearCast *cast, Impact *impact, Site *site) {
     const DeepHit *hit = &cast->first;
     const ShapePair *shapes = cast->shapes;
     Vec2 offset = path_point(&cast->path, hit->entry.distance);
-    impact->fraction = fraction_of(&cast->path, hit->entry.distance);
+    impact->fraction = path_fraction(&cast->path, hit->entry.distance);
     impact->normal = surface_normal(cast);
     impact->part = hit->b.member->part;
     impact->corner = hit->entry.corner;
@@ -250,13 +246,10 @@ static void describe_hit(const LinearCast *cast, Impact *impact, Site *site) {
     }
 }
 
-static bool cast_general(const ShapePair *shapes, Vec2 delta, Impact *impact, Site *site) {
-    if (cast_starts_inside(shapes, impact, site)) {
-        return true;
-    }
+bool cast_along(const ShapePair *shapes, const Path *path, Impact *impact, Site *site) {
     LinearCast cast = {
         .shapes = shapes,
-        .path = path_along(VEC_ZERO, delta),
+        .path = *path,
         .margins = {shapes->tolerance, shapes->rounding, shape_is_point(shapes->a.shape)},
         .first.entry.distance = INFINITY,
     };
@@ -272,7 +265,7 @@ static bool cast_general(const ShapePair *shapes, Vec2 delta, Impact *impact, Si
     }
     double distance;
     if (cast.touches.count > 1 && find_pinch(&cast, &distance)) {
-        impact->fraction = fraction_of(&cast.path, distance);
+        impact->fraction = path_fraction(&cast.path, distance);
         impact->normal = vec_negate(cast.path.direction);
         impact->pinched = true;
         Site found = nearest_site(shapes, path_point(&cast.path, distance), impact->normal);
@@ -315,7 +308,7 @@ static bool cast_round(const Placed *a, Vec2 delta, const Placed *b, double tole
         impact->inside = true;
         break;
     case RAY_HIT:
-        impact->fraction = fraction_of(&path, entry.distance);
+        impact->fraction = path_fraction(&path, entry.distance);
         impact->normal = transform_direction(frame, entry.normal);
         impact->corner = entry.corner;
         break;
@@ -343,7 +336,8 @@ bool pair_cast(const Placed *a, Vec2 delta, const Placed *b, double tolerance, I
         *site = nearest_site(&shapes, vec_scale(delta, impact->fraction), impact->normal);
         site->point = impact->inside ? shapes.origin : site->point;
     } else if (hit) {
-        hit = cast_general(&shapes, delta, impact, site);
+        Path path = path_along(VEC_ZERO, delta);
+        hit = cast_starts_inside(&shapes, impact, site) || cast_along(&shapes, &path, impact, site);
     }
     arena_rewind(&work->scratch, mark);
     return hit;

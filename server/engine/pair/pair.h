@@ -47,9 +47,26 @@ typedef struct Impact {
 bool pair_cast(const Placed *a, Vec2 delta, const Placed *b, double tolerance, Impact *impact,
                Site *site, Work *work);
 
-// The same for a shape that turns about its position on the way. The fraction is never late.
-bool pair_turn(const Placed *a, Vec2 delta, double turn, const Placed *b, double tolerance,
+// What two shapes do during a cast, all of it evenly. Each turns and grows about its own position.
+typedef struct Motion {
+    Vec2 delta; // of a; b keeps its position
+    double turn_a;
+    double turn_b;
+    double growth_b; // of its scale
+} Motion;
+
+// The same for shapes that turn or grow on the way. The fraction is never late.
+bool pair_turn(const Placed *a, const Motion *motion, const Placed *b, double tolerance,
                Impact *impact, Site *site, Work *work);
+
+// By the closed form, if there is one.
+static inline bool pair_sweep(const Placed *a, const Motion *motion, const Placed *b,
+                              double tolerance, Impact *impact, Site *site, Work *work) {
+    bool is_linear = (motion->turn_a == 0 || shape_is_point(a->shape)) && motion->turn_b == 0 &&
+                     motion->growth_b == 0;
+    return is_linear ? pair_cast(a, motion->delta, b, tolerance, impact, site, work)
+                     : pair_turn(a, motion, b, tolerance, impact, site, work);
+}
 
 // Where a straight path first comes nearest to a shape that it does not enter.
 typedef struct Approach {

@@ -110,7 +110,7 @@ static bool is_on_the_way(Range pinch, double length, double tolerance) {
            (pinch.low < length - tolerance || pinch.high < length - clear);
 }
 
-bool side_touches_pinch(SideTouches *touches, double length, double tolerance, Pinches *pinches,
+bool side_touches_pinch(SideTouches *touches, double length, double tolerance, Intervals *pinches,
                         Work *work) {
     if (!sort(touches->items, touches->count, sizeof *touches->items, compare_touches, work)) {
         return false;

@@ -21,7 +21,7 @@ typedef struct SideTouch {
 } SideTouch;
 
 typedef LIST_OF(SideTouch) SideTouches;
-typedef LIST_OF(Range) Pinches;
+typedef LIST_OF(Range) Intervals;
 
 // For a piece that is RAY_NEAR. False if the path does not touch it after all.
 bool side_touch_of(const Piece *piece, const Path *path, const RayMargins *margins,
@@ -31,7 +31,7 @@ bool side_touch_of(const Piece *piece, const Path *path, const RayMargins *margi
 void side_touches_gather(SideTouches *touches, Vec2 start, Vec2 delta, const Placed *b,
                          double tolerance, uint32_t owner, Work *work);
 
-// Sorts the touches, and finds the pinches in order, in scratch memory. One at the very start or
-// end of the path does not count.
+// Sorts the touches, adds the pinches to the list in scratch memory, and sorts that. One at the
+// very start or end of the path does not count.
 MUST_USE bool side_touches_pinch(SideTouches *touches, double length, double tolerance,
-                                 Pinches *pinches, Work *work);
+                                 Intervals *pinches, Work *work);

@@ -1,5 +1,5 @@
-// The time of impact of a shape that turns as it moves, by conservative advancement (Mirtich): each
-// pair of pieces steps on by a time in which it provably cannot collide. Time runs from 0 to 1.
+// The time of impact of shapes that turn or grow, by conservative advancement (Mirtich): each pair
+// of pieces steps on by a time in which it provably cannot collide. Time runs from 0 to 1.
 #include "pair/cast.h"
 #include "pair/nearest.h"
 #include "pair/walk.h"
@@ -18,18 +18,30 @@ typedef struct RegionPair {
 
 typedef struct TurningSweep {
     ShapePair shapes; // as at some time; see turn_to
-    Transform start;
-    Vec2 delta;
-    double turn;
+    Vec2 rotation_a;  // at the start
+    Vec2 rotation_b;
+    double scale_b;
+    double greatest_scale_b;
+    Motion motion;
     LIST_OF(RegionPair) pairs;
     bool may_halve;
     double first_time; // infinite until there is a hit
     RegionPair first;
 } TurningSweep;
 
+static bool b_is_still(const TurningSweep *sweep) {
+    return sweep->motion.turn_b == 0 && sweep->motion.growth_b == 0;
+}
+
 static void turn_to(TurningSweep *sweep, double time) {
-    Vec2 turned = trig_rotation(sweep->turn * time);
-    sweep->shapes.a.transform.rotation = vec_rotate(sweep->start.rotation, turned);
+    const Motion *motion = &sweep->motion;
+    Transform *b = &sweep->shapes.b.transform;
+    sweep->shapes.a.transform.rotation =
+        vec_rotate(sweep->rotation_a, trig_rotation(motion->turn_a * time));
+    if (!b_is_still(sweep)) {
+        b->rotation = vec_rotate(sweep->rotation_b, trig_rotation(motion->turn_b * time));
+        transform_resize(b, sweep->scale_b + motion->growth_b * time);
+    }
 }
 
 // The first time at which room + rate * t - bend * t^2 / 2 can reach zero.
@@ -52,7 +64,7 @@ typedef struct PairState {
 static PairState state_at(TurningSweep *sweep, const RegionPair *pair, double time) {
     turn_to(sweep, time);
     PairState state = {.pieces = piece_pair_of(&sweep->shapes, &pair->a, &pair->b),
-                       .offset = vec_scale(sweep->delta, time)};
+                       .offset = vec_scale(sweep->motion.delta, time)};
     state.gap = piece_gap(&state.pieces.difference, state.offset, sweep->shapes.rounding);
     return state;
 }
@@ -65,7 +77,7 @@ static double time_to_disc(const TurningSweep *sweep, const PairState *state, do
     for (uint32_t i = 0; i < a->count; i++) {
         squared = MAX(squared, vec_length_squared(a->points[i]));
     }
-    Path path = path_along(state->offset, sweep->delta);
+    Path path = path_along(state->offset, sweep->motion.delta);
     double margin = MAX(sqrt(squared) + a->radius + target, sweep->shapes.rounding);
     Chord chord;
     if (!piece_clip(&state->pieces.b, &path, margin, &chord) || chord.exit < 0) {
@@ -74,35 +86,74 @@ static double time_to_disc(const TurningSweep *sweep, const PairState *state, do
     return chord.entry > 0 ? chord.entry / path.length : 0;
 }
 
-// How long the pieces stay at least `target` apart along the present normal. That axis may stand
-// still while a's points swing, or turn with a while b's do. Either bound is safe, and the one that
-// belongs to the touched side is tight.
-static double safe_step(const TurningSweep *sweep, const PairState *state, double target) {
+// How fast b grows, as a share of its present size.
+static double growth_rate(const TurningSweep *sweep) {
+    return sweep->motion.growth_b / transform_scale(&sweep->shapes.b.transform);
+}
+
+// How long the pieces stay at least `target` apart along the present normal, if that axis turns
+// with b while a's points swing.
+static double time_along_b(const TurningSweep *sweep, const PairState *state, double target) {
+    const Motion *motion = &sweep->motion;
     const Piece *a = &state->pieces.a;
-    const Piece *b = &state->pieces.b;
     Vec2 normal = state->gap.normal;
-    double turn = sweep->turn;
-    double closing = vec_dot(sweep->delta, normal);
-    double speed = vec_length(sweep->delta);
-    double top_of_b = piece_extent(b, normal).high - vec_dot(state->offset, normal);
-    double bottom_of_a = piece_extent(a, normal).low;
-    double with_b = INFINITY;
+    Vec2 pivot = sweep->shapes.b.transform.position;
+    Vec2 apart = vec_sub(state->offset, pivot);
+    double speed = vec_length(motion->delta);
+    double turn = motion->turn_a - motion->turn_b;
+    double extent = piece_extent(&state->pieces.b, normal).high;
+    double top_of_b = extent - vec_dot(state->offset, normal);
+    double rate = vec_dot(motion->delta, normal) - motion->turn_b * vec_cross(apart, normal) -
+                  growth_rate(sweep) * (extent - vec_dot(pivot, normal));
+    double bend = motion->turn_b * motion->turn_b * (vec_length(apart) + speed) +
+                  2 * fabs(motion->turn_b) * speed;
+    double time = INFINITY;
     for (uint32_t i = 0; i < a->count; i++) {
         Vec2 arm = a->points[i];
         double room = vec_dot(arm, normal) - a->radius - top_of_b - target;
-        double step = time_to_close(room, closing + turn * vec_cross(arm, normal),
-                                    turn * turn * vec_length(arm));
-        with_b = MIN(with_b, step);
+        double step = time_to_close(room, rate + turn * vec_cross(arm, normal),
+                                    bend + turn * turn * vec_length(arm));
+        time = MIN(time, step);
     }
-    double with_a = INFINITY;
+    return time;
+}
+
+// The same if it turns with a while b's points swing.
+static double time_along_a(const TurningSweep *sweep, const PairState *state, double target) {
+    const Motion *motion = &sweep->motion;
+    const Transform *frame = &sweep->shapes.b.transform;
+    const Piece *b = &state->pieces.b;
+    Vec2 normal = state->gap.normal;
+    double turn = motion->turn_a;
+    double growth = growth_rate(sweep);
+    // A point of b has at most this speed and this acceleration, for each length from b's position.
+    double spin = fabs(motion->turn_b) * sweep->greatest_scale_b / transform_scale(frame);
+    double sway = spin + fabs(growth);
+    double swerve = fabs(motion->turn_b) * (spin + 2 * fabs(growth));
+    double closing = vec_dot(motion->delta, normal);
+    double bottom_of_a = piece_extent(&state->pieces.a, normal).low;
+    double time = INFINITY;
     for (uint32_t i = 0; i < b->count; i++) {
         Vec2 arm = vec_sub(b->points[i], state->offset);
+        Vec2 spoke = vec_sub(b->points[i], frame->position);
         double room = bottom_of_a - vec_dot(arm, normal) - b->radius - target;
-        double bend = turn * turn * (vec_length(arm) + speed) + 2 * fabs(turn) * speed;
-        double step = time_to_close(room, closing + turn * vec_cross(arm, normal), bend);
-        with_a = MIN(with_a, step);
+        double rate = closing + turn * vec_cross(arm, normal) -
+                      motion->turn_b * vec_cross(spoke, normal) -
+                      growth * (vec_dot(spoke, normal) + b->radius);
+        double speed = vec_length(motion->delta) + sway * vec_length(spoke);
+        double bend = turn * turn * (vec_length(arm) + speed) + 2 * fabs(turn) * speed +
+                      swerve * vec_length(spoke);
+        double step = time_to_close(room, rate, bend);
+        time = MIN(time, step);
     }
-    double spinning = time_to_disc(sweep, state, target);
+    return time;
+}
+
+// Each bound is safe, and the one whose axis belongs to the touched side is tight.
+static double safe_step(const TurningSweep *sweep, const PairState *state, double target) {
+    double with_a = time_along_a(sweep, state, target);
+    double with_b = time_along_b(sweep, state, target);
+    double spinning = b_is_still(sweep) ? time_to_disc(sweep, state, target) : 0;
     return MAX(MAX(with_a, with_b), spinning);
 }
 
@@ -121,18 +172,22 @@ static bool has_passed_through(const PairState *state, Vec2 side, double deep) {
 }
 
 // Whether the pieces overlap between `time` and `end`. `way_in` ends there, and begins at the last
-// time before at which they were seen not to be in each other at all.
+// time before at which they were seen not to be in each other at all. A point could slip through a
+// seam or a joint with no overlap, so for that it is enough to come into touch.
 static bool will_overlap(TurningSweep *sweep, const RegionPair *pair, double time, double end,
                          Range *way_in) {
     const ShapePair *shapes = &sweep->shapes;
     way_in->low = time;
     Vec2 side = {0, 0}; // the normal when they were last apart
+    bool is_point = shape_is_point(shapes->a.shape);
+    bool point_was_apart = false;
     for (;;) {
         PairState state = state_at(sweep, pair, time);
         double width = piece_width(&state.pieces.difference, state.gap.normal);
         double least = MAX(on_line_margin(shapes->tolerance), shapes->rounding);
         double deep = clamp(width * TURN_DEEP_SHARE, least, shapes->tolerance);
-        if (state.gap.distance < -deep || has_passed_through(&state, side, deep)) {
+        if (state.gap.distance < -deep || has_passed_through(&state, side, deep) ||
+            (point_was_apart && state.gap.distance <= least)) {
             way_in->high = time;
             return true;
         }
@@ -141,7 +196,9 @@ static bool will_overlap(TurningSweep *sweep, const RegionPair *pair, double tim
         }
         way_in->low = state.gap.distance >= -shapes->rounding ? time : way_in->low;
         side = state.gap.distance > shapes->rounding ? state.gap.normal : side;
-        double step = safe_step(sweep, &state, -deep * TURN_OVERSHOOT - shapes->rounding);
+        point_was_apart = is_point && state.gap.distance > least;
+        double target = point_was_apart ? 0 : -deep * TURN_OVERSHOOT - shapes->rounding;
+        double step = safe_step(sweep, &state, target);
         time = MIN(end, MAX(time + step, nextafter(time, 2)));
     }
 }
@@ -196,17 +253,23 @@ static void collect(Walk *walk, const PiecePair *pieces) {
     }
 }
 
-// Within a stretch of time, a stays near the straight sweep of its pose at the middle.
+// Within a stretch of time, the shapes stay near the straight sweep of their poses at the middle.
 static void search(TurningSweep *sweep, Range times, int halvings) {
     const ShapePair *shapes = &sweep->shapes;
+    const Motion *motion = &sweep->motion;
     double middle = (times.low + times.high) / 2;
-    double reach = shapes->a.shape->reach * transform_scale(&sweep->start);
-    double half_turn = fabs(sweep->turn) * (middle - times.low);
-    double margin = reach * MIN(half_turn, 2); // the arc, or at most the diameter
-    Path path = path_along(vec_scale(sweep->delta, times.low),
-                           vec_scale(sweep->delta, times.high - times.low));
+    double half = middle - times.low;
+    double reach_a = shapes->a.shape->reach * transform_scale(&shapes->a.transform);
+    double reach_b = b_is_still(sweep) ? 0 : shapes->b.shape->reach * sweep->greatest_scale_b;
+    // A point swings by the arc, or at most the diameter.
+    double margin = reach_a * MIN(fabs(motion->turn_a) * half, 2) +
+                    reach_b * MIN(fabs(motion->turn_b) * half, 2) +
+                    shapes->b.shape->reach * fabs(motion->growth_b) * half;
+    Path path = path_along(vec_scale(motion->delta, times.low),
+                           vec_scale(motion->delta, times.high - times.low));
     sweep->pairs.count = 0;
-    sweep->may_halve = halvings < MOST_HALVINGS && margin + path.length > reach * TURN_LEAST_MOTION;
+    sweep->may_halve =
+        halvings < MOST_HALVINGS && margin + path.length > (reach_a + reach_b) * TURN_LEAST_MOTION;
     turn_to(sweep, middle);
     walk_along(&(Walk){collect, sweep, INFINITY, 0, 0}, shapes, &path, margin + shapes->tolerance);
     if (sweep->may_halve && sweep->pairs.count > MOST_PAIRS) {
@@ -233,21 +296,44 @@ static void describe(TurningSweep *sweep, Impact *impact, Site *site) {
     }
     if (touch_is_corner(&touch)) {
         Vec2 arm = vec_sub(span_middle(touch.span), state.offset);
-        Vec2 motion = vec_unit(vec_advance(sweep->delta, vec_left(arm), sweep->turn));
-        impact->normal = touch_surface_normal(shapes, state.offset, motion, impact->normal);
+        Vec2 spoke = vec_sub(span_middle(touch.span), shapes->b.transform.position);
+        Vec2 of_a = vec_advance(sweep->motion.delta, vec_left(arm), sweep->motion.turn_a);
+        Vec2 of_b = vec_advance(vec_scale(spoke, growth_rate(sweep)), vec_left(spoke),
+                                sweep->motion.turn_b);
+        impact->normal = touch_surface_normal(shapes, state.offset, vec_unit(vec_sub(of_a, of_b)),
+                                              impact->normal);
     }
 }
 
-bool pair_turn(const Placed *a, Vec2 delta, double turn, const Placed *b, double tolerance,
+static bool sweep_init(TurningSweep *sweep, const Placed *a, const Motion *motion, const Placed *b,
+                       double tolerance, Work *work) {
+    double scale = transform_scale(&b->transform);
+    double greatest = MAX(scale, scale + motion->growth_b);
+    double least = greatest * TURN_LEAST_SCALE;
+    *sweep = (TurningSweep){.rotation_a = a->transform.rotation,
+                            .rotation_b = b->transform.rotation,
+                            .scale_b = MAX(scale, least),
+                            .greatest_scale_b = greatest,
+                            .motion = *motion,
+                            .first_time = INFINITY};
+    sweep->motion.growth_b = MAX(scale + motion->growth_b, least) - sweep->scale_b;
+    Placed largest = *b; // it has the most rounding
+    transform_resize(&largest.transform, greatest);
+    bool made = shape_pair_init(&sweep->shapes, a, &largest, tolerance, work);
+    sweep->shapes.b.transform.stretch = b->transform.stretch;
+    return made;
+}
+
+bool pair_turn(const Placed *a, const Motion *motion, const Placed *b, double tolerance,
                Impact *impact, Site *site, Work *work) {
     *impact = (Impact){0};
     ArenaMark mark = arena_mark(&work->scratch);
-    TurningSweep sweep = {
-        .start = a->transform, .delta = delta, .turn = turn, .first_time = INFINITY};
-    bool hit = shape_pair_init(&sweep.shapes, a, b, tolerance, work);
+    TurningSweep sweep;
+    bool hit = sweep_init(&sweep, a, motion, b, tolerance, work);
     if (hit && !cast_starts_inside(&sweep.shapes, impact, site)) {
         // On the spot, a second revolution meets nothing new.
-        double end = vec_is_zero(delta) ? MIN(1, 2 * PI / fabs(turn)) : 1;
+        bool on_the_spot = vec_is_zero(motion->delta) && b_is_still(&sweep);
+        double end = on_the_spot ? MIN(1, 2 * PI / fabs(motion->turn_a)) : 1;
         search(&sweep, (Range){0, end}, 0);
         hit = !isinf(sweep.first_time);
         if (hit) {

@@ -27,6 +27,7 @@ typedef struct Probe {
     bool is_body;  // it is the asker's own body, on `layer`
     bool sensor;   // that body is one
     bool removed;  // that body was rewound, and has been removed since
+    bool rewound;  // the asker was taken as it was at the query's moment
     uint8_t layer;
 } Probe;
 

@@ -57,6 +57,8 @@ typedef struct Hit {
     Vec2 point;
     Vec2 normal; // zero if inside
     Feature feature;
+    double exit_fraction; // of a piercing ray
+    double time;          // in a timeline
 } Hit;
 
 typedef LIST_OF(Hit) Hits;

@@ -3,9 +3,11 @@
 
 #include "base/list.h"
 #include "query/filter.h"
+#include "world/timeline.h"
 
 typedef struct Selection {
     const View *view;
+    const Timeline *timeline; // if set, casts search this, which starts with `view`
     const Filter *filter;
     double tolerance;
     uint64_t layers;

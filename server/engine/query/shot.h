@@ -3,6 +3,7 @@
 
 #include "query/filter.h"
 #include "query/result.h"
+#include "world/timeline.h"
 
 // Numbered as the protocol's.
 typedef enum Verdict {
@@ -21,15 +22,18 @@ typedef struct Claim {
     Vec2 end;
     double radius;
     double forgiveness;
-    double reach; // negative: the origin is not checked
+    double reach;             // negative: the origin is not checked
+    const Timeline *timeline; // what the world does during the flight, or NULL
 } Claim;
 
 typedef struct Shot {
     Verdict verdict;
     Hit hit; // for HIT and BLOCKED
     double miss_distance;
+    const View *then; // the world at the hit, or where a miss came nearest; not for searching
 } Shot;
 
-// The origin is judged in `present`, and the rest in `seen`; they may be the same.
+// The origin is judged in `present`, and the rest in `seen`, with which the claim's timeline
+// starts. They may be the same.
 MUST_USE bool query_shot(const View *present, const View *seen, const Claim *claim,
                          const Filter *filter, Shot *shot, Work *work);

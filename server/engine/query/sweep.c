@@ -5,21 +5,36 @@
 // Enough to repay a hand-off to another thread.
 #define RAYS_PER_CHUNK 256
 
-bool query_sweep(const View *view, const Probe *probe, const Filter *filter, const Sweep *sweep,
-                 Hits *hits, Work *work) {
-    Selection selection = selection_of(view, filter, probe);
-    Trace trace = {&selection, probe->placed, sweep->delta, sweep->turn,
-                   .skip_inside = sweep->skip_inside};
-    *hits = (Hits){0};
+static bool find_hits(const Trace *trace, const Sweep *sweep, Hits *hits, Work *work) {
     if (sweep->max_hits == 1) {
         Hit hit;
-        return trace_first(&trace, &hit, work) ? LIST_ADD(hits, work, hit) : work_ok(work);
+        return trace_first(trace, &hit, work) ? LIST_ADD(hits, work, hit) : work_ok(work);
     }
-    if (!trace_all(&trace, hits, work)) {
+    if (!trace_all(trace, hits, work)) {
         return false;
     }
     hits->count = MIN(hits->count, sweep->max_hits);
     return results_fit(hits->count, sweep->max_results, work);
+}
+
+bool query_sweep(const View *view, const Probe *probe, const Filter *filter, const Sweep *sweep,
+                 Hits *hits, Work *work) {
+    Selection selection = selection_of(view, filter, probe);
+    selection.timeline = sweep->timeline;
+    Trace trace = {&selection,
+                   probe->placed,
+                   sweep->delta,
+                   sweep->turn,
+                   .skip_inside = sweep->skip_inside,
+                   .pierce = sweep->pierce};
+    *hits = (Hits){0};
+    if (!find_hits(&trace, sweep, hits, work)) {
+        return false;
+    }
+    for (uint32_t i = 0; sweep->timeline && i < hits->count && work_poll(work, 2); i++) {
+        hits->items[i].time = timeline_time(sweep->timeline, hits->items[i].fraction);
+    }
+    return work_ok(work);
 }
 
 typedef struct RayBatch {

@@ -3,6 +3,7 @@
 
 #include "query/filter.h"
 #include "query/result.h"
+#include "world/timeline.h"
 
 typedef struct Sweep {
     Vec2 delta;
@@ -10,6 +11,8 @@ typedef struct Sweep {
     uint32_t max_hits; // at least 1
     bool skip_inside;
     Limit max_results;
+    bool pierce;              // for a ray with no timeline
+    const Timeline *timeline; // what the world does meanwhile, or NULL; it starts with the view
 } Sweep;
 
 // By fraction, then id.

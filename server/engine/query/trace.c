@@ -2,43 +2,44 @@
 
 #include "base/sort.h"
 #include "pair/nearest.h"
-#include "pair/side_touch.h"
+#include "pair/stretch.h"
+#include "query/joint.h"
+#include "query/passage.h"
 
 typedef struct Tracer {
     const Trace *trace;
     bool first_only;
-    double limit; // the fraction beyond which nothing is wanted
-    Hits hits;    // in scratch memory; with `first_only`, the caller's room for one
-    Bodies grazed;
+    double limit;      // the fraction beyond which nothing is wanted
+    Hits hits;         // in scratch memory; with `first_only`, the caller's room for one
+    Passages passages; // in a timeline, all that are near the way
+    Passages grazed;
     Work *work;
 } Tracer;
 
-static bool is_ray(const Trace *trace) {
-    return shape_is_point(trace->placed.shape);
-}
-
-static bool cast_at(const Trace *trace, const Body *body, Impact *impact, Hit *hit, Work *work) {
-    Site site;
-    Site *wanted = trace->brief ? NULL : &site;
-    const Placed *a = &trace->placed;
-    double tolerance = trace->selection->tolerance;
-    if (trace->turn != 0 && !is_ray(trace)
-            ? !pair_turn(a, trace->delta, trace->turn, &body->placed, tolerance, impact, wanted,
-                         work)
-            : !pair_cast(a, trace->delta, &body->placed, tolerance, impact, wanted, work)) {
-        return false;
-    }
-    *hit = (Hit){
+// `site` may be NULL.
+static Hit hit_on(const Body *body, const Impact *impact, const Site *site) {
+    Hit hit = {
         .body = body->id,
         .flags = (impact->inside ? HIT_INSIDE : 0) | (body->removed ? HIT_REMOVED : 0),
         .fraction = impact->fraction,
         .normal = impact->normal,
         .feature.part = impact->part,
     };
-    if (wanted) {
-        hit->point = site.point;
-        hit->feature = site.feature_b;
+    if (site) {
+        hit.point = site->point;
+        hit.feature = site->feature_b;
     }
+    return hit;
+}
+
+static bool cast_at(const Trace *trace, const Body *body, Impact *impact, Hit *hit, Work *work) {
+    Site site;
+    Site *wanted = trace->brief ? NULL : &site;
+    if (!pair_sweep(&trace->placed, &(Motion){trace->delta, .turn_a = trace->turn}, &body->placed,
+                    trace->selection->tolerance, impact, wanted, work)) {
+        return false;
+    }
+    *hit = hit_on(body, impact, wanted);
     return true;
 }
 
@@ -47,16 +48,47 @@ bool trace_body(const Trace *trace, const Body *body, Hit *hit, Work *work) {
     return cast_at(trace, body, &impact, hit, work);
 }
 
+bool trace_passages(const Trace *trace, const Passages *passages, Hit *hit, Work *work) {
+    for (uint32_t i = 0; i < passages->count && work_poll(work, 10); i++) {
+        Impact impact;
+        Site site;
+        if (passages_cast(passages, i, trace, &impact, &site, work)) {
+            *hit = hit_on(&passages->items[i].body, &impact, &site);
+            return true;
+        }
+    }
+    return false;
+}
+
+// At least those that touch the probe at `fraction`, as they are then, by id, in scratch memory.
+static bool find_neighbours(const Tracer *tracer, double fraction, Bodies *bodies) {
+    const Trace *trace = tracer->trace;
+    if (!trace->selection->timeline) {
+        Placed there = trace_probe_at(trace, fraction);
+        return selection_near(trace->selection, &there, 0, bodies, tracer->work);
+    }
+    for (uint32_t i = 0; i < tracer->passages.count && work_poll(tracer->work, 1); i++) {
+        const Passage *passage = &tracer->passages.items[i];
+        Range span = passage->span;
+        if (span.low <= fraction && (fraction < span.high || span.high == 1) &&
+            !LIST_ADD_SCRATCH(bodies, tracer->work, passage_body_at(passage, fraction))) {
+            return false;
+        }
+    }
+    return work_ok(tracer->work);
+}
+
 // A hit on a corner takes the normal and feature of a side that no neighbouring body hides.
-static void fix_seam_normal(const Trace *trace, const Body *struck, Hit *hit, Work *work) {
+// `closing` is the probe's motion relative to the body that it struck.
+static void fix_seam_normal(const Tracer *tracer, const Body *struck, Vec2 closing, Hit *hit) {
+    const Trace *trace = tracer->trace;
+    Work *work = tracer->work;
     const Selection *selection = trace->selection;
     ArenaMark mark = arena_mark(&work->scratch);
     Vec2 offset = vec_scale(trace->delta, hit->fraction);
-    Placed there = trace->placed;
-    there.transform.position = vec_add(there.transform.position, offset);
     Bodies bodies = {0};
     Touches touches = {0};
-    bool found = selection_near(selection, &there, 0, &bodies, work);
+    bool found = find_neighbours(tracer, hit->fraction, &bodies);
     for (uint32_t i = 0; found && i < bodies.count; i++) {
         const Body *body = &bodies.items[i];
         // A sensor or a platform hides the sides of its own kind, but not those of a wall.
@@ -69,7 +101,7 @@ static void fix_seam_normal(const Trace *trace, const Body *struck, Hit *hit, Wo
     }
     Vec2 wanted = selection_is_one_way(selection, struck) ? vec_unit(struck->one_way) : trace->lean;
     Vec2 met = hit->normal;
-    touches_choose_normal(&touches, struck->id, vec_unit(trace->delta),
+    touches_choose_normal(&touches, struck->id, vec_unit(closing),
                           vec_is_zero(wanted) ? met : wanted, &hit->normal, work);
     ShapePair shapes;
     if (!vec_equal(hit->normal, met) &&
@@ -108,6 +140,21 @@ static bool record(Tracer *tracer, const Hit *hit) {
     return true;
 }
 
+// Whether a hit counts, once it has the normal of a real surface.
+static bool confirm(const Tracer *tracer, const Body *body, Vec2 closing, const Impact *impact,
+                    Hit *hit) {
+    if (UNLIKELY(impact->corner)) {
+        fix_seam_normal(tracer, body, closing, hit);
+    }
+    return stops_at(tracer->trace->selection, body, hit->normal);
+}
+
+static bool note_graze(Tracer *tracer, Passage passage) {
+    Vec2 normal = vec_negate(vec_unit(passage_closing(&passage, tracer->trace)));
+    return !stops_at(tracer->trace->selection, &passage.body, normal) ||
+           LIST_ADD_SCRATCH(&tracer->grazed, tracer->work, passage);
+}
+
 static double visit(void *context, const Body *body) {
     Tracer *tracer = context;
     const Trace *trace = tracer->trace;
@@ -117,133 +164,119 @@ static double visit(void *context, const Body *body) {
     Impact impact;
     Hit hit;
     bool met = cast_at(trace, body, &impact, &hit, tracer->work);
-    if (UNLIKELY(impact.grazed) &&
-        stops_at(trace->selection, body, vec_negate(vec_unit(trace->delta))) &&
-        !LIST_ADD_SCRATCH(&tracer->grazed, tracer->work, *body)) {
+    if (UNLIKELY(impact.grazed) && !note_graze(tracer, passage_at_rest(body))) {
         return -1;
     }
-    // A ray's pinches are found afterwards, among all the bodies that it grazed.
-    if (!met || (impact.inside && trace->skip_inside) || (impact.pinched && is_ray(trace)) ||
-        !is_wanted(tracer, &hit)) {
-        return tracer->limit;
-    }
-    if (UNLIKELY(impact.corner)) {
-        fix_seam_normal(trace, body, &hit, tracer->work);
-    }
-    if (stops_at(trace->selection, body, hit.normal) && !record(tracer, &hit)) {
+    bool counts = met && !(impact.inside && trace->skip_inside) && is_wanted(tracer, &hit) &&
+                  confirm(tracer, body, trace->delta, &impact, &hit);
+    return counts && !record(tracer, &hit) ? -1 : tracer->limit;
+}
+
+static double visit_stretches(void *context, const Body *body) {
+    Tracer *tracer = context;
+    const Trace *trace = tracer->trace;
+    Stretches stretches = {0};
+    if (selection_admits(trace->selection, body) &&
+        stretches_find(&stretches, &trace->placed, trace->delta, &body->placed,
+                       trace->selection->tolerance, tracer->work) &&
+        !note_graze(tracer, passage_at_rest(body))) {
         return -1;
+    }
+    for (uint32_t i = 0; i < stretches.count; i++) {
+        const Stretch *stretch = &stretches.items[i];
+        Hit hit = hit_on(body, &stretch->entry, &stretch->site);
+        hit.exit_fraction = stretch->exit;
+        if (!(stretch->entry.inside && trace->skip_inside) &&
+            confirm(tracer, body, trace->delta, &stretch->entry, &hit) && !record(tracer, &hit)) {
+            return -1;
+        }
     }
     return tracer->limit;
 }
 
-// Whether the ray enters a solid at this place.
-static bool enters_at(const Tracer *tracer, double place, double length) {
-    for (uint32_t i = 0; i < tracer->hits.count; i++) {
-        const Hit *hit = &tracer->hits.items[i];
-        if (!(hit->flags & HIT_INSIDE) &&
-            fabs(hit->fraction * length - place) <= tracer->trace->selection->tolerance) {
-            return true;
-        }
-    }
-    return false;
-}
-
-// The lowest id that touches the ray at `place`, and did not at the pinch before.
-static const Body *owner_at(const Tracer *tracer, const SideTouches *touches, double place,
-                            double before) {
-    const Body *owner = NULL;
-    double slack = tracer->trace->selection->tolerance;
-    for (uint32_t i = 0; i < touches->count && touches->items[i].near.low <= place + slack; i++) {
-        const SideTouch *touch = &touches->items[i];
-        const Body *body = &tracer->grazed.items[touch->owner];
-        if (touch->near.high >= place - slack && touch->near.low > before &&
-            (!owner || body->id < owner->id)) {
-            owner = body;
-        }
-    }
-    return owner;
-}
-
-static bool record_pinch(Tracer *tracer, const Body *body, const Path *path, double place) {
+// Each id gets the hit of the first of its passages that has one.
+static bool visit_passages(Tracer *tracer) {
     const Trace *trace = tracer->trace;
+    const Passages *passages = &tracer->passages;
+    uint32_t struck = 0;
+    const Passage *skipped = NULL;
+    for (uint32_t i = 0; i < passages->count && work_poll(tracer->work, 10); i++) {
+        const Passage *passage = &passages->items[i];
+        if (passage->body.id == struck || passage->span.low > tracer->limit ||
+            (skipped && passage->birth == skipped->birth)) {
+            continue;
+        }
+        Impact impact;
+        Site site;
+        bool met = passages_cast(passages, i, trace, &impact, &site, tracer->work);
+        if (impact.grazed && !note_graze(tracer, *passage)) {
+            return false;
+        }
+        if (!met) {
+            continue;
+        }
+        Body body = passage_body_at(passage, impact.fraction);
+        Hit hit = hit_on(&body, &impact, &site);
+        if (impact.inside && impact.fraction == 0 && trace->skip_inside) {
+            skipped = passage;
+        } else if (confirm(tracer, &body, passage_closing(passage, trace), &impact, &hit)) {
+            struck = body.id;
+            if (!record(tracer, &hit)) {
+                return false;
+            }
+        }
+    }
+    return work_ok(tracer->work);
+}
+
+// A joint is a hit unless the ray enters a solid there, or has the joint's body as a hit already.
+static bool record_joint(Tracer *tracer, const Joint *joint) {
+    bool pierce = tracer->trace->pierce;
+    Hit hit = joint->hit;
+    hit.exit_fraction = pierce ? hit.fraction : 0;
+    Hit *later = NULL;
     for (uint32_t i = 0; i < tracer->hits.count; i++) {
         Hit *other = &tracer->hits.items[i];
-        if (other->body == body->id) {
-            if (other->fraction <= place / path->length) {
-                return true;
-            }
-            *other = tracer->hits.items[--tracer->hits.count];
+        double until = pierce ? other->exit_fraction + joint->slack : INFINITY;
+        bool enters =
+            !(other->flags & HIT_INSIDE) && fabs(other->fraction - hit.fraction) <= joint->slack;
+        if (enters ||
+            (other->body == hit.body && other->fraction <= hit.fraction && hit.fraction <= until)) {
+            return true;
         }
+        later = other->body == hit.body && !pierce ? other : later;
     }
-    Placed there = {trace->placed.shape, transform_at(path_point(path, place))};
-    Separation separation;
-    Site site = {0};
-    pair_separation(&there, &body->placed, INFINITY, trace->selection->tolerance, &separation,
-                    &site, tracer->work);
-    Hit hit = {
-        .body = body->id,
-        .flags = body->removed ? HIT_REMOVED : 0,
-        .fraction = place / path->length,
-        .point = there.transform.position,
-        .normal = vec_negate(path->direction),
-        .feature = site.feature_b,
-    };
+    if (later) {
+        *later = tracer->hits.items[--tracer->hits.count];
+    }
     return record(tracer, &hit);
 }
 
-static bool find_pinches(Tracer *tracer) {
-    const Trace *trace = tracer->trace;
-    Work *work = tracer->work;
-    Bodies *bodies = &tracer->grazed;
-    double tolerance = trace->selection->tolerance;
-    Path path = path_along(trace->placed.transform.position, trace->delta);
-    if (path.length == 0 || !bodies_sort(bodies, work)) {
-        return work_ok(work);
+static bool record_joints(Tracer *tracer) {
+    Joints joints = {0};
+    bool going = joints_find(tracer->trace, &tracer->grazed, tracer->limit, &joints, tracer->work);
+    for (uint32_t i = 0; going && i < joints.count; i++) {
+        going = work_poll(tracer->work, 1 + tracer->hits.count / 4) &&
+                record_joint(tracer, &joints.items[i]);
     }
-    SideTouches touches = {0};
-    for (uint32_t i = 0; i < bodies->count && work_ok(work); i++) {
-        side_touches_gather(&touches, path.start, trace->delta, &bodies->items[i].placed, tolerance,
-                            i, work);
-    }
-    Pinches pinches = {0};
-    if (!side_touches_pinch(&touches, path.length, tolerance, &pinches, work)) {
-        return false;
-    }
-    double before = -INFINITY;
-    for (uint32_t i = 0; i < pinches.count; i++) {
-        double place = pinches.items[i].low;
-        if (place > tracer->limit * path.length + tolerance ||
-            !work_poll(work, 1 + (touches.count + tracer->hits.count) / 4)) {
-            break;
-        }
-        const Body *owner = owner_at(tracer, &touches, place, before);
-        if (place > before && owner && !enters_at(tracer, place, path.length) &&
-            !record_pinch(tracer, owner, &path, place)) {
-            return false;
-        }
-        before = MAX(before, place + tolerance);
-    }
-    return work_ok(work);
+    return going;
 }
 
 static void visit_bodies(const Trace *trace, BodyVisitor *visitor, void *context, Work *work) {
-    const Placed *placed = &trace->placed;
-    Box box = placed_box(placed);
-    if (box_is_empty(box)) {
-        return;
+    Box box = trace_box(trace);
+    if (!box_is_empty(box)) {
+        view_trace(trace->selection->view, box, trace->delta, 1, visitor, context, work);
     }
-    if (trace->turn != 0) {
-        box = box_grow(box_of_point(placed->transform.position),
-                       placed->shape->reach * transform_scale(&placed->transform));
-    }
-    double margin = selection_margin(trace->selection, box_union(box, box_move(box, trace->delta)));
-    view_trace(trace->selection->view, box_grow(box, margin), trace->delta, 1, visitor, context,
-               work);
 }
 
 static bool run(Tracer *tracer) {
-    visit_bodies(tracer->trace, visit, tracer, tracer->work);
-    return tracer->grazed.count == 0 ? work_ok(tracer->work) : find_pinches(tracer);
+    const Trace *trace = tracer->trace;
+    if (!trace->selection->timeline) {
+        visit_bodies(trace, trace->pierce ? visit_stretches : visit, tracer, tracer->work);
+    } else if (!passages_find(trace, &tracer->passages, tracer->work) || !visit_passages(tracer)) {
+        return false;
+    }
+    return tracer->grazed.count < 2 ? work_ok(tracer->work) : record_joints(tracer);
 }
 
 bool trace_first(const Trace *trace, Hit *hit, Work *work) {

@@ -11,18 +11,22 @@ typedef struct Trace {
     Vec2 delta;
     double turn;
     bool skip_inside;
-    bool brief; // of a hit's point and feature, only the part is wanted
-    Vec2 lean;  // if set, a hit near a corner takes the side whose normal is nearest to this
+    bool brief;  // of a hit's point and feature, only the part is wanted
+    bool pierce; // a ray in a world at rest hits each stretch of a body, and not only the first
+    Vec2 lean;   // if set, a hit near a corner takes the side whose normal is nearest to this
 } Trace;
 
 // The hit with the least (fraction, body). False for a miss, or if the work has failed.
 bool trace_first(const Trace *trace, Hit *hit, Work *work);
 
-// One hit for each body, in that order.
+// One hit for each body, or each stretch, in that order.
 MUST_USE bool trace_all(const Trace *trace, Hits *hits, Work *work);
 
 // The hit on one body, as if it were alone and solid.
 bool trace_body(const Trace *trace, const Body *body, Hit *hit, Work *work);
+
+// The same for a body that moves.
+bool trace_passages(const Trace *trace, const Passages *passages, Hit *hit, Work *work);
 
 // Adds the id of each body that would be hit in that way, in no order.
 MUST_USE bool trace_each(const Trace *trace, Ids *ids, Work *work);

@@ -68,8 +68,7 @@ static bool covers(const History *history, double time) {
     return time >= time_at(history, 0) && time <= history_newest(history)->time;
 }
 
-// The last frame that is not after `time`, which the history must cover.
-static uint32_t index_at(const History *history, double time) {
+uint32_t history_index_at(const History *history, double time) {
     uint32_t after;
     LOWER_BOUND(after, history->count, time_at(history, after) <= time);
     return after - 1;
@@ -83,19 +82,30 @@ static bool out_of_history(const History *history, double time, const char *fiel
         time, time_at(history, 0), history_newest(history)->time);
 }
 
+// Times may be so far apart that only half of the difference is finite.
+static double finite_part(double first, double last) {
+    return isfinite(last - first) ? 1 : 0.5;
+}
+
+double time_share(double first, double last, double time) {
+    double part = finite_part(first, last);
+    return (time * part - first * part) / (last * part - first * part);
+}
+
+double time_between(double first, double last, double share) {
+    double part = finite_part(first, last);
+    return (first * part + (last * part - first * part) * share) / part;
+}
+
 static Interval interval_of(Frame *earlier, Frame *later, double time) {
     if (time == earlier->time || time == later->time) {
         return (Interval){.earlier = time == earlier->time ? earlier : later, .time = time};
     }
-    // Times may be so far apart that only half of the difference is finite.
-    double part = isfinite(later->time - earlier->time) ? 1 : 0.5;
-    double blend =
-        (time * part - earlier->time * part) / (later->time * part - earlier->time * part);
-    return (Interval){earlier, later, blend, time};
+    return (Interval){earlier, later, time_share(earlier->time, later->time, time), time};
 }
 
 static Frame *find_frame(const History *history, double time, Error *error) {
-    Frame *frame = history_at(history, index_at(history, time));
+    Frame *frame = history_at(history, history_index_at(history, time));
     if (frame->time != time) {
         error_set(error, ERROR_INVALID, "no frame has time %.17g; the one before it has %.17g",
                   time, frame->time);
@@ -142,7 +152,7 @@ bool history_find(const History *history, const Moment *moment, Interval *found,
                        : out_of_history(history, moment->first, "between.first", error);
         }
     }
-    uint32_t index = index_at(history, time);
+    uint32_t index = history_index_at(history, time);
     *found = interval_of(history_at(history, index),
                          history_at(history, MIN(index + 1, history->count - 1)), time);
     return true;

@@ -54,6 +54,13 @@ History history_until(const History *history, Frame *const *newest);
 // With no bodies or shapes counted.
 WorldSummary history_summary(const History *history);
 
+// How far `time` lies from `first` (0) towards a later `last` (1), and the inverse of that.
+double time_share(double first, double last, double time);
+double time_between(double first, double last, double share);
+
+// The last frame that is not after `time`, which the history must cover.
+uint32_t history_index_at(const History *history, double time);
+
 // Fails with OUT_OF_HISTORY rather than guess: a hit judged at another time is a wrong verdict.
 MUST_USE bool history_find(const History *history, const Moment *moment, Interval *found,
                            Error *error);

@@ -1,5 +1,6 @@
 #include "world/view_cache.h"
 
+#include "world/timeline_private.h"
 #include "world/world_private.h"
 
 // Trees of past moments that a session keeps. A command uses two at most.
@@ -242,4 +243,64 @@ const View **view_cache_open_frames(ViewCache *cache, uint32_t *count, Work *wor
     unlock_history(cache);
     *count = history.count;
     return views;
+}
+
+// Where a timeline lies in the history.
+typedef struct Period {
+    Interval start;
+    Interval end;
+    uint32_t first; // the frame at or before the start
+    uint32_t legs;
+} Period;
+
+static bool find_period(const History *history, const Moment *at, const Moment *until,
+                        Period *period, Error *error) {
+    if (!history_find(history, at, &period->start, error)) {
+        return error_within(error, "at");
+    }
+    if (!history_find(history, until, &period->end, error)) {
+        return error_within(error, "until");
+    }
+    period->first = history_index_at(history, period->start.time);
+    period->legs = history_index_at(history, period->end.time) - period->first + 1;
+    return true;
+}
+
+static void open_legs(ViewCache *cache, const History *history, const Period *period,
+                      OpenView *open, Timeline *timeline) {
+    double start = period->start.time;
+    timeline->end = period->end.time;
+    timeline->count = period->legs;
+    for (uint32_t i = 0; i < period->legs; i++) {
+        Frame *frame = history_at(history, period->first + i);
+        bool is_last = i + 1 == period->legs;
+        Frame *later = is_last ? period->end.later : history_at(history, period->first + i + 1);
+        open_interval(cache, &open[i],
+                      i == 0 ? (Interval){frame, later, period->start.blend, start}
+                             : (Interval){frame, later, 0, frame->time});
+        Range span = {i == 0 ? 0 : timeline->legs[i - 1].span.high,
+                      is_last ? 1 : time_share(start, timeline->end, later->time)};
+        timeline->legs[i] = (Leg){open[i].view, is_last ? period->end.blend : 1, span};
+    }
+}
+
+const Timeline *view_cache_open_timeline(ViewCache *cache, const Moment *at, const Moment *until,
+                                         Work *work) {
+    // Room is taken between two looks, outside the lock. The second finds no more frames.
+    Period period = {0};
+    History history = lock_history(cache);
+    bool found = find_period(&history, at, until, &period, &work->error);
+    unlock_history(cache);
+    OpenView *open = found ? result_alloc(work, period.legs, sizeof *open) : NULL;
+    Timeline *timeline = open ? timeline_new(period.legs, work) : NULL;
+    if (!timeline) {
+        return NULL;
+    }
+    history = lock_history(cache);
+    found = find_period(&history, at, until, &period, &work->error);
+    if (found) {
+        open_legs(cache, &history, &period, open, timeline);
+    }
+    unlock_history(cache);
+    return found ? timeline : NULL;
 }

@@ -10,7 +10,7 @@
 //     view_cache_end(cache);
 #pragma once
 
-#include "world/view.h"
+#include "world/timeline.h"
 #include "world/world.h"
 
 typedef struct ViewCache ViewCache;
@@ -56,6 +56,11 @@ MUST_USE const View *view_cache_open(ViewCache *cache, const Moment *moment, uin
 
 // A view of every frame up to the present, oldest first, not for searching. NULL on failure.
 MUST_USE const View **view_cache_open_frames(ViewCache *cache, uint32_t *count, Work *work);
+
+// The world from one moment until another that is not earlier. Neither has `between`. Fails with
+// OUT_OF_HISTORY, at "at.time" or "until.time".
+MUST_USE const Timeline *view_cache_open_timeline(ViewCache *cache, const Moment *at,
+                                                  const Moment *until, Work *work);
 
 // Ends every view that is open. Harmless if there is none.
 void view_cache_close(ViewCache *cache);

@@ -117,9 +117,14 @@ def find_contacts_packed(
     return Query(command, _packed_contacts)
 
 
-def test_pair(a: ProbeLike, b: ProbeLike, *, area: bool = False) -> Query[results.Pair]:
-    """Two probes against each other, whatever their layers. `area` is for two unrotated masks."""
-    message = pb.TestPair(a=encode_probe(a), b=encode_probe(b), area=area)
+def test_pair(
+    a: ProbeLike, b: ProbeLike, *, area: bool = False, at: MomentLike = None
+) -> Query[results.Pair]:
+    """Two probes against each other, whatever their layers.
+
+    `area` is for two unrotated masks. `at` affects only a Probe that is `rewound`.
+    """
+    message = pb.TestPair(a=encode_probe(a), b=encode_probe(b), area=area, at=encode_moment(at))
     return Query(pb.Command(test_pair=message), lambda result: results.Pair.decode(result.pair))
 
 
@@ -173,18 +178,23 @@ def raycast(
     start: Point,
     end: Point,
     *,
-    max_hits: int = 1,
+    max_hits: int | None = None,
     skip_inside: bool = False,
+    pierce: bool = False,
     from_body: BodyId | None = None,
     filter: FilterLike = None,
     at: MomentLike = None,
 ) -> Query[results.Hits]:
-    """What a ray meets. With `from_body`, both ends are offsets from that body."""
+    """The first body that a ray meets, or with `pierce` every stretch that it passes through.
+
+    `max_hits` asks for another number. With `from_body`, both ends are offsets from that body.
+    """
     message = pb.Raycast(
         start=encode_point(start),
         end=encode_point(end),
         max_hits=max_hits,
         skip_inside=skip_inside,
+        pierce=pierce,
         from_body=id_of(from_body),
         **scope_of(filter, at),
     )
@@ -233,14 +243,19 @@ def sweep(
     skip_inside: bool = False,
     filter: FilterLike = None,
     at: MomentLike = None,
+    until: MomentLike = None,
 ) -> Query[results.Hits]:
-    """What the probe would meet if it moved by `delta`, turning by `turn` radians on the way."""
+    """What the probe would meet if it moved by `delta`, turning by `turn` radians on the way.
+
+    With `until`, that takes from `at` until then, and the world moves meanwhile.
+    """
     message = pb.Sweep(
         probe=encode_probe(probe),
         delta=encode_point(delta),
         turn=turn,
         max_hits=max_hits,
         skip_inside=skip_inside,
+        until=encode_moment(until),
         **scope_of(filter, at),
     )
     return Query(pb.Command(sweep=message), _hits)
@@ -304,8 +319,12 @@ def check_shot(
     from_body: BodyId | None = None,
     filter: FilterLike = None,
     at: MomentLike = None,
+    until: MomentLike = None,
 ) -> Query[results.Shot]:
-    """Judges a player's claim to have hit `target`, in the world as that player saw it `at`."""
+    """Judges a player's claim to have hit `target`, in the world as that player saw it `at`.
+
+    With `until`, the shot flies from `at` until then, and the world moves meanwhile.
+    """
     message = pb.CheckShot(
         start=encode_point(start),
         end=encode_point(end),
@@ -314,6 +333,7 @@ def check_shot(
         radius=radius,
         forgiveness=forgiveness,
         reach=reach,
+        until=encode_moment(until),
         from_body=id_of(from_body),
         **scope_of(filter, at),
     )

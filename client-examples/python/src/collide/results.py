@@ -144,13 +144,14 @@ class Pair:
     overlap: bool
     contact: Contact
     area: float
+    time: float = 0
 
     def __bool__(self) -> bool:
         return self.overlap
 
     @classmethod
     def decode(cls, message: pb.PairResult) -> "Pair":
-        return cls(message.overlap, Contact.decode(message.contact), message.area)
+        return cls(message.overlap, Contact.decode(message.contact), message.area, message.time)
 
 
 @dataclass(slots=True)
@@ -162,6 +163,8 @@ class Hit:
     feature: Feature
     inside: bool
     removed: bool
+    exit_fraction: float = 0  # with `pierce`
+    time: float = 0  # with `until`
 
     @classmethod
     def decode(cls, message: pb.Hit) -> "Hit":
@@ -173,6 +176,8 @@ class Hit:
             Feature.decode(message.feature),
             message.inside,
             message.removed,
+            message.exit_fraction,
+            message.time,
         )
 
 
