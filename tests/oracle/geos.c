@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/smooth_model.h"
+
 #define MOST_ITEMS 1024
 
 static void complain(const char *format, ...) {
@@ -54,7 +56,7 @@ static void add_runs(Items *areas, const Part *part) {
     Vec2 cell = part->mask.cell;
     for (uint32_t j = 0; j < bits->height; j++) {
         for (uint32_t i = 0, first = 0; i <= bits->width; i++) {
-            if (i < bits->width && bitmap_get(bits, i, j)) {
+            if (i < bits->width && part_cell(part, i, j)) {
                 continue;
             }
             if (i > first) {
@@ -63,6 +65,18 @@ static void add_runs(Items *areas, const Part *part) {
                            (Vec2){corner.x + i * cell.x, corner.y + (j + 1) * cell.y});
             }
             first = i + 1;
+        }
+    }
+}
+
+static void add_squares(Items *areas, const Part *part) {
+    for (uint32_t j = 0; j <= part->mask.bits.height; j++) {
+        for (uint32_t i = 0; i <= part->mask.bits.width; i++) {
+            Vec2 points[6];
+            uint32_t count = smooth_model_square(part, i, j, points);
+            if (count > 0) {
+                areas->items[areas->count++] = area_of(points, count);
+            }
         }
     }
 }
@@ -90,7 +104,7 @@ static void add_part(GeosShape *model, Items *areas, const Part *part) {
             (Core){line_of(part->outline.points, part->outline.count), 0};
         break;
     case PART_MASK:
-        add_runs(areas, part);
+        (part->mask.smooth ? add_squares : add_runs)(areas, part);
         break;
     }
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/simd.h"
+#include "support/smooth_model.h"
 #include "support/stage.h"
 #include "support/test.h"
 
@@ -207,7 +208,7 @@ static double area_by_cells(const TestShape *a, const TestShape *b) {
             const Part *part = parts[n];
             uint32_t i = cells[n] % part->mask.bits.width;
             uint32_t j = cells[n] / part->mask.bits.width;
-            solid = bitmap_get(&part->mask.bits, i, j);
+            solid = part_cell(part, i, j);
             Vec2 local = {(i + 0.5) * part->mask.cell.x, (j + 0.5) * part->mask.cell.y};
             centres[n] =
                 transform_point(&figures[n]->placed.transform, vec_add(part->mask.corner, local));
@@ -234,6 +235,28 @@ LAW(rows_equal_the_general_way, 1500, 100) {
         }
     }
     return agrees_with_the_general_way(&a, &b, trial);
+}
+
+// Either may be flipped, and spans tiles both ways.
+LAW(rows_equal_the_general_way_across_tiles, 60, 100) {
+    TestShape figures[2];
+    for (int n = 0; n < 2; n++) {
+        uint32_t width = (uint32_t)random_int(&trial->random, 20, 200);
+        Part part = part_sprite(trial, width, (uint32_t)random_int(&trial->random, 60, 200));
+        Pose pose = style_pose(trial, (ShapeStyle){.size = 30});
+        pose.position = n == 0 ? pose.position : VEC_ZERO;
+        pose.angle = 0;
+        pose.scale = 1;
+        figures[n] = figure_of(&part, 1, pose, trial->work);
+    }
+    TestShape twice = doubled(&figures[1], trial->work);
+    PairResult fast = judge(&figures[0], &figures[1], TOLERANCE, trial);
+    PairResult general = judge(&figures[0], &twice, TOLERANCE, trial);
+    if (figures_overlap(&figures[0], fast.push, &twice, trial->work)) {
+        return "the fast push does not separate";
+    }
+    return general.separation.approximate || lengths_agree(&fast, &general) ? NULL
+                                                                            : "the lengths differ";
 }
 
 LAW(a_mask_equals_its_cells_as_rects, 5000, 100) {
@@ -287,8 +310,11 @@ static Part element_of(const Part *part, uint32_t element) {
         uint32_t i = element % part->mask.bits.width;
         uint32_t j = element / part->mask.bits.width;
         Vec2 cell = part->mask.cell;
-        return part_rect(part->mask.corner.x + i * cell.x, part->mask.corner.y + j * cell.y,
-                         bitmap_get(&part->mask.bits, i, j) ? cell.x : 0, cell.y);
+        // A smooth outline passes anywhere between a solid cell's centre and its neighbours'.
+        double slack = part->mask.smooth ? 0.5 : 0;
+        return part_rect(
+            part->mask.corner.x + (i - slack) * cell.x, part->mask.corner.y + (j - slack) * cell.y,
+            part_cell(part, i, j) ? (1 + 2 * slack) * cell.x : 0, (1 + 2 * slack) * cell.y);
     } else {
         return *part;
     }

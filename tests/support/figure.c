@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "support/smooth_model.h"
+
 #define GRID_REACH 4
 #define MOST_PARTS 4
 
@@ -229,6 +231,9 @@ static TestShape solid_figure(LawCase *trial, ShapeStyle style) {
     int count = random_chance(random, 0.2) ? random_int(random, 2, MOST_PARTS) : 1;
     for (int i = 0; i < count; i++) {
         parts[i] = part_random(trial, style, (PartKind)random_int(random, PART_RECT, PART_MASK));
+        if (parts[i].kind == PART_MASK) {
+            parts[i].mask.smooth = random_chance(random, 0.4);
+        }
     }
     return figure_of(parts, (uint32_t)count, style_pose(trial, style), trial->work);
 }
@@ -269,12 +274,13 @@ bool figures_overlap(const TestShape *a, Vec2 offset, const TestShape *b, Work *
 static void print_mask(const Part *part) {
     const Bitmap *bits = &part->mask.bits;
     printf("\"mask\":{\"x\":%.17g,\"y\":%.17g,\"cell_width\":%.17g,\"cell_height\":%.17g,"
-           "\"text\":{\"rows\":[",
-           part->mask.corner.x, part->mask.corner.y, part->mask.cell.x, part->mask.cell.y);
+           "\"smooth\":%s,\"text\":{\"rows\":[",
+           part->mask.corner.x, part->mask.corner.y, part->mask.cell.x, part->mask.cell.y,
+           part->mask.smooth ? "true" : "false");
     for (uint32_t j = 0; j < bits->height; j++) {
         printf("%s\"", j > 0 ? "," : "");
         for (uint32_t i = 0; i < bits->width; i++) {
-            putchar(bitmap_get(bits, i, j) ? '#' : '.');
+            putchar(part_cell(part, i, j) ? '#' : '.');
         }
         putchar('"');
     }

@@ -39,7 +39,8 @@ bool run_test_pair(Call *call, const PbCommand *command) {
     double area = 0;
     if (message->area && !pair_area(&a.placed, &b.placed, &area, call->work)) {
         return error_at(call->error, ERROR_INVALID, "area",
-                        "needs two unrotated masks of one part each, with cells of equal size");
+                        "needs two unrotated masks of one part each, with cells of equal size, and "
+                        "neither smooth");
     }
     Contacts contact;
     if (!work_ok(call->work) ||

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "shape/smooth.h"
+
 // Past either of these, tiles are made larger.
 #define MAX_TILES_ACROSS 2048
 #define MAX_RUNS 50000
@@ -68,7 +70,7 @@ static bool any_bit(const uint64_t *words, uint32_t first, uint32_t end) {
 
 // Returns how many runs of solid tiles the rows have.
 static size_t merge_cells(MaskTiles *tiles, uint64_t *merged, Canvas *canvas) {
-    const Bitmap *bits = &tiles->part->mask.bits;
+    const Mask *mask = tiles->part->mask.tiles;
     uint32_t first = tiles->x.first / 64;
     uint32_t end = (tiles->x.end - 1) / 64 + 1;
     size_t runs = 0;
@@ -77,7 +79,7 @@ static size_t merge_cells(MaskTiles *tiles, uint64_t *merged, Canvas *canvas) {
         for (uint32_t j = axis_cell(tiles->y, row);
              j < axis_cell(tiles->y, row + 1) && work_poll(canvas->work, 1 + end - first); j++) {
             for (uint32_t word = first; word < end; word++) {
-                merged[word] |= bitmap_row(bits, j)[word];
+                merged[word] |= mask_word(mask, word, j);
             }
         }
         bool *solid = tiles->solid + (size_t)row * tiles->columns;
@@ -108,7 +110,8 @@ static Box page_in_cells(const Canvas *canvas, const Part *part, const Transform
 static bool tiles_init(MaskTiles *tiles, Canvas *canvas, const Part *part,
                        const Transform *transform) {
     const Bitmap *bits = &part->mask.bits;
-    Box page = page_in_cells(canvas, part, transform);
+    // A smooth outline reaches into the cells next to the solid ones.
+    Box page = box_grow(page_in_cells(canvas, part, transform), part->mask.smooth);
     Vec2 size = vec_scale(part->mask.cell, transform_scale(transform) * canvas->display.density);
     *tiles = (MaskTiles){.part = part,
                          .transform = transform,
@@ -192,6 +195,115 @@ static void trace_edges(Display *display, const MaskTiles *tiles, size_t side, E
     }
 }
 
+// Otherwise a smooth mask's cells are drawn, which are within a pixel of its outline.
+static bool shows_outline(const MaskTiles *tiles) {
+    return tiles->part->mask.smooth && tiles->x.step == 1 && tiles->y.step == 1;
+}
+
+// How many corners of a smooth mask's square are solid. Those off the page repeat those on it.
+static int solid_corners(const MaskTiles *tiles, int32_t i, int32_t j) {
+    int32_t left = MAX(i - 1, 0);
+    int32_t right = MIN(i, tiles->columns - 1);
+    int32_t top = MAX(j - 1, 0);
+    int32_t bottom = MIN(j, tiles->rows - 1);
+    return is_solid(tiles, left, top) + is_solid(tiles, right, top) +
+           is_solid(tiles, left, bottom) + is_solid(tiles, right, bottom);
+}
+
+// A convex part of a smooth mask, on the page.
+typedef struct Facet {
+    Vec2 points[MOST_SQUARE_POINTS];
+    uint32_t count;
+    uint32_t outline; // as a SolidPart's, and with the edges on the mask's border
+} Facet;
+
+static Facet facet_of(const MaskTiles *tiles, Cells squares, const SolidPart *solid) {
+    const Part *part = tiles->part;
+    Vec2 size = {part->mask.bits.width, part->mask.bits.height};
+    Vec2 min = {smooth_square_start(squares.x0, part->mask.bits.width),
+                smooth_square_start(squares.y0, part->mask.bits.height)};
+    Vec2 max = {smooth_square_start(squares.x1, part->mask.bits.width),
+                smooth_square_start(squares.y1, part->mask.bits.height)};
+    Facet facet = {.count = solid->count, .outline = solid->outline};
+    for (uint32_t k = 0; k < solid->count; k++) {
+        Vec2 share = solid->points[k];
+        Vec2 next = solid->points[(k + 1) % solid->count];
+        Vec2 at = {min.x + (max.x - min.x) * share.x, min.y + (max.y - min.y) * share.y};
+        bool on_border = (share.x == next.x && (at.x == 0 || at.x == size.x)) ||
+                         (share.y == next.y && (at.y == 0 || at.y == size.y));
+        facet.outline |= (uint32_t)on_border << k;
+        Vec2 offset = {at.x * part->mask.cell.x, at.y * part->mask.cell.y};
+        facet.points[k] = transform_point(tiles->transform, vec_add(part->mask.corner, offset));
+    }
+    return facet;
+}
+
+// Gives the next facet of row j from square `*i` on: a run of full squares, or a cut one.
+static bool next_facet(const MaskTiles *tiles, int32_t *i, int32_t j, Facet *facet) {
+    while (*i <= tiles->columns && solid_corners(tiles, *i, j) == 0) {
+        ++*i;
+    }
+    if (*i > tiles->columns) {
+        return false;
+    }
+    uint32_t x = tiles->x.first + (uint32_t)*i;
+    uint32_t y = tiles->y.first + (uint32_t)j;
+    SolidPart solid = {{{0, 0}, {1, 0}, {1, 1}, {0, 1}}, 4, 0};
+    if (solid_corners(tiles, (*i)++, j) < 4) {
+        smooth_cut(tiles->part->mask.tiles, x, y, &solid);
+    } else {
+        while (*i <= tiles->columns && solid_corners(tiles, *i, j) == 4) {
+            ++*i;
+        }
+    }
+    *facet = facet_of(tiles, (Cells){x, y, tiles->x.first + (uint32_t)*i, y + 1}, &solid);
+    return true;
+}
+
+static void trace_facets(Display *display, const MaskTiles *tiles) {
+    for (int32_t j = 0; j <= tiles->rows && work_poll(display->work, tiles->columns); j++) {
+        Facet facet;
+        for (int32_t i = 0; next_facet(tiles, &i, j, &facet);) {
+            for (uint32_t k = 0; k < facet.count; k++) {
+                (k == 0 ? display_move : display_line)(display, facet.points[k]);
+            }
+            display_close(display);
+        }
+    }
+}
+
+// With a `direction`, only the edges that face it.
+static void trace_outline(Display *display, const MaskTiles *tiles, const Vec2 *direction) {
+    double winding = transform_mirrors(tiles->transform) ? -1 : 1;
+    for (int32_t j = 0; j <= tiles->rows && work_poll(display->work, tiles->columns); j++) {
+        Facet facet;
+        for (int32_t i = 0; next_facet(tiles, &i, j, &facet);) {
+            for (uint32_t k = 0; k < facet.count; k++) {
+                Vec2 start = facet.points[k];
+                Vec2 end = facet.points[(k + 1) % facet.count];
+                if (facet.outline >> k & 1 &&
+                    (!direction || winding * vec_cross(*direction, vec_sub(end, start)) > 0)) {
+                    display_segment(display, start, end);
+                }
+            }
+        }
+    }
+}
+
+// With a `direction`, only the edges that face it.
+static void trace_border(Display *display, const MaskTiles *tiles, const Vec2 *direction) {
+    if (shows_outline(tiles)) {
+        trace_outline(display, tiles, direction);
+        return;
+    }
+    for (size_t side = 0; side < COUNT_OF(SIDES); side++) {
+        Vec2 normal = transform_direction(tiles->transform, (Vec2){SIDES[side].x, SIDES[side].y});
+        if (!direction || vec_dot(normal, *direction) > 0) {
+            trace_edges(display, tiles, side, EDGES_OUTER);
+        }
+    }
+}
+
 void mask_draw(Canvas *canvas, const Part *mask, const Transform *transform, Style style) {
     Display *display = &canvas->display;
     ArenaMark mark = arena_mark(&canvas->work->scratch);
@@ -199,17 +311,16 @@ void mask_draw(Canvas *canvas, const Part *mask, const Transform *transform, Sty
     if (tiles_init(&tiles, canvas, mask, transform)) {
         double cell = MIN(mask->mask.cell.x, mask->mask.cell.y) * transform_scale(transform);
         if (style.fill) {
-            trace_runs(display, &tiles);
+            (shows_outline(&tiles) ? trace_facets : trace_runs)(display, &tiles);
             display_paint(display, (Style){.fill = style.fill});
         }
-        if (style.fill && cell >= RULED_CELL && tiles.x.step == 1 && tiles.y.step == 1) {
+        if (style.fill && !mask->mask.smooth && cell >= RULED_CELL && tiles.x.step == 1 &&
+            tiles.y.step == 1) {
             trace_edges(display, &tiles, 0, EDGES_INNER);
             trace_edges(display, &tiles, 1, EDGES_INNER);
             display_paint(display, (Style){.stroke = colour_faded(style.stroke, 0.2), .width = 1});
         }
-        for (size_t side = 0; side < COUNT_OF(SIDES); side++) {
-            trace_edges(display, &tiles, side, EDGES_OUTER);
-        }
+        trace_border(display, &tiles, NULL);
         style.fill = 0;
         style.width *= cell >= OUTLINED_CELL ? 1 : 0.7F;
         display_paint(display, style);
@@ -221,12 +332,7 @@ void mask_trace_side(Canvas *canvas, const Part *mask, const Transform *transfor
     ArenaMark mark = arena_mark(&canvas->work->scratch);
     MaskTiles tiles;
     if (tiles_init(&tiles, canvas, mask, transform)) {
-        for (size_t side = 0; side < COUNT_OF(SIDES); side++) {
-            Vec2 normal = transform_direction(transform, (Vec2){SIDES[side].x, SIDES[side].y});
-            if (vec_dot(normal, direction) > 0) {
-                trace_edges(&canvas->display, &tiles, side, EDGES_OUTER);
-            }
-        }
+        trace_border(&canvas->display, &tiles, &direction);
     }
     arena_rewind(&canvas->work->scratch, mark);
 }

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "shape/mask_build.h"
+
 // More would hide the world that they are about.
 #define MAX_OVERLAYS 16384
 
@@ -56,9 +58,13 @@ static const Part *copy_parts(Overlays *overlays, const Part *original, uint32_t
                 copy(overlays, part->outline.points, part->outline.count * sizeof(Vec2));
             break;
         case PART_MASK: {
-            Bitmap *bits = &part->mask.bits;
-            bits->words =
-                copy(overlays, bits->words, sizeof *bits->words * bits->stride * bits->height);
+            Mask *tiles = copy(overlays, part->mask.tiles, sizeof *tiles);
+            if (!tiles ||
+                !mask_init_copy(tiles, part->mask.tiles, &overlays->arena, &overlays->error)) {
+                return NULL;
+            }
+            part->mask.tiles = tiles;
+            part->mask.bits.words = NULL;
             break;
         }
         case PART_RECT:

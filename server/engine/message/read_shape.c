@@ -116,6 +116,8 @@ static bool read_mask(const PbMask *mask, const Limits *limits, Part *part, Work
         !read_size_or(mask->cell_height, 1, "cell_height", &part->mask.cell.y, error)) {
         return false;
     }
+    part->mask.tiles = NULL;
+    part->mask.smooth = mask->smooth;
     Bitmap *bitmap = &part->mask.bits;
     switch (mask->source_case) {
     case COLLIDE__V1__MASK__SOURCE_PNG:

@@ -12,15 +12,15 @@ static void put_part(Writer *writer, uint32_t field, const Part *part,
 
 static void put_mask(Writer *writer, uint32_t field, const Part *part) {
     Work *work = writer->work;
-    const Bitmap *bitmap = &part->mask.bits;
-    size_t row_size = ((size_t)bitmap->width + 7) / 8;
+    const Mask *tiles = part->mask.tiles;
+    size_t row_size = ((size_t)tiles->width + 7) / 8;
     ArenaMark mark = arena_mark(&work->scratch);
-    PbBits bits = PB_WITH(bits, .width = bitmap->width, .height = bitmap->height);
-    bits.data.len = row_size * bitmap->height;
+    PbBits bits = PB_WITH(bits, .width = tiles->width, .height = tiles->height);
+    bits.data.len = row_size * tiles->height;
     bits.data.data = scratch_alloc(work, bits.data.len, 1);
     for (size_t byte = 0; byte < bits.data.len && work_poll(work, 1); byte++) {
         size_t first = byte % row_size * 8;
-        uint64_t word = bitmap_row(bitmap, (uint32_t)(byte / row_size))[first / 64];
+        uint64_t word = mask_word(tiles, (uint32_t)(first / 64), (uint32_t)(byte / row_size));
         bits.data.data[byte] = reverse_byte((uint8_t)(word >> first % 64));
     }
     PbMask mask = PB(MASK);
@@ -30,6 +30,7 @@ static void put_mask(Writer *writer, uint32_t field, const Part *part) {
     mask.cell_height = part->mask.cell.y;
     mask.source_case = COLLIDE__V1__MASK__SOURCE_BITS;
     mask.bits = &bits;
+    mask.smooth = tiles->smooth;
     put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_MASK, &mask.base);
     arena_rewind(&work->scratch, mark);
 }

@@ -84,5 +84,5 @@ bool pair_approach(Vec2 start, Vec2 delta, const Placed *b, double tolerance, Ap
 Vec2 pair_push_from_all(const Placed *a, const Placed *others, uint32_t count, double tolerance,
                         Work *work);
 
-// The area that two unrotated one-part masks with equal cells share. False for any other shapes.
+// The area that two unrotated plain masks of one part, with equal cells, share. False for others.
 bool pair_area(const Placed *a, const Placed *b, double *area, Work *work);

@@ -12,29 +12,38 @@ static uint64_t reverse_bits(uint64_t word) {
     return __builtin_bswap64(word);
 }
 
+static inline MaskGrid grid_of(const Mask *mask) {
+    return (MaskGrid){mask, NULL, (mask->width + 63) / 64, mask_bounds(mask)};
+}
+
+// Word k of row j. Those of the rows below follow it, as far as its tile reaches.
+static inline const uint64_t *grid_words(const MaskGrid *grid, uint32_t k, uint32_t j) {
+    return grid->flipped ? grid->flipped + (size_t)k * grid->mask->height + j
+                         : mask_tile(grid->mask, 64 * k, j)->words + j % TILE_SIDE;
+}
+
 // Mirrors whole words, so that the padding comes first and the width grows to take it in.
 static bool flip(MaskGrid *grid, bool flip_x, bool flip_y, Work *work) {
-    const Bitmap source = grid->bits;
-    Bitmap *bits = &grid->bits;
-    bits->words = scratch_alloc(work, (size_t)source.stride * source.height, sizeof *bits->words);
-    if (!bits->words) {
-        return false;
-    }
-    for (uint32_t j = 0; j < source.height && work_poll(work, 1 + source.stride / 8); j++) {
-        const uint64_t *row = bitmap_row(&source, flip_y ? source.height - 1 - j : j);
-        for (uint32_t k = 0; k < source.stride; k++) {
-            bitmap_row(bits, j)[k] = flip_x ? reverse_bits(row[source.stride - 1 - k]) : row[k];
+    uint32_t height = grid->mask->height;
+    uint64_t *words = scratch_alloc(work, (uint64_t)grid->stride * height, sizeof *words);
+    for (uint32_t k = 0; k < grid->stride && work_ok(work); k++) {
+        uint64_t *column = words + (size_t)(flip_x ? grid->stride - 1 - k : k) * height;
+        for (uint32_t top = 0; top < height && work_poll(work, 16); top += TILE_SIDE) {
+            const uint64_t *tile = grid_words(grid, k, top);
+            for (uint32_t j = top; j < MIN(top + TILE_SIDE, height); j++, tile++) {
+                column[flip_y ? height - 1 - j : j] = flip_x ? reverse_bits(*tile) : *tile;
+            }
         }
     }
+    grid->flipped = words;
     Cells was = grid->bounds;
     if (flip_x) {
-        bits->width = 64 * source.stride;
-        grid->bounds.x0 = bits->width - was.x1;
-        grid->bounds.x1 = bits->width - was.x0;
+        grid->bounds.x0 = 64 * grid->stride - was.x1;
+        grid->bounds.x1 = 64 * grid->stride - was.x0;
     }
     if (flip_y) {
-        grid->bounds.y0 = bits->height - was.y1;
-        grid->bounds.y1 = bits->height - was.y0;
+        grid->bounds.y0 = height - was.y1;
+        grid->bounds.y1 = height - was.y0;
     }
     return work_ok(work);
 }
@@ -44,8 +53,7 @@ static inline bool grid_init(MaskGrid *grid, const Placed *placed, Vec2 cell, Ve
                              Work *work) {
     const Shape *shape = placed->shape;
     Vec2 stretch = placed->transform.stretch;
-    grid->bits = shape->parts->mask.bits;
-    grid->bounds = box_is_empty(shape->box) ? (Cells){0} : shape->members->pyramid->bounds;
+    *grid = grid_of(shape->parts->mask.tiles);
     *start =
         (Vec2){shape->parts->mask.corner.x * stretch.x, shape->parts->mask.corner.y * stretch.y};
     bool flip_x = (stretch.x < 0) != (cell.x < 0);
@@ -53,13 +61,14 @@ static inline bool grid_init(MaskGrid *grid, const Placed *placed, Vec2 cell, Ve
     if (!flip_x && !flip_y) {
         return true;
     }
-    start->x -= flip_x ? cell.x * 64 * grid->bits.stride : 0;
-    start->y -= flip_y ? cell.y * grid->bits.height : 0;
+    start->x -= flip_x ? cell.x * 64 * grid->stride : 0;
+    start->y -= flip_y ? cell.y * grid->mask->height : 0;
     return flip(grid, flip_x, flip_y, work);
 }
 
-static inline bool is_unrotated_mask(const Placed *placed) {
+static inline bool has_rows(const Placed *placed) {
     return placed->shape->part_count == 1 && placed->shape->parts->kind == PART_MASK &&
+           !placed->shape->parts->mask.smooth &&
            vec_equal(placed->transform.rotation, (Vec2){1, 0});
 }
 
@@ -74,7 +83,7 @@ static inline uint64_t words_of(const Placed *placed) {
 }
 
 bool rows_init(Rows *rows, const Placed *a, const Placed *b, Work *work) {
-    if (!is_unrotated_mask(a) || !is_unrotated_mask(b)) {
+    if (!has_rows(a) || !has_rows(b)) {
         return false;
     }
     Vec2 cell_a = cell_of(a);
@@ -124,42 +133,41 @@ static inline bool window_at(const Rows *rows, int64_t x, int64_t y, Cells *wind
     return x0 < x1 && y0 < y1;
 }
 
-// One column of b's words, and the one or two columns of a's that lie over it.
+// One column of b's words, and the one or two columns of a's that lie over it, from some row down
+// to where a tile or the window ends.
 typedef struct WordColumn {
     const uint64_t *b;
     const uint64_t *low;
     const uint64_t *high;
     uint64_t low_bits; // none where a has no such column
     uint64_t high_bits;
-    size_t stride_a;
-    size_t stride_b;
+    uint32_t count;
     unsigned shift;
 } WordColumn;
 
-// Its rows count from the top of the window.
-static inline WordColumn column_at(const Rows *rows, int64_t x, int64_t y, Cells window,
-                                   uint32_t k) {
+// For b's word k, in its rows from j up to at most `end`.
+static ALWAYS_INLINE WordColumn column_at(const Rows *rows, int64_t x, int64_t y, uint32_t k,
+                                          uint32_t j, uint32_t end) {
     int64_t first = 64 * (int64_t)k - x;
     unsigned shift = (unsigned)(first & 63);
     int64_t word = (first - shift) / 64;
     bool has_low = word >= 0;
-    bool has_high = shift != 0 && word + 1 < rows->a.bits.stride;
-    const uint64_t *row = bitmap_row(&rows->a.bits, (uint32_t)(window.y0 - y));
-    return (WordColumn){bitmap_row(&rows->b.bits, window.y0) + k,
-                        row + (has_low ? word : 0),
-                        row + (has_high ? word + 1 : 0),
+    bool has_high = shift != 0 && word + 1 < rows->a.stride;
+    uint32_t row = (uint32_t)(j - y);
+    const uint64_t *low = grid_words(&rows->a, has_low ? (uint32_t)word : 0, row);
+    return (WordColumn){grid_words(&rows->b, k, j),
+                        low,
+                        has_low && has_high ? grid_words(&rows->a, (uint32_t)word + 1, row) : low,
                         has_low ? UINT64_MAX : 0,
                         has_high ? UINT64_MAX : 0,
-                        rows->a.bits.stride,
-                        rows->b.bits.stride,
+                        MIN(end - j, TILE_SIDE - MAX(j % TILE_SIDE, row % TILE_SIDE)),
                         shift};
 }
 
 static inline uint64_t shared_bits(const WordColumn *column, size_t row) {
-    uint64_t low = column->low[row * column->stride_a] & column->low_bits;
-    uint64_t high = column->high[row * column->stride_a] & column->high_bits;
-    return (low >> column->shift | high << (-column->shift & 63)) &
-           column->b[row * column->stride_b];
+    uint64_t low = column->low[row] & column->low_bits;
+    uint64_t high = column->high[row] & column->high_bits;
+    return (low >> column->shift | high << (-column->shift & 63)) & column->b[row];
 }
 
 // A cell of b that a covers, and the work that looking for such cells has taken.
@@ -184,13 +192,15 @@ static ALWAYS_INLINE bool find_shared_cell(const Rows *rows, int64_t x, int64_t 
     } passes[] = {{likely, height}, {likely % 8, 8}, {0, 1}};
     for (unsigned pass = 0; pass < COUNT_OF(passes); pass++) {
         for (uint32_t k = window.x0 / 64; k <= (window.x1 - 1) / 64; k++) {
-            WordColumn column = column_at(rows, x, y, window, k);
-            for (size_t row = passes[pass].first; row < height; row += passes[pass].step) {
-                uint64_t shared = shared_bits(&column, row);
-                if (shared) {
-                    cell_hit->i = 64 * k + (uint32_t)__builtin_ctzll(shared);
-                    cell_hit->j = window.y0 + (uint32_t)row;
-                    return true;
+            for (uint32_t j = window.y0 + passes[pass].first, row; j < window.y1; j += row) {
+                WordColumn column = column_at(rows, x, y, k, j, window.y1);
+                for (row = 0; row < column.count; row += passes[pass].step) {
+                    uint64_t shared = shared_bits(&column, row);
+                    if (shared) {
+                        cell_hit->i = 64 * k + (uint32_t)__builtin_ctzll(shared);
+                        cell_hit->j = j + row;
+                        return true;
+                    }
                 }
             }
             uint32_t steps = 1 + (height >> (9 - 3 * pass));
@@ -203,9 +213,8 @@ static ALWAYS_INLINE bool find_shared_cell(const Rows *rows, int64_t x, int64_t 
     return false;
 }
 
-bool rows_clash(const Pyramid *a, const Pyramid *b, int64_t x, int64_t y, Work *work) {
-    Rows rows = {
-        .a = {a->levels[0].solid, a->bounds}, .b = {b->levels[0].solid, b->bounds}, .work = work};
+bool rows_clash(const Mask *a, const Mask *b, int64_t x, int64_t y, Work *work) {
+    Rows rows = {.a = grid_of(a), .b = grid_of(b), .work = work};
     return find_shared_cell(&rows, x, y, &(SharedCell){.j = UINT32_MAX});
 }
 
@@ -233,13 +242,14 @@ bool rows_overlap(const Rows *rows, double tolerance) {
 }
 
 // The first empty cell from a solid one, going by `way`, which is 1 or -1.
-static int64_t run_end(const Bitmap *bits, int64_t i, int64_t j, int way, uint64_t *steps) {
-    const uint64_t *row = bitmap_row(bits, (uint32_t)j);
+static int64_t run_end(const MaskGrid *grid, int64_t i, int64_t j, int way, uint64_t *steps) {
     int64_t k = i / 64;
-    uint64_t gaps = ~row[k] & (way > 0 ? UINT64_MAX << (i % 64) : UINT64_MAX >> (63 - i % 64));
+    uint64_t gaps = ~*grid_words(grid, (uint32_t)k, (uint32_t)j) &
+                    (way > 0 ? UINT64_MAX << (i % 64) : UINT64_MAX >> (63 - i % 64));
     while (!gaps) {
         k += way;
-        gaps = k >= 0 && k < bits->stride ? ~row[k] : UINT64_MAX;
+        gaps =
+            k >= 0 && k < grid->stride ? ~*grid_words(grid, (uint32_t)k, (uint32_t)j) : UINT64_MAX;
         *steps += k % 8 == 0;
     }
     return 64 * k + (way > 0 ? __builtin_ctzll(gaps) : 63 - __builtin_clzll(gaps));
@@ -273,10 +283,9 @@ static bool slide(RowSearch *search, IntRange lane, int way, double reach, int64
     for (int64_t y = lane.low; y <= lane.high; y++) {
         if (find_shared_cell(rows, *x, y, cell_hit)) {
             uint64_t before = cell_hit->steps;
-            int64_t past_b =
-                run_end(&rows->b.bits, cell_hit->i, cell_hit->j, way, &cell_hit->steps);
+            int64_t past_b = run_end(&rows->b, cell_hit->i, cell_hit->j, way, &cell_hit->steps);
             int64_t before_a =
-                run_end(&rows->a.bits, cell_hit->i - *x, cell_hit->j - y, -way, &cell_hit->steps);
+                run_end(&rows->a, cell_hit->i - *x, cell_hit->j - y, -way, &cell_hit->steps);
             *x = past_b - before_a - way;
             cell_hit->steps += 2;
             if (fabs((double)*x - rows->offset.x) >= reach || steps_of(search) > SEARCH_STEPS ||
@@ -345,9 +354,12 @@ static ALWAYS_INLINE uint64_t count_shared(const Rows *rows, int64_t x, int64_t 
     }
     uint32_t height = window.y1 - window.y0;
     for (uint32_t k = window.x0 / 64; k <= (window.x1 - 1) / 64; k++) {
-        WordColumn column = column_at(rows, x, y, window, k);
-        for (size_t row = 0; row < height; row++) {
-            count += (uint64_t)__builtin_popcountll(shared_bits(&column, row));
+        for (uint32_t j = window.y0; j < window.y1;) {
+            WordColumn column = column_at(rows, x, y, k, j, window.y1);
+            for (size_t row = 0; row < column.count; row++) {
+                count += (uint64_t)__builtin_popcountll(shared_bits(&column, row));
+            }
+            j += column.count;
         }
         if (!work_poll(rows->work, 1 + height / 8)) {
             break;

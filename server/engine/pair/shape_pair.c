@@ -28,12 +28,12 @@ Box shape_pair_box(const ShapePair *shapes) {
 
 PiecePair piece_pair_of(const ShapePair *shapes, const Region *a, const Region *b) {
     PiecePair pieces = {.shapes = shapes, .region_a = a, .region_b = b};
-    Vec2 corners[4];
+    PieceRoom made;
     Vec2 *room = shapes->room;
-    Piece local = region_piece(a, corners);
+    Piece local = region_piece(a, &made);
     pieces.a = piece_place(&local, &shapes->a.transform, room);
     room += 2 * (size_t)local.count;
-    local = region_piece(b, corners);
+    local = region_piece(b, &made);
     pieces.b = piece_place(&local, &shapes->b.transform, room);
     room += 2 * (size_t)local.count;
     pieces.difference = minkowski_difference(&pieces.b, &pieces.a, room);

@@ -1,6 +1,7 @@
 #include "shape/decompose.h"
 
 #include "shape/ear_clip.h"
+#include "shape/smooth.h"
 
 // As far from the origin as a number in a request may be.
 #define FURTHEST 1e9
@@ -166,7 +167,8 @@ static bool check_mask(const Cutter *cutter, const Part *part) {
         return refuse(cutter, size.x > FURTHEST ? "mask.cell_width" : "mask.cell_height",
                       "the mask's cells together are larger than 1e9");
     }
-    return (corner.x + cell.x > corner.x && corner.y + cell.y > corner.y) ||
+    Vec2 finest = vec_scale(cell, part->mask.smooth ? CENTRE_CLEARANCE / 2 : 1);
+    return (corner.x + finest.x > corner.x && corner.y + finest.y > corner.y) ||
            refuse(cutter, "mask", "its cells are too small to tell apart at its position");
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geom/vec.h"
-#include "shape/bitmap.h"
+#include "shape/mask.h"
 
 typedef enum PartKind {
     PART_RECT,
@@ -38,7 +38,11 @@ typedef struct Part {
         struct {
             Vec2 corner;
             Vec2 cell; // positive
+            // A shape keeps the cells in `tiles`, and has no `bits.words` unless they are one plain
+            // tile. A shape that is made of a part with `tiles` shares them.
             Bitmap bits;
+            const Mask *tiles;
+            bool smooth;
         } mask;
     };
 } Part;

@@ -6,30 +6,39 @@
 static const Vec2 BOX_NORMALS[] = {{0, -1}, {1, 0}, {0, 1}, {-1, 0}};
 
 static Box cells_box(const Shape *shape, const Member *member, Cells cells) {
+    const Mask *mask = member->mask;
     Vec2 corner = shape->parts[member->part].mask.corner;
     Vec2 cell = shape->parts[member->part].mask.cell;
-    return (Box){{corner.x + cell.x * cells.x0, corner.y + cell.y * cells.y0},
-                 {corner.x + cell.x * cells.x1, corner.y + cell.y * cells.y1}};
+    Box box = {{cells.x0, cells.y0}, {cells.x1, cells.y1}};
+    if (mask->smooth) {
+        box = (Box){{smooth_square_start(cells.x0, mask->width),
+                     smooth_square_start(cells.y0, mask->height)},
+                    {smooth_square_start(cells.x1, mask->width),
+                     smooth_square_start(cells.y1, mask->height)}};
+    }
+    return (Box){{corner.x + cell.x * box.min.x, corner.y + cell.y * box.min.y},
+                 {corner.x + cell.x * box.max.x, corner.y + cell.y * box.max.y}};
 }
 
-static Region region_of_block(const Shape *shape, const Member *member, uint32_t level, uint32_t i,
-                              uint32_t j, Fill fill) {
-    Cells bounds = member->pyramid->bounds;
-    uint64_t side = UINT64_C(1) << level;
-    Cells cells = {(uint32_t)MAX(i * side, bounds.x0), (uint32_t)MAX(j * side, bounds.y0),
-                   (uint32_t)MIN((i + 1) * side, bounds.x1),
-                   (uint32_t)MIN((j + 1) * side, bounds.y1)};
-    return (Region){
-        cells_box(shape, member, cells), member, cells, 0, (uint8_t)level, fill == FILL_FULL};
+// For a block that is not empty, and whose first square is (x, y).
+static inline Region region_of_block(const Shape *shape, const Member *member, uint32_t level,
+                                     uint32_t x, uint32_t y, bool has_gaps) {
+    uint32_t side = 1U << level;
+    Cells cells = cells_intersection((Cells){x, y, x + side, y + side}, member->mask->root->bounds);
+    return (Region){.box = cells_box(shape, member, cells),
+                    .member = member,
+                    .cells = cells,
+                    .level = (uint8_t)level,
+                    .is_piece = !has_gaps || level == 0,
+                    .is_cut = has_gaps && level == 0};
 }
 
 Region region_of_member(const Shape *shape, const Member *member) {
-    const Pyramid *pyramid = member->pyramid;
-    if (!pyramid) {
+    const Mask *mask = member->mask;
+    if (!mask) {
         return (Region){.box = piece_box(&member->piece), .member = member, .is_piece = true};
     }
-    Fill fill = pyramid_fill(pyramid, pyramid->top, 0, 0);
-    return region_of_block(shape, member, pyramid->top, 0, 0, fill);
+    return region_of_block(shape, member, mask->top, 0, 0, mask->root->gaps != 0);
 }
 
 static Region region_of_node(const Shape *shape, const BvhNode *node) {
@@ -37,8 +46,8 @@ static Region region_of_node(const Shape *shape, const BvhNode *node) {
         return (Region){.box = node->box, .children = node->children};
     }
     const Member *member = &shape->members[node->item];
-    return member->pyramid ? region_of_member(shape, member)
-                           : (Region){.box = node->box, .member = member, .is_piece = true};
+    return member->mask ? region_of_member(shape, member)
+                        : (Region){.box = node->box, .member = member, .is_piece = true};
 }
 
 Region region_of_shape(const Shape *shape) {
@@ -52,34 +61,61 @@ uint32_t region_open(const Shape *shape, const Region *region, Region children[M
         return 2;
     }
     uint32_t level = region->level - 1U;
+    uint32_t x = region->cells.x0 >> region->level << region->level;
+    uint32_t y = region->cells.y0 >> region->level << region->level;
+    Fills quarters = mask_quarters(region->member->mask, level, x, y);
     uint32_t count = 0;
-    for (uint32_t quarter = 0; quarter < 4; quarter++) {
-        uint32_t i = (region->cells.x0 >> level & ~1U) + quarter % 2;
-        uint32_t j = (region->cells.y0 >> level & ~1U) + quarter / 2;
-        Fill fill = pyramid_fill(region->member->pyramid, level, i, j);
-        if (fill != FILL_EMPTY) {
-            children[count++] = region_of_block(shape, region->member, level, i, j, fill);
+    for (uint32_t i = 0; i < 4; i++) {
+        if (quarters.solid >> i & 1) {
+            children[count++] = region_of_block(shape, region->member, level, x + (i % 2 << level),
+                                                y + (i / 2 << level), quarters.gaps >> i & 1);
         }
     }
     return count;
 }
 
-Piece region_piece(const Region *region, Vec2 room[4]) {
-    if (!region->member->pyramid) {
+// Exact at both ends, so that neighbouring squares meet without a gap.
+static double part_way(double from, double to, double share) {
+    return share < 1 ? from + (to - from) * share : to;
+}
+
+// Normals come from the shares, which are as exact far from the mask's corner as near it.
+static Piece cut_piece(const Region *region, PieceRoom *room) {
+    SolidPart part;
+    smooth_cut(region->member->mask, region->cells.x0, region->cells.y0, &part);
+    Box box = region->box;
+    Vec2 size = box_size(box);
+    for (uint32_t i = 0; i < part.count; i++) {
+        Vec2 share = part.points[i];
+        Vec2 edge = vec_sub(part.points[i + 1 < part.count ? i + 1 : 0], share);
+        room->points[i] = (Vec2){part_way(box.min.x, box.max.x, share.x),
+                                 part_way(box.min.y, box.max.y, share.y)};
+        room->normals[i] = part.outline >> i & 1
+                               ? vec_right(vec_unit((Vec2){edge.x * size.x, edge.y * size.y}))
+                               : BOX_NORMALS[edge.y == 0 ? 2 * (edge.x < 0) : 1 + 2 * (edge.y < 0)];
+    }
+    return (Piece){room->points, room->normals, 0, part.count};
+}
+
+Piece region_piece(const Region *region, PieceRoom *room) {
+    if (!region->member->mask) {
         return region->member->piece;
     }
+    if (region->is_cut) {
+        return cut_piece(region, room);
+    }
     Box box = region->box;
-    room[0] = box.min;
-    room[1] = (Vec2){box.max.x, box.min.y};
-    room[2] = box.max;
-    room[3] = (Vec2){box.min.x, box.max.y};
-    return (Piece){room, BOX_NORMALS, 0, 4};
+    room->points[0] = box.min;
+    room->points[1] = (Vec2){box.max.x, box.min.y};
+    room->points[2] = box.max;
+    room->points[3] = (Vec2){box.min.x, box.max.y};
+    return (Piece){room->points, BOX_NORMALS, 0, 4};
 }
 
 Region region_widen(const Shape *shape, const Region *region) {
     Region wide = *region;
-    if (region->member->pyramid) {
-        wide.cells = pyramid_widen(region->member->pyramid, region->cells);
+    if (region->member->mask && !region->is_cut) {
+        wide.cells = mask_widen(region->member->mask, region->cells);
         wide.box = cells_box(shape, region->member, wide.cells);
     }
     return wide;
@@ -100,10 +136,13 @@ static uint32_t rect_side(Vec2 outward) {
 }
 
 static uint32_t mask_cell(const Part *part, Cells cells, Vec2 point) {
-    double i = (point.x - part->mask.corner.x) / part->mask.cell.x;
-    double j = (point.y - part->mask.corner.y) / part->mask.cell.y;
-    return (uint32_t)clamp(j, cells.y0, cells.y1 - 1) * part->mask.bits.width +
-           (uint32_t)clamp(i, cells.x0, cells.x1 - 1);
+    const Mask *mask = part->mask.tiles;
+    Vec2 at = {(point.x - part->mask.corner.x) / part->mask.cell.x,
+               (point.y - part->mask.corner.y) / part->mask.cell.y};
+    double lead = mask->smooth ? 0.5 : 0; // of the squares over the cells
+    uint32_t i = (uint32_t)clamp(at.x + lead, cells.x0, cells.x1 - 1);
+    uint32_t j = (uint32_t)clamp(at.y + lead, cells.y0, cells.y1 - 1);
+    return mask->smooth ? smooth_cell_near(mask, i, j, at) : j * mask->width + i;
 }
 
 // The nearer end of the piece's edge that a point is on.

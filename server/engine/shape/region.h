@@ -2,16 +2,18 @@
 #pragma once
 
 #include "shape/shape.h"
+#include "shape/smooth.h"
 
 #define MOST_CHILDREN 4
 
 typedef struct Region {
     Box box;              // in the shape's own coordinates
     const Member *member; // NULL above the shape's leaves
-    Cells cells;          // of a mask
+    Cells cells;          // a block's squares
     uint32_t children;    // a node's, in the shape's tree
     uint8_t level;        // a block's
     bool is_piece;
+    bool is_cut; // it is one square of a smooth mask, which the outline crosses
 } Region;
 
 // The shape must not be empty.
@@ -21,8 +23,14 @@ Region region_of_member(const Shape *shape, const Member *member);
 // The regions within one that is not a piece. Returns how many.
 uint32_t region_open(const Shape *shape, const Region *region, Region children[MOST_CHILDREN]);
 
-// A block is a rectangle, whose points go in `room`.
-Piece region_piece(const Region *region, Vec2 room[4]);
+// A mask's pieces are not stored, but made when they are wanted.
+typedef struct PieceRoom {
+    Vec2 points[MOST_SQUARE_POINTS];
+    Vec2 normals[MOST_SQUARE_POINTS];
+} PieceRoom;
+
+// A block is a rectangle, and a cut square is its solid part. Their points go in `room`.
+Piece region_piece(const Region *region, PieceRoom *room);
 
 // Grows a full block over the solid cells around it. Any other piece stays as it is.
 Region region_widen(const Shape *shape, const Region *region);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "shape/mask_build.h"
 #include "shape/region.h"
 
 // Hands out consecutive runs of one block. With no block it only adds up their sizes.
@@ -53,7 +54,7 @@ static size_t name_size(const Part *part) {
 // Of what a part points to, besides its name.
 static size_t data_size(const Part *part) {
     if (part->kind == PART_MASK) {
-        return pyramid_size(&part->mask.bits);
+        return sizeof(Mask);
     }
     return has_outline(part) ? array_size(part->outline.count, sizeof(Vec2)) : 0;
 }
@@ -76,10 +77,23 @@ static void fill_pieces(const ShapeLayout *layout, const Decomposition *cuts) {
     }
 }
 
-// Copies the parts, and makes a member of each mask that has a solid cell.
+static bool fill_mask(Part *part, Mask *mask, MaskStore store, Work *work) {
+    if (part->mask.tiles) {
+        *mask = store.arena ? *part->mask.tiles : mask_retain(part->mask.tiles);
+    } else if (!mask_init(mask, &part->mask.bits, part->mask.smooth, store, work)) {
+        return false;
+    }
+    bool is_one_tile = mask->root && mask->root_level == TILE_LEVEL && !mask->smooth;
+    part->mask.bits.words = is_one_tile ? (uint64_t *)mask_tile(mask, 0, 0)->words : NULL;
+    part->mask.tiles = mask;
+    return true;
+}
+
+// Copies the parts, and makes a member of each mask that has a solid cell. The shape counts only
+// the parts that are complete, so that it can be freed after a failure.
 static bool fill_parts(const ShapeLayout *layout, BumpAllocator *bump, const Part *parts,
-                       uint32_t count, uint32_t *members, Work *work) {
-    for (uint32_t i = 0; i < count; i++) {
+                       uint32_t count, uint32_t *members, MaskStore store, Work *work) {
+    for (uint32_t i = 0; i < count; layout->shape->part_count = ++i) {
         Part *part = &layout->parts[i];
         *part = parts[i];
         size_t size = name_size(part);
@@ -89,13 +103,11 @@ static bool fill_parts(const ShapeLayout *layout, BumpAllocator *bump, const Par
         if (has_outline(part)) {
             part->outline.points = memcpy(data, part->outline.points, size);
         } else if (part->kind == PART_MASK) {
-            Pyramid *pyramid = data;
-            if (!pyramid_init(pyramid, &part->mask.bits, work)) {
+            if (!fill_mask(part, data, store, work)) {
                 return false;
             }
-            part->mask.bits = pyramid->levels[0].solid;
-            if (pyramid->bounds.y1 > 0) {
-                layout->members[(*members)++] = (Member){.pyramid = pyramid, .part = i};
+            if (!cells_are_none(mask_bounds(data))) {
+                layout->members[(*members)++] = (Member){.mask = data, .part = i};
             }
         }
     }
@@ -103,7 +115,7 @@ static bool fill_parts(const ShapeLayout *layout, BumpAllocator *bump, const Par
 }
 
 // A member's piece, or for a mask the rectangle around its solid cells.
-static Piece outer_piece(const Shape *shape, const Member *member, Vec2 room[4]) {
+static Piece outer_piece(const Shape *shape, const Member *member, PieceRoom *room) {
     Region region = region_of_member(shape, member);
     return region_piece(&region, room);
 }
@@ -124,12 +136,14 @@ static bool fill_tree(const ShapeLayout *layout, uint32_t count, Work *work) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        Vec2 room[4];
-        Piece piece = outer_piece(shape, &shape->members[i], room);
+        PieceRoom room;
+        Piece piece = outer_piece(shape, &shape->members[i], &room);
         leaves[i] = (BvhNode){piece_box(&piece), 0, i};
         shape->box = box_union(shape->box, leaves[i].box);
         shape->is_thin |= piece_is_thin(&piece);
-        shape->largest_piece = MAX(shape->largest_piece, piece.count);
+        const Mask *mask = shape->members[i].mask;
+        uint32_t points = mask && mask->smooth ? MOST_SQUARE_POINTS : piece.count;
+        shape->largest_piece = MAX(shape->largest_piece, points);
         for (uint32_t k = 0; k < piece.count; k++) {
             shape->reach = MAX(shape->reach, vec_length(piece.points[k]) + piece.radius);
         }
@@ -138,6 +152,7 @@ static bool fill_tree(const ShapeLayout *layout, uint32_t count, Work *work) {
         shape->convex = shape->members[0].piece;
         shape->is_box = is_upright_box(&shape->convex);
         shape->is_sprite = shape->part_count == 1 && shape->parts->kind == PART_MASK &&
+                           !shape->parts->mask.smooth &&
                            vec_equal(shape->parts->mask.cell, (Vec2){1, 1});
     }
     bool built = count == 0 || bvh_build(layout->tree, leaves, count, work);
@@ -166,7 +181,7 @@ static size_t plan(Decomposition *cuts, const Part *parts, uint32_t count, Work 
 }
 
 static bool fill(Shape *block, const Decomposition *cuts, const Part *parts, uint32_t count,
-                 Work *work) {
+                 MaskStore store, Work *work) {
     BumpAllocator bump = {(char *)block, 0};
     ShapeLayout layout = lay_out(&bump, cuts, parts, count);
     *block = (Shape){
@@ -174,12 +189,20 @@ static bool fill(Shape *block, const Decomposition *cuts, const Part *parts, uin
         .members = layout.members,
         .tree = layout.tree,
         .parts = layout.parts,
-        .part_count = count,
     };
     fill_pieces(&layout, cuts);
     uint32_t members = cuts->pieces.count;
-    return fill_parts(&layout, &bump, parts, count, &members, work) &&
+    return fill_parts(&layout, &bump, parts, count, &members, store, work) &&
            fill_tree(&layout, members, work);
+}
+
+static void shape_free(Shape *shape) {
+    for (uint32_t i = 0; shape && i < shape->part_count; i++) {
+        if (shape->parts[i].kind == PART_MASK) {
+            mask_release(shape->parts[i].mask.tiles);
+        }
+    }
+    memory_free(shape);
 }
 
 const Shape *shape_new(const Part *parts, uint32_t count, Budget *budget, Work *work) {
@@ -187,10 +210,10 @@ const Shape *shape_new(const Part *parts, uint32_t count, Budget *budget, Work *
     Decomposition cuts = {0};
     size_t size = plan(&cuts, parts, count, work);
     Shape *shape = size > 0 ? memory_new(budget, size, &work->error) : NULL;
-    bool filled = shape && fill(shape, &cuts, parts, count, work);
+    bool filled = shape && fill(shape, &cuts, parts, count, (MaskStore){.budget = budget}, work);
     arena_rewind(&work->results, mark);
     if (!filled) {
-        memory_free(shape);
+        shape_free(shape);
         return NULL;
     }
     atomic_init(&shape->references, 1);
@@ -201,7 +224,8 @@ const Shape *shape_for_command(const Part *parts, uint32_t count, Work *work) {
     Decomposition cuts = {0};
     size_t size = plan(&cuts, parts, count, work);
     Shape *shape = size > 0 ? result_alloc(work, size, 1) : NULL;
-    return shape && fill(shape, &cuts, parts, count, work) ? shape : NULL;
+    MaskStore store = {.arena = &work->results};
+    return shape && fill(shape, &cuts, parts, count, store, work) ? shape : NULL;
 }
 
 const Shape *shape_point(void) {
@@ -233,7 +257,7 @@ const Shape *shape_retain(const Shape *shape) {
 
 void shape_release(const Shape *shape) {
     if (shape && atomic_fetch_sub(&((Shape *)shape)->references, 1) == 1) {
-        memory_free((Shape *)shape);
+        shape_free((Shape *)shape);
     }
 }
 
@@ -262,8 +286,8 @@ static Box tight_box(const Placed *placed, const BvhNode *node) {
         return box_union(tight_box(placed, &shape->tree[node->children]),
                          tight_box(placed, &shape->tree[node->children + 1]));
     }
-    Vec2 room[4];
-    Piece piece = outer_piece(shape, &shape->members[node->item], room);
+    PieceRoom room;
+    Piece piece = outer_piece(shape, &shape->members[node->item], &room);
     return placed_piece_box(&piece, &placed->transform);
 }
 

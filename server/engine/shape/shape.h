@@ -9,23 +9,23 @@
 #include "geom/piece.h"
 #include "shape/bvh.h"
 #include "shape/decompose.h"
-#include "shape/pyramid.h"
 
 // A leaf of a shape's tree: a piece, or a mask with a solid cell.
 typedef struct Member {
     Piece piece;
-    const Pyramid *pyramid; // a mask's
+    const Mask *mask;       // a mask's
     const EdgeRange *edges; // a polygon's, one for each point of the piece
     uint32_t part;
     uint32_t element; // a polyline's edge
 } Member;
 
-// One block of memory. What a tick reads comes first, and the pieces' points follow at once.
+// One block of memory, but for its masks' tiles. What a tick reads comes first, and the pieces'
+// points follow at once.
 typedef struct Shape {
     Box box;                // empty if it is made of masks with no solid cell
     Piece convex;           // the whole shape if it is one piece and no mask; else its count is 0
     bool is_box;            // it is one upright rectangle
-    bool is_sprite;         // it is one mask of unit cells, some of them solid
+    bool is_sprite;         // it is one plain mask of unit cells, some of them solid
     bool is_thin;           // it has a piece with no inside
     uint32_t largest_piece; // in points
     double reach;           // from its origin to its furthest point

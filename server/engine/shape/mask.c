@@ -1,0 +1,106 @@
+#include "shape/mask.h"
+
+#include <string.h>
+
+// Widening looks at single squares, so it takes steps of bounded size, and few of them.
+#define WIDEST_STEP 64
+#define STEPS_OF_A_SIZE 4
+#define LARGEST_TO_WIDEN 256
+
+// Bit 0 says whether `bits` has one of `left`, and bit 1 the same `side` bits further on.
+static inline uint64_t halves(uint64_t bits, uint64_t left, uint32_t side) {
+    return ((bits & left) != 0) | (uint64_t)((bits & left << side) != 0) << 1;
+}
+
+static inline Fills quarters_of(Fills upper, Fills lower, uint64_t left, uint32_t side) {
+    return (Fills){halves(upper.solid, left, side) | halves(lower.solid, left, side) << 2,
+                   halves(upper.gaps, left, side) | halves(lower.gaps, left, side) << 2};
+}
+
+Fills mask_quarters(const Mask *mask, uint32_t level, uint32_t x, uint32_t y) {
+    uint32_t side = 1U << level % NODE_LEVELS;
+    if (level < NODE_LEVELS) {
+        const MaskTile *tile = mask_tile(mask, x, y);
+        return quarters_of(tile_columns(mask, tile, x, y, side),
+                           tile_columns(mask, tile, x, y + side, side),
+                           low_bits(side) << x % TILE_SIDE, side);
+    }
+    // A node's bits for 1, 2 by 2 and 4 by 4 of its blocks.
+    static const uint64_t GROUPS[NODE_LEVELS] = {0x01, 0x0303, 0x0f0f0f0f};
+    uint32_t stored = level - level % NODE_LEVELS;
+    const MaskNode *node = mask_node(mask, stored + NODE_LEVELS, x, y);
+    return quarters_of((Fills){node->solid, node->gaps},
+                       (Fills){node->solid >> 8 * side, node->gaps >> 8 * side},
+                       GROUPS[level - stored] << block_index(stored, x, y), side);
+}
+
+// Eight rows at a time, which need not be read if their blocks have no gap.
+static bool is_full(const Mask *mask, Cells squares) {
+    for (uint32_t k = squares.x0 / 64; k <= (squares.x1 - 1) / 64; k++) {
+        uint64_t columns = span_bits(k, squares.x0, squares.x1);
+        uint64_t blocks = span_bits(0, (uint32_t)__builtin_ctzll(columns) / 8,
+                                    8 - (uint32_t)__builtin_clzll(columns) / 8);
+        for (uint32_t y = squares.y0, end; y < squares.y1; y = end) {
+            const MaskTile *tile = mask_tile(mask, 64 * k, y);
+            end = MIN((y | (tile->node.gaps ? 7 : TILE_SIDE - 1)) + 1, squares.y1);
+            if (tile->node.gaps >> block_index(NODE_LEVELS, 0, y) & blocks &&
+                tile_columns(mask, tile, 64 * k, y, end - y).gaps & columns) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// Moves out each side that has `step` more full rows or columns beyond it.
+static bool widen_once(const Mask *mask, Cells *squares, uint32_t step) {
+    Cells all = mask_squares(mask);
+    Cells c = *squares;
+    if (c.x0 >= step && is_full(mask, (Cells){c.x0 - step, c.y0, c.x0, c.y1})) {
+        c.x0 -= step;
+    }
+    if (c.y0 >= step && is_full(mask, (Cells){c.x0, c.y0 - step, c.x1, c.y0})) {
+        c.y0 -= step;
+    }
+    if (all.x1 - c.x1 >= step && is_full(mask, (Cells){c.x1, c.y0, c.x1 + step, c.y1})) {
+        c.x1 += step;
+    }
+    if (all.y1 - c.y1 >= step && is_full(mask, (Cells){c.x0, c.y1, c.x1, c.y1 + step})) {
+        c.y1 += step;
+    }
+    bool grew = memcmp(&c, squares, sizeof c) != 0;
+    *squares = c;
+    return grew;
+}
+
+Cells mask_widen(const Mask *mask, Cells squares) {
+    if (MAX(squares.x1 - squares.x0, squares.y1 - squares.y0) > LARGEST_TO_WIDEN) {
+        return squares;
+    }
+    // It grows evenly at first, as a thick obstacle rules out more pushes than a long thin one.
+    uint32_t step = 1;
+    while (step < WIDEST_STEP && widen_once(mask, &squares, step)) {
+        step *= 2;
+    }
+    for (; step > 0; step /= 2) {
+        int steps = 0;
+        while (steps < STEPS_OF_A_SIZE && widen_once(mask, &squares, step)) {
+            steps++;
+        }
+    }
+    return squares;
+}
+
+bool mask_read(const Mask *mask, Cells cells, Patch *patch, Work *work) {
+    if (!patch_init(patch, cells, work)) {
+        return false;
+    }
+    const Bitmap *bits = &patch->bits;
+    for (uint32_t j = 0; j < bits->height && work_poll(work, 1 + bits->stride / 2); j++) {
+        for (uint32_t k = 0; k < bits->stride; k++) {
+            bitmap_row(bits, j)[k] =
+                mask_word(mask, cells.x0 / 64 + k, cells.y0 + j) & low_bits(bits->width - 64 * k);
+        }
+    }
+    return work_ok(work);
+}
