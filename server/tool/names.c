@@ -76,6 +76,13 @@ static Phrase claim_of(const Names *names, const CollideCheckShot *shot) {
                   shot->target ? names_body(names, shot->target, NULL).text : "anything");
 }
 
+static Phrase eyes_of(const Names *names, const CollideLook *look) {
+    size_t count = MAX(MAX(look->n_bodies, look->n_facing), MAX(look->n_x, look->n_y));
+    Phrase eyes = count == 1 && look->n_bodies == 1 ? names_body(names, look->bodies[0], NULL)
+                                                    : phrase_count(count, "eye", "eyes");
+    return phrase("from %s", eyes.text);
+}
+
 static Phrase subject_of(const Names *names, const CollideCommand *command) {
     switch (command->command_case) {
     case KIND(PUT_SHAPES):
@@ -105,6 +112,11 @@ static Phrase subject_of(const Names *names, const CollideCommand *command) {
         return motion_of(names, command->move->probe, command->move->delta);
     case KIND(CHECK_SHOT):
         return claim_of(names, command->check_shot);
+    case KIND(LOOK):
+        return eyes_of(names, command->look);
+    case KIND(VISIBLE_AREA):
+        return phrase("from %s%s", names_point(command->visible_area->eye).text,
+                      origin_of(names, command->visible_area->from_body).text);
     default:
         return (Phrase){0};
     }

@@ -13,6 +13,7 @@
 enum {
     PACKED_SENSOR = 1,
     PACKED_INSIDE = 1,
+    PACKED_BY_MARGIN = 1,
     PACKED_BEGAN = 2,
     PACKED_SWEPT = 4,
     PACKED_APPROXIMATE = 8,
@@ -187,6 +188,32 @@ static Phrase tell_shot(TextGrid *grid, const Names *names, const CollideShot *s
     return known ? phrase("%s", words[shot->verdict]) : phrase("verdict %d", (int)shot->verdict);
 }
 
+static Phrase tell_seen(TextGrid *grid, const Names *names, const CollideSeen *seen) {
+    size_t count = MIN(MIN(seen->n_eye, seen->n_target), MIN(seen->n_distance, seen->flags.len));
+    grid_add(grid, "eye\tsees\tdistance\texposure\tnotes");
+    for (size_t i = 0; i < count; i++) {
+        Phrase notes = {0};
+        note(&notes, seen->flags.data[i] & PACKED_BY_MARGIN, "only by the margin");
+        note(&notes, seen->flags.data[i] & PACKED_REMOVED, "removed since");
+        grid_add(
+            grid, "%" PRIu32 "\t%s\t%s\t%s\t%s", seen->eye[i],
+            names_body(names, seen->target[i], NULL).text, phrase_number(seen->distance[i]).text,
+            i < seen->n_exposure ? phrase("%.4g%%", 100 * seen->exposure[i]).text : "", notes.text);
+    }
+    return phrase_count(count, "sighting", "sightings");
+}
+
+static Phrase tell_area(const CollideArea *area) {
+    size_t count = area->n_points / 2;
+    const double *p = area->points;
+    double twice = 0;
+    for (size_t i = 2; i + 2 < 2 * count; i += 2) {
+        twice += (p[i] - p[0]) * (p[i + 3] - p[1]) - (p[i + 1] - p[1]) * (p[i + 2] - p[0]);
+    }
+    return phrase("an area of %s with %s", phrase_number(twice / 2).text,
+                  phrase_count(count, "corner", "corners").text);
+}
+
 static Phrase tell_bodies(TextGrid *grid, const CollideBodies *bodies) {
     grid_add(grid, "id\tlabel\tposition\tangle\tshape\tlayer\tnotes");
     for (size_t i = 0; i < bodies->n_bodies; i++) {
@@ -243,6 +270,10 @@ static Phrase tell(TextGrid *grid, const Names *names, const CollideResult *resu
         return tell_move(grid, names, result->moved);
     case RESULT(SHOT):
         return tell_shot(grid, names, result->shot);
+    case RESULT(SEEN):
+        return tell_seen(grid, names, result->seen);
+    case RESULT(AREA):
+        return tell_area(result->area);
     case RESULT(BODIES):
         return tell_bodies(grid, result->bodies);
     case RESULT(WORLDS):

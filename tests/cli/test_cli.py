@@ -91,6 +91,8 @@ def test_every_kind_of_result_has_its_line(scene):
         {"nearest": {"probe": {"body": 1}}},
         {"raycasts": {"start_x": [9, 9], "start_y": [9, 0], "end_x": [9, 3], "end_y": [8, 0]}},
         {"sweep": {"probe": {"body": 1}, "delta": {"x": 12}}},
+        {"look": {"bodies": [1], "range": 9, "exposure": True}},
+        {"visible_area": {"eye": {"x": 50}, "range": 2, "max_error": 9}},
         {"get_bodies": {"ids": [2]}},
         {"describe": {}},
         {"save": {}},
@@ -98,6 +100,9 @@ def test_every_kind_of_result_has_its_line(scene):
     lines = {" ".join(line.split()) for line in collide("run", path).text.splitlines()}
     assert lines >= {
         "#1 two #2 (-1, 0) began",
+        "look from #1: 1 sighting",
+        "0 two #2 4 100%",
+        "visible_area from (50, 0): an area of 11.3137 with 8 corners",
         "#1 two #2 ended",
         "#1 two #2 3 (4, 0)",
         "1 two #2 50% (1, 0)",

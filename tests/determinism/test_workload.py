@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import engine, wire
 
-RECORDED_HASH = "d2b400b142b49fba9352310e14570cce61a325fcaeba84801aa952d5de1c825f"
+RECORDED_HASH = "7a907b7a01de20c9ab21a8be97542f6f9450762ba959bcfb8ce666534e4d7bee"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 TICKS = 5
@@ -107,6 +107,16 @@ def queries(dice, shapes, at):
     yield {"check_shot": {"shooter": mover, **shot, **scope}}
 
 
+def sight(dice, at):
+    eyes = [1 + dice.below(MOVERS) for _ in range(40)]
+    scope = {"range": 90, "blockers": dice.filter(), **at}
+    cones = {"facing": [dice.real(-7, 7) for _ in eyes], "half_angle": dice.real(0.1, 3)}
+    yield {"look": {"bodies": eyes, "targets": dice.filter(), "exposure": True, **cones, **scope}}
+    yield {"look": {"bodies": eyes, "x": [3] * len(eyes), "margin": 4, **scope}}
+    for half_angle in (0, 0, 1, 2):
+        yield {"visible_area": {"eye": dice.point(), "half_angle": half_angle, **scope}}
+
+
 def moment(tick):
     """The present, then a blend of neighbouring frames, then of frames further apart."""
     if tick < 2:
@@ -145,6 +155,7 @@ def commands():
             {"find_contacts": contacts},
             {"raycasts": {**rays, "radius": tick % 3, "filter": dice.filter(), **at}},
             *(query for _ in range(60) for query in queries(dice, len(shapes), at)),
+            *sight(dice, at),
         ]
 
 

@@ -328,6 +328,8 @@ def test_any_world_at_any_zoom_gives_a_well_formed_picture(session, seed):
             }
         },
         {"raycasts": {"start_x": [0], "start_y": [0], "end_x": [size()], "end_y": [0]}},
+        {"look": {"x": [0, size()], "range": size(), "margin": size(), "exposure": True}},
+        {"visible_area": {"eye": place(), "range": size(), "half_angle": chance.choice([0, 2])}},
     ]
     side = 100 * min(size(), 1e6)
     for view in None, {**place(), "width": side, "height": side / 2}:

@@ -45,6 +45,12 @@ test("every query answers through the world", async (t) => {
   };
   assert.deepEqual((await world.raycasts(columns)).body, [2, 0]);
 
+  const seen = await world.look({ bodies: [ball, 9], y: [-500, 0], range: 1000, exposure: true });
+  assert.deepEqual([seen.eye, seen.target, seen.exposure], [[0], [2], [1]]);
+  const cone = { eye: [0, -500], range: 2, halfAngle: 0.01 };
+  const area = await world.visibleArea({ fromBody: ball, ...cone });
+  assert.deepEqual([area.length, area[0], area[1]], [6, ball.x, ball.y - 500]);
+
   ball.moveTo(-100, 0);
   assert.equal((await world.nearest({ body: ball, y: 9 }))[0].distance, 95);
   assert.deepEqual((await world.step()).ended, [{ a: 1, b: 2 }]);

@@ -242,6 +242,26 @@ def test_bulk_results_are_arrays(world, monkeypatch, kind):
     assert len(world.raycasts((0, 0), [])) == 0
 
 
+def test_eyes_are_bodies_or_points(world):
+    world.add(Rect(10, 0, 1, 20), layer="walls")
+    near, far = (world.add(Circle(1), position=(x, 0), layer="units") for x in (0, 20))
+    scope = {"targets": "units", "blockers": "walls"}
+    assert list(world.look([near, far.id], 30, exposure=True, **scope)) == [
+        collide.Sighting(0, far.id, 19, approx(0.5), False, False),
+        collide.Sighting(1, near.id, 19, approx(0.5), False, False),
+    ]
+    seen = world.look(numpy.array([(5, 9), (15, 9), (90, 0)]), 30, **scope)
+    assert [seen.targets_of(eye) for eye in range(3)] == [[near.id], [far.id], []]
+    assert not world.look([near], 30, offset=(0, 2), **scope)
+    (early,) = world.look([near], 30, offset=(0, 2), margin=2, **scope)
+    assert (early.by_margin, early.exposure) == (True, None)
+    assert list(world.look([near, far], 30, facing=0, half_angle=1, **scope).eye) == [0]
+    assert list(world.look([near, far], 30, facing=[3, 3], half_angle=1, **scope).eye) == [1]
+    assert not world.look([], 30)
+    area = world.visible_area((0, 10), 99, from_body=near, half_angle=numpy.pi / 4)
+    assert area == [(0, 10), approx((10, 0)), approx((10, 20))]
+
+
 def test_every_command_has_a_method(server, requests):
     with collide.World(server.address, "all") as world:
         world.configure(history_frames=2)
@@ -266,6 +286,8 @@ def test_every_command_has_a_method(server, requests):
             ):
                 query((5, 5), (6, 6))
             batch.raycasts([(5, 5)], [(6, 6)])
+            batch.look([body], 9)
+            batch.visible_area((5, 5), 9)
             for query in (batch.find_contacts, batch.get_bodies, batch.save):
                 query()
             picture = batch.draw((0, 0, 4, 2), width=64)

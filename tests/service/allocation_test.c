@@ -69,6 +69,8 @@ static const struct {
     {READER, "{'get_bodies':{}},{'await_frame':{'after':9}}"},
     {READER, "{'find_contacts':{'at':{'time':1.5}}}"},
     {READER, "{'raycasts':{'start_x':[-9],'start_y':[1],'end_x':[50],'end_y':[1],'radius':1}}"},
+    {READER, "{'look':{'bodies':[1,2],'range':99,'margin':1,'half_angle':1,'exposure':true}},"
+             "{'visible_area':{'eye':{'x':-9},'range':99}},{'draw':{'width':64}}"},
     {READER, "{'check_shot':{'shooter':1,'target':2,'from_body':1,'end':{'x':-50},'reach':1}}"},
     {READER, "{'test_pair':{'a':{'body':2},'b':{'parts':[{'mask':{'text':{'rows':['####']}}}]}}}"},
     {READER, "{'nearest':{'count':3}},{'overlap':{'probe':{'shape':2},'at':{'time':1}}},"

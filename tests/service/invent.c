@@ -10,11 +10,11 @@
 #define RARE_CHANCE 24
 static const char USUAL[] =
     " id ids shapes bodies parts probe a b width height radius points rows "
-    "rect png start end delta x1 y1 x2 y2 start_x start_y end_x end_y world ";
+    "rect png start end delta x1 y1 x2 y2 start_x start_y end_x end_y world range ";
 static const char RARE[] = " between from_body token copy_of area rewound tolerance layers ignore "
                            "scale one_way view time after reach max_slope friction restitution "
                            "cell_width cell_height linger_seconds read_only apply ";
-static const char SIGNED[] = " x y angle turn end_x end_y ";
+static const char SIGNED[] = " x y angle facing turn end_x end_y ";
 
 static const double AWKWARD[] = {
     -0.0,   5e-324, 1e-300, 1e-12, 9e-7,        1e-6, 2e-6, 0.1,
@@ -28,7 +28,8 @@ static const uint32_t COMMANDS[] = {
     COMMAND(SET_LAYERS),    COMMAND(STEP),          COMMAND(STEP),          COMMAND(STEP),
     COMMAND(STEP),          COMMAND(FIND_CONTACTS), COMMAND(TEST_PAIR),     COMMAND(OVERLAP),
     COMMAND(NEAREST),       COMMAND(RAYCAST),       COMMAND(RAYCASTS),      COMMAND(SWEEP),
-    COMMAND(MOVE),          COMMAND(MOVE),          COMMAND(CHECK_SHOT),    COMMAND(GET_BODIES),
+    COMMAND(MOVE),          COMMAND(MOVE),          COMMAND(CHECK_SHOT),    COMMAND(LOOK),
+    COMMAND(VISIBLE_AREA),  COMMAND(GET_BODIES),
 };
 
 typedef struct Inventor {
@@ -160,6 +161,12 @@ static void mend(Inventor *inventor, ProtobufCMessage *message) {
         mend_flight(((PbSweep *)message)->at, &((PbSweep *)message)->until, choice);
     } else if (message->descriptor == &collide__v1__check_shot__descriptor) {
         mend_flight(((PbCheckShot *)message)->at, &((PbCheckShot *)message)->until, choice);
+    } else if (message->descriptor == &collide__v1__look__descriptor) {
+        PbLook *look = (PbLook *)message;
+        look->n_bodies = choice % 2 ? look->n_bodies : 0;
+        look->half_angle /= 3;
+    } else if (message->descriptor == &collide__v1__visible_area__descriptor) {
+        ((PbVisibleArea *)message)->half_angle /= 3;
     } else if (message->descriptor == &collide__v1__draw__descriptor) {
         ((PbDraw *)message)->width = choice / 2 + 1;
     }

@@ -6,7 +6,7 @@ import pytest
 from support import wire
 
 TIMES = {"time", "first", "last", "after", "linger_seconds"}
-SIGNED = {"x", "y", "x1", "y1", "x2", "y2", "angle", "turn", "points"}
+SIGNED = {"x", "y", "x1", "y1", "x2", "y2", "angle", "turn", "facing", "points"}
 SIGNED |= {"start_x", "start_y", "end_x", "end_y"}
 
 POINT = {"x": 1, "y": 1}
@@ -41,6 +41,8 @@ COMMANDS = {
     "nearest": {"max_distance": 1, **PROBE, **AT},
     "raycast": RAY,
     "raycasts": {"radius": 1, **RAYS, **AT},
+    "look": {"x": [1], "y": [1], "facing": [1], "half_angle": 1, "range": 1, "margin": 1, **AT},
+    "visible_area": {"eye": POINT, "facing": 1, "half_angle": 1, "range": 1, "max_error": 1, **AT},
     "sweep": {"delta": POINT, "turn": 1, **PROBE, **AT},
     "move": {
         "delta": POINT,

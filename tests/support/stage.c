@@ -70,6 +70,14 @@ Moved stage_move(const TestWorld *stage, const TestShape *figure, const Move *mo
     return moved;
 }
 
+Sightings stage_look(const TestWorld *stage, Eyes eyes) {
+    const View *view = stage_view(stage, NULL);
+    eyes.max_results = NO_LIMIT;
+    Sightings sightings;
+    require(query_look((ViewPair){view, view}, &eyes, &sightings, stage->work), stage->work);
+    return sightings;
+}
+
 Part part_rect(double x, double y, double width, double height) {
     return (Part){.kind = PART_RECT, .rect = {{x, y}, {width, height}}};
 }

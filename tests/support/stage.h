@@ -3,6 +3,7 @@
 
 #include "query/move.h"
 #include "query/sweep.h"
+#include "sight/look.h"
 #include "support/figure.h"
 #include "world/view_cache.h"
 
@@ -27,6 +28,9 @@ const View *stage_view(const TestWorld *stage, const Moment *moment);
 Hit stage_sweep(const TestWorld *stage, const TestShape *figure, Vec2 delta);
 
 Moved stage_move(const TestWorld *stage, const TestShape *figure, const Move *move);
+
+// In the present, with no limit on the results.
+Sightings stage_look(const TestWorld *stage, Eyes eyes);
 
 Part part_rect(double x, double y, double width, double height);
 

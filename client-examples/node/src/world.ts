@@ -222,6 +222,18 @@ export class World extends EventEmitter<{ reset: [] }> {
       .pair!;
   }
 
+  /** Which targets each eye sees, in parallel arrays by eye and then by target. */
+  async look({ bodies, ...look }: Omit<input.Look, "bodies"> & { bodies?: Iterable<BodyRef> }) {
+    return (await this.#call({ look: { ...look, bodies: Array.from(bodies ?? [], idOf) } })).seen!;
+  }
+
+  /** The outline of all that one eye sees, as x0, y0, x1, y1 and so on. */
+  async visibleArea(given: Omit<input.VisibleArea, "fromBody"> & { fromBody?: BodyRef }) {
+    const visibleArea = { ...given, fromBody: idOf(given.fromBody) };
+    const { points, time } = (await this.#call({ visibleArea })).area!;
+    return timed(points, time);
+  }
+
   // Looking
 
   async describe() {

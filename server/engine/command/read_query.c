@@ -87,7 +87,7 @@ static bool read_layers(Call *call, const PbFilter *message, uint64_t *layers) {
     return work_ok(call->work);
 }
 
-bool read_filter(Call *call, const PbFilter *message, Filter *filter) {
+bool read_named_filter(Call *call, const PbFilter *message, const char *field, Filter *filter) {
     if (!message) {
         *filter = (Filter){0};
         return true;
@@ -102,7 +102,7 @@ bool read_filter(Call *call, const PbFilter *message, Filter *filter) {
     };
     return (read_layers(call, message, &filter->layers) &&
             sort_ids(message->ignore, message->n_ignore, call->work)) ||
-           error_within(call->error, "filter");
+           error_within(call->error, "%s", field);
 }
 
 bool find_body(const View *view, uint32_t id, const char *field, Body *body, Error *error) {

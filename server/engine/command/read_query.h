@@ -15,8 +15,13 @@ MUST_USE bool read_timeline(Call *call, const PbMoment *at, const PbMoment *unti
                             uint32_t searches, uint32_t present_searches, ViewPair *views,
                             const Timeline **timeline);
 
-// The field "filter". Sorts the message's `ignore`, and points into it.
-MUST_USE bool read_filter(Call *call, const PbFilter *message, Filter *filter);
+// Sorts the message's `ignore`, and points into it.
+MUST_USE bool read_named_filter(Call *call, const PbFilter *message, const char *field,
+                                Filter *filter);
+
+MUST_USE static inline bool read_filter(Call *call, const PbFilter *message, Filter *filter) {
+    return read_named_filter(call, message, "filter", filter);
+}
 
 MUST_USE bool read_probe(Call *call, const PbProbe *message, const char *field, ViewPair views,
                          Probe *probe);

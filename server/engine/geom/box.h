@@ -45,6 +45,12 @@ static inline bool box_meets(Box a, Box b) {
     return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y;
 }
 
+// Of boxes that meet.
+static inline Box box_intersection(Box a, Box b) {
+    return (Box){{MAX(a.min.x, b.min.x), MAX(a.min.y, b.min.y)},
+                 {MIN(a.max.x, b.max.x), MIN(a.max.y, b.max.y)}};
+}
+
 // The Minkowski difference: the offsets of `a` at which it meets `b`.
 static inline Box box_difference(Box b, Box a) {
     return (Box){vec_sub(b.min, a.max), vec_sub(b.max, a.min)};
@@ -62,4 +68,15 @@ static inline double box_magnitude(Box box) {
     double x = MAX(-box.min.x, box.max.x);
     double y = MAX(-box.min.y, box.max.y);
     return MAX(x, y);
+}
+
+// From the origin to its furthest corner.
+static inline double box_furthest(Box box) {
+    return vec_length((Vec2){MAX(-box.min.x, box.max.x), MAX(-box.min.y, box.max.y)});
+}
+
+// The greatest dot product of a direction with a point of the box.
+static inline double box_support(Box box, Vec2 direction) {
+    return MAX(box.min.x * direction.x, box.max.x * direction.x) +
+           MAX(box.min.y * direction.y, box.max.y * direction.y);
 }

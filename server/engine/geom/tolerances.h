@@ -58,3 +58,16 @@ static inline double on_line_margin(double tolerance) {
 #define LINE_BACKOFF 1.5
 // The push out of many bodies looks this many pushes around, so that few rounds are needed.
 #define PUSH_REACH_GROWTH 2
+
+// Sight. However near its sides are to the eye, an opening of more radians than this is no crack.
+#define WIDEST_CRACK 0.5
+// This many tolerances along its solid side take an eye that rests on a one-way body off it.
+#define ONE_WAY_STEP 16
+// In a lane, two pieces meet at a point within one tolerance of both. So a piece counts as on the
+// line from further away than that, the line's ends keep further still from every piece, and one
+// that is too near is moved further again. All three are in tolerances.
+#define LANE_CROSSING 1.25
+#define LANE_CLEARANCE 1.5
+#define LANE_NUDGE 2
+// A target's extreme points are drawn this share of the way to its middle, off what it touches.
+#define GOAL_INSET (1.0 / 64)

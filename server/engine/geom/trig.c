@@ -47,3 +47,36 @@ double trig_shorter_arc(double from, double to) {
     // IEEE 754 defines remainder exactly, so every libm agrees on it.
     return remainder(to - from, 2 * PI);
 }
+
+// The series of the arctangent, from the highest term down. Up to tan(pi / 16) the next is below
+// 1e-18.
+static const double ARCTANGENT_TERMS[] = {
+    -1.0 / 23, 1.0 / 21, -1.0 / 19, 1.0 / 17, -1.0 / 15, 1.0 / 13,
+    -1.0 / 11, 1.0 / 9,  -1.0 / 7,  1.0 / 5,  -1.0 / 3,
+};
+#define SERIES_TANGENT 0.1989
+
+// For a tangent from 0 to 1. The angle is halved until the series is short.
+static double arctangent(double tangent) {
+    double times = 1;
+    while (tangent > SERIES_TANGENT) {
+        tangent /= 1 + sqrt(1 + tangent * tangent);
+        times *= 2;
+    }
+    double sum = 0;
+    for (unsigned i = 0; i < COUNT_OF(ARCTANGENT_TERMS); i++) {
+        sum = (sum + ARCTANGENT_TERMS[i]) * tangent * tangent;
+    }
+    return times * (tangent + tangent * sum);
+}
+
+double trig_between(Vec2 a, Vec2 b) {
+    double along = vec_dot(a, b);
+    double aside = fabs(vec_cross(a, b));
+    if (aside == 0) {
+        return along < 0 ? PI : 0;
+    }
+    double acute = aside <= fabs(along) ? arctangent(aside / fabs(along))
+                                        : PI / 2 - arctangent(fabs(along) / aside);
+    return along < 0 ? PI - acute : acute;
+}

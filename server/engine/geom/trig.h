@@ -11,3 +11,6 @@ Vec2 trig_rotation(double angle);
 
 // The turn from one angle to another by the shorter arc, from -pi to pi.
 double trig_shorter_arc(double from, double to);
+
+// The angle between two directions of any length, from 0 to pi. It is 0 if either is zero.
+double trig_between(Vec2 a, Vec2 b);

@@ -9,6 +9,9 @@
 // More would hide the world that they are about.
 #define MAX_OVERLAYS 16384
 
+// How many chords stand for the edge of an eye's range.
+#define RIM_CHORDS 64
+
 struct HeldShape {
     HeldShape *next;
     const Shape *shape;
@@ -267,6 +270,64 @@ void overlays_add_rays(Overlays *overlays, ViewPair views, const Rays *rays,
                     NULL);
         }
     }
+}
+
+// The points are from `origin`.
+static void add_outline(Overlays *overlays, Role role, Vec2 origin, const Vec2 *points,
+                        uint32_t count) {
+    Part part = {.kind = PART_POLYGON, .outline = {points, count}};
+    Figure figure = {.parts = copy_parts(overlays, &part, 1),
+                     .part_count = 1,
+                     .box = piece_box(&(Piece){.points = points, .count = count}),
+                     .transform = transform_at(origin)};
+    add_figure(overlays, role, figure, NULL);
+}
+
+// The eye, and the edge of its range and cone.
+static void add_gaze(Overlays *overlays, const Gaze *gaze) {
+    bool is_cone = !gaze_is_all_round(gaze);
+    double half_angle = is_cone ? gaze->half_angle : PI;
+    Vec2 rim[RIM_CHORDS + 2] = {0};
+    for (int i = 0; i <= RIM_CHORDS; i++) {
+        double angle = gaze->facing + half_angle * (2.0 * i / RIM_CHORDS - 1);
+        rim[i] = vec_scale(trig_rotation(angle), gaze->range);
+    }
+    add_outline(overlays, ROLE_RANGE, gaze->position, rim, RIM_CHORDS + (is_cone ? 2 : 0));
+    add_hit(overlays, ROLE_SEEN, &(Hit){.point = gaze->position}, NULL);
+}
+
+void overlays_add_look(Overlays *overlays, ViewPair views, const Eyes *eyes,
+                       const Sightings *sightings) {
+    uint32_t next = 0;
+    for (uint32_t eye = 0; eye < MIN(eyes->count, MAX_OVERLAYS) && has_room(overlays); eye++) {
+        Gaze gaze;
+        Body target;
+        if (eyes_gaze(eyes, eye, views.present, &gaze)) {
+            add_gaze(overlays, &gaze);
+        }
+        for (; next < sightings->count && sightings->eye[next] == eye && has_room(overlays) &&
+               view_find(views.seen, sightings->target[next], &target);
+             next++) {
+            bool by_margin = sightings->flags[next] & SIGHTING_BY_MARGIN;
+            double exposure = sightings->exposure && !by_margin ? sightings->exposure[next] : 1;
+            char note[LABEL_SIZE];
+            (void)snprintf(note, sizeof note, "%.3g%% exposed", 100 * exposure);
+            Figure figure = figure_of(&target.placed);
+            add_rewound(overlays, views, target.id);
+            add(overlays, (Overlay){.kind = OVERLAY_ARROW,
+                                    .role = by_margin ? ROLE_NEARLY_SEEN : ROLE_SEEN,
+                                    .start = gaze.position,
+                                    .end = centre_of(&figure),
+                                    .note = exposure < 1 ? note : NULL});
+        }
+    }
+}
+
+void overlays_add_area(Overlays *overlays, const Gaze *gaze, const AreaPoints *points) {
+    if (points->count > 0) {
+        add_outline(overlays, ROLE_AREA, VEC_ZERO, points->items, points->count);
+    }
+    add_hit(overlays, ROLE_AREA, &(Hit){.point = gaze->position}, NULL);
 }
 
 void overlays_add_move(Overlays *overlays, ViewPair views, const Probe *probe, const Move *move,

@@ -7,6 +7,8 @@
 #include "query/move.h"
 #include "query/shot.h"
 #include "query/sweep.h"
+#include "sight/area.h"
+#include "sight/look.h"
 
 typedef struct Overlay Overlay;
 typedef struct HeldShape HeldShape;
@@ -38,6 +40,11 @@ void overlays_add_sweep(Overlays *overlays, ViewPair views, const Probe *probe, 
 
 void overlays_add_rays(Overlays *overlays, ViewPair views, const Rays *rays,
                        const PackedHits *hits);
+
+void overlays_add_look(Overlays *overlays, ViewPair views, const Eyes *eyes,
+                       const Sightings *sightings);
+
+void overlays_add_area(Overlays *overlays, const Gaze *gaze, const AreaPoints *points);
 
 // `probe` is where the move started.
 void overlays_add_move(Overlays *overlays, ViewPair views, const Probe *probe, const Move *move,

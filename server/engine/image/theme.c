@@ -13,6 +13,10 @@ const Look LOOKS[ROLE_COUNT] = {
     [ROLE_HIT] = {"shot: hit", {0x5cf08c14, 0x5cf08cff, 1.8F, false}},
     [ROLE_MISS] = {"shot: miss", {0xc9d1e014, 0xc9d1e0ff, 1.4F, false}},
     [ROLE_REFUSED] = {"shot: refused", {0xff8f3d14, 0xff8f3dff, 1.8F, false}},
+    [ROLE_RANGE] = {"range of sight", {0, 0xb8f05c50, 1, true}},
+    [ROLE_SEEN] = {"seen", {0, 0xb8f05cff, 1.4F, false}},
+    [ROLE_NEARLY_SEEN] = {"within margin", {0, 0xb8f05cc0, 1.2F, true}},
+    [ROLE_AREA] = {"visible area", {0xfff3b026, 0xfff3b0ff, 1.2F, false}},
     [ROLE_REWOUND] = {"rewound", {0xf08cff1c, 0xf08cffff, 1.3F, true}},
     [ROLE_PRESENT] = {"now", {0, 0xf4f7fca0, 1.1F, true}},
 };

@@ -118,6 +118,24 @@ void write_packed_hits(Writer *writer, const PackedHits *hits, uint32_t count, d
     writer_merge(writer, &packed.base);
 }
 
+void write_seen(Writer *writer, const Sightings *sightings, double time) {
+    uint32_t count = sightings->count;
+    PbSeen seen =
+        PB_WITH(seen, .n_eye = count, .eye = sightings->eye, .n_target = count,
+                .target = sightings->target, .n_distance = count, .distance = sightings->distance,
+                .n_exposure = sightings->exposure ? count : 0, .exposure = sightings->exposure,
+                .flags = {count, sightings->flags}, .time = time);
+    writer_merge(writer, &seen.base);
+}
+
+void write_area(Writer *writer, const AreaPoints *points, double time) {
+    uint32_t count = 2 * points->count;
+    PbArea area =
+        PB_WITH(area, .n_points = count,
+                .points = drop_negative_zeros((double *)points->items, count), .time = time);
+    writer_merge(writer, &area.base);
+}
+
 void write_stepped(Writer *writer, const Stepped *stepped, bool packed) {
     PbStepped message = PB(STEPPED);
     message.time = stepped->time;

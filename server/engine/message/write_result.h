@@ -6,10 +6,14 @@
 #include "query/shot.h"
 #include "query/step.h"
 #include "query/sweep.h"
+#include "sight/area.h"
+#include "sight/look.h"
 
 // Packed arrays go out as they lie, but for their -0.0s, which are made 0.0 in place.
 void write_contacts(Writer *writer, const Contacts *contacts, bool packed, double time);
 void write_packed_hits(Writer *writer, const PackedHits *hits, uint32_t count, double time);
+void write_seen(Writer *writer, const Sightings *sightings, double time);
+void write_area(Writer *writer, const AreaPoints *points, double time);
 void write_stepped(Writer *writer, const Stepped *stepped, bool packed);
 
 // `area` is 0 unless it was asked for. If either shape is empty, the contact has no geometry.

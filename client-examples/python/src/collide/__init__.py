@@ -21,6 +21,7 @@ from collide.errors import (
 )
 from collide.geometry import Capsule, Circle, Mask, Part, Polygon, Polyline, Rect, Segment
 from collide.results import (
+    Area,
     Contact,
     ContactFlag,
     Contacts,
@@ -34,7 +35,10 @@ from collide.results import (
     PackedTick,
     Pair,
     Pose,
+    Seen,
     Shot,
+    SightFlag,
+    Sighting,
     Tick,
     Verdict,
 )
@@ -44,6 +48,7 @@ from collide.vector import Point, Vec2
 from collide.world import World
 
 __all__ = [
+    "Area",
     "Batch",
     "Bodies",
     "Body",
@@ -85,9 +90,12 @@ __all__ = [
     "Reader",
     "Rect",
     "Reply",
+    "Seen",
     "Segment",
     "Shape",
     "Shot",
+    "SightFlag",
+    "Sighting",
     "Skipped",
     "Tick",
     "Timeout",

@@ -25,6 +25,7 @@ from collide.arguments import (
     MomentLike,
     ProbeLike,
     amount_of,
+    encode_filter,
     encode_moment,
     encode_probe,
     id_of,
@@ -340,6 +341,71 @@ def check_shot(
     return Query(pb.Command(check_shot=message), lambda result: results.Shot.decode(result.shot))
 
 
+def look(
+    eyes: Iterable[BodyId] | Iterable[Point],
+    range: float,
+    *,
+    offset: Point | Iterable[Point] | None = None,
+    facing: float | Iterable[float] | None = None,
+    half_angle: float | None = None,
+    targets: FilterLike = None,
+    blockers: FilterLike = None,
+    exposure: bool = False,
+    margin: float = 0,
+    at: MomentLike = None,
+) -> Query[results.Seen]:
+    """Which targets each eye sees. The eyes are bodies, each blind to itself, or else points.
+
+    `offset` moves the eyes from their bodies. It and `facing` are one for all, or one for each.
+    """
+    listed: list[Any] = to_list(eyes)
+    message = pb.Look(
+        half_angle=amount_of(half_angle),
+        range=range,
+        targets=encode_filter(targets),
+        blockers=encode_filter(blockers),
+        exposure=exposure,
+        margin=margin,
+        at=encode_moment(at),
+    )
+    if not listed or not is_numbers(listed[0], 2):
+        message.bodies.extend(map(id_of, listed))
+    elif offset is None:
+        offset = listed
+    else:
+        raise TypeError("`offset` is for eyes that are bodies")
+    if offset is not None:
+        message.x[:], message.y[:] = _columns(offset, len(listed))
+    if facing is not None:
+        message.facing.extend(facing if isinstance(facing, Iterable) else [facing] * len(listed))
+    return Query(pb.Command(look=message), lambda result: results.Seen.decode(result.seen))
+
+
+def visible_area(
+    eye: Point,
+    range: float,
+    *,
+    from_body: BodyId | None = None,
+    facing: float = 0,
+    half_angle: float | None = None,
+    blockers: FilterLike = None,
+    max_error: float | None = None,
+    at: MomentLike = None,
+) -> Query[results.Area]:
+    """The outline of all that an eye sees. With `from_body`, `eye` is an offset from that body."""
+    message = pb.VisibleArea(
+        eye=encode_point(eye),
+        from_body=id_of(from_body),
+        facing=facing,
+        half_angle=amount_of(half_angle),
+        range=range,
+        blockers=encode_filter(blockers),
+        max_error=amount_of(max_error),
+        at=encode_moment(at),
+    )
+    return Query(pb.Command(visible_area=message), lambda result: results.Area.decode(result.area))
+
+
 def get_bodies(*bodies: BodyId, at: MomentLike = None) -> Query[state.Bodies]:
     """The server's view of these bodies, or with none given of all. Absent ones are left out."""
     command = pb.Command(get_bodies=pb.GetBodies(ids=map(id_of, bodies), at=encode_moment(at)))
@@ -420,6 +486,8 @@ class Queries:
     sweep = _method(sweep)
     move = _method(move)
     check_shot = _method(check_shot)
+    look = _method(look)
+    visible_area = _method(visible_area)
     get_bodies = _method(get_bodies)
     describe = _method(describe)
     list_worlds = _method(list_worlds)

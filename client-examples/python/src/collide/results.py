@@ -1,6 +1,8 @@
 """What queries answer. Bodies are given by id; collide.proto explains each field."""
 
+import bisect
 import enum
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from collide.packing import Array, arrays_of
@@ -297,3 +299,67 @@ class Shot:
             Pose.decode(message.target_pose) if message.HasField("target_pose") else None,
             message.time,
         )
+
+
+class SightFlag(enum.IntFlag):
+    BY_MARGIN = 1
+    REMOVED = 16
+
+
+@dataclass(slots=True)
+class Sighting:
+    eye: int  # an index into the eyes that were given
+    target: int
+    distance: float  # to the target's nearest point, seen or not
+    exposure: float | None  # if it was asked for
+    by_margin: bool  # it is not in sight, but could come into it
+    removed: bool
+
+
+@dataclass(slots=True, eq=False)
+class Seen:
+    """Parallel arrays, by eye and then by target. Iterating gives a Sighting for each entry."""
+
+    eye: Array
+    target: Array
+    distance: Array
+    exposure: Array  # empty unless it was asked for
+    flags: Array  # of SightFlag
+    time: float
+
+    def __len__(self) -> int:
+        return len(self.eye)
+
+    def __iter__(self) -> Iterator[Sighting]:
+        for i, flags in enumerate(map(int, self.flags)):
+            yield Sighting(
+                int(self.eye[i]),
+                int(self.target[i]),
+                float(self.distance[i]),
+                float(self.exposure[i]) if len(self.exposure) else None,
+                bool(flags & SightFlag.BY_MARGIN),
+                bool(flags & SightFlag.REMOVED),
+            )
+
+    def targets_of(self, eye: int) -> list[int]:
+        """The ids that are listed for the eye with this index."""
+        first, end = bisect.bisect_left(self.eye, eye), bisect.bisect_right(self.eye, eye)
+        return list(map(int, self.target[first:end]))
+
+    @classmethod
+    def decode(cls, message: pb.Seen) -> "Seen":
+        names = ("eye", "target", "distance", "exposure", "flags")
+        eye, target, distance, exposure, flags = arrays_of(message, *names)
+        return cls(eye, target, distance, exposure, flags, message.time)
+
+
+class Area(list[Vec2]):
+    """A polygon, by rising angle. `time` is the one that a query about the past used."""
+
+    time: float
+
+    @classmethod
+    def decode(cls, message: pb.Area) -> "Area":
+        area = cls(map(Vec2, message.points[::2], message.points[1::2]))
+        area.time = message.time
+        return area

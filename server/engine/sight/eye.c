@@ -1,0 +1,155 @@
+#include "sight/eye.h"
+
+#include "base/sort.h"
+
+static Fan cone_of(const Gaze *gaze) {
+    if (gaze_is_all_round(gaze)) {
+        return FAN_ALL_ROUND;
+    }
+    Vec2 facing = trig_rotation(gaze->facing);
+    double from = bearing_of(vec_rotate(facing, trig_rotation(-gaze->half_angle)));
+    double to = bearing_of(vec_rotate(facing, trig_rotation(gaze->half_angle)));
+    if (gaze->half_angle <= PI / 2) {
+        return fan_between(from, to);
+    }
+    return to - from > 1 ? (Fan){{{from, to}}, 1} : fan_through_pi(from, MIN(to, from));
+}
+
+typedef struct EyeSearch {
+    Eye *eye;
+    Vec2 position;
+    Selection targets;
+    Selection blockers;
+    double reach;
+    double limit; // the same, with room for the broadphase's rounding
+    uint32_t largest_piece;
+} EyeSearch;
+
+static double gather(void *context, const Body *body) {
+    EyeSearch *search = context;
+    Eye *eye = search->eye;
+    bool is_target = search->targets.filter && selection_admits(&search->targets, body);
+    bool is_blocker = selection_admits(&search->blockers, body);
+    NearBody *near = is_target || is_blocker ? scratch_alloc(eye->work, 1, sizeof *near) : NULL;
+    if (!near) {
+        return search->limit;
+    }
+    near->placed = body->placed;
+    near->placed.transform.position = vec_sub(body->placed.transform.position, search->position);
+    near->box = placed_box(&near->placed);
+    near->distance = box_distance(near->box, VEC_ZERO);
+    near->one_way = body->one_way;
+    near->id = body->id;
+    near->removed = body->removed;
+    // A turned shape's box may reach further than the one that the broadphase has for it.
+    double radius = near->placed.shape->reach * transform_scale(&near->placed.transform);
+    if (near->distance > search->reach ||
+        vec_length(near->placed.transform.position) - radius > search->reach) {
+        return search->limit;
+    }
+    search->largest_piece = MAX(search->largest_piece, near->placed.shape->largest_piece);
+    bool failed = (is_target && !LIST_ADD_SCRATCH(&eye->targets, eye->work, near)) ||
+                  (is_blocker && !LIST_ADD_SCRATCH(&eye->blockers, eye->work, near));
+    return failed ? -1 : search->limit;
+}
+
+static int compare_ids(const void *left, const void *right) {
+    return COMPARE((*(const NearBody *const *)left)->id, (*(const NearBody *const *)right)->id);
+}
+
+static int compare_distances(const void *left, const void *right) {
+    double a = (*(const NearBody *const *)left)->distance;
+    double b = (*(const NearBody *const *)right)->distance;
+    return a != b ? COMPARE(a, b) : compare_ids(left, right);
+}
+
+static bool near_bodies_sort(NearBodies *bodies, Comparison *compare, Work *work) {
+    return sort((void *)bodies->items, bodies->count, sizeof(const NearBody *), compare, work);
+}
+
+bool eye_init(Eye *eye, const View *view, const Gaze *gaze, const Filter *targets,
+              const Filter *blockers, double reach, Work *work) {
+    Box box = box_of_point(gaze->position);
+    double rounding = box_magnitude(box) * ROUNDING;
+    *eye = (Eye){
+        .cone = cone_of(gaze),
+        .range = gaze->range,
+        .tolerance = MAX(view_tolerance(view), rounding),
+        .rounding = rounding,
+        .work = work,
+    };
+    Probe probe = {.asker.id = gaze->body};
+    EyeSearch search = {
+        .eye = eye,
+        .position = gaze->position,
+        .targets = targets ? selection_of(view, targets, &probe) : (Selection){0},
+        .blockers = selection_of(view, blockers, &probe),
+        .reach = reach,
+    };
+    search.limit = reach + selection_margin(&search.blockers, box_grow(box, reach));
+    view_search(view, box, search.limit, gather, &search, work);
+    for (size_t i = 0; i < COUNT_OF(eye->rooms); i++) {
+        eye->rooms[i] = scratch_alloc(work, 2 * (uint64_t)search.largest_piece, sizeof(Vec2));
+    }
+    return near_bodies_sort(&eye->targets, compare_ids, work) &&
+           near_bodies_sort(&eye->blockers, compare_distances, work);
+}
+
+uint32_t near_body_open(const NearBody *body, const Region *region, Region regions[MOST_CHILDREN],
+                        NearRegion children[MOST_CHILDREN]) {
+    uint32_t count = region_open(body->placed.shape, region, regions);
+    for (uint32_t i = 0; i < count; i++) {
+        Box box = transform_box(&body->placed.transform, regions[i].box);
+        double distance = box_distance(box, VEC_ZERO);
+        uint32_t at = i;
+        for (; at > 0 && children[at - 1].distance > distance; at--) {
+            children[at] = children[at - 1];
+        }
+        children[at] = (NearRegion){&regions[i], box, distance};
+    }
+    return count;
+}
+
+typedef struct PieceSearch {
+    const Eye *eye;
+    const NearBody *body;
+    NearPieceVisitor *visit;
+    void *context;
+    double limit;
+} PieceSearch;
+
+static void visit_region(PieceSearch *search, const Region *region) {
+    Work *work = search->eye->work;
+    if (region->is_piece) {
+        Piece piece = near_body_piece(search->body, region, search->eye->rooms[1]);
+        search->limit = search->visit(search->context, &piece);
+        work_spend(work, piece.count);
+        return;
+    }
+    Region regions[MOST_CHILDREN];
+    NearRegion children[MOST_CHILDREN];
+    uint32_t count = near_body_open(search->body, region, regions, children);
+    for (uint32_t i = 0; i < count && children[i].distance < search->limit && work_poll(work, 2);
+         i++) {
+        visit_region(search, children[i].region);
+    }
+}
+
+void eye_visit_pieces(const Eye *eye, const NearBody *body, NearPieceVisitor *visit,
+                      void *context) {
+    Region root = region_of_shape(body->placed.shape);
+    visit_region(&(PieceSearch){eye, body, visit, context, INFINITY}, &root);
+}
+
+static double lower_distance(void *context, const Piece *piece) {
+    double *least = context;
+    double distance = piece_gap(piece, VEC_ZERO, 0).distance;
+    *least = MIN(*least, distance);
+    return *least > 0 ? *least : -INFINITY;
+}
+
+double eye_distance(const Eye *eye, const NearBody *body) {
+    double least = INFINITY;
+    eye_visit_pieces(eye, body, lower_distance, &least);
+    return least > eye->tolerance ? least : 0;
+}

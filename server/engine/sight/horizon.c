@@ -1,0 +1,213 @@
+#include "sight/horizon.h"
+
+#include <string.h>
+
+// Room for the walls of a few rooms, so that the list seldom grows.
+#define FIRST_SECTORS 128
+// Moving this many sectors costs a step of work.
+#define SECTORS_PER_STEP 16
+
+static uint32_t wedge_of(double bearing) {
+    int32_t wedge = (int32_t)((bearing + HALF_TURN) * (WEDGES / (2 * HALF_TURN)));
+    return (uint32_t)MIN(wedge, WEDGES - 1);
+}
+
+void interest_add(Interest *interest, Fan fan, double depth) {
+    for (uint32_t i = 0; i < fan.count; i++) {
+        uint32_t last = wedge_of(fan.ranges[i].high);
+        for (uint32_t wedge = wedge_of(fan.ranges[i].low); wedge <= last; wedge++) {
+            interest->depths[wedge] = MAX(interest->depths[wedge], depth);
+        }
+    }
+}
+
+static bool interest_reaches(const Interest *interest, Range bearings, double depth) {
+    uint32_t last = wedge_of(bearings.high);
+    for (uint32_t wedge = wedge_of(bearings.low); wedge <= last; wedge++) {
+        if (interest->depths[wedge] >= depth) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const Facet *keep(const Facet *facet, Work *work) {
+    Facet *kept = scratch_alloc(work, 1, sizeof *kept);
+    if (kept) {
+        *kept = *facet;
+    }
+    return kept;
+}
+
+bool horizon_init(Horizon *horizon, double depth, const Interest *interest, double rounding,
+                  Work *work) {
+    Facet ring = facet_ring(depth);
+    Sector *sectors = scratch_alloc(work, FIRST_SECTORS, sizeof *sectors);
+    *horizon = (Horizon){{sectors, 2, FIRST_SECTORS}, keep(&ring, work), interest, rounding, work};
+    if (!sectors || !horizon->backdrop) {
+        return false;
+    }
+    sectors[0] = (Sector){-HALF_TURN, horizon->backdrop};
+    sectors[1] = (Sector){HALF_TURN, NULL};
+    return true;
+}
+
+// A binary search with no branch to mispredict.
+uint32_t horizon_find(const Horizon *horizon, double bearing) {
+    const Sector *sectors = horizon->sectors.items;
+    uint32_t index = 0;
+    for (uint32_t count = horizon->sectors.count - 1; count > 1; count -= count / 2) {
+        index += sectors[index + count / 2].start <= bearing ? count / 2 : 0;
+    }
+    return index;
+}
+
+// Gives the facet a range that starts in sector `first`. Returns the sector that follows it.
+static uint32_t paint(Horizon *horizon, uint32_t first, Range bearings, const Facet *facet) {
+    uint32_t count = horizon->sectors.count;
+    if (count + 2 > horizon->sectors.capacity &&
+        !list_grow(&horizon->sectors.items, &horizon->sectors.capacity, sizeof(Sector),
+                   scratch_alloc, horizon->work)) {
+        return first;
+    }
+    Sector *sectors = horizon->sectors.items;
+    uint32_t rest = first;
+    while (rest + 1 < count && sectors[rest + 1].start <= bearings.high) {
+        rest++;
+    }
+    uint32_t index = first + (sectors[first].start < bearings.low);
+    memmove(&sectors[index + 1], &sectors[rest], (count - rest) * sizeof *sectors);
+    sectors[index] = (Sector){bearings.low, facet};
+    sectors[index + 1].start = bearings.high;
+    horizon->sectors.count = index + 1 + count - rest;
+    work_spend(horizon->work, 1 + (count - rest) / SECTORS_PER_STEP);
+    return index + 1;
+}
+
+static void add_range(Horizon *horizon, const Facet *facet, Range bearings) {
+    double flush = horizon->rounding + facet->far * ROUNDING;
+    const Facet *kept = NULL;
+    uint32_t index = horizon_find(horizon, bearings.low);
+    // The new facet has been in front from `won`, in sector `first`, up to `bearings.low`.
+    double won = bearings.low;
+    uint32_t first = index;
+    while (bearings.low < bearings.high && work_poll(horizon->work, 2)) {
+        Range part = horizon_clip(horizon, index, bearings);
+        Lead lead = facet_lead(horizon->sectors.items[index].facet, facet, part, flush);
+        Range run = {won, lead.first ? bearings.low : lead.until};
+        if (run.low < run.high && (lead.first || lead.until == bearings.high)) {
+            kept = kept ? kept : keep(facet, horizon->work);
+            index = kept ? paint(horizon, first, run, kept) : index;
+        }
+        bearings.low = lead.until;
+        index += lead.until == part.high;
+        if (lead.first) {
+            won = lead.until;
+            first = index;
+        }
+    }
+}
+
+void horizon_add(Horizon *horizon, const Facet *facet, Fan fan) {
+    for (uint32_t i = 0; i < fan.count; i++) {
+        add_range(horizon, facet, fan.ranges[i]);
+    }
+}
+
+static uint32_t next_round(const Horizon *horizon, uint32_t index) {
+    return index + 2 == horizon->sectors.count ? 0 : index + 1;
+}
+
+static Range bearings_of(const Sector *sector) {
+    return (Range){sector[0].start, sector[1].start};
+}
+
+static double depth_at(const Sector *sector, double bearing) {
+    return facet_depth(sector->facet, bearing_direction(bearing));
+}
+
+// Brings the sectors between two others forward to that depth.
+static void seal_between(Horizon *horizon, uint32_t before, uint32_t after, double depth) {
+    for (uint32_t i = next_round(horizon, before); i != after && work_poll(horizon->work, 2);
+         i = next_round(horizon, i)) {
+        Sector *sector = &horizon->sectors.items[i];
+        if (depth_at(sector, bearing_middle(bearings_of(sector))) > depth) {
+            Facet seal = facet_ring(depth);
+            seal.kind = FACET_SEAL;
+            const Facet *kept = keep(&seal, horizon->work);
+            sector->facet = kept ? kept : sector->facet;
+        }
+    }
+}
+
+// Seals the cracks that start where a sector ends. A crack is measured at its further side.
+static void seal_after(Horizon *horizon, uint32_t before, double tolerance) {
+    const Sector *sectors = horizon->sectors.items;
+    double lip = depth_at(&sectors[before], sectors[before + 1].start);
+    double width = 0;
+    for (uint32_t i = next_round(horizon, before); work_poll(horizon->work, 2);) {
+        width += bearing_width(bearings_of(&sectors[i]));
+        i = next_round(horizon, i);
+        if (i == before || width > WIDEST_CRACK || width * lip > 2 * tolerance) {
+            return;
+        }
+        // Between two solids that the eye touches, only the angle can be measured.
+        double depth = MAX(lip, depth_at(&sectors[i], sectors[i].start));
+        if (depth > 0 ? width * depth <= 2 * tolerance : width <= PARALLEL) {
+            seal_between(horizon, before, i, depth);
+        }
+    }
+}
+
+void horizon_seal(Horizon *horizon, double tolerance) {
+    const Sector *sectors = horizon->sectors.items;
+    for (uint32_t i = 0; i + 1 < horizon->sectors.count && work_poll(horizon->work, 1); i++) {
+        Range next = bearings_of(&sectors[next_round(horizon, i)]);
+        if ((next.high - next.low) * sectors[i].facet->near <= 2 * tolerance) {
+            seal_after(horizon, i, tolerance);
+        }
+    }
+}
+
+static bool is_behind(const Facet *facet, Box box, double distance) {
+    return distance >= facet->far ||
+           (facet->kind == FACET_EDGE &&
+            -box_support(box, vec_negate(facet->normal)) >= facet->height);
+}
+
+bool horizon_hides(const Horizon *horizon, Box box, double distance) {
+    const Sector *sectors = horizon->sectors.items;
+    const Interest *interest = horizon->interest;
+    Fan fan = fan_of_box(box);
+    for (const Range *range = fan.ranges; range < fan.ranges + fan.count; range++) {
+        if (interest && !interest_reaches(interest, *range, distance)) {
+            continue;
+        }
+        for (uint32_t i = horizon_find(horizon, range->low); sectors[i].start < range->high; i++) {
+            if (!is_behind(sectors[i].facet, box, distance) &&
+                (!interest ||
+                 interest_reaches(interest, horizon_clip(horizon, i, *range), distance))) {
+                return false;
+            }
+            work_spend(horizon->work, 1);
+        }
+    }
+    return true;
+}
+
+bool horizon_shows(const Horizon *horizon, Box box) {
+    const Sector *sectors = horizon->sectors.items;
+    double furthest = box_furthest(box);
+    Fan fan = fan_of_box(box);
+    for (const Range *range = fan.ranges; range < fan.ranges + fan.count; range++) {
+        for (uint32_t i = horizon_find(horizon, range->low); sectors[i].start < range->high; i++) {
+            const Facet *facet = sectors[i].facet;
+            if (furthest > facet->near &&
+                (facet->kind != FACET_EDGE || box_support(box, facet->normal) > facet->height)) {
+                return false;
+            }
+            work_spend(horizon->work, 1);
+        }
+    }
+    return true;
+}
