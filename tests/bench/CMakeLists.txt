@@ -21,7 +21,7 @@ set_source_files_properties(peers/box2d.cpp peers/chipmunk.c PROPERTIES COMPILE_
 collide_c_tests(collide_bench_peers)
 
 file(GLOB rows CONFIGURE_DEPENDS rows/*.c)
-add_executable(bench link.c main.c match.c product.c report.c ${rows})
+add_executable(bench battle.c game.c link.c main.c match.c product.c report.c rooms.c ${rows})
 target_link_libraries(bench PRIVATE collide_bench_peers collide_daemon collide_codec
                                     PkgConfig::JANSSON)
 

@@ -10,9 +10,10 @@
 #include "base/error.h"
 
 typedef struct Settings {
-    bool quick;         // small scenes and few runs: the answers are checked, the times are noise
-    bool cpu_time;      // count the time on a CPU rather than on the wall
-    const char *folder; // for sockets and files; removed after each benchmark
+    bool quick;           // small scenes and few runs: the answers are checked, the times are noise
+    bool cpu_time;        // count the time on a CPU rather than on the wall
+    const char *folder;   // for sockets and files; removed after each benchmark
+    const char *baseline; // the path of an older collided, or NULL
 } Settings;
 
 extern Settings settings;

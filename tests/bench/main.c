@@ -40,6 +40,7 @@ static const Benchmark BENCHMARKS[] = {
     {"memory", .run = bench_memory},
     {"match", .run = bench_match},
     {"matches-at-60hz", .run = bench_matches},
+    {"whole-match", .run = bench_whole_match},
     {"fairness", .run = bench_fairness},
     {"cliffs", .run = bench_cliffs},
     {"clients", .run = bench_clients},
@@ -53,11 +54,13 @@ typedef struct BenchOptions {
 
 __attribute__((noreturn)) static void usage(int status) {
     FILE *out = status ? stderr : stdout;
-    fputs("usage: bench [--only NAME]... [--json] [--quick] [--cpu-time]\n\n"
+    fputs("usage: bench [--only NAME]... [--json] [--quick] [--cpu-time] [--baseline FILE]\n\n"
           "  --only NAME  run this benchmark, and not the rest\n"
           "  --json       print JSON instead of the table, which goes to standard error\n"
           "  --quick      check the answers in small scenes; the times mean nothing\n"
-          "  --cpu-time   count CPU time, not the wall's: steadier on a busy machine\n\n"
+          "  --cpu-time   count CPU time, not the wall's: steadier on a busy machine\n"
+          "  --baseline FILE\n"
+          "               an older collided, to play the piecemeal side of whole-match\n\n"
           "The status is 1 if answers differ or a benchmark fails; a missed target is only shown.\n"
           "\nbenchmarks:",
           out);
@@ -82,9 +85,13 @@ static void choose(BenchOptions *options, const char *name) {
 
 static BenchOptions parse_options(int count, char **arguments) {
     static const struct option FLAGS[] = {
-        {"only", required_argument, NULL, 'o'}, {"json", no_argument, NULL, 'j'},
-        {"quick", no_argument, NULL, 'q'},      {"cpu-time", no_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},       {0},
+        {"only", required_argument, NULL, 'o'},
+        {"json", no_argument, NULL, 'j'},
+        {"quick", no_argument, NULL, 'q'},
+        {"cpu-time", no_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},
+        {"baseline", required_argument, NULL, 'b'},
+        {0},
     };
     BenchOptions options = {0};
     for (int flag; (flag = getopt_long(count, arguments, "h", FLAGS, NULL)) != -1;) {
@@ -100,6 +107,9 @@ static BenchOptions parse_options(int count, char **arguments) {
             break;
         case 'c':
             settings.cpu_time = true;
+            break;
+        case 'b':
+            settings.baseline = optarg;
             break;
         default:
             usage(flag == 'h' ? EXIT_SUCCESS : EXIT_USAGE);

@@ -1,17 +1,25 @@
 #include "match.h"
 
-#include <math.h>
-
 #include "bench.h"
 #include "product.h"
 
 enum {
+    MATCH_PLAYERS = 64,
     TILES = 2000,
     SHOTS = 8,
     LAG_FRAMES = 6,
     HISTORY_FRAMES = 64,
     PLAYER_SHAPE = 2,
 };
+
+typedef struct BenchMatch {
+    Game game;
+    const BenchScene *scene;
+    uint32_t tick;
+    uint32_t ids[MATCH_PLAYERS];
+    double x[MATCH_PLAYERS];
+    double y[MATCH_PLAYERS];
+} BenchMatch;
 
 static char level_name[] = "level";
 
@@ -31,29 +39,6 @@ BenchScene scene_match(void) {
     return scene;
 }
 
-static Collide__V1__Part *add_part(Link *link, Collide__V1__Shape *shape, char *name) {
-    Collide__V1__Part *part = shape->parts[shape->n_parts++] = NEW(link, part);
-    part->name = name;
-    return part;
-}
-
-static void add_player_shape(Link *link) {
-    Collide__V1__Shape *shape = add_shape(link, PLAYER_SHAPE);
-    shape->parts = link_take(link, 3, sizeof *shape->parts);
-    Collide__V1__Circle *head = CHOOSE(link, add_part(link, shape, "head"), circle);
-    head->y = -12;
-    head->radius = 4;
-    Collide__V1__Capsule *body = CHOOSE(link, add_part(link, shape, "body"), capsule);
-    body->y1 = -3;
-    body->y2 = 5;
-    body->radius = 6;
-    Collide__V1__Rect *feet = CHOOSE(link, add_part(link, shape, "feet"), rect);
-    feet->x = -5;
-    feet->y = 10;
-    feet->width = 10;
-    feet->height = 6;
-}
-
 static void upload_level(Link *link, const BenchScene *scene) {
     upload_actors(link, scene, scene->movers, scene->count - scene->movers);
 }
@@ -68,48 +53,9 @@ void match_prepare_server(const Server *server, const BenchScene *scene) {
     link_free(link); // the world lingers
 }
 
-void match_init(BenchMatch *match, const Server *server, const BenchScene *scene, uint32_t number) {
-    *match = (BenchMatch){.scene = scene, .link = link_new(server)};
-    char name[32];
-    if (server) {
-        snprintf(name, sizeof name, "match-%u", number);
-        Collide__V1__Open *open = COMMAND(match->link, open);
-        open->world = name;
-        open->copy_of = level_name;
-    } else {
-        upload_level(match->link, scene);
-    }
-    upload_actors(match->link, scene, 0, MATCH_PLAYERS);
-    add_player_shape(match->link);
-    for (uint32_t i = 0; i < MATCH_PLAYERS; i++) {
-        match->ids[i] = i + 1;
-    }
-    while (match->tick < HISTORY_FRAMES) {
-        match_tick(match);
-    }
-}
-
-void match_fini(BenchMatch *match) {
-    link_free(match->link);
-}
-
-static uint32_t nearest_player(const BenchMatch *match, uint32_t to) {
-    uint32_t nearest = 0;
-    double least = INFINITY;
-    for (uint32_t i = 0; i < MATCH_PLAYERS; i++) {
-        double x = match->x[i] - match->x[to];
-        double y = match->y[i] - match->y[to];
-        if (i != to && x * x + y * y < least) {
-            least = x * x + y * y;
-            nearest = i;
-        }
-    }
-    return nearest;
-}
-
 static void add_shot(BenchMatch *match, uint32_t shooter) {
-    Link *link = match->link;
-    uint32_t target = nearest_player(match, shooter);
+    Link *link = match->game.link;
+    uint32_t target = nearest_player(match->x, match->y, MATCH_PLAYERS, shooter);
     uint32_t seen = match->tick - LAG_FRAMES;
     Collide__V1__CheckShot *shot = COMMAND(link, check_shot);
     shot->shooter = match->ids[shooter];
@@ -122,31 +68,42 @@ static void add_shot(BenchMatch *match, uint32_t shooter) {
     shot->at = new_moment(link, seen);
 }
 
-void match_add_tick(BenchMatch *match) {
+static void add_tick(Game *game) {
+    BenchMatch *match = (BenchMatch *)game;
     scene_place(match->scene, match->tick, MATCH_PLAYERS, match->x, match->y);
-    add_poses(match->link, MATCH_PLAYERS, match->ids, match->x, match->y);
-    add_step_with_contacts(match->link);
+    add_poses(game->link, MATCH_PLAYERS, match->ids, match->x, match->y);
+    add_step_with_contacts(game->link);
     for (uint32_t i = 0; i < SHOTS && match->tick >= LAG_FRAMES; i++) {
         add_shot(match, (match->tick * SHOTS + i) % MATCH_PLAYERS);
     }
     match->tick++;
 }
 
-void match_check(BenchReply reply) {
-    for (size_t i = 0; i < reply.count; i++) {
-        const Collide__V1__Result *result = reply.results[i];
-        if (result->result_case == COLLIDE__V1__RESULT__RESULT_SHOT &&
-            (result->shot->verdict == COLLIDE__V1__VERDICT__VERDICT_MISS ||
-             result->shot->verdict == COLLIDE__V1__VERDICT__VERDICT_ABSENT)) {
-            die("a shot at its target's middle missed, at time %g", result->shot->time);
-        }
-    }
+static void take_reply(Game *game, BenchReply reply) {
+    (void)game;
+    check_shots(reply);
 }
 
-double match_tick(void *context) {
-    BenchMatch *match = context;
-    match_add_tick(match);
-    BenchReply reply = link_call(match->link);
-    match_check(reply);
-    return reply.seconds;
+Game *match_new(const Server *server, const BenchScene *scene, uint32_t number) {
+    BenchMatch *match = allocate(1, sizeof *match);
+    Link *link = link_new(server);
+    *match = (BenchMatch){{link, add_tick, take_reply}, .scene = scene};
+    char name[32];
+    if (server) {
+        snprintf(name, sizeof name, "match-%u", number);
+        Collide__V1__Open *open = COMMAND(link, open);
+        open->world = name;
+        open->copy_of = level_name;
+    } else {
+        upload_level(link, scene);
+    }
+    upload_actors(link, scene, 0, MATCH_PLAYERS);
+    add_player_shape(link, PLAYER_SHAPE);
+    for (uint32_t i = 0; i < MATCH_PLAYERS; i++) {
+        match->ids[i] = i + 1;
+    }
+    while (match->tick < HISTORY_FRAMES) {
+        game_tick(&match->game);
+    }
+    return &match->game;
 }

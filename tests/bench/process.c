@@ -95,6 +95,10 @@ FilePath path_of_file(const void *data, size_t size) {
 }
 
 Server server_start(int workers, const char *flag, const char *value) {
+    return server_start_from(BINARY_FOLDER "/collided", workers, flag, value);
+}
+
+Server server_start_from(const char *program, int workers, const char *flag, const char *value) {
     Server server = {.socket = path_new()};
     server.process = process_fork();
     if (server.process == 0) {
@@ -102,7 +106,6 @@ Server server_start(int workers, const char *flag, const char *value) {
         char count[16];
         snprintf(address, sizeof address, "unix:%s", server.socket.text);
         snprintf(count, sizeof count, "%d", workers);
-        const char *program = BINARY_FOLDER "/collided";
         become((const char *[]){program, "--listen", address, "--http", "off", "--workers", count,
                                 "--log-level", "error", flag, value, NULL});
     }

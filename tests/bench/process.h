@@ -32,6 +32,7 @@ typedef struct Server {
 
 // Starts collided. `flag` may be NULL, or one more flag with its `value`.
 Server server_start(int workers, const char *flag, const char *value);
+Server server_start_from(const char *program, int workers, const char *flag, const char *value);
 
 // A connected socket. Waits for a server that is still starting.
 int server_connect(const Server *server);

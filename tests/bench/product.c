@@ -28,8 +28,7 @@ Collide__V1__Moment *new_moment(Link *link, double time) {
     return moment;
 }
 
-// Makes `*parts` a list of one part, and returns that.
-static Collide__V1__Part *only_part(Link *link, Collide__V1__Part ***parts, size_t *count) {
+Collide__V1__Part *only_part(Link *link, Collide__V1__Part ***parts, size_t *count) {
     *count = 1;
     *parts = link_take(link, 1, sizeof(void *));
     **parts = NEW(link, part);
@@ -63,20 +62,44 @@ Collide__V1__Shape *add_shape(Link *link, uint32_t id) {
     return shape;
 }
 
-static Collide__V1__PutBodies *add_put_bodies(Link *link, uint32_t room) {
+static Collide__V1__Part *add_part(Link *link, Collide__V1__Shape *shape, char *name) {
+    Collide__V1__Part *part = shape->parts[shape->n_parts++] = NEW(link, part);
+    part->name = name;
+    return part;
+}
+
+void add_player_shape(Link *link, uint32_t id) {
+    Collide__V1__Shape *shape = add_shape(link, id);
+    shape->parts = link_take(link, 3, sizeof *shape->parts);
+    Collide__V1__Circle *head = CHOOSE(link, add_part(link, shape, "head"), circle);
+    head->y = -12;
+    head->radius = 4;
+    Collide__V1__Capsule *body = CHOOSE(link, add_part(link, shape, "body"), capsule);
+    body->y1 = -3;
+    body->y2 = 5;
+    body->radius = 6;
+    Collide__V1__Rect *feet = CHOOSE(link, add_part(link, shape, "feet"), rect);
+    feet->x = -5;
+    feet->y = 10;
+    feet->width = 10;
+    feet->height = 6;
+}
+
+Collide__V1__PutBodies *add_put_bodies(Link *link, uint32_t room) {
     Collide__V1__PutBodies *put = COMMAND(link, put_bodies);
     put->bodies = link_take(link, room, sizeof(void *));
     return put;
 }
 
-static Collide__V1__Body *put_body(Link *link, Collide__V1__PutBodies *put, uint32_t id) {
+Collide__V1__Body *put_body(Link *link, Collide__V1__PutBodies *put, uint32_t id) {
     Collide__V1__Body *body = NEW(link, body);
     body->id = id;
     put->bodies[put->n_bodies++] = body;
     return body;
 }
 
-void add_mask_body(Link *link, uint32_t id, uint32_t side, double cell, uint8_t *rows) {
+Collide__V1__Body *add_mask_body(Link *link, uint32_t id, uint32_t side, double cell,
+                                 uint8_t *rows) {
     Collide__V1__Body *body = put_body(link, add_put_bodies(link, 1), id);
     body->fixed = true;
     Collide__V1__Mask *mask = CHOOSE(link, only_part(link, &body->parts, &body->n_parts), mask);
@@ -84,6 +107,7 @@ void add_mask_body(Link *link, uint32_t id, uint32_t side, double cell, uint8_t 
     Collide__V1__Bits *bits = CHOOSE(link, mask, bits);
     bits->width = bits->height = side;
     bits->data = (ProtobufCBinaryData){(size_t)side * side / 8, rows};
+    return body;
 }
 
 static void dress_body(Link *link, Collide__V1__Body *body, const Actor *actor, double x,

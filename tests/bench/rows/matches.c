@@ -5,6 +5,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "battle.h"
 #include "match.h"
 #include "rows/heavy.h"
 #include "rows/rows.h"
@@ -19,7 +20,7 @@ static const double GOOD_P99 = 0.004;
 
 // Matches whose ticks fall due at even intervals, one match after another.
 typedef struct MatchLoad {
-    BenchMatch *matches;
+    Game **matches;
     int epoll;
     double *due; // of each match's tick in flight, or 0
     double *delays;
@@ -42,14 +43,15 @@ static void collect_replies(MatchLoad *load, double seconds) {
     int ready = epoll_wait(load->epoll, events, EVENTS_A_WAIT, 0);
     for (int i = 0; i < ready; i++) {
         uint32_t number = events[i].data.u32;
-        match_check(link_receive(load->matches[number].link));
+        Game *game = load->matches[number];
+        game->take_reply(game, link_receive(game->link));
         load->delays[load->answered++] = wall_clock() - load->due[number];
         load->due[number] = 0;
     }
 }
 
 // A delay runs from when its tick was due, so a late reply is also charged to the ticks behind it.
-static Delays play(BenchMatch *matches, uint32_t count, double seconds) {
+static Delays play(Game **matches, uint32_t count, double seconds) {
     size_t ticks = (size_t)(seconds * TICKS_A_SECOND) * count;
     MatchLoad load = {.matches = matches,
                       .epoll = epoll_create1(EPOLL_CLOEXEC),
@@ -57,7 +59,7 @@ static Delays play(BenchMatch *matches, uint32_t count, double seconds) {
                       .delays = allocate(ticks, sizeof(double))};
     for (uint32_t i = 0; i < count; i++) {
         struct epoll_event event = {EPOLLIN, {.u32 = i}};
-        if (epoll_ctl(load.epoll, EPOLL_CTL_ADD, link_socket(matches[i].link), &event) != 0) {
+        if (epoll_ctl(load.epoll, EPOLL_CTL_ADD, link_socket(matches[i]->link), &event) != 0) {
             die("cannot watch a socket");
         }
     }
@@ -67,9 +69,9 @@ static Delays play(BenchMatch *matches, uint32_t count, double seconds) {
         double due = start + (double)sent / (TICKS_A_SECOND * count);
         double wait = sent == ticks || load.due[next] != 0 ? INFINITY : due - wall_clock();
         if (wait <= 0) {
-            match_add_tick(&matches[next]);
-            link_encode(matches[next].link);
-            link_send(matches[next].link);
+            matches[next]->add_tick(matches[next]);
+            link_encode(matches[next]->link);
+            link_send(matches[next]->link);
             load.due[next] = due;
             sent++;
         }
@@ -87,23 +89,21 @@ void bench_match(void) {
     BenchScene scene = scene_match();
     Server server = server_start(1, NULL, NULL);
     match_prepare_server(&server, &scene);
-    BenchMatch served;
-    BenchMatch unwired;
-    match_init(&served, &server, &scene, 0);
-    match_init(&unwired, NULL, &scene, 0);
-    Rival runners[] = {{match_tick, .context = &served}, {match_tick, .context = &unwired}};
+    Game *served = match_new(&server, &scene, 0);
+    Game *unwired = match_new(NULL, &scene, 0);
+    Rival runners[] = {{game_tick, .context = served}, {game_tick, .context = unwired}};
     race(runners, COUNT_OF(runners));
     report_add((Row){.name = "match",
                      .result = timing("a served tick", runners[0].seconds),
                      .figures = {timing("no wire", runners[1].seconds)}});
-    match_fini(&served);
-    match_fini(&unwired);
+    game_free(served);
+    game_free(unwired);
     process_stop(server.process);
     scene_fini(&scene);
 }
 
 // The best two of three, so that one stall of the machine does not end the search.
-static bool keeps_up(BenchMatch *matches, uint32_t count, Delays *kept) {
+static bool keeps_up(Game **matches, uint32_t count, Delays *kept) {
     int passed = 0;
     int failed = 0;
     Delays last_passed = {0};
@@ -121,41 +121,63 @@ static bool keeps_up(BenchMatch *matches, uint32_t count, Delays *kept) {
 }
 
 // Doubles the matches until they fall behind, then narrows down to within a tenth. The clients
-// share the core.
-void bench_matches(void) {
-    BenchScene scene = scene_match();
-    Server server = server_start(1, NULL, NULL);
-    match_prepare_server(&server, &scene);
+// share the core. With no scene, they are whole matches.
+static void fill_a_core(const char *name, const Server *server, const BenchScene *scene) {
     uint32_t most = settings.quick ? 4 : MOST_MATCHES;
-    BenchMatch *matches = allocate(most, sizeof *matches);
+    Game **matches = allocate(most, sizeof(Game *));
     uint32_t opened = 0;
     uint32_t good = 0;
     uint32_t bad = most + 1;
     Delays delays = {0};
-    for (uint32_t count = MIN(most, 64); bad - good > MAX(1, good / 10);
+    for (uint32_t count = MIN(most, scene ? 64 : 4); bad - good > MAX(1, good / 10);
          count = MIN(2 * count, (good + bad) / 2)) {
         for (; opened < count; opened++) {
-            match_init(&matches[opened], &server, &scene, opened);
+            matches[opened] =
+                scene ? match_new(server, scene, opened) : battle_new(server, BATTLE_DIRECT);
         }
         *(keeps_up(matches, count, &delays) ? &good : &bad) = count;
     }
-    report_add((Row){.name = "matches-at-60hz",
+    report_add((Row){.name = name,
                      .result = {"matches on one core with p99 under 4 ms", good, UNIT_COUNT},
                      .figures = {timing("p50", delays.p50), timing("p99", delays.p99)}});
     while (opened > 0) {
-        match_fini(&matches[--opened]);
+        game_free(matches[--opened]);
     }
     free(matches);
+}
+
+void bench_matches(void) {
+    BenchScene scene = scene_match();
+    Server server = server_start(1, NULL, NULL);
+    match_prepare_server(&server, &scene);
+    fill_a_core("matches-at-60hz", &server, &scene);
     process_stop(server.process);
     scene_fini(&scene);
+}
+
+void bench_whole_match(void) {
+    Server server = server_start(1, NULL, NULL);
+    Server older = settings.baseline ? server_start_from(settings.baseline, 1, NULL, NULL) : server;
+    Game *direct = battle_new(&server, BATTLE_DIRECT);
+    Game *piecemeal = battle_new(&older, BATTLE_PIECEMEAL);
+    const char *label = settings.baseline ? "piecemeal, on the baseline" : "piecemeal";
+    report_race("whole-match", "as fast as piecemeal",
+                (Rival){game_tick, piecemeal, .label = label},
+                (Rival){game_tick, direct, .label = "a served tick"}, BOUND_AT_LEAST, 10);
+    game_free(direct);
+    game_free(piecemeal);
+    if (settings.baseline) {
+        process_stop(older.process);
+    }
+    fill_a_core("whole-match/at-60hz", &server, NULL);
+    process_stop(server.process);
 }
 
 void bench_fairness(void) {
     BenchScene scene = scene_match();
     Server server = server_start(1, NULL, NULL);
     match_prepare_server(&server, &scene);
-    BenchMatch match;
-    match_init(&match, &server, &scene, 0);
+    Game *match = match_new(&server, &scene, 0);
     Heavy heavy = heavy_start(&server);
 
     double wall = wall_clock();
@@ -171,7 +193,7 @@ void bench_fairness(void) {
                       {"server's share of the core", busy, UNIT_RATIO}}});
 
     heavy_stop(&heavy);
-    match_fini(&match);
+    game_free(match);
     process_stop(server.process);
     scene_fini(&scene);
 }

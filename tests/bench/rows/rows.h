@@ -38,6 +38,7 @@ void bench_memory(void);
 // matches.c
 void bench_match(void);
 void bench_matches(void);
+void bench_whole_match(void);
 void bench_fairness(void);
 
 // cliffs.c

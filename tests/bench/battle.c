@@ -1,0 +1,170 @@
+#include "battle.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "bench.h"
+#include "product.h"
+#include "rooms.h"
+#include "support/random.h"
+
+enum {
+    BATTLE_MEMORY = 16, // frames
+    SHOTS = 8,
+    ROCKETS = 4,
+    ROCKET_FRAMES = 9, // 150 ms
+    ROCKET_SPEED = 12, // a frame
+    ROCKET_RADIUS = 3,
+    CRATER_TICKS = 10,
+    PLAYER_SPEED = 3,
+    TICKS_A_HEADING = 60,
+};
+
+typedef struct Battle {
+    Game game;
+    BattleStyle style;
+    Rooms rooms; // with the players where the last reply left them
+    Random random;
+    uint32_t tick;
+    double delta_x[ROOMS_PLAYERS];
+    double delta_y[ROOMS_PLAYERS];
+    double past_x[BATTLE_MEMORY][ROOMS_PLAYERS];
+    double past_y[BATTLE_MEMORY][ROOMS_PLAYERS];
+} Battle;
+
+static void steer(Battle *battle, uint32_t player) {
+    double angle = random_real(&battle->random, 0, 2 * M_PI);
+    battle->delta_x[player] = PLAYER_SPEED * cos(angle);
+    battle->delta_y[player] = PLAYER_SPEED * sin(angle);
+}
+
+static void add_moves(Battle *battle) {
+    Link *link = battle->game.link;
+    for (uint32_t i = 0; i < ROOMS_PLAYERS; i++) {
+        if (battle->tick == 0 || (battle->tick + i) % TICKS_A_HEADING == 0) {
+            steer(battle, i);
+        }
+    }
+    for (uint32_t i = 0; i < ROOMS_PLAYERS; i++) {
+        Collide__V1__Move *move = COMMAND(link, move);
+        move->probe = NEW(link, probe);
+        move->probe->body = battle->rooms.ids[i];
+        move->delta = link_vec(link, battle->delta_x[i], battle->delta_y[i]);
+        move->apply = true;
+    }
+}
+
+static void add_sight(Battle *battle) {
+    rooms_add_sight_rays(&battle->rooms, battle->game.link);
+}
+
+static Collide__V1__Vec2 *position_at(const Battle *battle, uint32_t player, double time) {
+    uint32_t before = (uint32_t)time % BATTLE_MEMORY;
+    uint32_t after = (before + 1) % BATTLE_MEMORY;
+    double share = time - floor(time);
+    return link_vec(
+        battle->game.link,
+        battle->past_x[before][player] * (1 - share) + battle->past_x[after][player] * share,
+        battle->past_y[before][player] * (1 - share) + battle->past_y[after][player] * share);
+}
+
+static uint32_t target_of(const Battle *battle, uint32_t shooter) {
+    return nearest_player(battle->rooms.x, battle->rooms.y, ROOMS_PLAYERS, shooter);
+}
+
+static void add_shot(Battle *battle, uint32_t shooter) {
+    Link *link = battle->game.link;
+    uint32_t target = target_of(battle, shooter);
+    double seen = battle->tick - random_real(&battle->random, 3, 12);
+    Collide__V1__CheckShot *shot = COMMAND(link, check_shot);
+    shot->shooter = battle->rooms.ids[shooter];
+    shot->target = battle->rooms.ids[target];
+    shot->start = link_vec(link, battle->rooms.x[shooter], battle->rooms.y[shooter]);
+    shot->end = position_at(battle, target, seen);
+    shot->origin_case = COLLIDE__V1__CHECK_SHOT__ORIGIN_REACH;
+    shot->reach = 16;
+    shot->at = new_moment(link, seen);
+}
+
+static void add_rocket(Battle *battle, uint32_t shooter) {
+    Link *link = battle->game.link;
+    uint32_t fired = battle->tick - 1 - ROCKET_FRAMES;
+    const Collide__V1__Vec2 *start = position_at(battle, shooter, fired);
+    const Collide__V1__Vec2 *aim = position_at(battle, target_of(battle, shooter), fired);
+    double angle = atan2(aim->y - start->y, aim->x - start->x);
+    double x = ROCKET_SPEED * cos(angle);
+    double y = ROCKET_SPEED * sin(angle);
+    uint32_t frames = battle->style == BATTLE_DIRECT ? ROCKET_FRAMES : 1;
+    for (uint32_t frame = 0; frame < ROCKET_FRAMES; frame += frames) {
+        Collide__V1__Sweep *sweep = COMMAND(link, sweep);
+        Collide__V1__Probe *probe = sweep->probe = NEW(link, probe);
+        Collide__V1__Circle *circle =
+            CHOOSE(link, only_part(link, &probe->parts, &probe->n_parts), circle);
+        circle->radius = ROCKET_RADIUS;
+        probe->pose = new_pose(link, start->x + x * frame, start->y + y * frame, 0);
+        sweep->delta = link_vec(link, x * frames, y * frames);
+        sweep->filter = NEW(link, filter);
+        sweep->filter->ignore = &battle->rooms.ids[shooter];
+        sweep->filter->n_ignore = 1;
+        sweep->at = new_moment(link, fired + frame);
+        sweep->until = frames > 1 ? new_moment(link, fired + frames) : NULL;
+    }
+}
+
+static void add_crater(Battle *battle, uint32_t number) {
+    bool fill = number % 2 == 1;
+    uint32_t column;
+    uint32_t row;
+    rooms_junction(number / 2, &column, &row);
+    for (uint32_t i = 0; i < 4; i++) {
+        rooms_set_tile(&battle->rooms, column - i % 2, row - i / 2, fill);
+    }
+    rooms_add_level(&battle->rooms, battle->game.link);
+}
+
+static void add_tick(Game *game) {
+    Battle *battle = (Battle *)game;
+    uint32_t tick = battle->tick;
+    rooms_add_door_poses(&battle->rooms, game->link, tick);
+    add_moves(battle);
+    add_sight(battle);
+    for (uint32_t i = 0; i < SHOTS && tick >= BATTLE_MEMORY; i++) {
+        add_shot(battle, (tick * SHOTS + i) % ROOMS_PLAYERS);
+    }
+    for (uint32_t i = 0; i < ROCKETS && tick >= BATTLE_MEMORY; i++) {
+        add_rocket(battle, (tick * ROCKETS + i) % ROOMS_PLAYERS);
+    }
+    if (tick % CRATER_TICKS == 0) {
+        add_crater(battle, tick / CRATER_TICKS);
+    }
+    add_step_with_contacts(game->link);
+}
+
+static void take_reply(Game *game, BenchReply reply) {
+    Battle *battle = (Battle *)game;
+    Rooms *rooms = &battle->rooms;
+    check_shots(reply);
+    uint32_t moved = 0;
+    for (size_t i = 0; i < reply.count; i++) {
+        const Collide__V1__Result *result = reply.results[i];
+        if (result->result_case == COLLIDE__V1__RESULT__RESULT_MOVED) {
+            rooms->x[moved] = result->moved->position->x;
+            rooms->y[moved++] = result->moved->position->y;
+        }
+    }
+    memcpy(battle->past_x[battle->tick % BATTLE_MEMORY], rooms->x, sizeof rooms->x);
+    memcpy(battle->past_y[battle->tick % BATTLE_MEMORY], rooms->y, sizeof rooms->y);
+    battle->tick++;
+}
+
+Game *battle_new(const Server *server, BattleStyle style) {
+    Battle *battle = allocate(1, sizeof *battle);
+    battle->game = (Game){link_new(server), add_tick, take_reply};
+    battle->style = style;
+    rooms_init(&battle->rooms);
+    rooms_upload(&battle->rooms, battle->game.link);
+    while (battle->tick <= BATTLE_MEMORY) {
+        game_tick(&battle->game);
+    }
+    return &battle->game;
+}
