@@ -51,31 +51,31 @@ static void add_point(AreaOutline *outline, Vec2 point) {
     }
 }
 
-// A facet's own ends are exact, where a bearing has been rounded. Zero if it has none there.
-static Vec2 end_at(const Facet *facet, int end, double bearing) {
-    bool has_ends = facet && (facet->kind == FACET_EDGE || facet->kind == FACET_ARC);
-    return has_ends && bearing_of(facet->ends[end]) == bearing ? facet->ends[end] : VEC_ZERO;
+// A face's own ends are exact, where a bearing has been rounded. Zero if it has none there.
+static Vec2 end_at(const Face *face, int end, double bearing) {
+    bool has_ends = face && (face->kind == FACE_EDGE || face->kind == FACE_ARC);
+    return has_ends && bearing_of(face->ends[end]) == bearing ? face->ends[end] : VEC_ZERO;
 }
 
-// Where a facet begins (`end` is 0) or stops (1) being seen, next to `neighbour`.
-static Vec2 point_at(const Facet *facet, int end, double bearing, const Facet *neighbour) {
-    Vec2 own = end_at(facet, end, bearing);
+// Where a face begins (`end` is 0) or stops (1) being seen, next to `neighbour`.
+static Vec2 point_at(const Face *face, int end, double bearing, const Face *neighbour) {
+    Vec2 own = end_at(face, end, bearing);
     if (!vec_is_zero(own)) {
         return own;
     }
     Vec2 direction = end_at(neighbour, !end, bearing);
     direction = vec_is_zero(direction) ? bearing_direction(bearing) : direction;
-    double depth = facet_depth(facet, direction);
-    if (facet->kind != FACET_EDGE || depth == facet->far || depth == facet->near) {
+    double depth = face_depth(face, direction);
+    if (face->kind != FACE_EDGE || depth == face->far || depth == face->near) {
         return vec_scale(vec_unit(direction), depth);
     }
     // In this order, an upright wall's coordinate comes out as it was given.
-    double rate = vec_dot(facet->normal, direction);
-    return (Vec2){direction.x / rate * facet->height, direction.y / rate * facet->height};
+    double rate = vec_dot(face->normal, direction);
+    return (Vec2){direction.x / rate * face->height, direction.y / rate * face->height};
 }
 
 // The points between the ends of an arc, which turns to the left by `angle`.
-static void add_chords(AreaOutline *outline, const Facet *arc, Vec2 start, double angle) {
+static void add_chords(AreaOutline *outline, const Face *arc, Vec2 start, double angle) {
     // A chord that spans the angle a strays by less than r a^2 / 8.
     double error = MAX(outline->max_error, blur_of(outline, start));
     double chords = ceil(fabs(angle) / MIN(sqrt(8 * error / arc->radius), WIDEST_CHORD));
@@ -89,21 +89,21 @@ static void add_chords(AreaOutline *outline, const Facet *arc, Vec2 start, doubl
 static void add_sector(AreaOutline *outline, const Horizon *horizon, uint32_t index,
                        Range bearings) {
     const Sector *sector = &horizon->sectors.items[index];
-    const Facet *facet = sector->facet;
-    if (facet->kind == FACET_SEAL) {
+    const Face *face = sector->face;
+    if (face->kind == FACE_SEAL) {
         return;
     }
-    Vec2 start = point_at(facet, 0, bearings.low, index > 0 ? sector[-1].facet : NULL);
-    Vec2 end = point_at(facet, 1, bearings.high, sector[1].facet);
+    Vec2 start = point_at(face, 0, bearings.low, index > 0 ? sector[-1].face : NULL);
+    Vec2 end = point_at(face, 1, bearings.high, sector[1].face);
     add_point(outline, start);
-    if (facet->kind != FACET_EDGE && facet->radius > 0) {
-        double angle = trig_between(vec_sub(start, facet->centre), vec_sub(end, facet->centre));
-        if (facet->kind == FACET_ARC) {
+    if (face->kind != FACE_EDGE && face->radius > 0) {
+        double angle = trig_between(vec_sub(start, face->centre), vec_sub(end, face->centre));
+        if (face->kind == FACE_ARC) {
             angle = -angle;
         } else if (bearings.high - bearings.low > HALF_TURN) {
             angle = 2 * PI - angle;
         }
-        add_chords(outline, facet, start, angle);
+        add_chords(outline, face, start, angle);
     }
     add_point(outline, end);
 }

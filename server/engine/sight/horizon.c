@@ -31,17 +31,17 @@ static bool interest_reaches(const Interest *interest, Range bearings, double de
     return false;
 }
 
-static const Facet *keep(const Facet *facet, Work *work) {
-    Facet *kept = scratch_alloc(work, 1, sizeof *kept);
+static const Face *keep(const Face *face, Work *work) {
+    Face *kept = scratch_alloc(work, 1, sizeof *kept);
     if (kept) {
-        *kept = *facet;
+        *kept = *face;
     }
     return kept;
 }
 
 bool horizon_init(Horizon *horizon, double depth, const Interest *interest, double rounding,
                   Work *work) {
-    Facet ring = facet_ring(depth);
+    Face ring = face_ring(depth);
     Sector *sectors = scratch_alloc(work, FIRST_SECTORS, sizeof *sectors);
     *horizon = (Horizon){{sectors, 2, FIRST_SECTORS}, keep(&ring, work), interest, rounding, work};
     if (!sectors || !horizon->backdrop) {
@@ -62,8 +62,8 @@ uint32_t horizon_find(const Horizon *horizon, double bearing) {
     return index;
 }
 
-// Gives the facet a range that starts in sector `first`. Returns the sector that follows it.
-static uint32_t paint(Horizon *horizon, uint32_t first, Range bearings, const Facet *facet) {
+// Gives the face a range that starts in sector `first`. Returns the sector that follows it.
+static uint32_t paint(Horizon *horizon, uint32_t first, Range bearings, const Face *face) {
     uint32_t count = horizon->sectors.count;
     if (count + 2 > horizon->sectors.capacity &&
         !list_grow(&horizon->sectors.items, &horizon->sectors.capacity, sizeof(Sector),
@@ -77,26 +77,26 @@ static uint32_t paint(Horizon *horizon, uint32_t first, Range bearings, const Fa
     }
     uint32_t index = first + (sectors[first].start < bearings.low);
     memmove(&sectors[index + 1], &sectors[rest], (count - rest) * sizeof *sectors);
-    sectors[index] = (Sector){bearings.low, facet};
+    sectors[index] = (Sector){bearings.low, face};
     sectors[index + 1].start = bearings.high;
     horizon->sectors.count = index + 1 + count - rest;
     work_spend(horizon->work, 1 + (count - rest) / SECTORS_PER_STEP);
     return index + 1;
 }
 
-static void add_range(Horizon *horizon, const Facet *facet, Range bearings) {
-    double flush = horizon->rounding + facet->far * ROUNDING;
-    const Facet *kept = NULL;
+static void add_range(Horizon *horizon, const Face *face, Range bearings) {
+    double flush = horizon->rounding + face->far * ROUNDING;
+    const Face *kept = NULL;
     uint32_t index = horizon_find(horizon, bearings.low);
-    // The new facet has been in front from `won`, in sector `first`, up to `bearings.low`.
+    // The new face has been in front from `won`, in sector `first`, up to `bearings.low`.
     double won = bearings.low;
     uint32_t first = index;
     while (bearings.low < bearings.high && work_poll(horizon->work, 2)) {
         Range part = horizon_clip(horizon, index, bearings);
-        Lead lead = facet_lead(horizon->sectors.items[index].facet, facet, part, flush);
+        Lead lead = face_lead(horizon->sectors.items[index].face, face, part, flush);
         Range run = {won, lead.first ? bearings.low : lead.until};
         if (run.low < run.high && (lead.first || lead.until == bearings.high)) {
-            kept = kept ? kept : keep(facet, horizon->work);
+            kept = kept ? kept : keep(face, horizon->work);
             index = kept ? paint(horizon, first, run, kept) : index;
         }
         bearings.low = lead.until;
@@ -108,9 +108,9 @@ static void add_range(Horizon *horizon, const Facet *facet, Range bearings) {
     }
 }
 
-void horizon_add(Horizon *horizon, const Facet *facet, Fan fan) {
+void horizon_add(Horizon *horizon, const Face *face, Fan fan) {
     for (uint32_t i = 0; i < fan.count; i++) {
-        add_range(horizon, facet, fan.ranges[i]);
+        add_range(horizon, face, fan.ranges[i]);
     }
 }
 
@@ -123,7 +123,7 @@ static Range bearings_of(const Sector *sector) {
 }
 
 static double depth_at(const Sector *sector, double bearing) {
-    return facet_depth(sector->facet, bearing_direction(bearing));
+    return face_depth(sector->face, bearing_direction(bearing));
 }
 
 // Brings the sectors between two others forward to that depth.
@@ -132,10 +132,10 @@ static void seal_between(Horizon *horizon, uint32_t before, uint32_t after, doub
          i = next_round(horizon, i)) {
         Sector *sector = &horizon->sectors.items[i];
         if (depth_at(sector, bearing_middle(bearings_of(sector))) > depth) {
-            Facet seal = facet_ring(depth);
-            seal.kind = FACET_SEAL;
-            const Facet *kept = keep(&seal, horizon->work);
-            sector->facet = kept ? kept : sector->facet;
+            Face seal = face_ring(depth);
+            seal.kind = FACE_SEAL;
+            const Face *kept = keep(&seal, horizon->work);
+            sector->face = kept ? kept : sector->face;
         }
     }
 }
@@ -163,16 +163,15 @@ void horizon_seal(Horizon *horizon, double tolerance) {
     const Sector *sectors = horizon->sectors.items;
     for (uint32_t i = 0; i + 1 < horizon->sectors.count && work_poll(horizon->work, 1); i++) {
         Range next = bearings_of(&sectors[next_round(horizon, i)]);
-        if ((next.high - next.low) * sectors[i].facet->near <= 2 * tolerance) {
+        if ((next.high - next.low) * sectors[i].face->near <= 2 * tolerance) {
             seal_after(horizon, i, tolerance);
         }
     }
 }
 
-static bool is_behind(const Facet *facet, Box box, double distance) {
-    return distance >= facet->far ||
-           (facet->kind == FACET_EDGE &&
-            -box_support(box, vec_negate(facet->normal)) >= facet->height);
+static bool is_behind(const Face *face, Box box, double distance) {
+    return distance >= face->far ||
+           (face->kind == FACE_EDGE && -box_support(box, vec_negate(face->normal)) >= face->height);
 }
 
 bool horizon_hides(const Horizon *horizon, Box box, double distance) {
@@ -184,7 +183,7 @@ bool horizon_hides(const Horizon *horizon, Box box, double distance) {
             continue;
         }
         for (uint32_t i = horizon_find(horizon, range->low); sectors[i].start < range->high; i++) {
-            if (!is_behind(sectors[i].facet, box, distance) &&
+            if (!is_behind(sectors[i].face, box, distance) &&
                 (!interest ||
                  interest_reaches(interest, horizon_clip(horizon, i, *range), distance))) {
                 return false;
@@ -201,9 +200,9 @@ bool horizon_shows(const Horizon *horizon, Box box) {
     Fan fan = fan_of_box(box);
     for (const Range *range = fan.ranges; range < fan.ranges + fan.count; range++) {
         for (uint32_t i = horizon_find(horizon, range->low); sectors[i].start < range->high; i++) {
-            const Facet *facet = sectors[i].facet;
-            if (furthest > facet->near &&
-                (facet->kind != FACET_EDGE || box_support(box, facet->normal) > facet->height)) {
+            const Face *face = sectors[i].face;
+            if (furthest > face->near &&
+                (face->kind != FACE_EDGE || box_support(box, face->normal) > face->height)) {
                 return false;
             }
             work_spend(horizon->work, 1);

@@ -1,16 +1,16 @@
-// The nearest facet at every bearing from an eye: a lower envelope, or an exact depth buffer.
+// The nearest face at every bearing from an eye: a lower envelope, or an exact depth buffer.
 //
-// Facets may be added in any order. Near ones first is quicker, as they hide whole boxes of far
+// Faces may be added in any order. Near ones first is quicker, as they hide whole boxes of far
 // ones. It lies in scratch memory, and a failure stays in the work.
 #pragma once
 
 #include "base/list.h"
-#include "sight/facet.h"
+#include "sight/face.h"
 
 // It reaches to the start of the next.
 typedef struct Sector {
     double start;
-    const Facet *facet;
+    const Face *face;
 } Sector;
 
 // How far out anything matters, in each of some equal ranges of bearings.
@@ -24,8 +24,8 @@ void interest_add(Interest *interest, Fan fan, double depth);
 
 typedef struct Horizon {
     LIST_OF(Sector) sectors;  // the last one only marks the end
-    const Facet *backdrop;    // the ring that shows where nothing else does
-    const Interest *interest; // outside it, the horizon may lack facets; NULL means everywhere
+    const Face *backdrop;     // the ring that shows where nothing else does
+    const Interest *interest; // outside it, the horizon may lack faces; NULL means everywhere
     double rounding;          // of the eye's position
     Work *work;
 } Horizon;
@@ -43,8 +43,8 @@ static inline Range horizon_clip(const Horizon *horizon, uint32_t index, Range b
     return (Range){MAX(sector[0].start, bearings.low), MIN(sector[1].start, bearings.high)};
 }
 
-// Copies the facet, if it is the nearest anywhere in the fan.
-void horizon_add(Horizon *horizon, const Facet *facet, Fan fan);
+// Copies the face, if it is the nearest anywhere in the fan.
+void horizon_add(Horizon *horizon, const Face *face, Fan fan);
 
 // Makes walls watertight: closes each opening whose sides are within twice the tolerance.
 void horizon_seal(Horizon *horizon, double tolerance);

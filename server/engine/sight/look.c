@@ -36,13 +36,13 @@ static void tally_add(Tally *tally, Range bearings, bool seen) {
     tally->run.high = bearings.high;
 }
 
-static void tally_facet(Tally *tally, const Eye *eye, const Facet *facet, Range bearings,
-                        const Horizon *blockers) {
+static void tally_face(Tally *tally, const Eye *eye, const Face *face, Range bearings,
+                       const Horizon *blockers) {
     uint32_t index = horizon_find(blockers, bearings.low);
     while (bearings.low < bearings.high && work_poll(eye->work, 3)) {
         Range part = horizon_clip(blockers, index, bearings);
-        const Facet *blocker = blockers->sectors.items[index].facet;
-        Lead lead = facet_lead(facet, blocker, part, eye->tolerance);
+        const Face *blocker = blockers->sectors.items[index].face;
+        Lead lead = face_lead(face, blocker, part, eye->tolerance);
         tally_add(tally, (Range){part.low, lead.until}, lead.first);
         bearings.low = lead.until;
         index += lead.until == part.high;
@@ -58,10 +58,9 @@ static double measure(const Eye *eye, const NearBody *target, const Horizon *blo
     bool built = shadow_of_body(&own, eye, target);
     for (uint32_t i = 0; built && i < eye->cone.count; i++) {
         for (uint32_t k = 0; k + 1 < own.sectors.count && work_poll(eye->work, 1); k++) {
-            const Facet *facet = own.sectors.items[k].facet;
-            if (facet != own.backdrop) {
-                tally_facet(&tally, eye, facet, horizon_clip(&own, k, eye->cone.ranges[i]),
-                            blockers);
+            const Face *face = own.sectors.items[k].face;
+            if (face != own.backdrop) {
+                tally_face(&tally, eye, face, horizon_clip(&own, k, eye->cone.ranges[i]), blockers);
             }
         }
     }

@@ -1,8 +1,7 @@
 #include "sight/shadow.h"
 
-static void add_between_ends(Horizon *horizon, const Facet *facet) {
-    horizon_add(horizon, facet,
-                fan_between(bearing_of(facet->ends[0]), bearing_of(facet->ends[1])));
+static void add_between_ends(Horizon *horizon, const Face *face) {
+    horizon_add(horizon, face, fan_between(bearing_of(face->ends[0]), bearing_of(face->ends[1])));
 }
 
 // How far the eye is outside the line of a piece's side.
@@ -18,15 +17,15 @@ static Vec2 side_point(const Piece *piece, uint32_t vertex, uint32_t edge) {
 static void add_edge(Horizon *horizon, const Piece *piece, uint32_t edge, double height) {
     Vec2 first = side_point(piece, piece_next(piece, edge), edge);
     Vec2 last = side_point(piece, edge, edge);
-    Facet facet = {
-        .kind = FACET_EDGE,
+    Face face = {
+        .kind = FACE_EDGE,
         .near = height,
         .far = sqrt(MAX(vec_length_squared(first), vec_length_squared(last))),
         .normal = vec_negate(piece->normals[edge]),
         .height = height,
         .ends = {first, last},
     };
-    add_between_ends(horizon, &facet);
+    add_between_ends(horizon, &face);
 }
 
 // The arc at a vertex ends at a side that faces the eye, or else where a ray is tangent to it.
@@ -45,8 +44,8 @@ static void add_arc(Horizon *horizon, const Piece *piece, uint32_t vertex) {
     double distance = vec_length(centre);
     double tangent = sqrt(MAX((distance - radius) * (distance + radius), 0));
     Vec2 turn = vec_scale((Vec2){tangent, radius}, tangent / (distance * distance));
-    Facet facet = {
-        .kind = FACET_ARC,
+    Face face = {
+        .kind = FACE_ARC,
         .near = distance - radius,
         .far = tangent,
         .centre = centre,
@@ -56,7 +55,7 @@ static void add_arc(Horizon *horizon, const Piece *piece, uint32_t vertex) {
                  sees_before ? side_point(piece, vertex, before) : vec_rotate(centre, turn)},
     };
     if (tangent > 0) {
-        add_between_ends(horizon, &facet);
+        add_between_ends(horizon, &face);
     }
 }
 
@@ -91,7 +90,7 @@ static bool add_contact(Horizon *horizon, const Eye *eye, const Piece *piece) {
         return false;
     }
     Fan fan = gap.distance < -eye->tolerance ? FAN_ALL_ROUND : fan_into(piece, gap, eye->tolerance);
-    Facet contact = facet_ring(0);
+    Face contact = face_ring(0);
     horizon_add(horizon, &contact, fan);
     return fan.count > 0 || gap.distance <= MAX(on_line_margin(eye->tolerance), eye->rounding);
 }
@@ -139,23 +138,22 @@ static void add_solid(Horizon *horizon, const Eye *eye, const NearBody *body) {
     add_region(horizon, eye, body, &root, body->distance);
 }
 
-// Adds the part of a facet whose outward normal has a share of `side`.
-static void add_if_facing(Horizon *horizon, const Facet *facet, Range bearings, Vec2 side) {
-    if (facet->kind == FACET_EDGE && vec_dot(facet->normal, side) < -PARALLEL) {
-        horizon_add(horizon, facet, (Fan){{bearings}, 1});
+// Adds the part of a face whose outward normal has a share of `side`.
+static void add_if_facing(Horizon *horizon, const Face *face, Range bearings, Vec2 side) {
+    if (face->kind == FACE_EDGE && vec_dot(face->normal, side) < -PARALLEL) {
+        horizon_add(horizon, face, (Fan){{bearings}, 1});
     }
     // An arc faces that way on one side of a diameter, and so on one side of each of its ends.
-    while (facet->kind == FACET_ARC && bearings.low < bearings.high) {
+    while (face->kind == FACE_ARC && bearings.low < bearings.high) {
         Range part = bearings;
         for (int sign = -1; sign <= 1; sign += 2) {
-            double end =
-                bearing_of(vec_advance(facet->centre, vec_left(side), sign * facet->radius));
+            double end = bearing_of(vec_advance(face->centre, vec_left(side), sign * face->radius));
             part.high = end > part.low ? MIN(end, part.high) : part.high;
         }
         Vec2 middle = vec_unit(bearing_direction(bearing_middle(part)));
-        Vec2 point = vec_scale(middle, facet_depth(facet, middle));
-        if (vec_dot(vec_sub(point, facet->centre), side) > 0) {
-            horizon_add(horizon, facet, (Fan){{part}, 1});
+        Vec2 point = vec_scale(middle, face_depth(face, middle));
+        if (vec_dot(vec_sub(point, face->centre), side) > 0) {
+            horizon_add(horizon, face, (Fan){{part}, 1});
         }
         bearings.low = part.high;
     }
@@ -177,10 +175,10 @@ static void add_one_way(Horizon *horizon, const Eye *eye, const NearBody *body) 
     for (uint32_t i = 0; i + 1 < alone.sectors.count && work_poll(eye->work, 2); i++) {
         const Sector *sector = &alone.sectors.items[i];
         Range bearings = {sector[0].start, sector[1].start};
-        if (sector->facet->far == 0 && rests) {
-            horizon_add(horizon, sector->facet, (Fan){{bearings}, 1});
+        if (sector->face->far == 0 && rests) {
+            horizon_add(horizon, sector->face, (Fan){{bearings}, 1});
         }
-        add_if_facing(horizon, sector->facet, bearings, side);
+        add_if_facing(horizon, sector->face, bearings, side);
     }
 }
 

@@ -1,4 +1,4 @@
-// Puts bodies on a horizon: the facets at which rays from the eye would stop.
+// Puts bodies on a horizon: the faces at which rays from the eye would stop.
 #pragma once
 
 #include "sight/eye.h"

@@ -1,20 +1,20 @@
-#include "sight/facet.h"
+#include "sight/face.h"
 
-double facet_depth(const Facet *facet, Vec2 direction) {
-    if (facet->near == facet->far) {
-        return facet->near;
+double face_depth(const Face *face, Vec2 direction) {
+    if (face->near == face->far) {
+        return face->near;
     }
     double length = vec_length(direction);
     double depth;
-    if (facet->kind == FACET_EDGE) {
-        double rate = vec_dot(facet->normal, direction);
-        depth = rate > 0 ? facet->height * length / rate : INFINITY;
+    if (face->kind == FACE_EDGE) {
+        double rate = vec_dot(face->normal, direction);
+        depth = rate > 0 ? face->height * length / rate : INFINITY;
     } else {
-        double aside = vec_cross(direction, facet->centre) / length;
-        double squared = (facet->radius - aside) * (facet->radius + aside);
-        depth = vec_dot(direction, facet->centre) / length - sqrt(MAX(squared, 0));
+        double aside = vec_cross(direction, face->centre) / length;
+        double squared = (face->radius - aside) * (face->radius + aside);
+        depth = vec_dot(direction, face->centre) / length - sqrt(MAX(squared, 0));
     }
-    return clamp(depth, facet->near, facet->far);
+    return clamp(depth, face->near, face->far);
 }
 
 // Ends the range at the bearing of `point`, if that lies well within it.
@@ -26,7 +26,7 @@ static void cut_at(Range *bearings, Vec2 point) {
 }
 
 // Two lines cross once, so the ends of the range tell all. Depths are compared cross-multiplied.
-static Lead contest_edges(const Facet *a, const Facet *b, Range bearings, double flush) {
+static Lead contest_edges(const Face *a, const Face *b, Range bearings, double flush) {
     Vec2 advantage = vec_sub(vec_scale(a->normal, b->height), vec_scale(b->normal, a->height));
     bool keeps_up = true;
     bool gets_ahead = false;
@@ -48,7 +48,7 @@ static Lead contest_edges(const Facet *a, const Facet *b, Range bearings, double
 
 // Cuts where a circle meets the line that is `offset` from its centre along `normal`. If they only
 // touch or miss, it cuts where they come nearest, so that the two are never compared just there.
-static void cut_at_chord(Range *bearings, const Facet *circle, Vec2 normal, double offset,
+static void cut_at_chord(Range *bearings, const Face *circle, Vec2 normal, double offset,
                          double flush) {
     double radius = circle->radius;
     Vec2 foot = vec_advance(circle->centre, normal, clamp(offset, -radius, radius));
@@ -57,16 +57,16 @@ static void cut_at_chord(Range *bearings, const Facet *circle, Vec2 normal, doub
     cut_at(bearings, vec_advance(foot, vec_left(normal), -half));
 }
 
-Lead facet_contest(const Facet *first, const Facet *second, Range bearings, double flush) {
-    if (first->kind == FACET_EDGE && second->kind == FACET_EDGE) {
+Lead face_contest(const Face *first, const Face *second, Range bearings, double flush) {
+    if (first->kind == FACE_EDGE && second->kind == FACE_EDGE) {
         return contest_edges(first, second, bearings, flush);
     }
     // Of two circles, the smaller gives the more exact crossings.
     bool first_is_circle =
-        second->kind == FACET_EDGE || (first->kind != FACET_EDGE && first->radius < second->radius);
-    const Facet *circle = first_is_circle ? first : second;
-    const Facet *other = first_is_circle ? second : first;
-    if (other->kind == FACET_EDGE) {
+        second->kind == FACE_EDGE || (first->kind != FACE_EDGE && first->radius < second->radius);
+    const Face *circle = first_is_circle ? first : second;
+    const Face *other = first_is_circle ? second : first;
+    if (other->kind == FACE_EDGE) {
         double offset = other->height - vec_dot(other->normal, circle->centre);
         cut_at_chord(&bearings, circle, other->normal, offset, flush);
     } else {
@@ -83,5 +83,5 @@ Lead facet_contest(const Facet *first, const Facet *second, Range bearings, doub
         }
     }
     Vec2 middle = bearing_direction(bearing_middle(bearings));
-    return (Lead){facet_depth(first, middle) <= facet_depth(second, middle), bearings.high};
+    return (Lead){face_depth(first, middle) <= face_depth(second, middle), bearings.high};
 }
