@@ -158,6 +158,7 @@ static const char *check_progress(const WalkCase *walk, const Move *move, const 
 
 static const char *check_rest(const WalkCase *walk, Move move) {
     move.delta = move.velocity = (Vec2){0, GRAVITY};
+    move.snap = 4;
     Moved moved = stage_move(walk->stage, &walk->walker, &move);
     // It may close a gap of the tolerance, which along a wall or onto a slope is a little longer.
     if (vec_length(vec_sub(moved.position, walk->walker.pose.position)) > 3 * TOLERANCE) {

@@ -6,7 +6,7 @@ import pytest
 from support import wire
 
 # A folder includes only from itself and from those before it.
-GEOMETRY = ["base", "geom", "index", "shape", "pair", "world", "query", "sight"]
+GEOMETRY = ["base", "geom", "index", "shape", "pair", "world", "query", "move", "sight"]
 ENGINE = [*GEOMETRY, "image", "message", "command"]
 DAEMON = ["telemetry", "inspector", "service", "pool", "net", "app"]
 PROTO = {"codec", "collide", "protobuf-c"}

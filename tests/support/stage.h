@@ -1,7 +1,7 @@
 // A world of figures, and the plain calls that tests make of it. A call that fails ends the test.
 #pragma once
 
-#include "query/move.h"
+#include "move/move.h"
 #include "query/sweep.h"
 #include "sight/look.h"
 #include "support/figure.h"

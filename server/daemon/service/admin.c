@@ -87,7 +87,7 @@ static bool run_scene(Session *session, const PbRequest *scene, Buffer *unread, 
                      "a preloaded scene cannot choose or drop its world");
             return within_entry(&work->error, "commands", i);
         }
-        bool matters = number < FIRST_QUERY || (number == COMMAND(MOVE) && command->move->apply);
+        bool matters = number < FIRST_QUERY || command_applies_moves(command);
         ArenaMark results = arena_mark(&work->results);
         ArenaMark scratch = arena_mark(&work->scratch);
         if (matters && !run_command(session, command, unread, work)) {

@@ -70,6 +70,13 @@ static inline bool command_is_change(uint32_t number) {
     return number > 0 && number < FIRST_QUERY;
 }
 
+// A query that changes the world all the same.
+static inline bool command_applies_moves(const PbCommand *command) {
+    return (command->command_case == COMMAND(MOVE) && command->move->apply) ||
+           (command->command_case == COMMAND(MOVES) && command->moves->rules &&
+            command->moves->rules->apply);
+}
+
 // Runs a command, and leaves its result in the reply.
 MUST_USE Outcome command_run(Call *call, const PbCommand *command);
 

@@ -134,14 +134,7 @@ static bool read_body_probe(Call *call, const PbProbe *message, const View *view
     if (!find_body(view, message->body, "body", &body, call->error)) {
         return false;
     }
-    *probe = (Probe){
-        .placed = body.placed,
-        .asker = {body.id, body.group},
-        .is_body = true,
-        .sensor = body.sensor,
-        .removed = body.removed,
-        .layer = body.layer,
-    };
+    *probe = probe_of_body(&body);
     if (message->pose) {
         probe->placed.transform = transform_of_pose(pose);
     }

@@ -1,9 +1,8 @@
-// The queries about something that travels: rays, sweeps, moves and shots.
+// The queries about something that travels: rays, sweeps and shots.
 #include "command/read_query.h"
 #include "message/write_result.h"
 
-// About how often these search their view.
-#define MOVE_SEARCHES 4
+// About how often a shot searches its view.
 #define SHOT_SEARCHES 2
 
 static bool sweep_and_answer(Call *call, ViewPair views, const Probe *probe, const Filter *filter,
@@ -98,83 +97,6 @@ bool run_raycasts(Call *call, const PbCommand *command) {
         overlays_add_rays(call->overlays, views, &rays, &hits);
     }
     return true;
-}
-
-static MoveMode mode_of(Collide__V1__MoveMode mode) {
-    switch (mode) {
-    case COLLIDE__V1__MOVE_MODE__MOVE_MODE_STOP:
-        return MOVE_STOP;
-    case COLLIDE__V1__MOVE_MODE__MOVE_MODE_BOUNCE:
-        return MOVE_BOUNCE;
-    case COLLIDE__V1__MOVE_MODE__MOVE_MODE_AXES:
-        return MOVE_AXES;
-    default:
-        return MOVE_SLIDE;
-    }
-}
-
-static bool read_move(Call *call, const PbMove *message, Move *move) {
-    Error *error = call->error;
-    *move = (Move){
-        .mode = mode_of(message->mode),
-        .drop_through = message->drop_through,
-        .max_results = call->limits->results,
-    };
-    bool has_restitution = message->bounce_case == COLLIDE__V1__MOVE__BOUNCE_RESTITUTION;
-    return read_vec(message->delta, "delta", &move->delta, error) &&
-           read_vec(message->velocity, "velocity", &move->velocity, error) &&
-           read_between(has_restitution ? message->restitution : 1, 0, 1, "restitution",
-                        &move->restitution, error) &&
-           read_vec(message->up, "up", &move->up, error) &&
-           read_between(message->max_slope, 0, PI / 2, "max_slope", &move->max_slope, error) &&
-           read_size(message->snap, "snap", &move->snap, error) &&
-           read_size(message->step_height, "step_height", &move->step_height, error) &&
-           read_size(message->max_push, "max_push", &move->max_push, error) &&
-           read_between(message->friction, 0, 1, "friction", &move->friction, error) &&
-           read_size(message->one_way_margin, "one_way_margin", &move->one_way_margin, error);
-}
-
-static bool check_apply(Call *call, const PbMove *message) {
-    if (!message->probe || message->probe->body == 0) {
-        return error_at(call->error, ERROR_INVALID, "apply", "needs a probe with a `body` to move");
-    }
-    if (message->at) {
-        return error_at(call->error, ERROR_INVALID, "apply",
-                        "the past cannot be changed; leave out `at`");
-    }
-    return call_check_writer(call) || error_within(call->error, "apply");
-}
-
-static bool apply(Call *call, uint32_t id, Vec2 reached) {
-    // A body never stands where a client could not have put it, so Save can always rebuild it.
-    if (!(MAX(fabs(reached.x), fabs(reached.y)) <= MAX_COORDINATE)) {
-        return error_at(call->error, ERROR_INVALID, "delta", "it would take the body beyond %g",
-                        MAX_COORDINATE);
-    }
-    view_cache_close(call->cache);
-    Vec2 position = {reached.x + 0.0, reached.y + 0.0};
-    return call_seal(call) && world_set_position(call->world, id, position, call->work);
-}
-
-bool run_move(Call *call, const PbCommand *command) {
-    const PbMove *message = command->move;
-    Move move;
-    Filter filter;
-    ViewPair views;
-    Probe probe;
-    Moved moved = {0};
-    if ((message->apply && !check_apply(call, message)) || !read_move(call, message, &move) ||
-        !read_filter(call, message->filter, &filter) ||
-        !read_views(call, message->at, MOVE_SEARCHES, 0, &views) ||
-        !read_probe(call, message->probe, "probe", views, &probe) ||
-        !query_move(views.seen, &probe, &filter, &move, &moved, call->work)) {
-        return false;
-    }
-    write_moved(call->writer, &moved, view_time(views.seen));
-    if (call->overlays) {
-        overlays_add_move(call->overlays, views, &probe, &move, &moved);
-    }
-    return !message->apply || apply(call, probe.asker.id, moved.position);
 }
 
 static bool read_claim(const PbCheckShot *message, Claim *claim, Error *error) {

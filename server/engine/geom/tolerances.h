@@ -43,14 +43,22 @@ static inline double on_line_margin(double tolerance) {
 // How much nearer than reported a shot may have come to a target that turns or grows.
 #define APPROACH_PRECISION 0.0005
 
-// Moves. How far past a ledge's edge its top is looked for, as a share of the step height.
-#define LEDGE_PROBE (1.0 / 1024)
-// Tolerances added to a cast down a slope, so that it goes deep even into a floor that it meets at
-// a shallow angle. A cast that stays within the tolerance is no hit.
-#define SLIP_PROBE 1024
-// For the same reason, the cast that snaps to a floor is this many snaps plus tolerances long.
-#define SNAP_PROBE_SNAPS 2
-#define SNAP_PROBE_TOLERANCES 16
+// Moves. How far past a ledge's edge its top is looked for: a share of the ledge's greatest height,
+// but so many tolerances that a cast of that length can hit.
+#define LEDGE_HAIR (1.0 / 1024)
+#define LEDGE_HAIR_TOLERANCES 4
+// A climb up an arc aims this many radians past the steepest floor, so that it surely ends on one.
+#define FLOOR_INSET 0x1p-16
+// Radians by which a face's normal is turned to tell its ends apart. It is above a normal's error.
+#define FACE_END_LEAN (16 * PARALLEL)
+// A `max_slope` near 90 degrees counts as this steep, where a length is derived from it.
+#define STEEPEST_GRADIENT 16.0
+// A cast that stays within the tolerance is no hit. So one that looks for a floor at some depth is
+// this many depths plus tolerances long, and goes deep even if it meets it at a shallow angle.
+#define DROP_DEPTHS 2
+#define DROP_TOLERANCES 16
+// Likewise a cast along a face is this many tolerances longer, to find a bend of a thousandth.
+#define CLIMB_TOLERANCES 1024
 // A point stays this many on-line margins from a line. It exceeds the root of 2, or a joint could
 // be both on a ray's line and at its start.
 #define LINE_CLEARANCE 1.5

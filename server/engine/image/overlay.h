@@ -4,7 +4,7 @@
 // afterwards. None can fail its query: a lack of memory is kept here, and fails the Draw.
 #pragma once
 
-#include "query/move.h"
+#include "move/move.h"
 #include "query/shot.h"
 #include "query/sweep.h"
 #include "sight/area.h"

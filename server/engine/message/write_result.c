@@ -205,10 +205,30 @@ void write_moved(Writer *writer, const Moved *moved, double time) {
     put_hits(writer, MOVED_HITS, &moved->hits);
 
     PbVec2 push = vec_message(moved->push);
-    PbMoved rest = PB_WITH(moved, .n_sensors = moved->sensors.count,
-                           .sensors = moved->sensors.items, .floor = moved->floor,
-                           .hit_wall = moved->hit_wall, .hit_ceiling = moved->hit_ceiling,
-                           .push = &push, .time = time, .stuck = moved->stuck);
+    PbMoved rest = PB_WITH(
+        moved, .n_sensors = moved->sensors.count, .sensors = moved->sensors.items,
+        .floor = moved->floor, .hit_wall = moved->hit_wall, .hit_ceiling = moved->hit_ceiling,
+        .push = &push, .time = time, .stuck = moved->stuck, .approximate = moved->approximate);
+    writer_merge(writer, &rest.base);
+}
+
+void write_packed_moved(Writer *writer, const PackedMoved *moved, double time) {
+    uint32_t count = moved->count;
+    PbPackedMoved arrays = PB(PACKED_MOVED);
+    arrays.n_x = arrays.n_y = arrays.n_velocity_x = arrays.n_velocity_y = arrays.n_floor = count;
+    arrays.x = drop_negative_zeros(moved->x, count);
+    arrays.y = drop_negative_zeros(moved->y, count);
+    arrays.velocity_x = drop_negative_zeros(moved->velocity_x, count);
+    arrays.velocity_y = drop_negative_zeros(moved->velocity_y, count);
+    arrays.floor = moved->floor;
+    arrays.flags = (ProtobufCBinaryData){count, moved->flags};
+    writer_merge(writer, &arrays.base);
+    for (uint32_t i = 0; i < moved->sensors.count && work_ok(writer->work); i++) {
+        SensorCrossing crossing = moved->sensors.items[i];
+        PbBodyPair pair = PB_WITH(body_pair, .a = crossing.mover, .b = crossing.sensor);
+        writer_put(writer, PACKED_MOVED_SENSORS, &pair.base);
+    }
+    PbPackedMoved rest = PB_WITH(packed_moved, .time = time);
     writer_merge(writer, &rest.base);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "message/writer.h"
-#include "query/move.h"
+#include "move/packed.h"
 #include "query/shot.h"
 #include "query/step.h"
 #include "query/sweep.h"
@@ -22,6 +22,7 @@ void write_pair(Writer *writer, const Contacts *contact, bool has_geometry, doub
 
 void write_hits(Writer *writer, const Hits *hits, double time);
 void write_moved(Writer *writer, const Moved *moved, double time);
+void write_packed_moved(Writer *writer, const PackedMoved *moved, double time);
 
 // `target` is NULL if there was none at that time.
 void write_shot(Writer *writer, const Shot *shot, const Pose *target, double time);

@@ -236,6 +236,7 @@ static void describe_hit(const LinearCast *cast, Impact *impact, Site *site) {
     impact->normal = surface_normal(cast);
     impact->part = hit->b.member->part;
     impact->corner = hit->entry.corner;
+    impact->curved = hit->entry.curved;
     if (site) {
         Touch touch = {.shapes = shapes, .a = hit->a, .b = hit->b};
         *site = touch_site(&touch, offset, impact->normal);
@@ -311,6 +312,7 @@ static bool cast_round(const Placed *a, Vec2 delta, const Placed *b, double tole
         impact->fraction = path_fraction(&path, entry.distance);
         impact->normal = transform_direction(frame, entry.normal);
         impact->corner = entry.corner;
+        impact->curved = entry.curved;
         break;
     }
     impact->part = b->shape->members->part;

@@ -7,11 +7,6 @@
 
 #include "pair/overlap_test.h"
 
-typedef struct Depenetration {
-    Vec2 push;
-    bool approximate; // it separates them, but the search for the shortest was cut short
-} Depenetration;
-
 // `test` has found offset zero not free. Gives up, with an infinite push, beyond `limit`.
 Depenetration depenetrate(OverlapTest *test, const ShapePair *pairs, uint32_t count, double limit);
 

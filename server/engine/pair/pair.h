@@ -37,6 +37,7 @@ typedef struct Impact {
     Vec2 normal;   // unit length, out of b; zero if `inside`
     uint32_t part; // of b
     bool inside;   // they overlap at the start
+    bool curved;   // they meet on an arc, as a round shape meets a corner
     // For those who cast against several bodies:
     bool corner;  // `normal` may be that of a seam with another body
     bool pinched; // it stopped in a seam of b
@@ -80,9 +81,14 @@ typedef struct Approach {
 bool pair_approach(Vec2 start, Vec2 delta, const Placed *b, double tolerance, Approach *approach,
                    Work *work);
 
+typedef struct Depenetration {
+    Vec2 push;
+    bool approximate; // it separates them, but the search for the shortest was cut short
+} Depenetration;
+
 // The shortest move that takes `a` out of several shapes at once.
-Vec2 pair_push_from_all(const Placed *a, const Placed *others, uint32_t count, double tolerance,
-                        Work *work);
+Depenetration pair_push_from_all(const Placed *a, const Placed *others, uint32_t count,
+                                 double tolerance, Work *work);
 
 // The area that two unrotated plain masks of one part, with equal cells, share. False for others.
 bool pair_area(const Placed *a, const Placed *b, double *area, Work *work);

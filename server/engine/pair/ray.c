@@ -16,6 +16,9 @@ RayEntry ray_entry(const Piece *piece, const Path *path, const Chord *chord,
         Vec2 point = path_point(path, entry.distance);
         entry.corner = piece_overshoot(piece, edge, point, &end) >= -margins->tolerance;
     }
+    entry.curved =
+        piece->radius > 0 &&
+        (piece->count == 1 || fabs(vec_cross(entry.normal, piece->normals[edge])) > PARALLEL);
     return entry;
 }
 

@@ -22,6 +22,7 @@ typedef struct RayEntry {
     double gap; // at the start, if it touches there
     Vec2 normal;
     bool corner;
+    bool curved;
 } RayEntry;
 
 // Sets `entry` for a hit.

@@ -128,8 +128,8 @@ bool pair_meets(const Placed *a, const Placed *b, double within, double toleranc
     return meet(a, b, within, tolerance, work);
 }
 
-Vec2 pair_push_from_all(const Placed *a, const Placed *others, uint32_t count, double tolerance,
-                        Work *work) {
+Depenetration pair_push_from_all(const Placed *a, const Placed *others, uint32_t count,
+                                 double tolerance, Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
     ShapePair *pairs = scratch_alloc(work, count, sizeof *pairs);
     uint32_t made = 0;
@@ -137,12 +137,12 @@ Vec2 pair_push_from_all(const Placed *a, const Placed *others, uint32_t count, d
         made += shape_pair_init(&pairs[made], a, &others[i], tolerance, work);
     }
     OverlapTest test = {0};
-    Vec2 push = VEC_ZERO;
+    Depenetration out = {0};
     if (made > 0 && !overlap_test_is_free(&test, pairs, made, VEC_ZERO, true)) {
-        push = depenetrate(&test, pairs, made, INFINITY).push;
+        out = depenetrate(&test, pairs, made, INFINITY);
     }
     arena_rewind(&work->scratch, mark);
-    return push;
+    return out;
 }
 
 bool pair_area(const Placed *a, const Placed *b, double *area, Work *work) {

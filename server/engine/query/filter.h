@@ -31,5 +31,16 @@ typedef struct Probe {
     uint8_t layer;
 } Probe;
 
+static inline Probe probe_of_body(const Body *body) {
+    return (Probe){
+        .placed = body->placed,
+        .asker = {body->id, body->group},
+        .is_body = true,
+        .sensor = body->sensor,
+        .removed = body->removed,
+        .layer = body->layer,
+    };
+}
+
 // Whether the filter names the body, its group or its removal. Layers and sensors play no part.
 bool filter_ignores(const Filter *filter, const Body *body);

@@ -111,9 +111,9 @@ static void fix_seam_normal(const Tracer *tracer, const Body *struck, Vec2 closi
     arena_rewind(&work->scratch, mark);
 }
 
-static bool stops_at(const Selection *selection, const Body *body, Vec2 normal) {
-    return !selection_is_one_way(selection, body) ||
-           vec_dot(normal, vec_unit(body->one_way)) > PARALLEL;
+static bool stops_at(const Trace *trace, const Body *body, Vec2 normal, bool curved) {
+    return !selection_is_one_way(trace->selection, body) ||
+           landing_stops(trace->landing, body, normal, curved);
 }
 
 static int compare_hits(const void *left, const void *right) {
@@ -146,12 +146,12 @@ static bool confirm(const Tracer *tracer, const Body *body, Vec2 closing, const 
     if (UNLIKELY(impact->corner)) {
         fix_seam_normal(tracer, body, closing, hit);
     }
-    return stops_at(tracer->trace->selection, body, hit->normal);
+    return stops_at(tracer->trace, body, hit->normal, impact->curved);
 }
 
 static bool note_graze(Tracer *tracer, Passage passage) {
     Vec2 normal = vec_negate(vec_unit(passage_closing(&passage, tracer->trace)));
-    return !stops_at(tracer->trace->selection, &passage.body, normal) ||
+    return !stops_at(tracer->trace, &passage.body, normal, false) ||
            LIST_ADD_SCRATCH(&tracer->grazed, tracer->work, passage);
 }
 

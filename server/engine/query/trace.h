@@ -5,6 +5,17 @@
 #include "query/result.h"
 #include "query/selection.h"
 
+// A one-way body stops a hit whose normal has a greater cosine with its solid side than this.
+typedef struct Landing {
+    double on_face;
+    double on_arc;
+} Landing;
+
+static inline bool landing_stops(Landing landing, const Body *platform, Vec2 normal, bool curved) {
+    return vec_dot(normal, vec_unit(platform->one_way)) >
+           (curved ? landing.on_arc : landing.on_face) + PARALLEL;
+}
+
 typedef struct Trace {
     const Selection *selection;
     Placed placed;
@@ -14,6 +25,7 @@ typedef struct Trace {
     bool brief;  // of a hit's point and feature, only the part is wanted
     bool pierce; // a ray in a world at rest hits each stretch of a body, and not only the first
     Vec2 lean;   // if set, a hit near a corner takes the side whose normal is nearest to this
+    Landing landing;
 } Trace;
 
 // The hit with the least (fraction, body). False for a miss, or if the work has failed.

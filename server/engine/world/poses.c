@@ -261,3 +261,12 @@ bool world_set_position(World *world, uint32_t id, Vec2 position, Work *work) {
     Poses poses = {.count = 1, .ids = &id, .x = &position.x, .y = &position.y};
     return world_set_poses(world, &poses, work);
 }
+
+void world_restore_position(World *world, uint32_t id, Vec2 position) {
+    Slot slot = state_find(&world->state, id);
+    // If it has moved, that made its pages the present's own.
+    if (!vec_equal(*state_position(&world->state, slot), position)) {
+        *state_position(&world->state, slot) = position;
+        world_mark_dirty(world, slot);
+    }
+}

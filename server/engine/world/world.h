@@ -94,6 +94,9 @@ MUST_USE bool world_set_poses(World *world, const Poses *poses, Work *work);
 // A Move's `apply`.
 MUST_USE bool world_set_position(World *world, uint32_t id, Vec2 position, Work *work);
 
+// Takes that back, with no frame recorded in between. It cannot fail, since it needs no memory.
+void world_restore_position(World *world, uint32_t id, Vec2 position);
+
 MUST_USE bool world_set_layers(World *world, const LayerSpec *layers, Work *work);
 
 // 0 leaves a value as it is. The frames are within their limit, and the tolerance is not negative.
