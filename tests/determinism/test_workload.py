@@ -150,6 +150,7 @@ def commands():
         contacts = {"options": {"packed": True}, "filter": dice.filter(), **at}
         yield [
             {"set_poses": poses},
+            *walks(dice),
             {"remove_bodies": {"ids": list(range(MOVERS + 1 + tick, MOVERS + 1000, 20))}},
             {"step": {"contacts": {"packed": tick == 1}}},
             {"find_contacts": contacts},

@@ -8,6 +8,7 @@ from support import wire
 TIMES = {"time", "first", "last", "after", "linger_seconds"}
 SIGNED = {"x", "y", "x1", "y1", "x2", "y2", "angle", "turn", "facing", "points"}
 SIGNED |= {"start_x", "start_y", "end_x", "end_y"}
+SIGNED |= {"delta_x", "delta_y", "velocity_x", "velocity_y"}
 
 POINT = {"x": 1, "y": 1}
 POSE = {**POINT, "angle": 1, "scale": 1}
@@ -26,7 +27,9 @@ PROBE = {"probe": {"parts": PARTS, "pose": POSE}}
 AT = {"at": {"time": 0, "between": {"first": 0, "last": 0}}}
 RAY = {"start": POINT, "end": POINT, **AT}
 RAYS = dict.fromkeys(["start_x", "start_y", "end_x", "end_y"], [0, 1])
-MOVE = ["restitution", "max_slope", "snap", "step_height", "max_push", "friction", "one_way_margin"]
+RULES = ["restitution", "max_slope", "step_height", "step_width", "max_push", "one_way_margin"]
+MOVE = {**dict.fromkeys(RULES, 1), "friction": 1, "grip": 0, "up": POINT, **AT}
+MOVES = dict.fromkeys(["delta_x", "delta_y", "velocity_x", "velocity_y"], [0, 1])
 
 # Each is valid, and sets every number that it has.
 COMMANDS = {
@@ -44,14 +47,8 @@ COMMANDS = {
     "look": {"x": [1], "y": [1], "facing": [1], "half_angle": 1, "range": 1, "margin": 1, **AT},
     "visible_area": {"eye": POINT, "facing": 1, "half_angle": 1, "range": 1, "max_error": 1, **AT},
     "sweep": {"delta": POINT, "turn": 1, **PROBE, **AT},
-    "move": {
-        "delta": POINT,
-        "velocity": POINT,
-        "up": POINT,
-        **dict.fromkeys(MOVE, 1),
-        **PROBE,
-        **AT,
-    },
+    "move": {"delta": POINT, "velocity": POINT, "snap": 1, **MOVE, **PROBE},
+    "moves": {"rules": MOVE, "ids": [1, 1], "snap": [0, 1], **MOVES},
     "check_shot": {"shooter": 1, "radius": 1, "forgiveness": 1, "reach": 1, **RAY},
     "get_bodies": AT,
     "await_frame": {"after": -1, "timeout_seconds": 1},
@@ -88,7 +85,9 @@ def replaced(value, path, number):
     return changed
 
 
-NUMBERS = set(numbers_of(wire.schema().Command.DESCRIPTOR))
+# These are refused whatever they hold.
+NO_RULES = {("moves", "rules", field) for field in ("probe", "delta", "velocity", "snap")}
+NUMBERS = {path for path in numbers_of(wire.schema().Command.DESCRIPTOR) if path[:3] not in NO_RULES}
 
 
 def test_the_commands_here_set_every_number_of_the_protocol():

@@ -63,15 +63,15 @@ static bool turns_back(const Mover *mover, Vec2 motion) {
 }
 
 // One straight stretch of the way.
-typedef struct Leg {
+typedef struct Stride {
     Vec2 way;
     double share; // of the motion, that it uses up
-} Leg;
+} Stride;
 
 // A climb goes only as far as the floor does, so that a crest is no ramp.
-static Leg leg_of(const Mover *mover, const Slide *slide) {
+static Stride stride_of(const Mover *mover, const Slide *slide) {
     if (!slide->climbs) {
-        return (Leg){slide->motion, 1};
+        return (Stride){slide->motion, 1};
     }
     Vec2 up = mover->up;
     Vec2 normal = slide->guide->normal;
@@ -79,11 +79,11 @@ static Leg leg_of(const Mover *mover, const Slide *slide) {
     double run = vec_dot(slide->motion, forward);
     Vec2 way = vec_scale(surface_uphill(normal, up), footing_ascent(mover, normal, up, run).length);
     double share = vec_dot(way, forward) / run;
-    return (Leg){way, share < 1 - ROUNDING ? share : 1};
+    return (Stride){way, share < 1 - ROUNDING ? share : 1};
 }
 
-// What is left after some of a leg. A jump is not made higher by a step.
-static Vec2 motion_left(const Slide *slide, Vec2 up, Leg gone) {
+// What is left after some of a stride. A jump is not made higher by a step.
+static Vec2 motion_left(const Slide *slide, Vec2 up, Stride gone) {
     Vec2 left = vec_scale(slide->motion, 1 - gone.share);
     if (!slide->climbs || slide->guide->kind != SURFACE_STEP) {
         return left;
@@ -105,19 +105,20 @@ static void collide_and_slide(Mover *mover, Moved *moved) {
         if (!going || here.casts++ == MOST_HITS) {
             return;
         }
-        Leg leg = leg_of(mover, &slide);
+        Stride stride = stride_of(mover, &slide);
         if (slide.climbs) {
             mover->climbed = true;
             mover->foothold = mover_position(mover);
         }
         Hit hit;
-        bool met = slide.climbs ? mover_climb(mover, slide.guide->normal, vec_length(leg.way), &hit)
-                                : mover_travel(mover, &mover->blockers, leg.way, &hit);
-        if (!met && leg.share == 1 && !(slide.climbs && mover_jumps(mover))) {
+        bool met = slide.climbs
+                       ? mover_climb(mover, slide.guide->normal, vec_length(stride.way), &hit)
+                       : mover_travel(mover, &mover->blockers, stride.way, &hit);
+        if (!met && stride.share == 1 && !(slide.climbs && mover_jumps(mover))) {
             return;
         }
         double fraction = met ? hit.fraction : 1;
-        Leg gone = {vec_scale(leg.way, fraction), leg.share * fraction};
+        Stride gone = {vec_scale(stride.way, fraction), stride.share * fraction};
         bool has_left =
             vec_length(vec_sub(mover_position(mover), here.position)) > mover_slack(mover);
         if (has_left || !met) {
