@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import engine, wire
 
-RECORDED_HASH = "7a907b7a01de20c9ab21a8be97542f6f9450762ba959bcfb8ce666534e4d7bee"
+RECORDED_HASH = "5482a1df88f99d2fc2d65e9e924c004d15d8d8efa5c9dda19c63ad65029a2bac"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 TICKS = 5
@@ -115,6 +115,17 @@ def sight(dice, at):
     yield {"look": {"bodies": eyes, "x": [3] * len(eyes), "margin": 4, **scope}}
     for half_angle in (0, 0, 1, 2):
         yield {"visible_area": {"eye": dice.point(), "half_angle": half_angle, **scope}}
+
+
+def walks(dice):
+    """Walkers and grenades, each of which rides its neighbour."""
+    walking = {"up": {"y": -1}, "step_height": 3, "step_width": dice.below(4), "apply": True}
+    for rules in (walking, {"mode": 2, "restitution": 0.5, "grip": 0.25}):
+        ids = [1 + dice.below(MOVERS) for _ in range(200)]
+        moves = {"ids": ids, "ride": [each % MOVERS + 1 for each in ids]}
+        for column in ("delta_x", "delta_y", "velocity_x", "velocity_y"):
+            moves[column] = [dice.real(-30, 40) for _ in ids]
+        yield {"moves": {"rules": rules, "snap": [dice.below(5) for _ in ids], **moves}}
 
 
 def moment(tick):
