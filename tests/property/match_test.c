@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "query/shot.h"
-#include "query/step.h"
 #include "support/stage.h"
 #include "support/test.h"
 
@@ -30,6 +29,8 @@ typedef struct LaggedMatch {
 static unsigned honest_shots;
 static unsigned lost_without_rewind;
 static unsigned forged_shots;
+static unsigned honest_rockets;
+static unsigned lost_when_frozen;
 
 // Players keep to a lane each, so that no third one comes between two neighbours. The first half
 // are left of the wall.
@@ -58,10 +59,7 @@ static void play_tick(LaggedMatch *match, double phase) {
         match->arrivals[id][match->tick] =
             random_chance(random, 0.1) ? INFINITY : match->tick * TICK + delay;
     }
-    Stepped stepped;
-    ck_assert(
-        step_prepare(match->stage->world, &(Step){true, match->tick * TICK, NULL}, &stepped, work));
-    step_commit(match->stage->world, &stepped);
+    stage_step(match->stage, match->tick * TICK);
 }
 
 // What a client showed when it fired the shot that arrives now: a blend of the two snapshots that
@@ -155,6 +153,56 @@ static const char *judge_shots(LaggedMatch *match, uint32_t shooter) {
                : "a shot that hit on the screen is no HIT";
 }
 
+// Whether a rocket meets a head on the screen of a client that has every snapshot, and when.
+static bool hits_on_screen(const LaggedMatch *match, const Claim *rocket, Range times,
+                           double *time) {
+    const int steps = 400;
+    for (int i = 0; i <= steps; i++) {
+        double share = (double)i / steps;
+        *time = times.low + (times.high - times.low) * share;
+        int tick = MIN((int)(*time / TICK), match->tick - 1);
+        Vec2 from = match->positions[tick][rocket->target];
+        Vec2 to = match->positions[tick + 1][rocket->target];
+        Vec2 head = vec_add(vec_advance(from, vec_sub(to, from), *time / TICK - tick), HEAD);
+        Vec2 place = vec_advance(rocket->start, vec_sub(rocket->end, rocket->start), share);
+        if (vec_length(vec_sub(place, head)) < HEAD_RADIUS + rocket->radius - 2 * TOLERANCE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// It was fired a round trip and the display delay ago, towards where the head would be half way.
+static const char *judge_rocket(LaggedMatch *match, uint32_t shooter) {
+    Random *random = &match->trial->random;
+    uint32_t target = shooter + 1;
+    Range times = {match->tick * TICK - match->lags[shooter] - DISPLAY_DELAY, match->tick * TICK};
+    if (times.low < (target == LATECOMER ? SPAWN_TICK * TICK : 0) || shooter == PLAYERS / 2) {
+        return NULL;
+    }
+    Vec2 start = match->positions[(int)(times.low / TICK)][shooter];
+    Vec2 aim = vec_add(match->positions[(int)((times.low + times.high) / 2 / TICK)][target], HEAD);
+    aim.y += random_real(random, -8, 2);
+    Claim rocket = {.target = target, .start = start, .radius = 1, .reach = -1};
+    rocket.end = vec_advance(start, vec_sub(aim, start), 2);
+    double seen;
+    if (!hits_on_screen(match, &rocket, times, &seen)) {
+        return NULL;
+    }
+    honest_rockets++;
+    Filter filter = {.ignore = &shooter, .ignore_count = 1};
+    Shot shot;
+    const View *frozen = stage_view(match->stage, &(Moment){.time = times.low});
+    ck_assert(query_shot(frozen, frozen, &rocket, &filter, &shot, match->trial->work));
+    lost_when_frozen += shot.verdict != VERDICT_HIT;
+    rocket.timeline = stage_timeline(match->stage, times);
+    const View *first = timeline_view(rocket.timeline);
+    ck_assert(query_shot(first, first, &rocket, &filter, &shot, match->trial->work));
+    return shot.verdict == VERDICT_HIT && shot.hit.time <= seen
+               ? NULL
+               : "a rocket that hit on the screen is no HIT, or a late one";
+}
+
 static const char *honest_shots_hit_and_forged_ones_are_refused(LawCase *trial) {
     static LaggedMatch match;
     match = (LaggedMatch){.trial = trial};
@@ -169,6 +217,7 @@ static const char *honest_shots_hit_and_forged_ones_are_refused(LawCase *trial) 
     for (; match.tick < TICKS && !fault; match.tick++) {
         play_tick(&match, phase);
         fault = judge_shots(&match, (uint32_t)random_int(&trial->random, 1, PLAYERS - 1));
+        fault = fault ? fault : judge_rocket(&match, 1 + match.tick % (PLAYERS - 1));
     }
     return fault;
 }
@@ -179,4 +228,7 @@ TEST(a_lagged_match_is_judged_as_its_players_saw_it) {
     printf("%u honest shots hit, of which %u are lost without the rewind; %u forged ones refused\n",
            honest_shots, lost_without_rewind, forged_shots);
     ck_assert_uint_gt(lost_without_rewind, honest_shots / 2);
+    printf("%u rockets hit, of which %u are lost in the world frozen at their launch\n",
+           honest_rockets, lost_when_frozen);
+    ck_assert_uint_gt(lost_when_frozen, honest_rockets / 4);
 }

@@ -225,7 +225,7 @@ TestShape figure_point(Vec2 position) {
     return figure_posed(shape_point(), (Pose){position, .scale = 1});
 }
 
-static TestShape solid_figure(LawCase *trial, ShapeStyle style) {
+TestShape figure_solid(LawCase *trial, ShapeStyle style) {
     Random *random = &trial->random;
     Part parts[MOST_PARTS];
     int count = random_chance(random, 0.2) ? random_int(random, 2, MOST_PARTS) : 1;
@@ -240,24 +240,42 @@ static TestShape solid_figure(LawCase *trial, ShapeStyle style) {
 
 TestShape figure_random(LawCase *trial, ShapeStyle style) {
     return random_chance(&trial->random, 0.15) ? figure_point(style_pose(trial, style).position)
-                                               : solid_figure(trial, style);
+                                               : figure_solid(trial, style);
 }
 
 TestPair figures_random(LawCase *trial) {
     ShapeStyle style = style_random(trial);
     if (style.grid || random_chance(&trial->random, 0.9)) {
         TestShape a = figure_random(trial, style);
-        return (TestPair){a, solid_figure(trial, style), style};
+        return (TestPair){a, figure_solid(trial, style), style};
     }
     // A speck beside the surface of something huge.
     style.size = 10000;
-    TestShape b = solid_figure(trial, style);
+    TestShape b = figure_solid(trial, style);
     TestShape far = figure_point(style_pose(trial, style).position);
     Separation separation;
     Site site = {0};
     pair_separation(&far.placed, &b.placed, INFINITY, TOLERANCE, &separation, &site, trial->work);
     style = (ShapeStyle){.size = 0.01, .centre = site.point};
     return (TestPair){figure_random(trial, style), b, style};
+}
+
+Way way_random(LawCase *trial, ShapeStyle style) {
+    Random *random = &trial->random;
+    Vec2 through = vec_add(style.centre, style_offset(trial, style, 1));
+    Vec2 step = VEC_ZERO;
+    while (vec_is_zero(step)) {
+        step = style.grid ? (Vec2){random_int(random, -1, 1), 0} : point(trial, style);
+        step.y += style.grid ? random_int(random, -1, 1) : 0;
+        step.x *= style.grid && random_chance(random, 0.2) ? 2 : 1;
+    }
+    step = style.grid ? step : vec_scale(vec_unit(step), style.size / GRID_REACH);
+    int back = random_int(random, 0, 4 * GRID_REACH);
+    Way way = {vec_advance(through, step, -back),
+               vec_scale(step, (back > 2 * GRID_REACH ? 8 : 4) * GRID_REACH)};
+    vec_describe(trial, "start", way.start);
+    vec_describe(trial, "delta", way.delta);
+    return way;
 }
 
 TestShape figure_moved(const TestShape *figure, Vec2 delta) {

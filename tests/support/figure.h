@@ -36,7 +36,10 @@ TestShape figure_of(const Part *parts, uint32_t count, Pose pose, Work *work);
 TestShape figure_posed(const Shape *shape, Pose pose);
 TestShape figure_point(Vec2 position);
 
-// A point, a single part or a compound.
+// A single part or a compound.
+TestShape figure_solid(LawCase *trial, ShapeStyle style);
+
+// The same, or a point.
 TestShape figure_random(LawCase *trial, ShapeStyle style);
 
 // Two in one style, often overlapping. Some are of size 0.01 beside size 10,000.
@@ -47,6 +50,15 @@ typedef struct TestPair {
 } TestPair;
 
 TestPair figures_random(LawCase *trial);
+
+typedef struct Way {
+    Vec2 start;
+    Vec2 delta;
+} Way;
+
+// Through the style's place, or from within it. On the grid it follows a line or a diagonal of
+// that.
+Way way_random(LawCase *trial, ShapeStyle style);
 
 TestShape figure_moved(const TestShape *figure, Vec2 delta);
 

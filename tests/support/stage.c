@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "query/step.h"
+
 #define MOST_BODIES 100000
 #define MOST_FRAMES 4096
 
@@ -53,13 +55,58 @@ const View *stage_view(const TestWorld *stage, const Moment *moment) {
     return view;
 }
 
-Hit stage_sweep(const TestWorld *stage, const TestShape *figure, Vec2 delta) {
-    Sweep sweep = {.delta = delta, .max_hits = 1, .max_results = NO_LIMIT};
+Hits stage_cast(const TestWorld *stage, const TestShape *figure, Sweep sweep) {
+    sweep.max_hits = sweep.max_hits > 0 ? sweep.max_hits : UINT32_MAX;
+    sweep.max_results = NO_LIMIT;
+    const View *view = sweep.timeline ? timeline_view(sweep.timeline) : stage_view(stage, NULL);
     Probe probe = {.placed = figure->placed};
     Hits hits;
-    require(query_sweep(stage_view(stage, NULL), &probe, &(Filter){0}, &sweep, &hits, stage->work),
-            stage->work);
+    require(query_sweep(view, &probe, &(Filter){0}, &sweep, &hits, stage->work), stage->work);
+    return hits;
+}
+
+Hit stage_sweep(const TestWorld *stage, const TestShape *figure, Vec2 delta) {
+    Hits hits = stage_cast(stage, figure, (Sweep){delta, .max_hits = 1});
     return hits.count > 0 ? hits.items[0] : (Hit){0};
+}
+
+void stage_step(const TestWorld *stage, double time) {
+    view_cache_close(stage->cache);
+    Stepped stepped;
+    require(step_prepare(stage->world, &(Step){true, time, NULL}, &stepped, stage->work),
+            stage->work);
+    step_commit(stage->world, &stepped);
+}
+
+const Timeline *stage_timeline(const TestWorld *stage, Range times) {
+    view_cache_close(stage->cache);
+    const Timeline *timeline = view_cache_open_timeline(stage->cache, &(Moment){.time = times.low},
+                                                        &(Moment){.time = times.high}, stage->work);
+    require(timeline, stage->work);
+    return timeline;
+}
+
+Hits stage_fly(const TestWorld *stage, const TestShape *figure, Sweep sweep, Range times) {
+    sweep.timeline = stage_timeline(stage, times);
+    return stage_cast(stage, figure, sweep);
+}
+
+bool hits_equal(const Hit *a, const Hit *b) {
+    return a->body == b->body && a->flags == b->flags && a->fraction == b->fraction &&
+           vec_equal(a->point, b->point) && vec_equal(a->normal, b->normal) &&
+           a->feature.part == b->feature.part && a->feature.element == b->feature.element;
+}
+
+void hits_describe(const LawCase *trial, const Hits *hits) {
+    for (uint32_t i = 0; trial->verbose && i < hits->count; i++) {
+        const Hit *hit = &hits->items[i];
+        printf("  body %u, flags %u, %.17g to %.17g, time %.17g, at (%g, %g), normal (%g, %g)\n",
+               hit->body, hit->flags, hit->fraction, hit->exit_fraction, hit->time, hit->point.x,
+               hit->point.y, hit->normal.x, hit->normal.y);
+    }
+    if (trial->verbose) {
+        printf("  %u hits\n", hits->count);
+    }
 }
 
 Moved stage_move(const TestWorld *stage, const TestShape *figure, const Move *move) {

@@ -27,6 +27,24 @@ const View *stage_view(const TestWorld *stage, const Moment *moment);
 // The first hit in the present; its body is 0 for a miss.
 Hit stage_sweep(const TestWorld *stage, const TestShape *figure, Vec2 delta);
 
+// With `max_hits` 0, every hit.
+Hits stage_cast(const TestWorld *stage, const TestShape *figure, Sweep sweep);
+
+// Records a frame.
+void stage_step(const TestWorld *stage, double time);
+
+// Valid as a view is.
+const Timeline *stage_timeline(const TestWorld *stage, Range times);
+
+// As stage_cast, during those times.
+Hits stage_fly(const TestWorld *stage, const TestShape *figure, Sweep sweep, Range times);
+
+// To the bit, but for the exit and the time.
+bool hits_equal(const Hit *a, const Hit *b);
+
+// If the trial is verbose.
+void hits_describe(const LawCase *trial, const Hits *hits);
+
 Moved stage_move(const TestWorld *stage, const TestShape *figure, const Move *move);
 
 // In the present, with no limit on the results.

@@ -62,24 +62,44 @@ static void merge(Piercing *piercing) {
     solid->count = kept;
 }
 
+// A segment that lies along the ray can close a pinch, but gives it no length. So each pinch is
+// added as a point, and again with its length if it is still there without those segments.
+static bool add_pinches(Piercing *piercing) {
+    const ShapePair *shapes = &piercing->shapes;
+    SideTouches touches = piercing->touches;
+    double length = piercing->path.length;
+    Intervals pinches = {0};
+    bool going = side_touches_pinch(&touches, length, shapes->tolerance, &pinches, shapes->work);
+    for (uint32_t i = 0; going && i < pinches.count; i++) {
+        double place = pinches.items[i].low;
+        going = LIST_ADD_SCRATCH(&piercing->solid, shapes->work, (Range){place, place});
+    }
+    touches.count = 0;
+    for (uint32_t i = 0; i < piercing->touches.count; i++) {
+        touches.items[touches.count] = touches.items[i];
+        touches.count += touches.items[i].flank != FLANK_NEITHER;
+    }
+    return going &&
+           side_touches_pinch(&touches, length, shapes->tolerance, &piercing->solid, shapes->work);
+}
+
 static bool find_solid(Piercing *piercing) {
     const ShapePair *shapes = &piercing->shapes;
-    double length = piercing->path.length;
     walk_along(&(Walk){visit_piece, piercing, INFINITY, 0, 0}, shapes, &piercing->path,
                2 * shapes->tolerance);
-    // Finding the pinches also sorts the list that they are added to.
-    if (!add_end(piercing, 0) || !add_end(piercing, length) ||
-        !side_touches_pinch(&piercing->touches, length, shapes->tolerance, &piercing->solid,
-                            shapes->work)) {
+    // The last of these also sorts the intervals.
+    if (!add_end(piercing, 0) || !add_end(piercing, piercing->path.length) ||
+        !add_pinches(piercing)) {
         return false;
     }
     merge(piercing);
     return work_ok(shapes->work);
 }
 
-// The first entry beyond `distance`, which is outside the shape.
-static bool enter_after(const Piercing *piercing, double distance, Stretch *stretch) {
+// The first entry from the start of a gap on.
+static bool enter_after(const Piercing *piercing, Range gap, Stretch *stretch) {
     const Path *path = &piercing->path;
+    double distance = gap.low + MIN((gap.high - gap.low) / 2, 2 * piercing->shapes.tolerance);
     Path rest = {path_point(path, distance), path->direction, path->length - distance};
     Arena *scratch = &piercing->shapes.work->scratch;
     ArenaMark mark = arena_mark(scratch);
@@ -109,6 +129,6 @@ bool stretches_find(Stretches *stretches, const Placed *a, Vec2 delta, const Pla
         double exit = i < count ? path_fraction(&piercing.path, solid[i].high) : 0;
         stretch.exit = MAX(exit, stretch.entry.fraction);
     } while (LIST_ADD_SCRATCH(stretches, work, stretch) && ++i < count &&
-             enter_after(&piercing, (solid[i - 1].high + solid[i].low) / 2, &stretch));
+             enter_after(&piercing, (Range){solid[i - 1].high, solid[i].low}, &stretch));
     return piercing.touches.count > 0;
 }

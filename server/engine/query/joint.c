@@ -68,7 +68,7 @@ static void gather(JointSearch *search, uint32_t owner) {
 // Who touches the ray at a pinch.
 typedef struct Parties {
     const Passage *owner; // the lowest id among the newcomers, or NULL
-    bool several;
+    bool several;         // or one body in several passages
 } Parties;
 
 // A body is no newcomer if it was at the pinch numbered `continued`.
@@ -80,8 +80,12 @@ static Parties parties_at(JointSearch *search, double place, uint32_t number, ui
          i < touches->count && touches->items[i].near.low <= place + search->tolerance; i++) {
         uint32_t owner = touches->items[i].owner;
         const Passage *passage = &search->grazed->items[owner];
-        if (touches->items[i].near.high < place - search->tolerance ||
-            search->last_pinch[owner] == number) {
+        if (touches->items[i].near.high < place - search->tolerance) {
+            continue;
+        }
+        // A segment along the ray may carry a touch over from an earlier passage.
+        parties.several |= touches->items[i].flank == FLANK_NEITHER && passage->span.low > 0;
+        if (search->last_pinch[owner] == number) {
             continue;
         }
         if (search->last_pinch[owner] != continued && (!parties.owner || passage < parties.owner)) {
