@@ -242,6 +242,82 @@ def test_bulk_results_are_arrays(world, monkeypatch, kind):
     assert len(world.raycasts((0, 0), [])) == 0
 
 
+def test_a_move_passes_its_rules_on(world, requests):
+    ball = world.add(Circle(1))
+    rules = {"grip": 0.5, "step_height": 2, "step_width": 3, "one_way_margin": 4, "max_push": 5}
+    rules |= {"restitution": 0, "max_slope": 1, "drop_through": True}
+    world.move(ball, (1, 0), "bounce", up=(0, -1), filter="default", **rules)
+    one = requests[-1].commands[-1].move
+    world.moves([ball], (1, 0), "bounce", up=(0, -1), filter="default", **rules)
+    many = requests[-1].commands[-1].moves.rules
+    assert {name: getattr(one, name) for name in rules} == rules
+    one.ClearField("probe")
+    one.ClearField("delta")
+    assert one == many
+
+
+def test_a_platform_carries_its_riders_by_the_pose_that_was_queued(world):
+    lift = world.add(Rect(-50, 0, 100, 5))
+    one, *others = (world.add(Rect(-1, -2, 2, 2), (10 * i, 0)) for i in range(3))
+    floor, floors = lift, [lift, None]
+    world.step()
+    for _ in range(3):
+        lift.position += (2, 0)
+        with world.batch() as batch:
+            alone = batch.move(one, (0, 1), up=(0, -1), ride=floor)
+            together = batch.moves(others, (0, 1), up=(0, -1), ride=floors)
+            batch.step()
+        floor, floors = alone.result().floor, together.result().floor
+    assert [body.position for body in (one, *others)] == [(6, 0), (16, 0), (24, 0)]
+
+
+@pytest.mark.parametrize("listed", [list, iter, numpy.array])
+def test_moves_take_one_value_for_all_or_one_for_each(world, listed):
+    ground = world.add(Rect(-50, 3, 100, 5))
+    zone = world.add(Circle(1), (3, 0), sensor=True)
+    a, b = world.add(Rect(0, 0, 1, 1)), world.add(Rect(0, 0, 1, 1), (10, 0))
+    ids = [a.id, 99, b.id]
+    each = {"velocity": listed([(1, 2), (3, 4), (5, 6)]), "snap": listed([0, 0, 5])}
+    moved = world.moves(listed(ids), listed([(5, 0), (1, 1), (2, 0)]), up=(0, -1), **each)
+    assert (list(moved.x), list(moved.y)) == ([5, 0, 12], [0, 0, 2])
+    assert (list(moved.velocity_x), moved.velocity_y[0]) == ([1, 0, 5], 2)
+    assert list(moved.floor) == [0, 0, ground.id] and moved.sensors == [(a.id, zone.id)]
+    assert list(moved.flags) == [0, collide.MoveFlag.NO_BODY, 0] and a.position == (0, 0)
+    world.moves(listed(ids), (1, 0), up=(0, -1), snap=5, ride=ground, apply=True)
+    assert (a.position, b.position) == ((1, 2), (11, 2))
+
+
+def test_bodies_take_the_positions_that_moves_reach(world):
+    a, b, gone = (world.add(Circle(1), (0, 10 * i)) for i in range(3))
+    world.remove(gone)
+    heir = world.add(Circle(1), (0, 50), id=gone.id)
+    assert world.moves([a, b, a, gone], (3, 0)).flags[3] == collide.MoveFlag.NO_BODY
+    world.step()
+    world.moves([a], (1, 0), at=0)
+    with pytest.raises(collide.Invalid, match="beyond"):
+        world.moves([b, a], [(1, 0), (1e9, 0)])
+    for bodies in (world.get_bodies(), (a, b, heir)):
+        assert [body.position for body in bodies] == [(6, 0), (3, 10), (0, 50)]
+    assert len(world.moves([], [])) == 0
+
+
+def test_moves_name_the_argument_at_fault(world):
+    body = world.add(Circle(1))
+    for field, arguments in {
+        "moves.delta_x": {"delta": []},
+        "moves.snap": {"snap": [1, 2]},
+        "moves.ride[0]": {"ride": -1},
+        "moves.ids[1]": {"bodies": [1, 2**32]},
+        "moves.velocity_y[0]": {"velocity": (0, math.nan)},
+    }.items():
+        with pytest.raises(collide.Invalid) as caught:
+            world.moves(**{"bodies": [body], "delta": (1, 0), **arguments})
+        assert caught.value.field == field
+    with pytest.raises(TypeError, match="apply"):
+        world.moves([body, 7], (1, 0))
+    assert body.position == (0, 0)
+
+
 def test_eyes_are_bodies_or_points(world):
     world.add(Rect(10, 0, 1, 20), layer="walls")
     near, far = (world.add(Circle(1), position=(x, 0), layer="units") for x in (0, 20))
@@ -286,6 +362,7 @@ def test_every_command_has_a_method(server, requests):
             ):
                 query((5, 5), (6, 6))
             batch.raycasts([(5, 5)], [(6, 6)])
+            batch.moves([body], (1, 1))
             batch.look([body], 9)
             batch.visible_area((5, 5), 9)
             for query in (batch.find_contacts, batch.get_bodies, batch.save):

@@ -102,6 +102,17 @@ def test_a_move_whose_reply_was_lost_is_not_made_twice(server, monkeypatch):
         assert world.describe().world.frames == 0
 
 
+def test_moves_are_restored_unless_their_reply_was_lost(server, monkeypatch):
+    with collide.World(server.address, "crowd") as world:
+        crowd = [world.add(Circle(1), (0, 5 * i)) for i in range(2)]
+        world.moves(crowd, [(1, 0), (2, 0)])
+        lose_next_reply(monkeypatch, ConnectionResetError)
+        with pytest.raises(collide.HistoryLost):
+            world.moves(crowd, (10, 0))
+        for bodies in (world.get_bodies(), crowd):
+            assert [body.position for body in bodies] == [(1, 0), (2, 5)]
+
+
 def test_a_writer_resumes_though_the_server_still_holds_its_last_connection(server, monkeypatch):
     with collide.World(server.address, "half-open") as world:
         player = start_match(world)

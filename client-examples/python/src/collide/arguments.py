@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, SupportsIndex, TypeAlias
 
-from collide.body import Body, Shape
+from collide.body import MAX_ID, Body, Shape, checked_id
 from collide.errors import NotFound
 from collide.geometry import Geometry, is_numbers, parts_of
 from collide.v1 import collide_pb2 as pb
@@ -64,6 +64,17 @@ MomentLike: TypeAlias = Moment | float | None
 
 def id_of(body: BodyId | None) -> int:
     return 0 if body is None else operator.index(body)
+
+
+def live_ids_of(bodies: Iterable[BodyId | None], field: str) -> list[int]:
+    """A Body that has been removed is 0, like None: another may have its id by now."""
+    ids = [
+        (body.id if body.alive else 0) if isinstance(body, Body) else id_of(body) for body in bodies
+    ]
+    if ids and not 0 <= min(ids) <= max(ids) <= MAX_ID:
+        for index, id in enumerate(ids):
+            checked_id(id, f"{field}[{index}]")
+    return ids
 
 
 def amount_of(value: float | None) -> float | None:

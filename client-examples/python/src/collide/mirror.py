@@ -170,6 +170,8 @@ class Mirror:
             case "move" if command.move.apply:
                 body = self.bodies[command.move.probe.body]
                 body._x, body._y = result.moved.position.x, result.moved.position.y
+            case "moves" if command.moves.rules.apply:
+                self._record_moves(command.moves.ids, result.packed_moved)
             case "put_shapes":
                 for shape in command.put_shapes.shapes:
                     self.shapes[shape.id] = tuple(map(decode_part, shape.parts))
@@ -208,6 +210,11 @@ class Mirror:
             traits = traits._replace(flip_y=body.flip_y, scale=body.scale)
         body._traits = body._accepted = traits
         self.layers[traits.layer] = None
+
+    def _record_moves(self, ids: Iterable[int], moved: pb.PackedMoved) -> None:
+        for id, x, y in zip(ids, moved.x, moved.y, strict=True):
+            if body := self.bodies.get(id):
+                body._x, body._y = x, y
 
     def _record_poses(self, poses: pb.SetPoses) -> None:
         bodies = [self.bodies[id] for id in poses.ids]

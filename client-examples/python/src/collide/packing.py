@@ -67,7 +67,7 @@ def _read_varint(data: bytes, start: int) -> tuple[int, int]:
 
 
 def arrays_of(message: Message, *names: str) -> list[Array]:
-    """The fields of these names, from a message that holds only arrays and single doubles."""
+    """The fields of these names, from a message whose only single numbers are doubles."""
     message.DiscardUnknownFields()
     data = message.SerializeToString()
     by_number = {}

@@ -18,7 +18,7 @@ from typing import (
     overload,
 )
 
-from collide import results, state
+from collide import packing, results, state
 from collide.arguments import (
     BodyId,
     FilterLike,
@@ -29,9 +29,11 @@ from collide.arguments import (
     encode_moment,
     encode_probe,
     id_of,
+    live_ids_of,
     scope_of,
 )
 from collide.body import Body
+from collide.errors import Invalid
 from collide.geometry import Rect, is_numbers
 from collide.v1 import collide_pb2 as pb
 from collide.vector import Point, encode_point, to_list, vec2
@@ -43,6 +45,8 @@ if TYPE_CHECKING:
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer", covariant=True)
 Value = TypeVar("Value")
+
+MoveMode = Literal["slide", "stop", "bounce", "axes"]
 
 _MODES = {
     "slide": pb.MOVE_MODE_SLIDE,
@@ -202,6 +206,10 @@ def raycast(
     return Query(pb.Command(raycast=message), _hits)
 
 
+def _column(values: Any, count: int) -> list[Any]:
+    return to_list(values) if isinstance(values, Iterable) else [values] * count
+
+
 def _columns(points: Any, count: int) -> tuple[list[float], list[float]]:
     rows = [vec2(points)] * count if is_numbers(points, 2) else to_list(points)
     return [x for x, _ in rows], [y for _, y in rows]
@@ -262,19 +270,36 @@ def sweep(
     return Query(pb.Command(sweep=message), _hits)
 
 
+def _move_rules(
+    mode: MoveMode, up: Point | None, max_slope: float | None, max_push: float | None, **rest: Any
+) -> pb.Move:
+    if mode not in _MODES:
+        raise ValueError(f"mode is one of {', '.join(_MODES)}, not {mode!r}")
+    return pb.Move(
+        mode=_MODES[mode],
+        up=encode_point(up),
+        max_slope=amount_of(max_slope),
+        max_push=amount_of(max_push),
+        **rest,
+    )
+
+
 def move(
     probe: ProbeLike,
     delta: Point,
-    mode: Literal["slide", "stop", "bounce", "axes"] = "slide",
+    mode: MoveMode = "slide",
     *,
     apply: bool | None = None,
     velocity: Point | None = None,
     restitution: float | None = None,
     friction: float = 0,
+    grip: float = 0,
     up: Point | None = None,
     max_slope: float | None = None,
     snap: float = 0,
     step_height: float = 0,
+    step_width: float = 0,
+    ride: BodyId | None = None,
     drop_through: bool = False,
     one_way_margin: float = 0,
     max_push: float | None = None,
@@ -284,28 +309,95 @@ def move(
     """Moves the probe by `delta` without passing through anything.
 
     A Body takes the position reached, unless `apply` is False or the move is in the past.
-    `velocity` comes back as the surfaces changed it. A platformer passes `up=(0, -1)`.
+    `velocity` comes back as the surfaces changed it. A platformer passes `up=(0, -1)`, and last
+    tick's `floor` as `ride`: that body first carries it, as it has moved since the last step.
     """
-    if mode not in _MODES:
-        raise ValueError(f"mode is one of {', '.join(_MODES)}, not {mode!r}")
-    message = pb.Move(
+    message = _move_rules(
+        mode,
+        up,
+        max_slope,
+        max_push,
         probe=encode_probe(probe),
         delta=encode_point(delta),
-        mode=_MODES[mode],
         apply=isinstance(probe, Body) and at is None if apply is None else apply,
         velocity=encode_point(velocity),
         restitution=restitution,
         friction=friction,
-        up=encode_point(up),
-        max_slope=amount_of(max_slope),
+        grip=grip,
         snap=snap,
         step_height=step_height,
+        step_width=step_width,
+        ride=id_of(ride),
         drop_through=drop_through,
         one_way_margin=one_way_margin,
-        max_push=amount_of(max_push),
         **scope_of(filter, at),
     )
     return Query(pb.Command(move=message), lambda result: results.Moved.decode(result.moved))
+
+
+def moves(
+    bodies: Iterable[BodyId],
+    delta: Point | Iterable[Point],
+    mode: MoveMode = "slide",
+    *,
+    apply: bool | None = None,
+    velocity: Point | Iterable[Point] | None = None,
+    snap: float | Iterable[float] | None = None,
+    ride: BodyId | Iterable[BodyId | None] | None = None,
+    restitution: float | None = None,
+    friction: float = 0,
+    grip: float = 0,
+    up: Point | None = None,
+    max_slope: float | None = None,
+    step_height: float = 0,
+    step_width: float = 0,
+    drop_through: bool = False,
+    one_way_margin: float = 0,
+    max_push: float | None = None,
+    filter: FilterLike = None,
+    at: MomentLike = None,
+) -> Query[results.PackedMoved]:
+    """As a move of each body in turn, at far less cost. If it fails, none has moved.
+
+    `delta`, `velocity`, `snap` and `ride` are one for all, or one for each. As in move, `apply` is
+    the default for Body objects and not for ids, so a mixture of the two must give it.
+    """
+    listed = to_list(bodies)
+    if apply is None:
+        are_objects = {isinstance(body, Body) for body in listed}
+        if len(are_objects) > 1 and at is None:
+            raise TypeError("with both Body objects and ids, say whether to `apply` the moves")
+        apply = True in are_objects and at is None
+    rules = _move_rules(
+        mode,
+        up,
+        max_slope,
+        max_push,
+        apply=apply,
+        restitution=restitution,
+        friction=friction,
+        grip=grip,
+        step_height=step_height,
+        step_width=step_width,
+        drop_through=drop_through,
+        one_way_margin=one_way_margin,
+        **scope_of(filter, at),
+    )
+    count = len(listed)
+    columns: dict[str, list[Any]] = {"ids": live_ids_of(listed, "moves.ids")}
+    for name, points in (("delta", delta), ("velocity", velocity)):
+        if points is not None:
+            columns[f"{name}_x"], columns[f"{name}_y"] = _columns(points, count)
+    if snap is not None:
+        columns["snap"] = _column(snap, count)
+    if ride is not None:
+        columns["ride"] = live_ids_of(_column(ride, count), "moves.ride")
+    for name, column in columns.items():
+        if len(column) != count:  # the server would take an empty one for zeros
+            raise Invalid(f"has {len(column)} values for {count} bodies", f"moves.{name}")
+    command = pb.Command(moves=pb.Moves(rules=rules))
+    packing.extend(command.moves, **columns)
+    return Query(command, lambda result: results.PackedMoved.decode(result.packed_moved))
 
 
 def check_shot(
@@ -377,7 +469,7 @@ def look(
     if offset is not None:
         message.x[:], message.y[:] = _columns(offset, len(listed))
     if facing is not None:
-        message.facing.extend(facing if isinstance(facing, Iterable) else [facing] * len(listed))
+        message.facing.extend(_column(facing, len(listed)))
     return Query(pb.Command(look=message), lambda result: results.Seen.decode(result.seen))
 
 
@@ -485,6 +577,7 @@ class Queries:
     raycasts = _method(raycasts)
     sweep = _method(sweep)
     move = _method(move)
+    moves = _method(moves)
     check_shot = _method(check_shot)
     look = _method(look)
     visible_area = _method(visible_area)

@@ -238,6 +238,7 @@ class Moved:
     push: Vec2
     stuck: bool
     time: float
+    approximate: bool = False  # `push` may not be the shortest
 
     @classmethod
     def decode(cls, message: pb.Moved) -> "Moved":
@@ -252,7 +253,40 @@ class Moved:
             decode_point(message.push),
             message.stuck,
             message.time,
+            message.approximate,
         )
+
+
+class MoveFlag(enum.IntFlag):
+    HIT_WALL = 1
+    HIT_CEILING = 2
+    STUCK = 4
+    NO_BODY = 8
+    APPROXIMATE = 16
+
+
+@dataclass(slots=True, eq=False)
+class PackedMoved:
+    """Parallel arrays, with an entry for each move. That of a missing body is zeros and NO_BODY."""
+
+    x: Array
+    y: Array
+    velocity_x: Array
+    velocity_y: Array
+    floor: Array  # 0 for none; the next tick's `ride`
+    flags: Array  # of MoveFlag
+    sensors: list[tuple[int, int]]  # a body, and a sensor that it crossed
+    time: float
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @classmethod
+    def decode(cls, message: pb.PackedMoved) -> "PackedMoved":
+        names = ("x", "y", "velocity_x", "velocity_y", "floor", "flags")
+        x, y, velocity_x, velocity_y, floor, flags = arrays_of(message, *names)
+        sensors = [(pair.a, pair.b) for pair in message.sensors]
+        return cls(x, y, velocity_x, velocity_y, floor, flags, sensors, message.time)
 
 
 @dataclass(slots=True)
