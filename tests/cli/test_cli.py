@@ -66,6 +66,15 @@ def test_the_rewind_scene_gives_its_three_verdicts():
     assert verdicts == ["VERDICT_MISS", "VERDICT_HIT", "VERDICT_BLOCKED"]
 
 
+def test_the_report_tells_where_a_ray_leaves_and_when_a_flight_hits(scene):
+    bodies = {"put_bodies": {"bodies": [ball(1, pose={"x": 5})]}}
+    ray = {"raycast": {"end": {"x": 10}, "pierce": True}}
+    flight = {"sweep": {"delta": {"x": 10}, "at": {"time": 0}, "until": {"time": 1}}}
+    text = collide("run", scene(bodies, {"step": {}}, {"step": {}}, ray, flight)).text
+    for words in ("piercing from", "through to 60%", "flying until 1", "time 0.4"):
+        assert words in text
+
+
 def test_the_platformer_lands_climbs_and_jumps_through_its_ledge():
     land, climb, run, jump, fall = (r["moved"] for r in results(SCENES / "platformer.json")[1:])
     assert (land["floor"], land["position"]) == (2, pytest.approx({"x": 80, "y": 128}))

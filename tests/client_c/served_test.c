@@ -68,6 +68,29 @@ TEST(every_kind_of_part_arrives) {
     collide_world_free(world);
 }
 
+TEST(rays_pierce_and_sweeps_take_time) {
+    server_start(NULL);
+    CollideWorld *world = new_world((CollideOptions){0});
+    CollidePart plank = collide_rect(50, -1, 20, 2);
+    collide_put_body(world,
+                     &(CollideBody){.id = 1, .parts = &plank, .part_count = 1, .pose.y = -20});
+    collide_step(world, NULL);
+    collide_set_position(world, 1, 0, 20);
+    collide_step(world, NULL);
+    CollideVec2 across = {.x = 100};
+    CollideMoment half_way = {.time = 0.5};
+    CollideTicket ray =
+        collide_raycast(world, &(CollideRaycast){.end = &across, .pierce = true, .at = &half_way});
+    CollideTicket sweep =
+        collide_sweep(world, &(CollideSweep){.delta = &across,
+                                             .at = &(CollideMoment){.time = 0},
+                                             .until = &(CollideMoment){.time = 1}});
+    ASSERT_OK(collide_sync(world, &error));
+    ck_assert_double_eq_tol(collide_hits(world, ray, &error)->hits[0]->exit_fraction, 0.7, 1e-9);
+    ck_assert_double_eq_tol(collide_hits(world, sweep, &error)->hits[0]->time, 0.5, 1e-9);
+    collide_world_free(world);
+}
+
 TEST(a_failed_query_is_an_error_and_no_miss) {
     server_start(NULL);
     CollideWorld *world = two_balls((CollideOptions){0});

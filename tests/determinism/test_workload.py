@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import engine, wire
 
-RECORDED_HASH = "5482a1df88f99d2fc2d65e9e924c004d15d8d8efa5c9dda19c63ad65029a2bac"
+RECORDED_HASH = "8bbe86a64e400d6a8c14a2aba01567e8cc1cbc0893fa138f4055e3df4eb463b9"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 TICKS = 5
@@ -128,6 +128,23 @@ def walks(dice):
         yield {"moves": {"rules": rules, "snap": [dice.below(5) for _ in ids], **moves}}
 
 
+def weapons(dice, shapes):
+    """Piercing rays, and flights through the frames that the ticks have left."""
+    mover = 1 + dice.below(MOVERS)
+    scope = {"filter": dice.filter(), "at": {"time": dice.real(0, 2)}}
+    ray = {"start": dice.point(), "end": dice.point(), "skip_inside": dice.below(2) == 0}
+    yield {"raycast": {**ray, "pierce": True, **scope}}
+    neighbour = {"body": mover % MOVERS + 1, "rewound": True}
+    yield {"test_pair": {"a": {"body": mover}, "b": neighbour, "at": scope["at"]}}
+    flight = {"until": {"time": dice.real(2, TICKS), "clamp": True}, **scope}
+    delta = dice.point(-150, 150)
+    probe = {"shape": dice.below(2) * (1 + dice.below(shapes)), "pose": dice.pose()}
+    sweep = {"probe": probe, "delta": delta, "turn": dice.below(2), "max_hits": 3}
+    yield {"sweep": {**sweep, **flight}}
+    shot = {"from_body": mover, "end": delta, "radius": dice.below(2), "forgiveness": 400}
+    yield {"check_shot": {"target": neighbour["body"], **shot, **flight}}
+
+
 def moment(tick):
     """The present, then a blend of neighbouring frames, then of frames further apart."""
     if tick < 2:
@@ -169,6 +186,7 @@ def commands():
             *(query for _ in range(60) for query in queries(dice, len(shapes), at)),
             *sight(dice, at),
         ]
+    yield [query for _ in range(200) for query in weapons(dice, len(shapes))]
 
 
 @functools.cache

@@ -184,6 +184,46 @@ def test_a_rewound_shot_shows_its_target_then_and_now(session):
     assert {"HIT head", "rewound"} <= set(found) and found.count("at time 0") == 1
 
 
+ACROSS = {"probe": {"pose": point(10, 50)}, "delta": point(180, 0)}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"raycasts": {"start_x": [10], "start_y": [50], "end_x": [190], "end_y": [50]}},
+        {"move": {**ACROSS, "mode": "MOVE_MODE_STOP"}},
+        {"test_pair": {"a": ACROSS["probe"], "b": {"body": 1, "rewound": True}}},
+    ],
+    ids=lambda query: next(iter(query)),
+)
+def test_a_query_about_the_past_shows_where_the_body_that_it_met_was(session, query):
+    session.run(put(body(1, circle(20), 100, 50)), {"step": {}})
+    session.run({"set_poses": {"ids": [1], "y": [150]}}, {"step": {}})
+    past = {kind: {**fields, "at": {"time": 0}} for kind, fields in query.items()}
+    assert has(pixels(session, past)[118:121, 40:60], REWOUND)
+    assert not has(pixels(session, query), REWOUND)
+
+
+@pytest.mark.parametrize(
+    "query", [{"sweep": ACROSS}, {"check_shot": {"start": point(10, 50), "end": point(190, 50)}}]
+)
+def test_a_flight_shows_its_target_where_it_was_hit(session, query):
+    session.run(put(body(1, circle(20), 120, -50)), {"step": {}})
+    session.run({"set_poses": {"ids": [1], "y": [150]}}, {"step": {}})
+    times = {"at": {"time": 0}, "until": {"time": 1}}
+    flight = {kind: {**fields, **times} for kind, fields in query.items()}
+    assert has(pixels(session, flight)[138:141, 40:60], REWOUND)
+    [label] = [text for text in texts(session, flight) if text.startswith("at time")]
+    assert float(label.split()[-1]) == pytest.approx(0.5)
+
+
+def test_a_ray_is_thick_where_it_pierces(session):
+    session.run(put(body(1, rect(40, 100), 40, 0), body(2, rect(40, 100), 120, 0)))
+    ray = {"raycast": {"start": point(10, 50), "end": point(190, 50), "pierce": True}}
+    beside = pixels(session, ray)[:, 51]
+    assert [has(beside[x], RAY) for x in (20, 60, 100, 140, 170)] == [0, 1, 0, 1, 0]
+
+
 def test_the_past_shows_the_present_pose_beside_it(session):
     session.run(put(body(1, circle(20), 100, 50)), {"step": {}})
     session.run({"set_poses": {"ids": [1], "y": [150]}}, {"step": {}})

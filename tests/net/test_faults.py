@@ -221,6 +221,16 @@ def test_work_stops_at_its_deadline_and_the_session_goes_on():
         assert s.run(DESCRIBE)[0].info.world.bodies == 20_000
 
 
+def test_a_flight_through_a_turning_world_stops_at_its_deadline():
+    wall = {"id": 1, "parts": [{"rect": {"x": 10.001, "y": -1e6, "width": 1, "height": 2e6}}]}
+    blade = {"probe": {"parts": [{"segment": {"x2": 10}}]}, "turn": 1e9}
+    with wire.Server("--max-request-seconds", 1) as server, server.session() as session:
+        session.run({"put_bodies": {"bodies": [wall]}}, {"step": {}})
+        session.run({"set_poses": {"ids": [1], "angle": [1]}}, {"step": {}})
+        flight = {"sweep": {**blade, "at": {"time": 0}, "until": {"time": 1}}}
+        assert session.call(flight).results[0].error.code == CODE.CODE_TIMEOUT
+
+
 def test_a_request_that_memory_has_no_room_for_is_refused():
     with wire.Server("--max-memory-bytes", "4MiB") as server, server.session() as other:
         with server.session() as session:

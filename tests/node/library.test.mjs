@@ -68,6 +68,22 @@ test("every query answers through the world", async (t) => {
   await assert.rejects(world.step(), { code: "DISCONNECTED" });
 });
 
+test("rays pierce, and sweeps and shots take time", async (t) => {
+  const world = await open(t);
+  const target = world.put(1, { shape: rect(20, 2, { x: 0, y: -1 }), x: 50, y: -20 });
+  await world.step({ time: 4 });
+  target.moveTo(50, 20);
+  await world.step({ time: 6 });
+
+  const [stretch] = await world.raycast([0, 20], [100, 20], { pierce: true });
+  assert.deepEqual([stretch.fraction, stretch.exitFraction], [0.5, 0.7]);
+  const [hit] = await world.sweep({ x: 0 }, [100, 0], { at: 4, until: 6 });
+  const shot = await world.checkShot({ target, start: [0, 0], end: [100, 0], at: 4, until: 6 });
+  assert.deepEqual([hit.time, shot.hit.time], [5, 5]);
+  const pair = await world.testPair({ body: target, rewound: true }, { x: 60 }, { at: 5 });
+  assert.deepEqual([pair.overlap, pair.time], [true, 5]);
+});
+
 test("each kind of part lies where it is said to", async (t) => {
   const world = await open(t);
   world.put(1, { shape: rect(8, 8) });

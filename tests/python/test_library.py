@@ -318,6 +318,22 @@ def test_moves_name_the_argument_at_fault(world):
     assert body.position == (0, 0)
 
 
+def test_rays_pierce_and_sweeps_and_shots_take_time(world):
+    world.add(Mask([".#.##"]), (0, 50))
+    ray = ((0, 50.5), (10, 50.5))
+    stretches = [(hit.fraction, hit.exit_fraction) for hit in world.raycast(*ray, pierce=True)]
+    assert stretches == [(0.1, 0.2), (0.3, 0.5)]
+    assert len(world.raycast(*ray, pierce=True, max_hits=1)) == 1
+    target = world.add(Circle(10), (60, -20))
+    world.step(4)
+    target.position = (60, 20)
+    world.step(6)
+    assert world.sweep((0, 0), (100, 0), at=4, until=6).first.time == approx(5)
+    assert world.check_shot((0, 0), (100, 0), target=target, at=4, until=6).hit.time == approx(5)
+    pair = world.test_pair(Probe(target, rewound=True), (60, 0), at=5)
+    assert pair and pair.time == 5
+
+
 def test_eyes_are_bodies_or_points(world):
     world.add(Rect(10, 0, 1, 20), layer="walls")
     near, far = (world.add(Circle(1), position=(x, 0), layer="units") for x in (0, 20))

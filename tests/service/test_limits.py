@@ -125,6 +125,10 @@ WAYS = {
         lambda n: [pile(n), {"overlap": {}}],
         lambda n: [pile(n), {"nearest": {"count": 99}}],
         lambda n: [pile(n), {"raycast": {"max_hits": 99}}],
+        lambda n: [
+            put_part(mask={"text": {"rows": ["#." * n]}}),
+            {"raycast": {"start": {"y": 0.5}, "end": {"x": 99, "y": 0.5}, "pierce": True}},
+        ],
         lambda n: [rays(n)],
     ],
     "max-history-frames": [lambda n: [{"configure": {"history_frames": n}}]],
