@@ -17,6 +17,7 @@ enum {
     ROCKET_RADIUS = 3,
     CRATER_TICKS = 10,
     PLAYER_SPEED = 3,
+    SIGHT_MARGIN = 6 * PLAYER_SPEED, // 100 ms
     TICKS_A_HEADING = 60,
 };
 
@@ -38,13 +39,8 @@ static void steer(Battle *battle, uint32_t player) {
     battle->delta_y[player] = PLAYER_SPEED * sin(angle);
 }
 
-static void add_moves(Battle *battle) {
+static void add_single_moves(Battle *battle) {
     Link *link = battle->game.link;
-    for (uint32_t i = 0; i < ROOMS_PLAYERS; i++) {
-        if (battle->tick == 0 || (battle->tick + i) % TICKS_A_HEADING == 0) {
-            steer(battle, i);
-        }
-    }
     for (uint32_t i = 0; i < ROOMS_PLAYERS; i++) {
         Collide__V1__Move *move = COMMAND(link, move);
         move->probe = NEW(link, probe);
@@ -54,8 +50,25 @@ static void add_moves(Battle *battle) {
     }
 }
 
-static void add_sight(Battle *battle) {
-    rooms_add_sight_rays(&battle->rooms, battle->game.link);
+static void add_moves(Battle *battle) {
+    Collide__V1__Moves *moves = COMMAND(battle->game.link, moves);
+    moves->rules = NEW(battle->game.link, move);
+    moves->rules->apply = true;
+    moves->n_ids = moves->n_delta_x = moves->n_delta_y = ROOMS_PLAYERS;
+    moves->ids = battle->rooms.ids;
+    moves->delta_x = battle->delta_x;
+    moves->delta_y = battle->delta_y;
+}
+
+static void add_look(Battle *battle) {
+    Link *link = battle->game.link;
+    Collide__V1__Look *look = COMMAND(link, look);
+    look->n_bodies = ROOMS_PLAYERS;
+    look->bodies = battle->rooms.ids;
+    look->range = ROOMS_SIGHT;
+    look->margin = SIGHT_MARGIN;
+    look->targets = new_layer_filter(link, "players");
+    look->blockers = new_layer_filter(link, "walls");
 }
 
 static Collide__V1__Vec2 *position_at(const Battle *battle, uint32_t player, double time) {
@@ -126,8 +139,18 @@ static void add_tick(Game *game) {
     Battle *battle = (Battle *)game;
     uint32_t tick = battle->tick;
     rooms_add_door_poses(&battle->rooms, game->link, tick);
-    add_moves(battle);
-    add_sight(battle);
+    for (uint32_t i = 0; i < ROOMS_PLAYERS; i++) {
+        if (tick == 0 || (tick + i) % TICKS_A_HEADING == 0) {
+            steer(battle, i);
+        }
+    }
+    if (battle->style == BATTLE_DIRECT) {
+        add_moves(battle);
+        add_look(battle);
+    } else {
+        add_single_moves(battle);
+        rooms_add_sight_rays(&battle->rooms, game->link);
+    }
     for (uint32_t i = 0; i < SHOTS && tick >= BATTLE_MEMORY; i++) {
         add_shot(battle, (tick * SHOTS + i) % ROOMS_PLAYERS);
     }
@@ -150,7 +173,14 @@ static void take_reply(Game *game, BenchReply reply) {
         if (result->result_case == COLLIDE__V1__RESULT__RESULT_MOVED) {
             rooms->x[moved] = result->moved->position->x;
             rooms->y[moved++] = result->moved->position->y;
+        } else if (result->result_case == COLLIDE__V1__RESULT__RESULT_PACKED_MOVED) {
+            moved = result->packed_moved->n_x;
+            memcpy(rooms->x, result->packed_moved->x, sizeof rooms->x);
+            memcpy(rooms->y, result->packed_moved->y, sizeof rooms->y);
         }
+    }
+    if (moved != ROOMS_PLAYERS) {
+        die("%u players have moved", moved);
     }
     memcpy(battle->past_x[battle->tick % BATTLE_MEMORY], rooms->x, sizeof rooms->x);
     memcpy(battle->past_y[battle->tick % BATTLE_MEMORY], rooms->y, sizeof rooms->y);
