@@ -11,6 +11,7 @@ typedef struct JointSearch {
     double length;
     double tolerance;
     SideTouches touches;  // whose owners are indexes into `grazed`
+    uint32_t passed;      // the touches before this one have ended
     uint32_t *last_pinch; // for each of `grazed`, the number of the last pinch that it was at
     Work *work;
 } JointSearch;
@@ -68,7 +69,7 @@ static void gather(JointSearch *search, uint32_t owner) {
 // Who touches the ray at a pinch.
 typedef struct Parties {
     const Passage *owner; // the lowest id among the newcomers, or NULL
-    bool several;         // or one body in several passages
+    bool several;
 } Parties;
 
 // A body is no newcomer if it was at the pinch numbered `continued`.
@@ -76,15 +77,18 @@ static Parties parties_at(JointSearch *search, double place, uint32_t number, ui
     const SideTouches *touches = &search->touches;
     Parties parties = {0};
     uint32_t some_id = 0;
-    for (uint32_t i = 0;
-         i < touches->count && touches->items[i].near.low <= place + search->tolerance; i++) {
+    for (uint32_t i = search->passed;
+         i < touches->count && touches->items[i].near.low <= place + search->tolerance &&
+         work_poll(search->work, 1);
+         i++) {
         uint32_t owner = touches->items[i].owner;
         const Passage *passage = &search->grazed->items[owner];
         if (touches->items[i].near.high < place - search->tolerance) {
+            search->passed += i == search->passed;
             continue;
         }
-        // A segment along the ray may carry a touch over from an earlier passage.
-        parties.several |= touches->items[i].flank == FLANK_NEITHER && passage->span.low > 0;
+        // A segment along the ray may carry a touch over from another body or passage.
+        parties.several |= touches->items[i].flank == FLANK_NEITHER;
         if (search->last_pinch[owner] == number) {
             continue;
         }
@@ -101,6 +105,7 @@ static Parties parties_at(JointSearch *search, double place, uint32_t number, ui
 // Whether the ray is inside one of the bodies at that pinch, whose own seams are what touch it.
 static bool is_buried(const JointSearch *search, double fraction, uint32_t number) {
     Placed point = trace_probe_at(search->trace, fraction);
+    work_spend(search->work, search->grazed->count / 4);
     for (uint32_t i = 0; i < search->grazed->count; i++) {
         if (search->last_pinch[i] == number) {
             Body body = passage_body_at(&search->grazed->items[i], fraction);
@@ -154,7 +159,7 @@ bool joints_find(const Trace *trace, Passages *grazed, double limit, Joints *joi
         return false;
     }
     double pinched_until = -INFINITY;
-    for (uint32_t i = 0; i < pinches.count && work_poll(work, 1 + search.touches.count / 4); i++) {
+    for (uint32_t i = 0; i < pinches.count && work_poll(work, 1); i++) {
         double place = pinches.items[i].low;
         if (place > limit * search.length + search.tolerance) {
             break;

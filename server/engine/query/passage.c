@@ -88,7 +88,7 @@ static Vec2 arrival_at(const Passages *passages, uint32_t index, const Trace *tr
             break;
         }
         Vec2 heading = heading_at(before, trace, before->span.high);
-        if (vec_length(heading) > trace->selection->tolerance) {
+        if (vec_length(heading) > on_line_margin(trace->selection->tolerance)) {
             return vec_unit(heading);
         }
     }
@@ -104,7 +104,8 @@ static bool crosses_at_start(const Passages *passages, uint32_t index, const Tra
     Placed a = trace_probe_at(trace, passage->span.low);
     Placed b = passage->body.placed;
     Vec2 heading = heading_at(passage, trace, passage->span.low);
-    if (!(a.shape->is_thin || b.shape->is_thin) || vec_length(heading) <= tolerance ||
+    if (!(a.shape->is_thin || b.shape->is_thin) ||
+        vec_length(heading) <= on_line_margin(tolerance) ||
         !pair_meets(&a, &b, 0, tolerance, work)) {
         return false;
     }
