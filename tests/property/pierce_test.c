@@ -3,7 +3,8 @@
 #include "support/test.h"
 
 #define MOST_BODIES 5
-#define SAMPLES 120 // on the grid, many of them fall exactly on sides and corners
+#define SAMPLES 120    // on the grid, many of them fall exactly on sides and corners
+#define GRID_STEPS 512 // of a way, which land on every corner of the grid
 #define NEAR 1e-8
 
 typedef struct Crowd {
@@ -108,16 +109,29 @@ LAW(the_first_stretch_is_the_plain_hit_and_the_way_back_has_the_same_ones, 4000,
     return back.count == there.count || has_lines ? NULL : "the way back has other stretches";
 }
 
-// A hit in a joint faces the ray, and another body touches the ray there too.
-static bool is_joint(const Crowd *crowd, const Hit *hit, Work *work) {
-    uint32_t touching = 0;
-    for (uint32_t i = 0; i < crowd->count; i++) {
-        touching += touches_at(crowd, i, hit->fraction, work);
+// Whether another body touches the ray at the hit, or along a line of the hit's body that leads
+// there.
+static bool has_partner(const Crowd *crowd, const Hit *hit, Work *work) {
+    uint32_t struck = hit->body - 1;
+    int steps = crowd->bodies[struck].placed.shape->is_thin ? GRID_STEPS : 1;
+    for (int back = 0; back < steps; back++) {
+        double fraction = hit->fraction - (double)back / GRID_STEPS;
+        if (!touches_at(crowd, struck, fraction, work)) {
+            break;
+        }
+        for (uint32_t i = 0; i < crowd->count; i++) {
+            if (i != struck && touches_at(crowd, i, fraction, work)) {
+                return true;
+            }
+        }
     }
-    return shape_is_point(crowd->probe.placed.shape) && touching > 1 &&
-           touches_at(crowd, hit->body - 1, hit->fraction, work) &&
-           hit->exit_fraction <= hit->fraction &&
-           vec_length(vec_add(hit->normal, vec_unit(crowd->delta))) < NEAR;
+    return false;
+}
+
+static bool is_joint(const Crowd *crowd, const Hit *hit, Work *work) {
+    return shape_is_point(crowd->probe.placed.shape) && hit->exit_fraction <= hit->fraction &&
+           vec_length(vec_add(hit->normal, vec_unit(crowd->delta))) < NEAR &&
+           has_partner(crowd, hit, work);
 }
 
 static const char *judge_body(const Crowd *crowd, uint32_t id, const Hits *together, Sweep sweep,
