@@ -38,12 +38,15 @@ static Touches touches_around(const Mover *mover, Bodies *bodies) {
     return touches;
 }
 
-// Whether the shape rests on this side. One corner that only meets another holds nothing up.
+// Whether the shape rests on this side. One corner that only meets another holds nothing up, if the
+// way down its other side is open.
 static bool is_floor(const Mover *mover, const Touches *touches, const Touch *touch, int side) {
+    Work *work = mover->work;
     return mover_classify(mover, touch->sides[side]) == SURFACE_FLOOR &&
-           (!touch_is_corner(touch) || ((vec_dot(touch->sides[1 - side], mover->up) > PARALLEL ||
-                                         (touch->thin && touches->count > 1)) &&
-                                        touches_expose(touches, touch, side, mover->work)));
+           (!touch_is_corner(touch) ||
+            (touches_expose(touches, touch, side, work) &&
+             (vec_dot(touch->sides[1 - side], mover->up) > PARALLEL ||
+              !touches_expose(touches, touch, 1 - side, work))));
 }
 
 Footing footing_of(const Mover *mover) {

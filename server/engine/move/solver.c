@@ -14,7 +14,9 @@ static Vec2 along_wall(Vec2 motion, Vec2 normal, Vec2 up) {
 
 static Slide slide_along(Vec2 motion, Vec2 up, const Surface *surface) {
     if (surface->kind >= SURFACE_STEP) {
-        return (Slide){motion, surface, .climbs = vec_presses(motion, surface->normal)};
+        bool is_level = fabs(vec_cross(surface->normal, up)) <= PARALLEL;
+        return (Slide){motion, surface,
+                       .climbs = !is_level && vec_presses(motion, surface->normal)};
     }
     return (Slide){along_wall(motion, surface->normal, up), .guide = surface};
 }

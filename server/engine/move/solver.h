@@ -39,7 +39,7 @@ static inline bool vec_presses(Vec2 v, Vec2 normal) {
 
 // The level direction into a surface.
 static inline Vec2 surface_forward(Vec2 normal, Vec2 up) {
-    return vec_unit(vec_across(vec_negate(normal), up));
+    return vec_cross(normal, up) > 0 ? vec_left(up) : vec_right(up);
 }
 
 // The direction up along a surface.
