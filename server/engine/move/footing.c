@@ -38,15 +38,12 @@ static Touches touches_around(const Mover *mover, Bodies *bodies) {
     return touches;
 }
 
-// Whether the shape rests on this side. One corner that only meets another holds nothing up, if the
-// way down its other side is open.
-static bool is_floor(const Mover *mover, const Touches *touches, const Touch *touch, int side) {
-    Work *work = mover->work;
-    return mover_classify(mover, touch->sides[side]) == SURFACE_FLOOR &&
-           (!touch_is_corner(touch) ||
-            (touches_expose(touches, touch, side, work) &&
-             (vec_dot(touch->sides[1 - side], mover->up) > PARALLEL ||
-              !touches_expose(touches, touch, 1 - side, work))));
+// Whether this side is a real surface that the shape could rest on. One corner that only meets
+// another holds nothing up, if the way down its other side is open.
+static bool bears(const Mover *mover, const Touches *touches, const Touch *touch, int side) {
+    return touches_expose(touches, touch, side, mover->work) &&
+           (!touch_is_corner(touch) || vec_dot(touch->sides[1 - side], mover->up) > PARALLEL ||
+            !touches_expose(touches, touch, 1 - side, mover->work));
 }
 
 Footing footing_of(const Mover *mover) {
@@ -64,15 +61,18 @@ Footing footing_of(const Mover *mover) {
             .point = vec_add(mover_position(mover), span_middle(touch->span)),
             .normal = touch->sides[side],
         };
-        bool faces_up =
-            vec_dot(hit.normal, mover->up) > PARALLEL &&
-            (vec_is_zero(body->one_way) || landing_stops((Landing){0}, body, hit.normal, false));
-        if (faces_up && is_floor(mover, &touches, touch, side)) {
-            footing.floor = hit;
-        } else if (faces_up && footing.slope.body == 0 &&
-                   mover_classify(mover, hit.normal) == SURFACE_WALL &&
-                   touches_expose(&touches, touch, side, work)) {
-            footing.slope = hit;
+        if (vec_dot(hit.normal, mover->up) <= PARALLEL ||
+            (!vec_is_zero(body->one_way) &&
+             !landing_stops((Landing){0}, body, hit.normal, false))) {
+            continue;
+        }
+        footing.leans_on = footing.leans_on != 0 ? footing.leans_on : body->id;
+        // The middle of a floor is one even if walls close it off at both ends.
+        bool is_floor = mover_classify(mover, hit.normal) == SURFACE_FLOOR;
+        Hit *found = is_floor ? &footing.floor : &footing.slope;
+        if (found->body == 0 &&
+            ((is_floor && !touch_is_corner(touch)) || bears(mover, &touches, touch, side))) {
+            *found = hit;
         }
     }
     arena_rewind(&work->scratch, mark);

@@ -5,8 +5,9 @@
 
 // Each hit has only a body, a normal and a point. Its body is 0 if there is none.
 typedef struct Footing {
-    Hit floor; // of the lowest id
-    Hit slope; // a wall that faces up
+    Hit floor;         // of the lowest id
+    Hit slope;         // a wall that faces up
+    uint32_t leans_on; // the lowest id that it touches from above, however steeply
 } Footing;
 
 Footing footing_of(const Mover *mover);

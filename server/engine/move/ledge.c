@@ -11,11 +11,8 @@ static double hair_of(const Mover *mover) {
     return MAX(size * LEDGE_HAIR, LEDGE_HAIR_TOLERANCES * mover_slack(mover));
 }
 
-// A point that meets the same bodies.
-static Mover feeler_at(const Mover *mover, Vec2 point) {
-    Mover feeler = *mover;
-    feeler.placed = (Placed){shape_point(), transform_at(point)};
-    return feeler;
+static Placed point_at(Vec2 position) {
+    return (Placed){shape_point(), transform_at(position)};
 }
 
 static double height_above_base(const Mover *mover, Vec2 point) {
@@ -24,10 +21,6 @@ static double height_above_base(const Mover *mover, Vec2 point) {
     upright.transform.position = VEC_ZERO;
     upright.transform.rotation = vec_rotate(upright.transform.rotation, (Vec2){up.x, -up.y});
     return vec_dot(vec_sub(point, mover_position(mover)), up) - placed_tight_box(&upright).min.x;
-}
-
-static bool drops_onto_floor(Mover *mover, double depth, Hit *hit) {
-    return mover_drop(mover, depth, hit) && mover_classify(mover, hit->normal) == SURFACE_FLOOR;
 }
 
 // Whether it rests on the edge of a floor, less than `height` above its own lowest point.
@@ -39,9 +32,11 @@ static bool rests_on_edge(const Mover *mover, const Hit *wall, double height) {
     double hair = hair_of(mover);
     double reach = hair * (1 + mover_gradient(mover));
     Vec2 past = vec_advance(wall->point, surface_forward(wall->normal, mover->up), hair);
-    Mover feeler = feeler_at(mover, vec_advance(past, mover->up, reach));
+    Trace feeler = {&mover->blockers, point_at(vec_advance(past, mover->up, reach)),
+                    vec_scale(mover->up, -2 * reach), .brief = true};
     Hit top;
-    return drops_onto_floor(&feeler, 2 * reach, &top);
+    return trace_first(&feeler, &top, mover->work) &&
+           mover_classify(mover, top.normal) == SURFACE_FLOOR;
 }
 
 // Climbs a wall, face by face, until it stands on a floor. `top` is where it touches that.
@@ -75,7 +70,8 @@ static bool climb_to_floor(Mover *mover, Hit wall, Hit *top) {
                    mover_classify(mover, top->normal) == SURFACE_FLOOR;
         }
         if (!mover_travel(mover, &mover->blockers, level, top)) {
-            return drops_onto_floor(mover, hair * (1 + mover_gradient(mover)), top);
+            return mover_drop(mover, hair * (1 + mover_gradient(mover)), top) &&
+                   mover_classify(mover, top->normal) == SURFACE_FLOOR;
         }
     }
     return false;
@@ -85,7 +81,8 @@ static bool climb_to_floor(Mover *mover, Hit wall, Hit *top) {
 // the shape's lowest point or, on a slope, from the ground just before the edge.
 static bool is_low_enough(const Mover *foot, Vec2 edge, Vec2 forward) {
     double most = foot->move->step_height;
-    Mover feeler = feeler_at(foot, vec_advance(edge, forward, -2 * hair_of(foot)));
+    Mover feeler = *foot;
+    feeler.placed = point_at(vec_advance(edge, forward, -2 * hair_of(foot)));
     return height_above_base(foot, edge) <= most + mover_slack(foot) ||
            mover_descend(&feeler, most);
 }
@@ -94,8 +91,7 @@ static bool is_wide_enough(const Mover *mover, Vec2 edge, Vec2 forward) {
     double width = mover->move->step_width;
     double hair = hair_of(mover);
     Vec2 above = vec_advance(edge, mover->up, width * mover_gradient(mover) + hair);
-    Trace ray = {&mover->solids, feeler_at(mover, above).placed, vec_scale(forward, width - hair),
-                 .brief = true};
+    Trace ray = {&mover->solids, point_at(above), vec_scale(forward, width - hair), .brief = true};
     Hit hit;
     return width <= hair || !trace_first(&ray, &hit, mover->work);
 }
@@ -143,9 +139,11 @@ static bool is_wedged(const Mover *mover) {
 
 uint32_t ledge_floor(const Mover *mover) {
     Footing footing = footing_of(mover);
-    if (footing.floor.body != 0 || footing.slope.body == 0 || !mover->walks) {
+    if (footing.floor.body != 0 || !mover->walks) {
         return footing.floor.body;
     }
-    bool holds = surface_holds(ledge_classify(mover, &footing.slope)) || is_wedged(mover);
-    return holds ? footing.slope.body : 0;
+    if (footing.slope.body != 0 && surface_holds(ledge_classify(mover, &footing.slope))) {
+        return footing.slope.body;
+    }
+    return footing.leans_on != 0 && is_wedged(mover) ? footing.leans_on : 0;
 }
