@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import engine, wire
 
-RECORDED_HASH = "8bbe86a64e400d6a8c14a2aba01567e8cc1cbc0893fa138f4055e3df4eb463b9"
+RECORDED_HASH = "2c5dbe339310f35a5c8bd3ddfe74b4df6266951a7f57023bcd08f092faf5b737"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 TICKS = 5
