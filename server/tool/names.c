@@ -83,6 +83,15 @@ static Phrase eyes_of(const Names *names, const CollideLook *look) {
     return phrase("from %s", eyes.text);
 }
 
+static Phrase stroke_on(const Names *names, const CollideEditMask *edit) {
+    Phrase body = names_body(names, edit->body, NULL);
+    if (edit->with_case != COLLIDE__V1__EDIT_MASK__WITH_BRUSH) {
+        return phrase("patch %s", body.text);
+    }
+    return phrase("%s %s with %s", edit->fill ? "fill" : "carve", body.text,
+                  probe_of(names, edit->brush).text);
+}
+
 static Phrase subject_of(const Names *names, const CollideCommand *command) {
     switch (command->command_case) {
     case KIND(PUT_SHAPES):
@@ -95,6 +104,8 @@ static Phrase subject_of(const Names *names, const CollideCommand *command) {
         return phrase_count(command->remove_bodies->n_ids, "body", "bodies");
     case KIND(SET_POSES):
         return phrase_count(command->set_poses->n_ids, "body", "bodies");
+    case KIND(EDIT_MASK):
+        return stroke_on(names, command->edit_mask);
     case KIND(TEST_PAIR):
         return phrase("%s against %s", probe_of(names, command->test_pair->a).text,
                       probe_of(names, command->test_pair->b).text);

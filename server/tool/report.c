@@ -235,6 +235,32 @@ static Phrase tell_bodies(TextGrid *grid, const CollideBodies *bodies) {
     return phrase_count(bodies->n_bodies, "body", "bodies");
 }
 
+static Phrase tell_shapes(TextGrid *grid, const CollideShapes *shapes) {
+    grid_add(grid, "id\tparts");
+    for (size_t i = 0; i < shapes->n_shapes; i++) {
+        const CollideShape *shape = shapes->shapes[i];
+        Phrase parts = {0};
+        for (size_t k = 0; k < shape->n_parts; k++) {
+            const Collide__V1__Part *part = shape->parts[k];
+            const ProtobufCFieldDescriptor *kind =
+                protobuf_c_message_descriptor_get_field(part->base.descriptor, part->geometry_case);
+            note(&parts, true, *part->name ? part->name : kind ? kind->name : "unknown");
+        }
+        grid_add(grid, "%" PRIu32 "\t%s", shape->id, parts.text);
+    }
+    return phrase_count(shapes->n_shapes, "shape", "shapes");
+}
+
+static Phrase tell_edit(const CollideEdited *edited) {
+    const CollidePatch *patch = edited->patch;
+    Phrase outcome = phrase("%s changed", phrase_count(edited->cells, "cell", "cells").text);
+    if (!patch || !patch->bits) {
+        return outcome;
+    }
+    return phrase("%s, within %" PRIu32 " by %" PRIu32 " from cell (%" PRIu32 ", %" PRIu32 ")",
+                  outcome.text, patch->bits->width, patch->bits->height, patch->x, patch->y);
+}
+
 static Phrase tell_worlds(TextGrid *grid, CollideWorldInfo *const *worlds, size_t count) {
     grid_add(grid, "world\tbodies\tshapes\tframes\ttimes\twriter\treaders\tKiB");
     for (size_t i = 0; i < count; i++) {
@@ -276,6 +302,10 @@ static Phrase tell(TextGrid *grid, const Names *names, const CollideResult *resu
         return tell_area(result->area);
     case RESULT(BODIES):
         return tell_bodies(grid, result->bodies);
+    case RESULT(SHAPES):
+        return tell_shapes(grid, result->shapes);
+    case RESULT(EDITED):
+        return tell_edit(result->edited);
     case RESULT(WORLDS):
         return tell_worlds(grid, result->worlds->worlds, result->worlds->n_worlds);
     case RESULT(INFO):

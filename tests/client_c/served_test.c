@@ -1,4 +1,5 @@
 // The library against a real server.
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -515,4 +516,107 @@ TEST(pipelined_requests_are_answered_in_order) {
     ASSERT_FAILS(collide_call(client, &request, &error), COLLIDE_LOST);
     ASSERT_FAILS(collide_send(client, &request, &error), COLLIDE_LOST);
     collide_disconnect(client);
+}
+
+static CollidePart soil(void) {
+    static uint8_t bits[100 * 200 / 8];
+    CollidePart part = collide_bits_mask(memset(bits, 0xff, sizeof bits), 200, 100);
+    part.mask.smooth = true;
+    return part;
+}
+
+static CollideTicket dig(CollideWorld *world, uint32_t body, double radius, bool fill) {
+    Collide__V1__Part circle = {.geometry_case = COLLIDE__V1__PART__GEOMETRY_CIRCLE,
+                                .circle = &(CollideCircle){.x = 60, .y = 60, .radius = radius}};
+    CollideProbe brush = {.n_parts = 1, .parts = (Collide__V1__Part *[]){&circle}};
+    return collide_edit_mask(world,
+                             &(CollideEditMask){.body = body,
+                                                .with_case = COLLIDE__V1__EDIT_MASK__WITH_BRUSH,
+                                                .brush = &brush,
+                                                .fill = fill});
+}
+
+static size_t empty_cells(CollideWorld *world) {
+    const CollideBits *bits = fetch_bodies(world)->bodies[0]->parts[0]->mask->bits;
+    size_t count = 0;
+    for (size_t i = 0; i < bits->data.len; i++) {
+        count += 8 - (size_t)__builtin_popcount(bits->data.data[i]);
+    }
+    return count;
+}
+
+TEST(an_edited_mask_comes_back_from_memory_that_does_not_grow) {
+    server_start(NULL);
+    CollideWorld *world = new_world((CollideOptions){0});
+    collide_put_shape(world, 7, (CollidePart[]){soil()}, 1);
+    collide_put_body(world, &(CollideBody){.id = 1, .shape = 7});
+    size_t settled = 0;
+    for (int n = 0; n < 300; n++) {
+        dig(world, 1, 9, n % 2 == 1);
+        ASSERT_OK(collide_sync(world, &error));
+        settled = n == 10 ? mallinfo2().uordblks : settled;
+    }
+    ck_assert_uint_le(mallinfo2().uordblks, settled + 20000);
+
+    // All of these are made before the edit has been answered.
+    CollideTicket crater = dig(world, 1, 30, false);
+    collide_update_body(world, &(CollideBody){.id = 1, .label = "hill"});
+    collide_set_pose(world, 1, &(CollidePose){.flip_y = true});
+    collide_remove_shape(world, 7);
+    ASSERT_OK(collide_sync(world, &error));
+    uint32_t cells = collide_edited(world, crater, &error)->cells;
+    ck_assert_uint_gt(cells, 2800);
+    ck_assert_uint_eq(empty_cells(world), cells);
+
+    CollidePart wrong = collide_circle(0, 0, -1);
+    collide_put_body(world, &(CollideBody){.id = 1, .parts = &wrong, .part_count = 1});
+    ASSERT_FAILS(collide_sync(world, &error), COLLIDE_INVALID);
+    dig(world, 9, 1, false);
+    ASSERT_FAILS(collide_sync(world, &error), COLLIDE_NOT_FOUND);
+    ck_assert_uint_eq(error.id, 9);
+    ck_assert_uint_eq(empty_cells(world), cells);
+
+    server_kill();
+    server_start(NULL);
+    ck_assert_uint_eq(empty_cells(world), cells);
+    ck_assert(collide_history_lost(world));
+    ck_assert_str_eq(fetch_bodies(world)->bodies[0]->label, "hill");
+
+    // The very body that it was is a change now.
+    CollidePart fresh = soil();
+    CollideBody again = {.id = 1, .parts = &fresh, .part_count = 1, .label = "hill"};
+    collide_put_body(world, &again);
+    ck_assert_uint_eq(empty_cells(world), 0);
+    dig(world, 1, 30, false);
+    collide_put_body(world, &again);
+    ck_assert_uint_eq(empty_cells(world), 0);
+    server_kill();
+    server_start(NULL);
+    ck_assert_uint_eq(empty_cells(world), 0);
+    collide_world_free(world);
+}
+
+TEST(edits_to_a_copied_level_come_back_too) {
+    server_start(NULL);
+    CollideWorld *level = new_world((CollideOptions){.world = "level"});
+    CollideWorld *match = new_world((CollideOptions){.world = "match", .copy_of = "level"});
+    collide_put_body(level,
+                     &(CollideBody){.id = 1, .parts = (CollidePart[]){soil()}, .part_count = 1});
+    ASSERT_OK(collide_tick(level, NULL, &error));
+    dig(match, 1, 30, false);
+    size_t cells = empty_cells(match);
+    ck_assert_uint_gt(cells, 2800);
+    for (int restart = 0; restart < 2; restart++) {
+        server_kill();
+        server_start(NULL);
+        ASSERT_OK(collide_tick(level, NULL, &error));
+        if (restart == 0) {
+            ck_assert_uint_eq(empty_cells(match), cells);
+            collide_remove_body(match, 1);
+        }
+        ck_assert_uint_eq(fetch_bodies(match)->n_bodies, 0);
+    }
+    ck_assert_uint_eq(empty_cells(level), 0);
+    collide_world_free(match);
+    collide_world_free(level);
 }

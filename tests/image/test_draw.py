@@ -77,6 +77,7 @@ def texts(session, *commands, **draw):
         {"capsule": {"x1": -30, "x2": 20, "y2": 30, "radius": 15}},
         {"polygon": {"points": [0, 0, 60, 0, 60, 20, 20, 20, 20, 60, 0, 60]}},
         {"mask": {"x": -9, "cell_width": 20, "cell_height": 14, "text": {"rows": ["##.", "#.#"]}}},
+        mask(numpy.tri(4, 5, dtype=bool), x=-30, cell_width=15, cell_height=12, smooth=True),
     ],
     ids=lambda part: next(iter(part)),
 )
@@ -94,6 +95,27 @@ def test_a_body_is_painted_where_queries_find_it(session, part):
     ]
     assert len(inside) > 20 and all(inside)
     assert not any(outside)
+
+
+def test_a_smooth_mask_is_outlined_along_its_slope_and_its_border_alone(session):
+    slope = mask(numpy.tri(20, dtype=bool), cell_width=10, cell_height=10, smooth=True)
+    [svg] = session.run(put(body(1, slope)), {"draw": {"view": VIEW, "width": 200, "svg": True}})[1:]
+    paths = [node for node in ElementTree.fromstring(svg.picture.data) if node.get("stroke")]
+    numbers = [float(each) for each in re.findall(r"[\d.]+", paths[-1].get("d"))]
+    points = list(zip(numbers[::2], numbers[1::2], strict=True))
+    inner = [(x, y) for x, y in points if 80 < x < 120 and y < 200]
+    assert len(inner) > 10 and all(x - y == pytest.approx(5) for x, y in inner)
+    assert (0, 200) in points
+
+
+def test_an_edit_shows_its_brush_and_its_crater(session):
+    brush = {"parts": [circle(30)], "pose": point(100, 100)}
+    ground = put(body(1, mask(numpy.ones((200, 200), dtype=bool), smooth=True)))
+    with_brush = pixels(session, ground, {"edit_mask": {"body": 1, "brush": brush}})
+    without = pixels(session)
+    assert painted(without)[140, 103] and not painted(without)[110, 103]
+    changed = (with_brush != without).any(axis=2)
+    assert changed[128:132, 95:105].any() and not changed[140, 103]
 
 
 def test_the_height_follows_from_the_view(session):

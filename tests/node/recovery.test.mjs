@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { circle, connect, rect } from "../../client-examples/node/dist/index.js";
+import { circle, connect, mask, rect } from "../../client-examples/node/dist/index.js";
 import { startServer, startTap } from "./support.mjs";
 
 async function open(t, address, options) {
@@ -160,4 +160,58 @@ test("a copy is made afresh, with what was changed in it", async (t) => {
   await world.step();
   await assert.rejects(reader.getBodies(), { code: "NOT_FOUND" });
   assert.equal((await reader.getBodies()).length, 2);
+});
+
+const crater = (x, radius = 30) => ({ shape: circle(radius), x, y: 60 });
+const soil = () => mask(Array(100).fill("#".repeat(200)), { smooth: true });
+
+test("an edited mask comes back, from memory that does not grow", async (t) => {
+  const server = await startServer(t);
+  const tap = await startTap(t, server);
+  const world = await open(t, tap.address, { name: "match" });
+  const ground = world.put(1, { shape: world.putShape(7, soil()), fixed: true });
+  const twin = world.put(2, { shape: 7, y: 500 });
+  const digs = Array.from({ length: 300 }, (_, n) =>
+    world.editMask(ground, crater(60, 9), { fill: n % 2 === 1 }),
+  );
+  const last = world.editMask(ground, crater(60));
+  // Made before any edit has been answered.
+  ground.set({ label: "hill" });
+  world.putShape(7, mask(Array(100).fill("#.".repeat(100))));
+  await Promise.all([...digs, world.step()]);
+  const { patch, cells } = await last;
+  assert.ok(cells > 2800 && (await world.patchMask(twin, patch)).cells > 0);
+  twin.shape = 7;
+  ground.shape = circle(-1);
+  await assert.rejects(world.step(), { code: "INVALID", body: 1 });
+  await assert.rejects(world.editMask(9, crater(0)), { code: "NOT_FOUND" });
+
+  const isSolid = async (x) => (await world.overlap({ x, y: 60 })).length > 0;
+  assert.deepEqual(await Promise.all([60, 151.5].map(isSolid)), [false, true]);
+  const [before, shapes] = await Promise.all([world.getBodies(), world.getShapes()]);
+  assert.deepEqual([before[0].label, before[1].shape, shapes[0].id], ["hill", 7, 7]);
+  await server.kill();
+  await server.start();
+  tap.sent.length = 0;
+  assert.deepEqual(await twice(() => world.getBodies()), before);
+  assert.ok(Buffer.concat(tap.sent).length < 2 * 200 * 100 + 5000);
+
+  ground.shape = soil();
+  assert.equal(await isSolid(60), true);
+});
+
+test("edits to a copied level come back too", async (t) => {
+  const server = await startServer(t);
+  const level = await open(t, server.address, { name: "level" });
+  level.put(1, { shape: soil() });
+  await level.step();
+  const world = await open(t, server.address, { name: "match", copyOf: "level" });
+  await world.load({ commands: [{ editMask: { body: 1, brush: { pose: { x: 0.5, y: 0.5 } } } }] });
+  await world.editMask(1, crater(60));
+  const before = await world.getBodies();
+  assert.notDeepEqual(await level.getBodies(), before);
+  await server.kill();
+  await server.start();
+  await twice(() => level.step());
+  assert.deepEqual(await twice(() => world.getBodies()), before);
 });

@@ -363,6 +363,7 @@ def test_every_command_has_a_method(server, requests):
         world.step()
         body.angle = 1
         world.remove(other)
+        world.edit_mask(world.add(Mask(["#"]), (90, 90)), (0, 0))
         with collide.Reader(server.address, "all") as reader:
             assert reader.await_frame().bodies == 2
             assert "all" in [info.name for info in reader.list_worlds()]
@@ -381,7 +382,7 @@ def test_every_command_has_a_method(server, requests):
             batch.moves([body], (1, 1))
             batch.look([body], 9)
             batch.visible_area((5, 5), 9)
-            for query in (batch.find_contacts, batch.get_bodies, batch.save):
+            for query in (batch.find_contacts, batch.get_bodies, batch.get_shapes, batch.save):
                 query()
             picture = batch.draw((0, 0, 4, 2), width=64)
         assert picture.result().data.startswith(b"\x89PNG")
@@ -462,3 +463,20 @@ def test_a_token_opens_the_server(tmp_path):
             collide.World(guarded.address, token="wrong")
         with collide.World(guarded.address, token="a-long-enough-secret") as world:
             assert world.step().time == 0
+
+
+def test_edits_and_shapes(world):
+    shape = world.add_shape([Circle(1, (50, 0)), Mask(["#####"] * 3, name="soil")])
+    ground = world.add(shape)
+    assert not world.edit_mask(ground, (9, 9), part=1) and ground.shape == shape
+    with world.batch() as batch:
+        dug = batch.edit_mask(ground, Probe(Circle(1), (2.5, 0.5)), part=1)
+        ray = batch.raycast((2.5, -1), (2.5, 3))
+    assert (dug.result().cells, dug.result().patch.x) == (4, 1)
+    assert dug.result().patch.rows() == ["...", "#.#"] and ray.result().first.point == (2.5, 2)
+    assert ground.shape == ground.parts
+    with pytest.raises(collide.Invalid, match="not a mask"), world.batch() as batch:
+        batch.edit_mask(ground, (0, 0))
+    shapes = world.get_shapes()
+    assert list(shapes) == [shape.id] and shapes[shape.id][1].name == "soil"
+    assert world.get_shapes(shape, 99).keys() == shapes.keys()

@@ -56,6 +56,10 @@ def test_the_installed_package_runs_its_manual(installed, server):
         assert reader.describe().world.frames == 4
 
 
+def test_the_installed_package_runs_the_guide_to_terrain(installed, server):
+    assert run_examples(wire.ROOT / "docs/terrain.md", installed, server) == ""
+
+
 @pytest.fixture
 def game(world):
     return playground.Game(world)

@@ -211,3 +211,35 @@ def test_a_wrong_address_says_so(tmp_path):
         collide.World(f"unix:{tmp_path}/nothing")
     with pytest.raises(ValueError, match="HOST:PORT"):
         collide.World("localhost")
+
+
+def test_an_edited_mask_comes_back_in_memory_that_does_not_grow(mortal, requests):
+    server, address = mortal
+    with collide.World(address, "match") as world:
+        level = world.add_shape(Mask(["#" * 200] * 100, smooth=True))
+        ground, twin = world.add(level, fixed=True), world.add(level, (0, 500))
+        for n in range(300):
+            assert world.edit_mask(ground, collide.Probe(Circle(9), (60, 60)), fill=n % 2 == 1)
+        crater = world.edit_mask(ground, collide.Probe(Circle(30), (60, 60)))
+        ground.label = "hill"
+        assert world.edit_mask(twin, crater.patch).patch == crater.patch
+        twin.shape = level
+        world.add_shape(Circle(1), id=level.id)
+        ground.shape = Circle(-1)
+        with pytest.raises(collide.Invalid):
+            world.flush()
+        ground.label = "valley"
+        before = world.save()
+        assert not world.overlap((60, 60)) and world.overlap((150, 60))
+
+        server.kill()
+        server.start()
+        requests.clear()
+        with pytest.raises(collide.HistoryLost):
+            world.edit_mask(ground, (150.5, 60.5))
+        assert world.save() == before
+        replayed = [c for r in requests for c in r.commands if c.edit_mask.HasField("patch")]
+        assert len(replayed) == (0 if address.startswith("ws") else len(crater.tiles))
+
+        ground.shape = ground.shape
+        assert world.overlap((60, 60))

@@ -34,6 +34,9 @@ enum Who {
     "iVBORw0KGgoAAAANSUhEUgAAAAIAAAACCAAAAABX3VL4AAAA"                                             \
     "DklEQVR4nGNg+M/AwAAABAIBAJByFnQAAAAASUVORK5CYII="
 
+// Of two tiles.
+#define WIDE_ROW "######################################################################"
+
 // A step holds one change at most, and no command after it, so one that fails can be sent again.
 static const struct {
     enum Who who;
@@ -60,6 +63,15 @@ static const struct {
     {COPIER, "{'put_shapes':{'shapes':[{'id':2,'parts':[{'rect':{'width':3,'height':3}}]}]}}"},
     {COPIER, "{'move':{'probe':{'body':2},'delta':{'x':4,'y':20},'up':{'y':-1},'apply':true}}"},
     {COPIER, "{'step':{'contacts':{'pairs_only':true}}}"},
+    {COPIER, "{'edit_mask':{'body':4,'brush':{'body':2,'pose':{'x':-9,'y':9}},'tiles':true}}"},
+    {WRITER, "{'edit_mask':{'body':3,'patch':{'bits':{'width':2,'height':1,'data':'QA=='}}}}"},
+    {WRITER, "{'put_bodies':{'bodies':[{'id':6,'parts':[{'circle':{'radius':1}},"
+             "{'mask':{'smooth':true,'y':30,'text':{'rows':['#','" WIDE_ROW "']}}}]}]}}"},
+    {WRITER, "{'edit_mask':{'body':6,'part':1,'brush':{'shape':2,'pose':{'x':60,'y':30}}}}"},
+    {WRITER, "{'step':{}}"},
+    {WRITER, "{'edit_mask':{'body':6,'part':1,'fill':true,'brush':{'pose':{'x':1.5,'y':30.5}}}}"},
+    {WRITER, "{'put_bodies':{'bodies':[{'id':6,'keep_shape':true,'label':'ground'}]}}"},
+    {WRITER, "{'get_shapes':{}}"},
     {WRITER, "{'remove_bodies':{'ids':[3,4]}}"},
     {WRITER, "{'put_bodies':{'bodies':[{'id':3,'shape':1,'label':'again','layer':'new'}]}}"},
     {WRITER, "{'remove_shapes':{'ids':[3]}}"},
@@ -67,13 +79,13 @@ static const struct {
     {WRITER, "{'step':{'contacts':{}}}"},
     {READER, "{'await_frame':{'after':0}}"},
     {READER, "{'get_bodies':{}},{'await_frame':{'after':9}}"},
-    {READER, "{'find_contacts':{'at':{'time':1.5}}}"},
+    {READER, "{'find_contacts':{'at':{'time':2.5}}}"},
     {READER, "{'raycasts':{'start_x':[-9],'start_y':[1],'end_x':[50],'end_y':[1],'radius':1}}"},
     {READER, "{'look':{'bodies':[1,2],'range':99,'margin':1,'half_angle':1,'exposure':true}},"
              "{'visible_area':{'eye':{'x':-9},'range':99}},{'draw':{'width':64}}"},
     {READER, "{'check_shot':{'shooter':1,'target':2,'from_body':1,'end':{'x':-50},'reach':1}}"},
     {READER, "{'test_pair':{'a':{'body':2},'b':{'parts':[{'mask':{'text':{'rows':['####']}}}]}}}"},
-    {READER, "{'nearest':{'count':3}},{'overlap':{'probe':{'shape':2},'at':{'time':1}}},"
+    {READER, "{'nearest':{'count':3}},{'overlap':{'probe':{'shape':2},'at':{'time':2}}},"
              "{'sweep':{'probe':{'body':1},'delta':{'x':-50},'turn':1,'max_hits':3}},"
              "{'draw':{'width':64}},{'draw':{'svg':true}}"},
     {READER, "{'save':{'history':true}}"},

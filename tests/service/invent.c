@@ -10,10 +10,10 @@
 #define RARE_CHANCE 24
 static const char USUAL[] =
     " id ids shapes bodies parts probe a b width height radius points rows "
-    "rect png start end delta x1 y1 x2 y2 start_x start_y end_x end_y world range ";
+    "rect png start end delta x1 y1 x2 y2 start_x start_y end_x end_y world range brush bits ";
 static const char RARE[] = " between from_body token copy_of area rewound tolerance layers ignore "
                            "scale one_way view time after reach max_slope friction restitution "
-                           "cell_width cell_height linger_seconds read_only apply ";
+                           "cell_width cell_height linger_seconds read_only apply keep_shape part ";
 static const char SIGNED[] = " x y angle facing turn end_x end_y ";
 
 static const double AWKWARD[] = {
@@ -29,7 +29,7 @@ static const uint32_t COMMANDS[] = {
     COMMAND(STEP),          COMMAND(FIND_CONTACTS), COMMAND(TEST_PAIR),     COMMAND(OVERLAP),
     COMMAND(NEAREST),       COMMAND(RAYCAST),       COMMAND(RAYCASTS),      COMMAND(SWEEP),
     COMMAND(MOVE),          COMMAND(MOVE),          COMMAND(CHECK_SHOT),    COMMAND(LOOK),
-    COMMAND(VISIBLE_AREA),  COMMAND(GET_BODIES),
+    COMMAND(VISIBLE_AREA),  COMMAND(GET_BODIES),    COMMAND(EDIT_MASK),     COMMAND(EDIT_MASK),
 };
 
 typedef struct Inventor {
@@ -105,7 +105,7 @@ static size_t invent_value(Inventor *inventor, const ProtobufCFieldDescriptor *f
         *(protobuf_c_boolean *)value = invent_byte(inventor->tape) % 4 != 0;
         return sizeof(protobuf_c_boolean);
     case PROTOBUF_C_TYPE_BYTES:
-        return 0; // masks come from text
+        return 0; // masks come from text, and patches are mended
     default:
         *(uint32_t *)value = invent_byte(inventor->tape) % 4 + 1;
         return sizeof(uint32_t);
@@ -148,7 +148,17 @@ static void mend(Inventor *inventor, ProtobufCMessage *message) {
     }
     if (message->descriptor == &collide__v1__body__descriptor) {
         PbBody *body = (PbBody *)message;
-        body->n_parts = body->shape ? 0 : body->n_parts;
+        body->shape = body->keep_shape ? 0 : body->shape;
+        body->n_parts = body->shape || body->keep_shape ? 0 : body->n_parts;
+    } else if (message->descriptor == &collide__v1__edit_mask__descriptor) {
+        ((PbEditMask *)message)->body = choice % 4 + 1;
+    } else if (message->descriptor == &collide__v1__patch__descriptor) {
+        ((PbPatch *)message)->y = choice % 4 == 0;
+    } else if (message->descriptor == &collide__v1__bits__descriptor) {
+        PbBits *bits = (PbBits *)message;
+        bits->height = choice % 4 == 0 ? bits->height : 1;
+        bits->data.len = bits->height;
+        bits->data.data = memset(take(inventor, bits->height), choice, bits->height);
     } else if (message->descriptor == &collide__v1__probe__descriptor) {
         PbProbe *probe = (PbProbe *)message;
         probe->shape = probe->body ? 0 : probe->shape;

@@ -75,7 +75,8 @@ static bool is_pure_query(const PbCommand *command) {
     uint32_t number = command->command_case;
     return (number >= COMMAND(FIND_CONTACTS) && number <= COMMAND(CHECK_SHOT) &&
             !(number == COMMAND(MOVE) && command->move->apply)) ||
-           number == COMMAND(GET_BODIES) || number == COMMAND(SAVE);
+           number == COMMAND(GET_BODIES) || number == COMMAND(GET_SHAPES) ||
+           number == COMMAND(SAVE);
 }
 
 static void compare_with_replay(Service *service, Caller *original, PbCommand *const *commands,

@@ -38,6 +38,7 @@ COMMANDS = {
     "set_poses": {"ids": [1, 1], "x": [0, 1], "y": [0, 1], "angle": [0, 1]},
     "step": {"time": 1, "contacts": {"within": 1}},
     "configure": {"tolerance": 0.1, "linger_seconds": 1},
+    "edit_mask": {"body": 1, "part": len(PARTS) - 1, "brush": PROBE["probe"]},
     "find_contacts": {"options": {"within": 1}, **AT},
     "test_pair": {"a": PROBE["probe"], "b": PROBE["probe"]},
     "overlap": {"options": {"within": 1}, **PROBE, **AT},
@@ -51,6 +52,7 @@ COMMANDS = {
     "moves": {"rules": MOVE, "ids": [1, 1], "snap": [0, 1], **MOVES},
     "check_shot": {"shooter": 1, "radius": 1, "forgiveness": 1, "reach": 1, **RAY},
     "get_bodies": AT,
+    "get_shapes": AT,
     "await_frame": {"after": -1, "timeout_seconds": 1},
     "draw": {"view": RECT, "width": 16, **AT},
 }

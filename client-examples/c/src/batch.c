@@ -134,6 +134,14 @@ void batch_refuse(SyncBatch *batch, size_t index, Mirror *mirror, CollideError *
             mirror_take_back(mirror, command->table, entry);
         }
     }
+    // The level that is copied no longer has the mask that was edited.
+    TableEntry *edited = command->kind == COLLIDE__V1__COMMAND__COMMAND_EDIT_MASK
+                             ? entry_table_find(command->table, error->id)
+                             : NULL;
+    if (edited && edited->is_original) {
+        edits_free(edited->edits);
+        edited->edits = NULL;
+    }
     // A body that the mirror does not know, of a copied level, still has one of these shapes.
     if (command->kind == COLLIDE__V1__COMMAND__COMMAND_REMOVE_SHAPES) {
         command->id_count = 0;

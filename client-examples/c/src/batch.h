@@ -11,10 +11,13 @@ typedef struct BatchCommand {
     EntryTable *table;    // whose entries it uploads; NULL if it is about the world as a whole
     unsigned changes;     // what it uploads
     uint32_t mover;       // the body of a Move with `apply`
-    uint64_t upload;      // its number in the sequence of uploads
-    double time;          // of a Step
-    double wait_seconds;  // for which the server may hold it
-    size_t end;           // of its bytes
+    uint32_t edited_body; // of an EditMask that has a ticket,
+    uint32_t edited_part;
+    uint64_t geometry;   // and what mirror_begin_edit gave for it
+    uint64_t upload;     // its number in the sequence of uploads
+    double time;         // of a Step
+    double wait_seconds; // for which the server may hold it
+    size_t end;          // of its bytes
     size_t first_id;
     size_t id_count;
 } BatchCommand;

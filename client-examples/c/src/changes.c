@@ -42,7 +42,7 @@ void collide_put_shape(CollideWorld *world, uint32_t id, const CollidePart *part
     }
 }
 
-void collide_put_body(CollideWorld *world, const CollideBody *body) {
+static void put_body(CollideWorld *world, const CollideBody *body, bool keep_shape) {
     bool one_way = body->one_way.x != 0 || body->one_way.y != 0;
     Collide__V1__Body message = {
         .id = body->id,
@@ -57,10 +57,22 @@ void collide_put_body(CollideWorld *world, const CollideBody *body) {
         .continuous = body->continuous,
         .one_way = one_way ? (CollideVec2 *)&body->one_way : NULL,
         .label = (char *)body->label,
+        .keep_shape = keep_shape,
     };
     if (message.parts) {
         mirror_put_body(&world->mirror, &message, world_fault(world));
     }
+}
+
+void collide_put_body(CollideWorld *world, const CollideBody *body) {
+    put_body(world, body, false);
+}
+
+void collide_update_body(CollideWorld *world, const CollideBody *body) {
+    CollideBody shapeless = *body;
+    shapeless.shape = 0;
+    shapeless.part_count = 0;
+    put_body(world, &shapeless, true);
 }
 
 void collide_remove_shape(CollideWorld *world, uint32_t id) {
@@ -161,6 +173,9 @@ static bool apply_change(CollideWorld *world, const CollideCommand *command, Col
 }
 
 CollideTicket collide_command(CollideWorld *world, const CollideCommand *command) {
+    if (command->command_case == KIND(EDIT_MASK)) {
+        return collide_edit_mask(world, command->edit_mask);
+    }
     // The protocol numbers its queries from FindContacts on.
     if (command->command_case == KIND(STEP) || command->command_case >= KIND(FIND_CONTACTS)) {
         return world_ask(world, command->command_case, command->step);

@@ -54,6 +54,7 @@ void entry_table_fini(EntryTable *table) {
     for (TableEntry *entry = entry_table_next(table, NULL), *next; entry; entry = next) {
         next = entry_table_next(table, entry);
         draft_fini(&entry->draft);
+        edits_free(entry->edits);
         free(entry);
     }
     free(table->buckets);
@@ -88,7 +89,7 @@ void entry_table_mark(EntryTable *table, TableEntry *entry, unsigned changes) {
 
 void entry_table_start_over(EntryTable *table) {
     for (TableEntry *entry = NULL; (entry = entry_table_next(table, entry));) {
-        unsigned changes = CHANGE_PUT | (entry->hides_original ? CHANGE_REMOVE : 0);
+        unsigned changes = CHANGE_WHOLE | (entry->hides_original ? CHANGE_REMOVE : 0);
         entry_table_mark(table, entry, changes);
         entry->changes = changes;
     }
@@ -98,7 +99,7 @@ void entry_table_forget_changes(EntryTable *table) {
     for (TableEntry *entry = table->first_changed, *next; entry; entry = next) {
         next = entry->next_changed;
         entry->changes = 0;
-        if (!entry->draft.wanted && !entry->hides_original) {
+        if (!entry->draft.wanted && !entry->hides_original && !entry->is_original) {
             *find_link(table, entry->id) = entry->next_in_bucket;
             table->count--;
             free(entry);

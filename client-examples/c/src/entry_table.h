@@ -5,6 +5,7 @@
 
 #include "collide/world.h"
 #include "draft.h"
+#include "edits.h"
 
 typedef enum ChangeBit {
     CHANGE_REMOVE = 1 << 0, // with a message too, the body respawned
@@ -14,11 +15,14 @@ typedef enum ChangeBit {
     CHANGE_FLIP = 1 << 4,
     CHANGE_SHAPE = 1 << 5,
     CHANGE_TELEPORT = 1 << 6,
+    CHANGE_GEOMETRY = 1 << 7, // the put must carry its shape, and its edits must follow
     // Of the world as a whole.
-    CHANGE_RESET = 1 << 7,
-    CHANGE_SETTINGS = 1 << 8,
-    CHANGE_LAYERS = 1 << 9,
+    CHANGE_RESET = 1 << 8,
+    CHANGE_SETTINGS = 1 << 9,
+    CHANGE_LAYERS = 1 << 10,
 } ChangeBit;
+
+#define CHANGE_WHOLE (CHANGE_PUT | CHANGE_GEOMETRY)
 
 // The changes that the server may refuse.
 #define CHANGES_OF_DRAFT (CHANGE_PUT | CHANGE_SHAPE)
@@ -27,6 +31,7 @@ typedef struct TableEntry {
     uint32_t id;
     unsigned changes;
     bool hides_original; // the copied level's body of this id is to be removed from each new copy
+    bool is_original;    // it is here only for the edits to that body
     struct TableEntry *next_in_bucket;
     struct TableEntry *next_changed;
     Draft draft; // of a Shape, or a Body with no pose; empty once removed
@@ -38,7 +43,22 @@ typedef struct TableEntry {
     // any, only the server knows where the body is.
     CollideTicket first_move;
     CollideTicket last_move;
+    // A body's shape gets a new number each time that it is given, since that undoes its edits.
+    uint64_t geometry;
+    uint64_t accepted_geometry;
+    uint64_t edited_geometry; // the last for which an edit was sent
+    Edits *edits;             // those that were answered, or NULL
 } TableEntry;
+
+// Whether the server's shape may differ from the draft's.
+static inline bool entry_is_edited(const TableEntry *body) {
+    return body->geometry != 0 && body->edited_geometry == body->geometry;
+}
+
+// NULL unless some were made to the shape that the body is to have.
+static inline const Edits *entry_edits(const TableEntry *body) {
+    return body->edits && body->edits->geometry == body->geometry ? body->edits : NULL;
+}
 
 // Zero is an empty one.
 typedef struct EntryTable {

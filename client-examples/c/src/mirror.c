@@ -54,8 +54,9 @@ static bool check_pose(uint32_t id, const CollidePose *pose, CollideError *error
            check_number(id, "pose.angle", pose->angle, error);
 }
 
+// `changes` are marked if the message makes a difference.
 static TableEntry *put(EntryTable *table, uint32_t id, const ProtobufCMessageDescriptor *descriptor,
-                       const void *source, CollideError *error) {
+                       const void *source, unsigned changes, CollideError *error) {
     if (id == 0) {
         failure_set(error, COLLIDE_INVALID, "a %s needs an id other than 0",
                     descriptor->short_name);
@@ -73,22 +74,58 @@ static TableEntry *put(EntryTable *table, uint32_t id, const ProtobufCMessageDes
         failure_of_memory(error);
         return NULL;
     }
-    entry_table_mark(table, entry, revise(&entry->draft, message) ? CHANGE_PUT : 0);
+    entry_table_mark(table, entry, revise(&entry->draft, message) ? changes : 0);
     return entry;
 }
 
 bool mirror_put_shape(Mirror *mirror, const CollideShape *shape, CollideError *error) {
-    return put(&mirror->shapes, shape->id, &collide__v1__shape__descriptor, shape, error) != NULL;
+    return put(&mirror->shapes, shape->id, &collide__v1__shape__descriptor, shape, CHANGE_PUT,
+               error) != NULL;
+}
+
+// Even the shape that a body had before undoes its edits.
+static void renew_geometry(Mirror *mirror, TableEntry *body) {
+    if (entry_is_edited(body)) {
+        body->draft.upload = 0;
+        entry_table_mark(&mirror->bodies, body, CHANGE_WHOLE);
+    }
+    if (body->changes & (CHANGE_GEOMETRY | CHANGE_SHAPE)) {
+        body->geometry = ++mirror->uploads;
+        body->is_original = false;
+    }
+}
+
+// Turns `keep_shape` into the shape that is kept.
+static bool take_kept_shape(const Mirror *mirror, Collide__V1__Body *body, CollideError *error) {
+    if (body->shape != 0 || body->n_parts > 0) {
+        failure_set(error, COLLIDE_INVALID, "a body that keeps its shape takes no other");
+        error->id = body->id;
+        return failure_at(error, "keep_shape");
+    }
+    const TableEntry *entry = mirror_find_body(mirror, body->id, error);
+    if (!entry) {
+        return false;
+    }
+    const Collide__V1__Body *old = entry->draft.wanted;
+    body->keep_shape = false;
+    body->shape = old->shape;
+    body->n_parts = old->n_parts;
+    body->parts = old->parts;
+    return true;
 }
 
 bool mirror_put_body(Mirror *mirror, const Collide__V1__Body *body, CollideError *error) {
-    if (body->pose && !check_pose(body->id, body->pose, error)) {
-        return false;
-    }
     Collide__V1__Body unplaced = *body;
     unplaced.pose = NULL;
-    TableEntry *entry =
-        put(&mirror->bodies, body->id, &collide__v1__body__descriptor, &unplaced, error);
+    if ((body->pose && !check_pose(body->id, body->pose, error)) ||
+        (body->keep_shape && !take_kept_shape(mirror, &unplaced, error))) {
+        return false;
+    }
+    TableEntry *entry = put(&mirror->bodies, body->id, &collide__v1__body__descriptor, &unplaced,
+                            body->keep_shape ? CHANGE_PUT : CHANGE_WHOLE, error);
+    if (entry && !body->keep_shape) {
+        renew_geometry(mirror, entry);
+    }
     return entry && (!body->pose || mirror_set_pose(mirror, entry, body->pose, error));
 }
 
@@ -98,6 +135,11 @@ static void remove_entry(EntryTable *table, uint32_t id) {
         draft_fini(&entry->draft);
         entry->pose = (CollidePose)COLLIDE__V1__POSE__INIT;
         entry->first_move = entry->last_move = 0;
+        edits_free(entry->edits);
+        entry->edits = NULL;
+        entry->geometry = entry->accepted_geometry = 0;
+        entry->hides_original |= entry->is_original;
+        entry->is_original = false;
         entry_table_mark(table, entry, CHANGE_REMOVE);
     }
 }
@@ -137,6 +179,48 @@ bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error) {
     return true;
 }
 
+// The uploaded shape may be replaced or removed later, and the edited body must not follow it.
+static bool give_own_parts(Mirror *mirror, const TableEntry *body, CollideError *error) {
+    Collide__V1__Body own = *(Collide__V1__Body *)body->draft.wanted;
+    const TableEntry *entry = entry_table_find(&mirror->shapes, own.shape);
+    const CollideShape *shape = entry ? entry->draft.wanted : NULL;
+    if (!shape) {
+        return true;
+    }
+    own.shape = 0;
+    own.n_parts = shape->n_parts;
+    own.parts = shape->parts;
+    return mirror_put_body(mirror, &own, error);
+}
+
+bool mirror_begin_edit(Mirror *mirror, uint32_t id, uint64_t *geometry, CollideError *error) {
+    TableEntry *body = entry_table_find(&mirror->bodies, id);
+    if (!body && mirror->is_copy && id != 0) {
+        if (!(body = entry_table_find_or_add(&mirror->bodies, id))) {
+            return failure_of_memory(error);
+        }
+        body->is_original = true;
+        body->geometry = ++mirror->uploads;
+    }
+    if (body && body->draft.wanted && !entry_is_edited(body) &&
+        !give_own_parts(mirror, body, error)) {
+        return false;
+    }
+    *geometry = body ? (body->edited_geometry = body->geometry) : 0;
+    return true;
+}
+
+bool mirror_end_edit(Mirror *mirror, uint32_t id, uint64_t geometry, uint32_t part,
+                     const CollideEdited *edited, CollideError *error) {
+    TableEntry *body = entry_table_find(&mirror->bodies, id);
+    bool matters = body && (geometry == body->geometry || geometry == body->accepted_geometry);
+    if (!matters || geometry == 0 || edits_add(&body->edits, geometry, part, edited)) {
+        return true;
+    }
+    mirror->changes |= CHANGE_RESET;
+    return failure_of_memory(error);
+}
+
 static void remember_layer(Mirror *mirror, const char *name) {
     bool known = *name == '\0';
     for (size_t i = 0; i < mirror->layer_count && !known; i++) {
@@ -155,6 +239,11 @@ void mirror_accept(Mirror *mirror, EntryTable *table, TableEntry *entry) {
         const Collide__V1__Body *body = entry->draft.wanted;
         entry->accepted_shape = body->shape;
         entry->accepted_scale = entry->pose.scale;
+        entry->accepted_geometry = entry->geometry;
+        if (!entry_edits(entry)) {
+            edits_free(entry->edits);
+            entry->edits = NULL;
+        }
         remember_layer(mirror, body->layer);
     }
 }
@@ -168,8 +257,10 @@ static void go_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
     if (table == &mirror->bodies) {
         ((Collide__V1__Body *)entry->draft.wanted)->shape = entry->accepted_shape;
         entry->pose.scale = entry->accepted_scale;
+        entry->geometry = entry->accepted_geometry;
+        entry->edited_geometry = entry_edits(entry) ? entry->geometry : 0;
     }
-    entry_table_mark(table, entry, CHANGE_PUT);
+    entry_table_mark(table, entry, CHANGE_WHOLE);
 }
 
 void mirror_take_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
@@ -249,6 +340,7 @@ bool mirror_set_shape(Mirror *mirror, TableEntry *body, uint32_t shape, CollideE
         body->draft.upload = 0;
         entry_table_mark(&mirror->bodies, body, CHANGE_SHAPE);
     }
+    renew_geometry(mirror, body);
     return true;
 }
 

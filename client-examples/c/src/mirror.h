@@ -17,7 +17,7 @@ typedef struct Mirror {
     Draft settings;   // of CollideSettings; likewise
     unsigned changes; // of the world as a whole
     bool is_copy;     // it starts as another world, until it is cleared
-    uint64_t uploads; // commands so far
+    uint64_t uploads; // numbers the commands, and the geometries
     // Every layer that the server has accepted. A filter may name one whose bodies are all gone, so
     // a rebuilt world must know them too.
     char *layer_names[MAX_LAYERS];
@@ -41,6 +41,14 @@ bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error);
 
 // CONFLICT if a body has it.
 bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error);
+
+// For an edit that is about to be sent. Sets the number of the body's geometry, or 0 if it is not
+// here. It may change the body, so changes must be gathered afterwards.
+bool mirror_begin_edit(Mirror *mirror, uint32_t id, uint64_t *geometry, CollideError *error);
+
+// Remembers its answer. If memory runs out, the world is uploaded again from what was remembered.
+bool mirror_end_edit(Mirror *mirror, uint32_t id, uint64_t geometry, uint32_t part,
+                     const CollideEdited *edited, CollideError *error);
 
 // What the server made of an entry's draft.
 void mirror_accept(Mirror *mirror, EntryTable *table, TableEntry *entry);

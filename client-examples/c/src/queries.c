@@ -24,8 +24,9 @@ static uint32_t mover_of(const CollideCommand *command) {
     return applies ? command->move->probe->body : 0;
 }
 
-CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase kind,
-                        const void *message) {
+// `geometry` is for an EditMask.
+static CollideTicket ask(CollideWorld *world, Collide__V1__Command__CommandCase kind,
+                         const void *message, uint64_t geometry) {
     CollideTicket ticket = ++world->last_ticket;
     bool viable = world_gather_changes(world);
     slab_reset(&world->scratch);
@@ -43,6 +44,11 @@ CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase k
     if (kind == KIND(STEP)) {
         number_step(world, command->step);
         record.time = command->step->time;
+    } else if (kind == KIND(EDIT_MASK)) {
+        command->edit_mask->tiles = true;
+        record.edited_body = command->edit_mask->body;
+        record.edited_part = command->edit_mask->part;
+        record.geometry = geometry;
     }
     if (viable && !batch_add(&world->gathering, command, record, NULL)) {
         viable = failure_of_memory(&world->fault);
@@ -53,6 +59,17 @@ CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase k
         mover->last_move = ticket;
     }
     return ticket;
+}
+
+CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase kind,
+                        const void *message) {
+    return ask(world, kind, message, 0);
+}
+
+CollideTicket collide_edit_mask(CollideWorld *world, const CollideEditMask *edit) {
+    uint64_t geometry = 0;
+    mirror_begin_edit(&world->mirror, edit ? edit->body : 0, &geometry, world_fault(world));
+    return ask(world, KIND(EDIT_MASK), edit, geometry);
 }
 
 #define DEFINE_QUERY(name, NAME, Type)                                                             \

@@ -172,6 +172,8 @@ static void take_failure(CollideWorld *world, size_t index, CollideError *error)
         }
     } else if (command->ticket == 0) {
         batch_refuse(&world->sent, index, &world->mirror, error);
+    } else if (command->kind == KIND(EDIT_MASK)) {
+        error->id = command->edited_body;
     } else if (command->kind != KIND(STEP)) {
         return; // a query fails alone
     }
@@ -187,6 +189,10 @@ static void take_result(CollideWorld *world, const CollideResult *result) {
         take_failure(world, index, &error);
     } else if (command->kind == KIND(STEP)) {
         world->lease.time_recorded = command->time;
+    } else if (command->edited_body != 0 &&
+               result->result_case == COLLIDE__V1__RESULT__RESULT_EDITED) {
+        mirror_end_edit(&world->mirror, command->edited_body, command->geometry,
+                        command->edited_part, result->edited, &world->outcome);
     }
     batch_conclude(&world->sent, index, succeeded ? result : NULL, &world->mirror);
     if (command->ticket != 0) {

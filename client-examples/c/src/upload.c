@@ -53,6 +53,11 @@ static bool put_shapes(Upload *upload) {
     return put.shapes && add(upload, KIND(PUT_SHAPES), &put);
 }
 
+// The draft's shape lacks the body's edits, some of which may still be unanswered.
+static bool keeps_shape(const TableEntry *body) {
+    return entry_is_edited(body) && !(body->changes & (CHANGE_GEOMETRY | CHANGE_SHAPE));
+}
+
 static bool put_bodies(Upload *upload) {
     CollidePutBodies put = COLLIDE__V1__PUT_BODIES__INIT;
     put.n_bodies = upload->record.id_count;
@@ -66,6 +71,11 @@ static bool put_bodies(Upload *upload) {
         placed[i] = *(Collide__V1__Body *)entry->draft.wanted;
         // With no pose, a body stays where its Move has left it.
         placed[i].pose = entry->first_move == 0 ? &entry->pose : NULL;
+        if (keeps_shape(entry)) {
+            placed[i].keep_shape = true;
+            placed[i].shape = 0;
+            placed[i].n_parts = 0;
+        }
         put.bodies[i] = &placed[i];
     }
     return add(upload, KIND(PUT_BODIES), &put);
@@ -135,7 +145,7 @@ typedef struct UploadPhase {
 static const UploadPhase phases[] = {
     {true, LIVE, CHANGE_PUT, 0, CHANGE_PUT, put_shapes},
     {false, LIVE | REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_entries},
-    {false, LIVE, CHANGE_PUT, 0, CHANGE_PUT, put_bodies},
+    {false, LIVE, CHANGE_PUT, 0, CHANGE_WHOLE, put_bodies},
     {false, LIVE, CHANGE_POSITION, CHANGE_PUT, CHANGE_POSITION | ORIENTATION, set_poses},
     {false, LIVE, ORIENTATION, CHANGE_POSITION, ORIENTATION, set_poses},
     {false, LIVE, CHANGE_SHAPE, CHANGE_PUT, CHANGE_SHAPE, set_poses},
@@ -153,7 +163,7 @@ static TableEntry *gather(Upload *upload, const UploadPhase *phase, TableEntry *
             continue;
         }
         bytes += ENTRY_BYTES;
-        if (phase->carries == CHANGE_PUT) {
+        if (phase->carries & CHANGE_PUT) {
             bytes += protobuf_c_message_get_packed_size(entry->draft.wanted);
         }
         if (bytes > upload->command_bytes && record->id_count > 0) {
@@ -185,6 +195,28 @@ static bool run_phase(Upload *upload, const UploadPhase *phase) {
         for (size_t i = 0; (phase->carries & CHANGES_OF_DRAFT) && i < upload->record.id_count;
              i++) {
             upload->entries[i]->draft.upload = upload->record.upload;
+        }
+    }
+    return true;
+}
+
+// For the bodies that have been put afresh, or copied afresh.
+static bool replay_edits(Upload *upload) {
+    EntryTable *table = &upload->mirror->bodies;
+    TableEntry *body = table->changes & CHANGE_GEOMETRY ? table->first_changed : NULL;
+    for (; body; body = body->next_changed) {
+        const Edits *edits = body->changes & CHANGE_GEOMETRY ? entry_edits(body) : NULL;
+        upload->record = (BatchCommand){.table = table, .changes = CHANGE_WHOLE, .id_count = 1};
+        upload->ids = &body->id;
+        for (size_t i = 0; edits && i < edits_count(edits); i++) {
+            CollideEditMask edit = COLLIDE__V1__EDIT_MASK__INIT;
+            edit.body = body->id;
+            edit.part = edits_tile(edits, i)->part;
+            edit.with_case = COLLIDE__V1__EDIT_MASK__WITH_PATCH;
+            edit.patch = edits_tile(edits, i)->patch;
+            if (!add(upload, KIND(EDIT_MASK), &edit)) {
+                return false;
+            }
         }
     }
     return true;
@@ -246,6 +278,9 @@ bool world_upload_changes(CollideWorld *world) {
         if (!run_phase(&upload, &phases[i])) {
             return false;
         }
+    }
+    if (!replay_edits(&upload)) {
+        return false;
     }
     mirror->changes = 0;
     entry_table_forget_changes(&mirror->shapes);

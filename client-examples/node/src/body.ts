@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 
 import { check } from "./codec.js";
+import type { Edits } from "./edits.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
 import { type Shape, shapeFields } from "./shapes.js";
 
 export interface BodyFields
-  extends input.Pose, Omit<input.Body, "id" | "shape" | "parts" | "pose"> {
+  extends input.Pose, Omit<input.Body, "id" | "shape" | "parts" | "pose" | "keepShape"> {
   shape?: Shape;
 }
 
@@ -20,6 +21,7 @@ export const Stale = {
   JUMP: 16,
   FIELDS: 32, // those outside the pose
   POSE: 64, // the parts of it that SetPoses cannot carry
+  GEOMETRY: 128, // with FIELDS: the put must carry its shape, and its edits must follow
 } as const;
 
 /** @internal */
@@ -29,6 +31,7 @@ export type Owner = (body: Body) => void;
 export interface Traits {
   fields: input.Body;
   scale: number;
+  edits?: Edits;
 }
 
 const LARGEST = 1e9;
@@ -53,6 +56,8 @@ export class Body {
   stale = 0;
   /** @internal What the server last took. */
   accepted?: Traits;
+  /** @internal Set once an edit has been sent for the shape that it has. */
+  edits?: Edits;
 
   /** @internal `owner` hears of the first change since `stale` was last cleared. */
   constructor(id: number, owner: Owner) {
@@ -88,8 +93,9 @@ export class Body {
     }
   }
 
+  /** As it was given. For the cells of an edited mask, ask `getBodies`. */
   get shape(): Shape {
-    return this.#fields.shape || (this.#fields.parts ?? []);
+    return this.edits?.parts || this.#fields.shape || (this.#fields.parts ?? []);
   }
 
   /** To animate a body, give it the id of one uploaded shape after another. */
@@ -133,6 +139,12 @@ export class Body {
     return this.assign(changes, this.#fields);
   }
 
+  /** @internal Replaces all its fields but its shape. */
+  update(changes: BodyFields): this {
+    const { shape, parts } = this.#fields;
+    return this.assign(changes, { shape, parts });
+  }
+
   /** @internal The fields outside the pose that `changes` does not name become those of `base`. */
   assign(changes: BodyFields, base: input.Body): this {
     const { x, y, angle, scale, flipX, flipY, shape, ...rest } = changes;
@@ -141,6 +153,13 @@ export class Body {
       ...shapeFields(shape),
       pose: { x, y, angle, scale, flipX, flipY },
     });
+    if (given.keepShape !== undefined) {
+      throw new CollideError(
+        "INVALID",
+        "`set` keeps the shape unless it is given one",
+        "keepShape",
+      );
+    }
     if (given.id !== undefined && given.id !== this.id) {
       throw new CollideError("INVALID", "a body keeps its id", "id");
     }
@@ -151,6 +170,10 @@ export class Body {
 
     const newShape = shape === undefined ? {} : { shape: undefined, parts: undefined };
     this.#setFields({ ...base, ...newShape, ...given });
+    if (shape !== undefined && this.edits) {
+      this.markDirty(Stale.FIELDS | Stale.GEOMETRY);
+      this.edits = undefined;
+    }
     // Only a whole pose can carry these two, and it brings the position with it.
     const isWhole = wanted.flipY !== this.#pose.flipY || wanted.scale !== this.#pose.scale;
     if (isWhole || x !== undefined || y !== undefined) {
@@ -167,7 +190,9 @@ export class Body {
     const old = this.#fields;
     const names = Object.keys({ ...old, ...fields }) as (keyof input.Body)[];
     for (const name of names.filter((name) => !isDeepStrictEqual(old[name], fields[name]))) {
-      this.markDirty(name === "shape" && old.shape && fields.shape ? Stale.SHAPE : Stale.FIELDS);
+      const geometry = name === "shape" || name === "parts" ? Stale.GEOMETRY : 0;
+      const isFrame = name === "shape" && old.shape && fields.shape;
+      this.markDirty(isFrame ? Stale.SHAPE : Stale.FIELDS | geometry);
     }
     this.#fields = fields;
   }
@@ -200,12 +225,13 @@ export class Body {
 
   /** @internal */
   get traits(): Traits {
-    return { fields: this.#fields, scale: this.#pose.scale };
+    return { fields: this.#fields, scale: this.#pose.scale, edits: this.edits };
   }
 
   /** @internal */
-  set traits({ fields, scale }: Traits) {
-    this.markDirty(scale === this.#pose.scale ? Stale.FIELDS : Stale.POSE);
+  set traits({ fields, scale, edits }: Traits) {
+    this.markDirty(Stale.FIELDS | Stale.GEOMETRY | (scale === this.#pose.scale ? 0 : Stale.POSE));
+    this.edits = edits;
     this.#fields = fields;
     this.#pose.scale = scale;
   }
@@ -220,8 +246,14 @@ export class Body {
     return this.#pose;
   }
 
-  /** @internal With no pose, the server leaves it where it is. */
-  message(withPose: boolean): input.Body {
-    return { ...this.#fields, id: this.id, pose: withPose ? this.#pose : undefined };
+  /** @internal What a put says. With no pose, the server leaves it where it is. */
+  message(stale: number): input.Body {
+    const pose = stale & Stale.POSE ? this.#pose : undefined;
+    const { shape, parts, ...fields } = { ...this.#fields, id: this.id, pose };
+    // Its own shape lacks its edits, some of which may still be unanswered.
+    if (this.edits && !(stale & (Stale.GEOMETRY | Stale.SHAPE))) {
+      return { ...fields, keepShape: true };
+    }
+    return { ...fields, ...(this.edits?.parts ? { parts: this.edits.parts } : { shape, parts }) };
   }
 }

@@ -73,7 +73,8 @@ export class Channel {
       if (this.#lease.endedBy) {
         throw this.#lease.endedBy;
       }
-      const bytes = encodeCommand(command);
+      const { editMask } = command;
+      const bytes = encodeCommand(editMask ? { editMask: { ...editMask, tiles: true } } : command);
       for (const change of this.#mirror.takeChanges()) {
         this.#queue.push({
           bytes: encodeChecked(change.command),
@@ -83,11 +84,15 @@ export class Channel {
           reject: change.notTaken,
         });
       }
+      const remember = editMask && this.#mirror.follow(editMask);
       this.#queue.push({
         bytes,
         wait: waitOf(command),
         stepTime: command.step?.time,
-        resolve,
+        resolve: (result) => {
+          remember?.(result.edited!);
+          resolve(result);
+        },
         reject,
       });
       this.#pump ??= Promise.resolve().then(() => this.#drain());

@@ -6,7 +6,16 @@ export type { ConnectOptions } from "./channel.js";
 export { CollideError, type ErrorCode } from "./error.js";
 export type * as input from "./generated/input.js";
 export type * as output from "./generated/output.js";
-export type { Contact, Hit, Moved, PackedContacts, Seen, Shot, Verdict } from "./generated/output.js";
+export type {
+  Contact,
+  Edited,
+  Hit,
+  Moved,
+  PackedContacts,
+  Seen,
+  Shot,
+  Verdict,
+} from "./generated/output.js";
 export type { BodyRef, Placement, Probe } from "./probe.js";
 export type { Scene } from "./scene.js";
 export { Session, type SessionOptions } from "./session.js";

@@ -7,8 +7,10 @@ import { isDeepStrictEqual } from "node:util";
 
 import { Body, type BodyFields, Stale, type Traits } from "./body.js";
 import { check } from "./codec.js";
+import { Edits } from "./edits.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
+import type * as output from "./generated/output.js";
 
 export interface Change {
   command: input.Command;
@@ -18,7 +20,7 @@ export interface Change {
   notTaken(): void;
 }
 
-const WHOLE = Stale.FIELDS | Stale.POSE;
+const WHOLE = Stale.FIELDS | Stale.POSE | Stale.GEOMETRY;
 
 /** Empties a set, and returns what it held. */
 function drain<T>(set: Set<T>): T[] {
@@ -57,6 +59,8 @@ export class Mirror {
   readonly #layers = new Set<string>();
   // Only while the world starts as a copy: what has been taken out of that.
   #removedFromCopy?: { bodies: Set<number>; shapes: Set<number> };
+  // And what has been done to its own bodies, by id.
+  readonly #editsOfCopy = new Map<number, Edits>();
 
   // What the server last took, to go back to.
   readonly #accepted = {
@@ -70,6 +74,7 @@ export class Mirror {
     bodies: [] as Body[],
     removedBodies: new Set<number>(),
     shapes: new Set<number>(),
+    editsOfCopy: new Set<number>(),
   };
 
   constructor(startsAsCopy: boolean) {
@@ -93,12 +98,31 @@ export class Mirror {
   remove(id: number): void {
     this.#stale.removedBodies.add(checkId(id));
     this.#removedFromCopy?.bodies.add(id);
+    this.#editsOfCopy.delete(id);
     this.#forget(id);
   }
 
   #forget(id: number): void {
     this.bodies.get(id)?.disown();
     this.bodies.delete(id);
+  }
+
+  /** For an edit that is about to be queued. Returns what remembers its answer. */
+  follow({ body: id = 0, part = 0 }: input.EditMask): (edited: output.Edited) => void {
+    const body = this.bodies.get(id);
+    const edits = (body ? body.edits : this.#editsOfCopy.get(id)) ?? new Edits();
+    if (body) {
+      body.edits = edits;
+    } else if (this.#removedFromCopy) {
+      this.#editsOfCopy.set(id, edits);
+    }
+    return ({ cells, tiles }) => {
+      edits.add(part, tiles);
+      if (body?.accepted && cells > 0) {
+        edits.parts ??= this.#accepted.shapes.get(body.accepted.fields.shape ?? 0)?.parts;
+        body.accepted = { ...body.accepted, edits };
+      }
+    };
   }
 
   putShape(shape: input.Shape): void {
@@ -137,6 +161,7 @@ export class Mirror {
     this.bodies.clear();
     this.#shapes.clear();
     this.#layers.clear();
+    this.#editsOfCopy.clear();
     this.#accepted.shapes.clear();
     this.#matrix = this.#accepted.matrix = this.#removedFromCopy = undefined;
     this.markAllDirty();
@@ -152,6 +177,7 @@ export class Mirror {
     }
     stale.removedBodies = new Set(removed?.bodies);
     stale.shapes = new Set([...this.#shapes.keys(), ...(removed?.shapes ?? [])]);
+    stale.editsOfCopy = new Set(this.#editsOfCopy.keys());
     this.bodies.forEach((body) => body.markDirty(WHOLE));
   }
 
@@ -163,6 +189,7 @@ export class Mirror {
     return [
       ...this.#wholeChanges(),
       ...this.#removals(),
+      ...this.#replaysInCopy(),
       ...putShapes.map((id) => this.#shapeChange(id)),
       ...this.#bodyChanges(),
       ...removedShapes.map((id) => this.#shapeChange(id)),
@@ -215,6 +242,22 @@ export class Mirror {
     }
   }
 
+  *#replaysInCopy(): Iterable<Change> {
+    for (const id of drain(this.#stale.editsOfCopy)) {
+      for (const command of this.#editsOfCopy.get(id)?.commands(id) ?? []) {
+        yield {
+          command,
+          // The level that is copied no longer has the mask that was edited.
+          refused: (error) => {
+            error.body = id;
+            this.#editsOfCopy.delete(id);
+          },
+          notTaken: () => this.#stale.editsOfCopy.add(id),
+        };
+      }
+    }
+  }
+
   #shapeChange(id: number): Change {
     const shape = this.#shapes.get(id);
     const accepted = this.#accepted.shapes;
@@ -249,7 +292,8 @@ export class Mirror {
 
   /** A body that has been changed again since gets another try. */
   #takeBackBody(body: Body, refused: Traits): void {
-    if (!body.alive || !isDeepStrictEqual(body.traits, refused)) {
+    const { fields, scale } = body.traits;
+    if (!body.alive || !isDeepStrictEqual([fields, scale], [refused.fields, refused.scale])) {
       return;
     }
     if (body.accepted) {
@@ -266,7 +310,7 @@ export class Mirror {
       let stale = body.alive ? body.stale : 0;
       body.stale = 0;
       if (stale & WHOLE) {
-        yield this.#putChange(body, stale);
+        yield* this.#putChanges(body, stale);
         stale &= stale & Stale.POSE ? Stale.JUMP : ~(WHOLE | Stale.SHAPE);
       }
       if (stale !== 0) {
@@ -281,13 +325,16 @@ export class Mirror {
     }
   }
 
-  #putChange(body: Body, stale: number): Change {
+  *#putChanges(body: Body, stale: number): Iterable<Change> {
     const { traits } = body;
     const { layer } = traits.fields;
-    return {
-      command: { putBodies: { bodies: [body.message((stale & Stale.POSE) !== 0)] } },
+    const message = body.message(stale);
+    const notTaken = () => body.alive && body.markDirty(stale);
+    yield {
+      command: { putBodies: { bodies: [message] } },
       taken: () => {
         body.accepted = traits;
+        this.#editsOfCopy.delete(body.id);
         if (layer) {
           this.#layers.add(layer);
         }
@@ -296,8 +343,11 @@ export class Mirror {
         error.body = body.id;
         this.#takeBackBody(body, traits);
       },
-      notTaken: () => body.alive && body.markDirty(stale),
+      notTaken,
     };
+    for (const command of message.keepShape ? [] : (body.edits?.commands(body.id) ?? [])) {
+      yield { command, notTaken };
+    }
   }
 
   /** Poses have been checked here. Only a shape's id can be refused. */

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
+import type { Body } from "./body.js";
 import { check, decodeScene } from "./codec.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
@@ -72,30 +73,35 @@ function checkCommand({ open, drop, setPoses }: input.Command, index: number): v
 
 const AT_REST = { x: 0, y: 0, angle: 0, scale: 1, flipX: false, flipY: false };
 
-function applyBody(mirror: Mirror, { id = 0, shape, parts, pose, ...fields }: input.Body): void {
-  if (shape && parts?.length) {
-    throw new CollideError("INVALID", `body ${id} has both a shape and parts`);
+function bodyOf(mirror: Mirror, id: number, field: string): Body {
+  const body = mirror.bodies.get(id);
+  if (!body) {
+    throw new CollideError("NOT_FOUND", `there is no body ${id}`, field);
   }
-  mirror.put(id, {
-    ...fields,
-    ...(pose && { ...AT_REST, ...pose }),
-    shape: shape || (parts ?? []),
-  });
+  return body;
+}
+
+function applyBody(mirror: Mirror, body: input.Body): void {
+  const { id = 0, shape, parts, keepShape, pose, ...rest } = body;
+  if ([shape, parts?.length, keepShape].filter(Boolean).length > 1) {
+    const both = keepShape ? "keeps its shape, but is given one" : "has both a shape and parts";
+    throw new CollideError("INVALID", `body ${id} ${both}`);
+  }
+  const fields = { ...rest, ...(pose && { ...AT_REST, ...pose }) };
+  if (keepShape) {
+    bodyOf(mirror, id, "keep_shape").update(fields);
+  } else {
+    mirror.put(id, { ...fields, shape: shape || (parts ?? []) });
+  }
 }
 
 function applyPoses(mirror: Mirror, poses: input.SetPoses): void {
-  const bodyOf = (id: number) => {
-    const body = mirror.bodies.get(id);
-    if (!body) {
-      throw new CollideError("NOT_FOUND", `there is no body ${id}`, "set_poses.ids");
-    }
-    return body;
-  };
+  const find = (id: number) => bodyOf(mirror, id, "set_poses.ids");
   const { ids = [], x, y, angle, shape, flipX, teleported = [] } = poses;
-  Array.from(ids, bodyOf).forEach((body, i) =>
+  Array.from(ids, find).forEach((body, i) =>
     body.set({ x: x?.[i], y: y?.[i], angle: angle?.[i], shape: shape?.[i], flipX: flipX?.[i] }),
   );
-  Array.from(teleported, bodyOf).forEach((body) => body.teleport());
+  Array.from(teleported, find).forEach((body) => body.teleport());
 }
 
 /** Makes a scene's change where it will be remembered. False if the command is of another kind. */

@@ -22,6 +22,8 @@ interface Offset extends Named {
 interface Grid extends Offset {
   cellWidth?: number;
   cellHeight?: number;
+  /** It stands for a smooth outline through its cells, not for their stairs. */
+  smooth?: boolean;
 }
 
 const coordinates = (point: Point) => ("x" in point ? [point.x, point.y] : [...point]);
@@ -61,10 +63,10 @@ export function polyline(points: readonly Point[], named?: Named): input.Part {
 /** A PNG's pixels, from its path or its bytes: those with alpha above 127, unless told otherwise. */
 export function png(
   file: string | URL | Uint8Array,
-  { name, x, y, cellWidth, cellHeight, ...solid }: Grid & Omit<input.Png, "data"> = {},
+  { name, x, y, cellWidth, cellHeight, smooth, ...solid }: Grid & Omit<input.Png, "data"> = {},
 ): input.Part {
   const data = file instanceof Uint8Array ? file : readFileSync(file);
-  return { name, mask: { x, y, cellWidth, cellHeight, png: { data, ...solid } } };
+  return { name, mask: { x, y, cellWidth, cellHeight, smooth, png: { data, ...solid } } };
 }
 
 /** Cells from rows of text, in which `#` is solid, or from packed bits. */

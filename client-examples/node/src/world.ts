@@ -166,6 +166,20 @@ export class World extends EventEmitter<{ reset: [] }> {
     return { ...stepped!, contacts: contactsOf<Options>(stepped!.contacts) };
   }
 
+  /**
+   * Empties the cells of a body's mask whose centres the brush covers, or with `fill` makes them
+   * solid. The brush is in the world, like any probe.
+   */
+  async editMask(body: BodyRef, brush: Probe, options?: { part?: number; fill?: boolean }) {
+    const editMask = { ...options, body: idOf(body), brush: this.#probe(brush) };
+    return (await this.#call({ editMask })).edited!;
+  }
+
+  /** Replaces a block of a mask's cells, such as the `patch` that another world's edit gave. */
+  async patchMask(body: BodyRef, patch: input.Patch, options?: { part?: number }) {
+    return (await this.#call({ editMask: { ...options, body: idOf(body), patch } })).edited!;
+  }
+
   // Queries
 
   /** Moves a probe without passing through anything. With `apply`, its body ends up there. */
@@ -248,6 +262,12 @@ export class World extends EventEmitter<{ reset: [] }> {
   async getBodies(getBodies: input.GetBodies = {}) {
     const { bodies, time } = (await this.#call({ getBodies })).bodies!;
     return timed(bodies, time);
+  }
+
+  /** Uploaded shapes as the server has them: all, unless `ids` says which. */
+  async getShapes(getShapes: input.GetShapes = {}) {
+    const { shapes, time } = (await this.#call({ getShapes })).shapes!;
+    return timed(shapes, time);
   }
 
   /** For readers: waits for a new frame, which the calls that follow then see. */

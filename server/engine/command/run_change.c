@@ -50,6 +50,7 @@ static bool read_body(Call *call, const PbBody *message, BodySpec *body) {
         .layer = message->layer,
         .label = message->label,
         .group = message->group,
+        .keep_shape = message->keep_shape,
         .has_pose = message->pose != NULL,
         .fixed = message->fixed,
         .sensor = message->sensor,
@@ -62,6 +63,11 @@ static bool read_body(Call *call, const PbBody *message, BodySpec *body) {
         !read_vec(message->one_way, "one_way", &body->one_way, error) ||
         !check_name(message->label, "label", call->limits, error)) {
         return false;
+    }
+    if (message->keep_shape) {
+        return (message->shape == 0 && message->n_parts == 0) ||
+               error_at(error, ERROR_INVALID, "keep_shape",
+                        "a body that keeps its shape takes neither `shape` nor `parts`");
     }
     if (message->shape != 0) {
         return true;

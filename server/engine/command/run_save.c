@@ -1,10 +1,12 @@
 // Save: the commands that rebuild a world. Each frame, and then the present, is written as its
-// difference from the one before, so scenery and shapes are sent once.
+// difference from the one before, so scenery and shapes are sent once, and of an edited mask only
+// the tiles that have changed.
 #include <string.h>
 
 #include "base/list.h"
 #include "command/read_query.h"
 #include "message/write_shape.h"
+#include "shape/mask_build.h"
 
 // Entries in one PutShapes or PutBodies, so that no command takes much memory to decode.
 #define BATCH_LENGTH 16384
@@ -21,10 +23,19 @@ typedef struct SceneWriter {
     Nest kind;
 } SceneWriter;
 
+typedef struct ChangedTile {
+    const Mask *mask;
+    Cells cells;
+    uint32_t body;
+    uint32_t part;
+} ChangedTile;
+
 // What became of the bodies between two views.
 typedef struct Changes {
     Ids removed;
     Ids put;
+    Ids updated; // put with keep_shape
+    LIST_OF(ChangedTile) tiles;
     Ids teleported;
     Ids posed; // and for each of those:
     double *x;
@@ -123,11 +134,14 @@ static bool save_shapes(SceneWriter *scene, const View *view, const View *before
     return work_ok(work);
 }
 
-// Whether SetPoses can turn one into the other.
-static bool differ_only_in_pose(const BodyDetails *a, const BodyDetails *b) {
+static bool have_same_shape(const BodyDetails *a, const BodyDetails *b) {
     return a->shape_id == b->shape_id &&
-           (a->shape_id != 0 || a->body.placed.shape == b->body.placed.shape) &&
-           a->pose.scale == b->pose.scale && a->pose.flip_y == b->pose.flip_y &&
+           (a->shape_id != 0 || a->body.placed.shape == b->body.placed.shape);
+}
+
+// Whether SetPoses can turn one into the other, their shapes aside.
+static bool differ_only_in_pose(const BodyDetails *a, const BodyDetails *b) {
+    return a->pose.scale == b->pose.scale && a->pose.flip_y == b->pose.flip_y &&
            a->body.layer == b->body.layer && a->body.group == b->body.group &&
            a->body.fixed == b->body.fixed && a->body.sensor == b->body.sensor &&
            a->body.continuous == b->body.continuous &&
@@ -151,6 +165,38 @@ static bool note_pose(Changes *changes, uint32_t id, const Pose *pose, const Pos
     return LIST_ADD(&changes->posed, work, id);
 }
 
+static bool differ_only_in_cells(const Shape *a, const Shape *b, Work *work) {
+    bool match = a->part_count == b->part_count;
+    for (uint32_t i = 0; match && i < a->part_count && work_poll(work, COMPARISON_COST); i++) {
+        match = parts_match_but_for_cells(&a->parts[i], &b->parts[i]);
+    }
+    return match;
+}
+
+// Notes the tiles that turn the old shape into the new one. False if there are no such tiles.
+static bool note_tiles(Changes *changes, const BodyDetails *now, const BodyDetails *old,
+                       const View *view, Work *work) {
+    const Shape *from = old->body.placed.shape;
+    const Shape *to = now->body.placed.shape;
+    // An uploaded shape is replaced before the tiles are sent.
+    const Shape *uploaded = old->shape_id != 0 ? view_find_shape(view, old->shape_id) : NULL;
+    if (!now->edited || (uploaded && uploaded != from) || !differ_only_in_cells(from, to, work)) {
+        return false;
+    }
+    uint32_t before = changes->tiles.count;
+    for (uint32_t part = 0; part < to->part_count; part++) {
+        const Mask *mask = to->parts[part].kind == PART_MASK ? to->parts[part].mask.tiles : NULL;
+        CellsList tiles = {0};
+        bool going =
+            !mask || mask_list_differences(from->parts[part].mask.tiles, mask, &tiles, work);
+        for (uint32_t i = 0; going && i < tiles.count; i++) {
+            going = LIST_ADD(&changes->tiles, work,
+                             (ChangedTile){mask, tiles.items[i], now->body.id, part});
+        }
+    }
+    return changes->tiles.count > before;
+}
+
 static bool note_body(Changes *changes, uint32_t id, const View *view, const View *before,
                       Work *work) {
     BodyDetails now;
@@ -164,8 +210,12 @@ static bool note_body(Changes *changes, uint32_t id, const View *view, const Vie
     if (now.jumps != old.jumps && !LIST_ADD(&changes->teleported, work, id)) {
         return false;
     }
-    return differ_only_in_pose(&now, &old) ? note_pose(changes, id, &now.pose, &old.pose, work)
-                                           : LIST_ADD(&changes->put, work, id);
+    bool is_patched = note_tiles(changes, &now, &old, view, work);
+    if ((is_patched || have_same_shape(&now, &old)) && differ_only_in_pose(&now, &old)) {
+        return note_pose(changes, id, &now.pose, &old.pose, work);
+    }
+    Ids *list = is_patched ? &changes->updated : &changes->put;
+    return LIST_ADD(list, work, id);
 }
 
 static bool find_changes(Changes *changes, const View *view, const View *before, Work *work) {
@@ -189,20 +239,36 @@ static bool find_changes(Changes *changes, const View *view, const View *before,
     return work_ok(work);
 }
 
+static void put_bodies(SceneWriter *scene, const View *view, const Ids *ids, bool keep_shape) {
+    for (uint32_t i = 0; i < ids->count && work_ok(scene->writer->work); i++) {
+        BodyDetails details;
+        if (view_find_details(view, ids->items[i], &details)) {
+            extend_batch(scene, COMMAND(PUT_BODIES));
+            write_body(scene->writer, PUT_BODIES_BODIES, &details, keep_shape);
+        }
+    }
+}
+
+static void put_tile(SceneWriter *scene, const ChangedTile *tile) {
+    PbEditMask edit = PB_WITH(edit_mask, .body = tile->body, .part = tile->part);
+    open_command(scene, COMMAND(EDIT_MASK));
+    writer_merge(scene->writer, &edit.base);
+    write_mask_cells(scene->writer, EDIT_MASK_PATCH, tile->mask, tile->cells);
+    close_command(scene);
+}
+
 static void save_bodies(SceneWriter *scene, const View *view, const Changes *changes) {
     if (changes->removed.count > 0) {
         PbRemoveBodies removal =
             PB_WITH(remove_bodies, .n_ids = changes->removed.count, .ids = changes->removed.items);
         put_command(scene, COMMAND(REMOVE_BODIES), &removal.base);
     }
-    for (uint32_t i = 0; i < changes->put.count && work_ok(scene->writer->work); i++) {
-        BodyDetails details;
-        if (view_find_details(view, changes->put.items[i], &details)) {
-            extend_batch(scene, COMMAND(PUT_BODIES));
-            write_body(scene->writer, PUT_BODIES_BODIES, &details);
-        }
-    }
+    put_bodies(scene, view, &changes->put, false);
+    put_bodies(scene, view, &changes->updated, true);
     end_batch(scene);
+    for (uint32_t i = 0; i < changes->tiles.count && work_ok(scene->writer->work); i++) {
+        put_tile(scene, &changes->tiles.items[i]);
+    }
     if (changes->posed.count > 0 || changes->teleported.count > 0) {
         PbSetPoses poses = PB(SET_POSES);
         poses.n_ids = poses.n_x = poses.n_y = changes->posed.count;

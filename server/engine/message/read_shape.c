@@ -55,7 +55,7 @@ static bool check_cells(uint64_t width, uint64_t height, const Limits *limits, E
     return limit_check(limits->mask_cells, cells, "cells", "", error);
 }
 
-static bool read_bits(const PbBits *bits, const Limits *limits, Bitmap *bitmap, Work *work) {
+bool read_bits(const PbBits *bits, const Limits *limits, Bitmap *bitmap, Work *work) {
     if (!check_cells(bits->width, bits->height, limits, &work->error)) {
         return false;
     }

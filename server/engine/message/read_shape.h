@@ -12,5 +12,8 @@ MUST_USE const Shape *read_shape(PbPart *const *messages, size_t count, const Li
 MUST_USE const Shape *read_probe_shape(PbPart *const *messages, size_t count, const Limits *limits,
                                        Work *work);
 
+// In the work's results.
+MUST_USE bool read_bits(const PbBits *bits, const Limits *limits, Bitmap *bitmap, Work *work);
+
 // That a body or a probe does not have both an uploaded shape and parts.
 MUST_USE bool check_one_shape(uint32_t shape_id, size_t part_count, Error *error);

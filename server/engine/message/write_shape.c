@@ -10,19 +10,45 @@ static void put_part(Writer *writer, uint32_t field, const Part *part,
     writer_put(writer, field, &message.base);
 }
 
+// Its bytes are in the work's results.
+static PbBits bits_message(const Bitmap *bitmap, Work *work) {
+    size_t row_size = ((size_t)bitmap->width + 7) / 8;
+    PbBits bits = PB_WITH(bits, .width = bitmap->width, .height = bitmap->height);
+    uint8_t *next = bits.data.data = result_alloc(work, bitmap->height, row_size);
+    for (uint32_t j = 0; j < bitmap->height && work_poll(work, 1 + 2 * bitmap->stride); j++) {
+        const uint64_t *row = bitmap_row(bitmap, j);
+        for (size_t byte = 0; byte < row_size; byte++) {
+            *next++ = reverse_byte((uint8_t)(row[byte / 8] >> byte % 8 * 8));
+        }
+    }
+    bits.data.len = row_size * bitmap->height;
+    return bits;
+}
+
+void write_patch(Writer *writer, uint32_t field, const Patch *patch) {
+    PbBits bits = bits_message(&patch->bits, writer->work);
+    PbPatch message = PB_WITH(patch, .x = patch->x, .y = patch->y, .bits = &bits);
+    writer_put(writer, field, &message.base);
+}
+
+void write_mask_cells(Writer *writer, uint32_t field, const Mask *mask, Cells cells) {
+    ArenaMark mark = arena_mark(&writer->work->results);
+    Patch patch;
+    if (mask_read(mask, cells, &patch, writer->work)) {
+        write_patch(writer, field, &patch);
+    }
+    arena_rewind(&writer->work->results, mark);
+}
+
 static void put_mask(Writer *writer, uint32_t field, const Part *part) {
     Work *work = writer->work;
     const Mask *tiles = part->mask.tiles;
-    size_t row_size = ((size_t)tiles->width + 7) / 8;
-    ArenaMark mark = arena_mark(&work->scratch);
-    PbBits bits = PB_WITH(bits, .width = tiles->width, .height = tiles->height);
-    bits.data.len = row_size * tiles->height;
-    bits.data.data = scratch_alloc(work, bits.data.len, 1);
-    for (size_t byte = 0; byte < bits.data.len && work_poll(work, 1); byte++) {
-        size_t first = byte % row_size * 8;
-        uint64_t word = mask_word(tiles, (uint32_t)(first / 64), (uint32_t)(byte / row_size));
-        bits.data.data[byte] = reverse_byte((uint8_t)(word >> first % 64));
+    ArenaMark mark = arena_mark(&work->results);
+    Patch whole;
+    if (!mask_read(tiles, (Cells){0, 0, tiles->width, tiles->height}, &whole, work)) {
+        return;
     }
+    PbBits bits = bits_message(&whole.bits, work);
     PbMask mask = PB(MASK);
     mask.x = part->mask.corner.x;
     mask.y = part->mask.corner.y;
@@ -32,7 +58,7 @@ static void put_mask(Writer *writer, uint32_t field, const Part *part) {
     mask.bits = &bits;
     mask.smooth = tiles->smooth;
     put_part(writer, field, part, COLLIDE__V1__PART__GEOMETRY_MASK, &mask.base);
-    arena_rewind(&work->scratch, mark);
+    arena_rewind(&work->results, mark);
 }
 
 static void write_part(Writer *writer, uint32_t field, const Part *part) {
@@ -96,13 +122,13 @@ void write_shape(Writer *writer, uint32_t field, uint32_t id, const Shape *shape
     writer_close(writer, nest);
 }
 
-void write_body(Writer *writer, uint32_t field, const BodyDetails *details) {
+void write_body(Writer *writer, uint32_t field, const BodyDetails *details, bool keep_shape) {
     const Body *body = &details->body;
     Nest nest = writer_open(writer, field);
     PbBody first = PB_WITH(body, .id = body->id, .shape = details->shape_id);
     writer_merge(writer, &first.base);
 
-    if (details->shape_id == 0) {
+    if (details->shape_id == 0 && !keep_shape) {
         write_parts(writer, BODY_PARTS, body->placed.shape);
     }
 
@@ -112,7 +138,7 @@ void write_body(Writer *writer, uint32_t field, const BodyDetails *details) {
         PB_WITH(body, .pose = &pose, .layer = protocol_text(details->layer), .group = body->group,
                 .fixed = body->fixed, .sensor = body->sensor, .continuous = body->continuous,
                 .one_way = vec_is_zero(body->one_way) ? NULL : &one_way,
-                .label = protocol_text(details->label));
+                .label = protocol_text(details->label), .keep_shape = keep_shape);
     writer_merge(writer, &rest.base);
     writer_close(writer, nest);
 }

@@ -236,6 +236,40 @@ bool mask_init_edited(Mask *mask, const Mask *old, const Patch *source, Cells ch
                       (MaskStore){.budget = budget}, work);
 }
 
+// Smooth tiles may differ in their aprons alone.
+static bool cells_differ(const Mask *a, const Mask *b, Cells tile) {
+    bool differ = false;
+    for (uint32_t j = tile.y0; j < tile.y1 && tile.x0 < tile.x1 && !differ; j++) {
+        differ = mask_word(a, tile.x0 / 64, j) != mask_word(b, tile.x0 / 64, j);
+    }
+    return differ;
+}
+
+static bool list_differences(const Mask *a, const Mask *b, NodePlace place, CellsList *tiles,
+                             Work *work) {
+    uint32_t x = (uint32_t)place.x;
+    uint32_t y = (uint32_t)place.y;
+    if (place.level == TILE_LEVEL) {
+        Cells tile = {x, y, MIN(x + TILE_SIDE, a->width), MIN(y + TILE_SIDE, a->height)};
+        return work_poll(work, TILE_COST) &&
+               (!cells_differ(a, b, tile) || LIST_ADD(tiles, work, tile));
+    }
+    const MaskBranch *of_a = (const MaskBranch *)mask_node(a, place.level, x, y);
+    const MaskBranch *of_b = (const MaskBranch *)mask_node(b, place.level, x, y);
+    for (uint32_t i = 0; i < 64; i++) {
+        if (of_a->children[i] != of_b->children[i] &&
+            !list_differences(a, b, place_of_child(place, i), tiles, work)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool mask_list_differences(const Mask *a, const Mask *b, CellsList *tiles, Work *work) {
+    return a->root == b->root ||
+           list_differences(a, b, (NodePlace){.level = a->root_level}, tiles, work);
+}
+
 static const MaskNode *node_copy(const Mask *mask, const MaskNode *node, NodePlace place,
                                  Arena *arena, Error *error) {
     size_t size = node ? node_size(mask, place) : 0;

@@ -1,6 +1,7 @@
-// Makes masks, and new versions of them.
+// Makes masks and new versions of them, and compares versions.
 #pragma once
 
+#include "base/list.h"
 #include "shape/mask.h"
 
 // Where nodes go: in `arena` if there is one, and else on the heap, counted and charged to
@@ -20,6 +21,12 @@ Cells mask_footprint(const Mask *mask, Cells changed);
 // `old` only within `changed`. The two share every tile that is the same.
 MUST_USE bool mask_init_edited(Mask *mask, const Mask *old, const Patch *source, Cells changed,
                                Budget *budget, Work *work);
+
+typedef LIST_OF(Cells) CellsList;
+
+// Adds the tiles in which the cells of two masks of one size and kind differ, in the work's
+// results. It does not look at what they share.
+MUST_USE bool mask_list_differences(const Mask *a, const Mask *b, CellsList *tiles, Work *work);
 
 // One that shares nothing with the original.
 MUST_USE bool mask_init_copy(Mask *mask, const Mask *original, Arena *arena, Error *error);

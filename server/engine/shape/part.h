@@ -46,3 +46,6 @@ typedef struct Part {
         } mask;
     };
 } Part;
+
+// For the parts of shapes: whether they are the same, if a mask's cells are left aside.
+bool parts_match_but_for_cells(const Part *a, const Part *b);

@@ -3,8 +3,8 @@
 
 // All that one body needs, found or made before anything is committed.
 typedef struct BodyPlan {
-    const Shape *shape;
-    const char *label; // from text_new, or NULL
+    const Shape *shape; // NULL if it keeps its own
+    const char *label;  // from text_new, or NULL
     Slot slot;
     uint8_t layer;
     bool claimed; // it took the slot, and entered it in the bank's map
@@ -86,14 +86,28 @@ static bool needs_extras(const BodySpec *spec, const BodyPlan *plan) {
     return spec->own_shape || plan->label || !vec_is_zero(spec->one_way);
 }
 
-static bool plan_body(PutPlan *put, const BodySpec *spec, BodyPlan *plan) {
+static bool plan_shape(PutPlan *put, const BodySpec *spec, BodyPlan *plan) {
     World *world = put->world;
-    Work *work = put->work;
+    Error *error = &put->work->error;
+    if (spec->keep_shape) {
+        return state_find(&world->state, spec->id) != NO_SLOT ||
+               error_at(error, ERROR_NOT_FOUND, "keep_shape",
+                        "there is no body %u, so it has no shape to keep", spec->id);
+    }
     plan->shape =
         spec->own_shape ? spec->own_shape : state_find_shape(&world->state, spec->shape_id);
     if (!plan->shape) {
-        no_such_shape(spec->shape_id, &work->error);
-        return error_within(&work->error, "shape");
+        no_such_shape(spec->shape_id, error);
+        return error_within(error, "shape");
+    }
+    return world_own_edited(world, spec->id, put->work);
+}
+
+static bool plan_body(PutPlan *put, const BodySpec *spec, BodyPlan *plan) {
+    World *world = put->world;
+    Work *work = put->work;
+    if (!plan_shape(put, spec, plan)) {
+        return false;
     }
     if (!plan_layer(put, spec->layer, &plan->layer)) {
         return error_within(&work->error, "layer");
@@ -170,11 +184,15 @@ static void commit_body(World *world, const BodySpec *spec, const BodyPlan *plan
     if (plan->claimed || spec->has_pose) {
         set_pose(state, plan->slot, spec->has_pose ? &spec->pose : &(Pose){.scale = 1});
     }
-    state_oriented(state, plan->slot)->shape = plan->shape;
-    state_oriented(state, plan->slot)->shape_id = spec->own_shape ? 0 : spec->shape_id;
+    if (plan->shape) {
+        world_forget_edited(world, spec->id);
+        state_oriented(state, plan->slot)->shape = plan->shape;
+        state_oriented(state, plan->slot)->shape_id = spec->own_shape ? 0 : spec->shape_id;
+    }
     if (needs_extras(spec, plan) || has_extras(state, plan->slot)) {
-        set_extras(state, plan->slot,
-                   (Extras){spec->one_way, shape_retain(spec->own_shape), plan->label});
+        const Shape *own =
+            plan->shape ? spec->own_shape : state_extras(state, plan->slot)->own_shape;
+        set_extras(state, plan->slot, (Extras){spec->one_way, shape_retain(own), plan->label});
     }
     props->group = spec->group;
     props->layer = plan->layer;
@@ -226,7 +244,7 @@ static bool prepare_removal(World *world, uint32_t id, Work *work) {
     Slot slot = state_find(state, id);
     return slot == NO_SLOT ||
            (idmap_own(&state->banks[slot_bank(slot)].slots, id, &world->pool, &work->error) &&
-            world_own(world, slot, COLUMN_PROPS, work) &&
+            world_own(world, slot, COLUMN_PROPS, work) && world_own_edited(world, id, work) &&
             (!state_is_dynamic(state, slot) || world_own(world, slot, COLUMN_DYNAMIC, work)) &&
             (!has_extras(state, slot) || world_own(world, slot, COLUMN_EXTRAS, work)));
 }
@@ -247,6 +265,7 @@ static void commit_removal(World *world, uint32_t id) {
     if (has_extras(state, slot)) {
         set_extras(state, slot, (Extras){0});
     }
+    world_forget_edited(world, id);
     Bank *bank = &state->banks[slot_bank(slot)];
     uncount(state, state_props(state, slot));
     *state_props(state, slot) = (BodyProps){.next_vacant = bank->first_vacant};

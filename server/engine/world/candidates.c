@@ -116,12 +116,12 @@ static ALWAYS_INLINE Candidate *offer(PairBatch *batch, const BodyRecord pair[2]
     bool swap = precedence(first) > precedence(second);
     const BodyRecord *a = &pair[swap];
     const BodyRecord *b = &pair[!swap];
-    shape_prefetch(a->oriented->shape);
-    shape_prefetch(b->oriented->shape);
     candidate->id_a = a->props->id;
     candidate->id_b = b->props->id;
     record_place(a, view, &candidate->a);
     record_place(b, view, &candidate->b);
+    shape_prefetch(candidate->a.shape);
+    shape_prefetch(candidate->b.shape);
     return candidate;
 }
 

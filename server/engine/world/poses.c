@@ -145,7 +145,8 @@ static bool prepare_oriented(World *world, Slot slot, const Poses *poses, uint32
             no_such_shape(poses->shape[entry], &work->error);
             return error_within(&work->error, "shape[%u]", entry);
         }
-        if (oriented->shape_id == 0 && !world_own(world, slot, COLUMN_EXTRAS, work)) {
+        if (oriented->shape_id == 0 && !(world_own(world, slot, COLUMN_EXTRAS, work) &&
+                                         world_own_edited(world, poses->ids[entry], work))) {
             return false;
         }
     }
@@ -203,6 +204,7 @@ static void commit_oriented(World *world, Slot slot, const Poses *poses, uint32_
     }
     if (changes_shape(oriented, poses, entry)) {
         if (oriented->shape_id == 0) {
+            world_forget_edited(world, poses->ids[entry]);
             shape_release(oriented->shape);
             state_extras(state, slot)->own_shape = NULL;
         }

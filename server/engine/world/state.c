@@ -41,6 +41,7 @@ State state_retain(const State *state) {
         column_retain(state->banks[bank].slots.entries);
     }
     column_retain(state->shapes.entries);
+    column_retain(state->edited.entries);
     if (state->static_tree) {
         references_add(&state->static_tree->references);
     }
@@ -55,6 +56,7 @@ void state_release(State *state, BlockPool *pool) {
         column_release(state->banks[bank].slots.entries, pool);
     }
     column_release(state->shapes.entries, pool);
+    column_release(state->edited.entries, pool);
     static_tree_release(state->static_tree);
     *state = (State){0};
 }
@@ -79,4 +81,9 @@ Slot state_find(const State *state, uint32_t id) {
 const Shape *state_find_shape(const State *state, uint32_t id) {
     const ShapeEntry *entry = idmap_find(&state->shapes, id);
     return entry ? entry->shape : NULL;
+}
+
+const Shape *state_edited_shape(const State *state, uint32_t id) {
+    const ShapeEntry *entry = idmap_find(&state->edited, id);
+    return entry->shape;
 }

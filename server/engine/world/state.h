@@ -31,7 +31,7 @@ enum {
 
 // A body's shape, and how it is turned and flipped: what animation changes.
 typedef struct OrientedShape {
-    const Shape *shape; // kept alive by the state's shapes, or by the body's extras
+    const Shape *shape; // kept alive by the state's shapes or the body's extras; see state_shape
     Vec2 rotation;
     double angle;
     uint32_t shape_id;   // 0 if the shape is its own
@@ -93,6 +93,7 @@ typedef struct StaticTree {
 typedef struct State {
     Bank banks[BANK_COUNT];
     IdMap shapes;            // of ShapeEntry
+    IdMap edited;            // of ShapeEntry, by body: see edits.c
     StaticTree *static_tree; // or NULL
     uint64_t births;
     uint32_t dynamic_count;
@@ -155,6 +156,14 @@ static inline OrientedShape *state_oriented(const State *state, Slot slot) {
 
 static inline BodyProps *state_props(const State *state, Slot slot) {
     return column_at(state_column(state, slot, COLUMN_PROPS), slot_index(slot), sizeof(BodyProps));
+}
+
+// For a body whose shape is NULL in its column.
+const Shape *state_edited_shape(const State *state, uint32_t id);
+
+static inline const Shape *state_shape(const State *state, Slot slot) {
+    const Shape *shape = state_oriented(state, slot)->shape;
+    return LIKELY(shape) ? shape : state_edited_shape(state, state_props(state, slot)->id);
 }
 
 static inline Extras *state_extras(const State *state, Slot slot) {

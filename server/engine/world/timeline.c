@@ -89,7 +89,7 @@ static Box rough_box(const View *view, Slot slot) {
         box = box_union(box, box_of_point(*state_position(view->later, slot)));
         scale = MAX(scale, state_props(view->later, slot)->scale);
     }
-    double reach = state_oriented(view->state, slot)->shape->reach * scale;
+    double reach = state_shape(view->state, slot)->reach * scale;
     return box_grow(box, reach + (reach + box_magnitude(box)) * ROUNDING);
 }
 

@@ -51,7 +51,7 @@ BlendedPose view_blend(const View *view, Slot slot) {
 void view_place_blended(const View *view, Slot slot, Placed *placed) {
     const OrientedShape *oriented = state_oriented(view->state, slot);
     BlendedPose pose = view_blend(view, slot);
-    *placed = placed_of(pose.position, oriented, pose.scale);
+    *placed = placed_of(state_shape(view->state, slot), pose.position, oriented, pose.scale);
     if (pose.angle != oriented->angle) {
         placed->transform.rotation = trig_rotation(pose.angle);
     }
@@ -78,6 +78,7 @@ bool view_find_details(const View *view, uint32_t id, BodyDetails *details) {
     details->pose = (Pose){pose.position, pose.angle, pose.scale, oriented->flips & FLIP_X,
                            oriented->flips & FLIP_Y};
     details->shape_id = oriented->shape_id;
+    details->edited = !oriented->shape;
     details->layer = view->rules->names[details->body.layer];
     details->label = label ? label : "";
     details->birth = state_props(view->state, slot)->birth;

@@ -59,6 +59,7 @@ typedef struct BodyDetails {
     Body body;
     Pose pose;
     uint32_t shape_id; // 0 if the shape is its own
+    bool edited;       // its shape is the work of EditMask
     const char *layer;
     const char *label; // "" if it has none
     uint64_t birth;    // the same in two views of a world only for the same body

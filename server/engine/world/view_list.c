@@ -62,24 +62,29 @@ static void add_bodies(const Bank *bank, const Bank *other, KeyedList *found, Wo
     }
 }
 
-// Adds the shapes of `state` that are not the same in `other`.
-static void add_shapes(const State *state, const State *other, KeyedList *found, Work *work) {
-    const Column *entries = state->shapes.entries;
-    if (entries == other->shapes.entries) {
+// Adds the ids of a map of shapes whose shapes are not the same in `other`.
+static void add_entries(const IdMap *map, const IdMap *other, KeyedList *found, Work *work) {
+    if (map->entries == other->entries) {
         return;
     }
-    for (uint32_t index = 0; index < column_length(entries) && work_poll(work, 1); index++) {
-        const ShapeEntry *entry = column_at(entries, index, sizeof *entry);
-        if (entry->shape != state_find_shape(other, entry->id) && !add_id(found, entry->id, work)) {
+    for (uint32_t index = 0; index < column_length(map->entries) && work_poll(work, 1); index++) {
+        const ShapeEntry *entry = column_at(map->entries, index, sizeof *entry);
+        const ShapeEntry *there = idmap_find(other, entry->id);
+        if ((!there || there->shape != entry->shape) && !add_id(found, entry->id, work)) {
             return;
         }
     }
+}
+
+static void add_shapes(const State *state, const State *other, KeyedList *found, Work *work) {
+    add_entries(&state->shapes, &other->shapes, found, work);
 }
 
 static void add_banks(const State *state, const State *other, KeyedList *found, Work *work) {
     for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
         add_bodies(&state->banks[bank], &other->banks[bank], found, work);
     }
+    add_entries(&state->edited, &other->edited, found, work);
 }
 
 typedef void Adder(const State *state, const State *other, KeyedList *found, Work *work);

@@ -46,10 +46,11 @@ MUST_USE Slot *view_list_dynamic(const View *view, uint32_t *count, Work *work);
 BlendedPose view_blend(const View *view, Slot slot);
 
 // The body's place in `view->state`, with no blending.
-static inline Placed placed_of(Vec2 position, const OrientedShape *oriented, double scale) {
+static inline Placed placed_of(const Shape *shape, Vec2 position, const OrientedShape *oriented,
+                               double scale) {
     static const Vec2 SIGNS[] = {
         {1, 1}, [FLIP_X] = {-1, 1}, [FLIP_Y] = {1, -1}, [FLIP_X | FLIP_Y] = {-1, -1}};
-    return (Placed){oriented->shape,
+    return (Placed){shape,
                     {position, oriented->rotation, vec_scale(SIGNS[oriented->flips], scale)}};
 }
 
@@ -69,11 +70,17 @@ static inline BodyRecord view_record(const View *view, Slot slot) {
                         state_props(state, slot), slot};
 }
 
+static inline const Shape *record_shape(const BodyRecord *record, const View *view) {
+    const Shape *shape = record->oriented->shape;
+    return LIKELY(shape) ? shape : state_edited_shape(view->state, record->props->id);
+}
+
 static inline void record_place(const BodyRecord *record, const View *view, Placed *placed) {
     if (view->later) {
         view_place_blended(view, record->slot, placed);
     } else {
-        *placed = placed_of(*record->position, record->oriented, record->props->scale);
+        *placed = placed_of(record_shape(record, view), *record->position, record->oriented,
+                            record->props->scale);
     }
 }
 
@@ -90,7 +97,7 @@ static inline void view_read(const View *view, Slot slot, Body *body) {
     BodyRecord record = view_record(view, slot);
     const BodyProps *props = record.props;
     record_place(&record, view, &body->placed);
-    shape_prefetch(record.oriented->shape);
+    shape_prefetch(body->placed.shape);
     body->one_way = props->one_way ? state_extras(view->state, slot)->one_way : (Vec2){0, 0};
     body->id = props->id;
     body->group = props->group;
@@ -118,7 +125,7 @@ static inline void view_prefetch_ahead(const View *view, const Slot *slots, uint
                                        uint32_t count) {
     const uint32_t ahead = 12;
     if (index + ahead < count) {
-        shape_prefetch_outline(state_oriented(view->state, slots[index + ahead])->shape);
+        shape_prefetch_outline(state_shape(view->state, slots[index + ahead]));
     }
 }
 

@@ -68,7 +68,7 @@ static Bounds measure_tightly(const View *view, Slot slot, const Tree *tree) {
 
 // Wide enough for the shape at any angle, so it takes no sine.
 static Bounds measure_roughly(const View *view, Slot slot, const Tree *tree) {
-    const Shape *shape = state_oriented(view->state, slot)->shape;
+    const Shape *shape = state_shape(view->state, slot);
     if (box_is_empty(shape->box)) {
         return BOUNDS_EMPTY;
     }

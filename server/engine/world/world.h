@@ -67,7 +67,8 @@ typedef struct BodySpec {
     const char *layer; // NULL or "" means "default"
     const char *label; // copied; may be NULL
     uint32_t group;
-    bool has_pose; // if not, a live body stays where it is and a new one stands at the origin
+    bool keep_shape; // or else the one that it has, if it is live
+    bool has_pose;   // if not, a live body stays where it is and a new one stands at the origin
     bool fixed;
     bool sensor;
     bool continuous;
@@ -75,6 +76,9 @@ typedef struct BodySpec {
 
 MUST_USE bool world_put_bodies(World *world, const BodySpec *bodies, uint32_t count, Work *work);
 MUST_USE bool world_remove_bodies(World *world, const uint32_t *ids, uint32_t count, Work *work);
+
+// Gives a live body the shape that an edit made, as one of its own. The world retains it.
+MUST_USE bool world_set_edited_shape(World *world, uint32_t id, const Shape *shape, Work *work);
 
 // As the protocol's SetPoses. Each array has `count` entries, or is NULL to leave that value alone.
 typedef struct Poses {

@@ -69,6 +69,10 @@ MUST_USE static inline bool world_own_dynamic(World *world, Slot slot, Work *wor
     return state_is_dynamic(&world->state, slot) || world_own(world, slot, COLUMN_DYNAMIC, work);
 }
 
+// For a body that is to get another shape, or be removed. They do nothing unless it was edited.
+MUST_USE bool world_own_edited(World *world, uint32_t id, Work *work);
+void world_forget_edited(World *world, uint32_t id);
+
 // A large change that is refused must give back the memory that it grew into, or it would leave
 // none for the ticks that follow. So it runs under a snapshot, which a small one cannot afford.
 typedef struct Checkpoint {

@@ -47,6 +47,9 @@ void collide_remove_shape(CollideWorld *world, uint32_t id);
 void collide_put_body(CollideWorld *world, const CollideBody *body);
 void collide_remove_body(CollideWorld *world, uint32_t id);
 
+// Puts all of a live body but its shape, so that its mask keeps its edits.
+void collide_update_body(CollideWorld *world, const CollideBody *body);
+
 void collide_set_position(CollideWorld *world, uint32_t id, double x, double y);
 void collide_set_pose(CollideWorld *world, uint32_t id, const CollidePose *pose);
 void collide_set_shape(CollideWorld *world, uint32_t id, uint32_t shape);
@@ -73,19 +76,24 @@ typedef uint64_t CollideTicket;
 // With no time, a step takes the last one's plus 1, from 0, even across a restart of the server.
 CollideTicket collide_step(CollideWorld *world, const CollideStep *query);
 
+// Paints a body's mask, and collide_edited tells what changed. Like a step, it is never sent twice,
+// and fails its sync if it fails. A body of an uploaded shape first gets parts of its own.
+CollideTicket collide_edit_mask(CollideWorld *world, const CollideEditMask *edit);
+
 // Each geometric query of the protocol has a function of its name, and so has each kind of answer:
 //
 //     CollideTicket collide_raycast(CollideWorld *, const CollideRaycast *);
 //     const CollideHits *collide_hits(const CollideWorld *, CollideTicket, CollideError *);
 #include <collide/queries.h>
 
-// Any command but Open and Drop. A change is noted as by the functions above, and has ticket 0.
+// Any command but Open and Drop. A change is noted as by the functions above, and has ticket 0
+// unless it is a Step or an EditMask.
 CollideTicket collide_command(CollideWorld *world, const CollideCommand *command);
 
 // ---------------------------------------------------------------- the round trip
 
-// Fails if a change or a step did, or if no answer came. A change that the server refuses is taken
-// back, and the others are kept for the next sync. Steps and queries are never sent twice.
+// Fails if a change, an edit or a step did, or if no answer came. A change that the server refuses
+// is taken back, and the others are kept for the next sync. Steps and queries are never sent twice.
 bool collide_sync(CollideWorld *world, CollideError *error);
 
 // A step and a sync. A NULL step asks for the contacts. NULL on failure.

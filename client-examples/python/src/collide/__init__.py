@@ -4,6 +4,7 @@ from collide.arguments import Filter, Moment, Probe
 from collide.batch import Batch, Reply
 from collide.body import Body, Shape
 from collide.client import Reader
+from collide.edits import Edited, Patch
 from collide.errors import (
     Code,
     Conflict,
@@ -45,7 +46,7 @@ from collide.results import (
     Verdict,
 )
 from collide.server import private_server
-from collide.state import Bodies, BodyState, Info, Picture, WorldInfo
+from collide.state import Bodies, BodyState, Info, Picture, Shapes, WorldInfo
 from collide.vector import Point, Vec2
 from collide.world import World
 
@@ -63,6 +64,7 @@ __all__ = [
     "ContactFlag",
     "Contacts",
     "Denied",
+    "Edited",
     "Error",
     "Feature",
     "Filter",
@@ -85,6 +87,7 @@ __all__ = [
     "PackedTick",
     "Pair",
     "Part",
+    "Patch",
     "Picture",
     "Point",
     "Polygon",
@@ -97,6 +100,7 @@ __all__ = [
     "Seen",
     "Segment",
     "Shape",
+    "Shapes",
     "Shot",
     "SightFlag",
     "Sighting",

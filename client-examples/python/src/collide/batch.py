@@ -32,8 +32,8 @@ class Batch(WriterQueries, ReaderQueries):
     """Collects queries, and sends them when its `with` block ends.
 
     All queued changes to bodies go first, even those made inside the block. The queries then run
-    in order, and one that fails does not stop the others. A failed step raises here as well as in
-    its reply, since it makes the server skip the rest.
+    in order, and one that fails does not stop the others. A failed step or edit raises here as well
+    as in its reply, since it makes the server skip the rest.
     """
 
     def __init__(self, run: Callable[[Sequence[pb.Command]], list[pb.Result]]) -> None:
@@ -54,7 +54,8 @@ class Batch(WriterQueries, ReaderQueries):
         for reply, result in zip(replies, results, strict=True):
             reply._result = result
         for reply, result in zip(replies, results, strict=True):
-            if reply._query.command.HasField("step") and (error := failure_of(result)):
+            kind = reply._query.command.WhichOneof("command")
+            if kind in ("step", "edit_mask") and (error := failure_of(result)):
                 raise error
 
     def _ask(self, query: Query[Answer]) -> Reply[Answer]:

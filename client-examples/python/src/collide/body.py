@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from collide.edits import EditedParts
 from collide.errors import Invalid, NotFound
 from collide.geometry import Geometry, Part, parts_of
 from collide.v1 import collide_pb2 as pb
@@ -159,7 +160,7 @@ class Body:
 
     @property
     def shape(self) -> Geometry:
-        """A Shape, or a tuple of its own parts."""
+        """A Shape, or a tuple of its own parts as they were given. Setting it undoes any edits."""
         return self._traits.shape
 
     @shape.setter
@@ -178,16 +179,18 @@ class Body:
 
     def _edit(self, traits: Traits) -> None:
         self._require_alive()
-        if traits != self._traits:
+        old = self._traits
+        if traits != old or (isinstance(old.shape, EditedParts) and traits.shape is not old.shape):
             self._traits = traits
             self._mirror.edited[self.id] = self
 
-    def _encode(self, traits: Traits) -> pb.Body:
-        shape = traits.shape
+    def _encode(self, traits: Traits, *, keep_shape: bool = False) -> pb.Body:
+        shape = () if keep_shape else traits.shape
         return pb.Body(
             id=self.id,
             shape=shape.id if isinstance(shape, Shape) else 0,
             parts=None if isinstance(shape, Shape) else [part.encode() for part in shape],
+            keep_shape=keep_shape,
             pose=pb.Pose(
                 x=self._x,
                 y=self._y,

@@ -109,7 +109,8 @@ class Mask(Part):
     `source` is a PNG's path or bytes, a pygame Surface or Mask, a numpy array indexed
     [row, column], or a list of rows such as "##..#". It is read at once. A pixel is solid if its
     alpha is above `alpha_above`; a PNG may go by `color_key` (0xRRGGBB) or `darker_than` instead,
-    and may be cropped to (x, y, width, height).
+    and may be cropped to (x, y, width, height). A `smooth` mask stands for a smooth outline through
+    its cells, not for their stairs.
     """
 
     message: pb.Mask = field(repr=False, hash=False)
@@ -121,13 +122,14 @@ class Mask(Part):
         cell: Point = (1, 1),
         *,
         name: str = "",
+        smooth: bool = False,
         alpha_above: int | None = None,
         color_key: int | None = None,
         darker_than: int | None = None,
         crop: Sequence[int] | None = None,
     ) -> None:
         (x, y), (width, height) = vec2(corner), vec2(cell)
-        mask = pb.Mask(x=x, y=y, cell_width=width, cell_height=height)
+        mask = pb.Mask(x=x, y=y, cell_width=width, cell_height=height, smooth=smooth)
         alpha = pixels.DEFAULT_ALPHA if alpha_above is None else alpha_above
         if [alpha_above, color_key, darker_than].count(None) < 2:
             raise TypeError("give only one of alpha_above, color_key and darker_than")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from collide import packing
 from collide.body import Body, Shape, Traits
+from collide.edits import EditedParts
 from collide.errors import Code, Error
 from collide.geometry import Part, decode_part
 from collide.state import BodyState
@@ -112,7 +113,11 @@ class Mirror:
     def _edits(self, most_bytes: int) -> Iterator[Change]:
         animated = {id: body for id, body in self.edited.items() if _only_changed_frame(body)}
         others = (body for id, body in self.edited.items() if id not in animated)
-        for group in _in_groups((body._encode(body._traits) for body in others), most_bytes):
+        messages = (
+            body._encode(body._traits, keep_shape=isinstance(body.shape, EditedParts))
+            for body in others
+        )
+        for group in _in_groups(messages, most_bytes):
             command = pb.Command(put_bodies=pb.PutBodies(bodies=group))
             yield Change(command, self._accepter([message.id for message in group]))
         if animated:
@@ -160,7 +165,13 @@ class Mirror:
             pb.Command(set_layers=layers),
             *(pb.Command(put_shapes={"shapes": some}) for some in _in_groups(shapes, most_bytes)),
             *(pb.Command(put_bodies={"bodies": some}) for some in _in_groups(bodies, most_bytes)),
+            *self._replay_edits(),
         ]
+
+    def _replay_edits(self) -> Iterator[pb.Command]:
+        for body in self.bodies.values():
+            if body._accepted and isinstance(body._accepted.shape, EditedParts):
+                yield from body._accepted.shape.commands(body.id)
 
     def record(self, command: pb.Command, result: pb.Result) -> None:
         """Follows a command that succeeded, and that did not come from the queue."""
@@ -172,6 +183,8 @@ class Mirror:
                 body._x, body._y = result.moved.position.x, result.moved.position.y
             case "moves" if command.moves.rules.apply:
                 self._record_moves(command.moves.ids, result.packed_moved)
+            case "edit_mask" if result.edited.cells:
+                self._record_edit(command.edit_mask, result.edited)
             case "put_shapes":
                 for shape in command.put_shapes.shapes:
                     self.shapes[shape.id] = tuple(map(decode_part, shape.parts))
@@ -198,9 +211,17 @@ class Mirror:
                 self.matrix.Clear()
                 self.time = None
 
+    def _record_edit(self, edit: pb.EditMask, edited: pb.Edited) -> None:
+        body = self.bodies[edit.body]
+        parts = body.parts if isinstance(body.parts, EditedParts) else EditedParts(body.parts)
+        parts.add(edit.part, edited)
+        body._traits = body._accepted = body._traits._replace(shape=parts)
+
     def _record_body(self, message: pb.Body) -> None:
         state = BodyState.decode(message)
         shape: Shape | tuple[Part, ...] = Shape(state.shape) if state.shape else state.parts
+        if message.keep_shape:
+            shape = self.bodies[state.id].shape
         traits = Traits(shape, *(getattr(state, name) for name in Traits._fields[1:]))
         body = self.bodies.setdefault(state.id, Body(self, state.id, traits))
         if message.HasField("pose"):

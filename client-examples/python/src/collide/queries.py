@@ -32,7 +32,8 @@ from collide.arguments import (
     live_ids_of,
     scope_of,
 )
-from collide.body import Body
+from collide.body import Body, Shape
+from collide.edits import Edited, Patch
 from collide.errors import Invalid
 from collide.geometry import Rect, is_numbers
 from collide.v1 import collide_pb2 as pb
@@ -498,10 +499,32 @@ def visible_area(
     return Query(pb.Command(visible_area=message), lambda result: results.Area.decode(result.area))
 
 
+def edit_mask(
+    body: BodyId, brush: ProbeLike | Patch, *, part: int = 0, fill: bool = False
+) -> Query[Edited]:
+    """Empties the cells of a body's mask whose centres the brush covers, or fills them.
+
+    The brush is in the world, like any probe. A Patch replaces its block of cells instead.
+    """
+    message = pb.EditMask(body=id_of(body), part=part, fill=fill)
+    if isinstance(brush, Patch):
+        message.patch.CopyFrom(brush.encode())
+    else:
+        message.brush.CopyFrom(encode_probe(brush))
+    return Query(pb.Command(edit_mask=message), lambda result: Edited.decode(result.edited))
+
+
 def get_bodies(*bodies: BodyId, at: MomentLike = None) -> Query[state.Bodies]:
     """The server's view of these bodies, or with none given of all. Absent ones are left out."""
     command = pb.Command(get_bodies=pb.GetBodies(ids=map(id_of, bodies), at=encode_moment(at)))
     return Query(command, lambda result: state.Bodies.decode(result.bodies))
+
+
+def get_shapes(*shapes: Shape | int, at: MomentLike = None) -> Query[state.Shapes]:
+    """The parts of these uploaded shapes, or with none given of all. Absent ones are left out."""
+    ids = [shape.id if isinstance(shape, Shape) else shape for shape in shapes]
+    command = pb.Command(get_shapes=pb.GetShapes(ids=ids, at=encode_moment(at)))
+    return Query(command, lambda result: state.Shapes.decode(result.shapes))
 
 
 def await_frame(after: float | None = None, *, timeout: float = 5) -> Query[state.WorldInfo]:
@@ -582,6 +605,7 @@ class Queries:
     look = _method(look)
     visible_area = _method(visible_area)
     get_bodies = _method(get_bodies)
+    get_shapes = _method(get_shapes)
     describe = _method(describe)
     list_worlds = _method(list_worlds)
     draw = _method(draw)
@@ -591,6 +615,7 @@ class Queries:
 class WriterQueries(Queries):
     step = _method(step)
     step_packed = _method(step_packed)
+    edit_mask = _method(edit_mask)
 
 
 class ReaderQueries(Queries):

@@ -64,6 +64,18 @@ class Bodies(list[BodyState]):
         return bodies
 
 
+class Shapes(dict[int, tuple[Part, ...]]):
+    """Each shape's parts, by its id. `time` is the one that a query about the past used."""
+
+    time: float
+
+    @classmethod
+    def decode(cls, message: pb.Shapes) -> "Shapes":
+        shapes = cls((shape.id, tuple(map(decode_part, shape.parts))) for shape in message.shapes)
+        shapes.time = message.time
+        return shapes
+
+
 @dataclass(slots=True)
 class WorldInfo:
     name: str

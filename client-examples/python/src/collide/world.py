@@ -253,7 +253,7 @@ class World(Client, queries.WriterQueries):
         mirror = self._mirror
         changes = mirror.changes(_command_bytes(self._session))
         results = self._session.run(
-            [*(change.command for change in changes), *self._timed(commands)]
+            [*(change.command for change in changes), *self._completed(commands)]
         )
         if eviction := eviction_in(results):
             self._lease.ended_by = eviction
@@ -268,9 +268,9 @@ class World(Client, queries.WriterQueries):
                 mirror.record(command, result)
         return results
 
-    def _timed(self, commands: Sequence[pb.Command]) -> Iterator[pb.Command]:
+    def _completed(self, commands: Sequence[pb.Command]) -> Iterator[pb.Command]:
         """Gives each step its time. A new server would count from 0 again, and a shot from before
-        the break could then meet a new frame."""
+        the break could then meet a new frame. Has each edit answer with the tiles to remember."""
         last = self._mirror.time
         for command in commands:
             if command.HasField("clear"):
@@ -279,6 +279,9 @@ class World(Client, queries.WriterQueries):
                 given, command = command, pb.Command(step={"time": 0 if last is None else last + 1})
                 command.MergeFrom(given)
                 last = self._lease.last_time_sent = command.step.time
+            elif command.HasField("edit_mask"):
+                given, command = command, pb.Command(edit_mask={"tiles": True})
+                command.MergeFrom(given)
             yield command
 
     def _begin(self, session: Session) -> None:

@@ -82,14 +82,14 @@ function solidSide({ a, b, c, d, figure }, direction, sight, zoom) {
   /** @param {Vec2} normal */
   const faces = ({ x, y }) => x * local.x + y * local.y > edgeOn * Math.hypot(x, y);
   const path = new Path2D();
-  for (const { from, to } of figure.edges.filter(({ normal }) => faces(normal))) {
+  const patches = figure.mosaics.flatMap((mosaic) => [...mosaic.patchesIn(sight, zoom)]);
+  const edges = [figure, ...patches].flatMap((each) => each.edges);
+  for (const { from, to } of edges.filter(({ normal }) => faces(normal))) {
     path.moveTo(from.x, from.y);
     path.lineTo(to.x, to.y);
   }
-  for (const mosaic of figure.mosaics) {
-    for (const { sides } of mosaic.patchesIn(sight, zoom)) {
-      sides.filter((_, index) => faces(SIDES[index])).forEach((side) => path.addPath(side));
-    }
+  for (const { sides } of patches) {
+    sides.filter((_, index) => faces(SIDES[index])).forEach((side) => path.addPath(side));
   }
   return path;
 }

@@ -237,10 +237,10 @@ export class Feed {
     return response.length;
   }
 
-  /** Only Save tells what an uploaded shape is. @param {Session} session */
+  /** @param {Session} session */
   async #fetchShapes(session) {
-    const response = await session.send({ save: {} });
-    const [{ error, scene }] = resultsOf(response);
+    const response = await session.send({ get_shapes: {} });
+    const [{ error, shapes: listed }] = resultsOf(response);
     const cost = error ? SHAPES_MS : (SHAPES_THRIFT * response.length) / MAX_BYTES_PER_MS;
     this.#shapesAllowed = performance.now() + cost;
     this.#shapesDue = this.#shapesAllowed + SHAPES_MS;
@@ -251,7 +251,7 @@ export class Feed {
     }
     // Those that have been removed stay, for the frames that used them.
     const shapes = new Map(this.#shapes);
-    for (const { id, parts } of scene.commands.flatMap((c) => c.put_shapes?.shapes ?? [])) {
+    for (const { id, parts } of listed.shapes) {
       shapes.set(id, figureOf(parts, shapes.get(id)));
     }
     this.#shapes = shapes;

@@ -1,13 +1,17 @@
 // A mask, drawn at about the screen's resolution whatever its own.
 //
 // Level n has a cell for each 2^n x 2^n of the mask's, solid if any of them is. A level is cut into
-// patches, whose paths are made when they first come into sight.
+// patches, whose paths are made when they first come into sight. A smooth mask shows its outline at
+// level 0; at the others its cells are within a pixel of that.
+
+import { Smoother } from "./smooth.js";
 
 /** @import {Box} from "./box.js" */
+/** @import {Edge} from "./figure.js" */
 /** @import {Bits, Mask} from "./schema.js" */
 
-/** `sides` holds the outer edges that face each of SIDES. */
-/** @typedef {{area: Path2D, rules: Path2D, outline: Path2D, sides: Path2D[]}} Patch */
+/** `sides` holds the outer edges that face each of SIDES, and `edges` those of a smooth outline. */
+/** @typedef {{area: Path2D, rules: Path2D, outline: Path2D, sides: Path2D[], edges: Edge[]}} Patch */
 
 export const SIDES = [
   { x: 0, y: -1 },
@@ -62,13 +66,15 @@ export class Mosaic {
   /** @type {Map<string, Patch>} */
   #patches = new Map();
   #levels;
+  #smoother;
 
   /** @param {Mask} mask */
-  constructor({ x, y, cell_width, cell_height, bits }) {
+  constructor({ x, y, cell_width, cell_height, bits, smooth }) {
     this.corner = { x, y };
     this.cell = { x: cell_width || 1, y: cell_height || 1 };
     this.bits = bits;
     this.#levels = [bits];
+    this.#smoother = smooth && new Smoother(bits.width, bits.height, (i, j) => isSolid(bits, i, j));
   }
 
   /** In the shape's space. @param {number} x @param {number} y */
@@ -92,8 +98,9 @@ export class Mosaic {
     const cells = PATCH_CELLS * 2 ** level;
     const left = Math.max(0, (sight.left - corner.x) / cell.x) / cells;
     const top = Math.max(0, (sight.top - corner.y) / cell.y) / cells;
-    const right = Math.min(bits.width, (sight.right - corner.x) / cell.x) / cells;
-    const bottom = Math.min(bits.height, (sight.bottom - corner.y) / cell.y) / cells;
+    // A smooth mask's patch starts half a cell early.
+    const right = Math.min(bits.width, (sight.right - corner.x) / cell.x + 1) / cells;
+    const bottom = Math.min(bits.height, (sight.bottom - corner.y) / cell.y + 1) / cells;
     if (this.#patches.size > MAX_PATCHES) {
       this.#patches.clear();
     }
@@ -109,6 +116,9 @@ export class Mosaic {
 
   /** @param {number} level @param {number} column @param {number} row @returns {Patch} */
   #trace(level, column, row) {
+    if (level === 0 && this.#smoother) {
+      return this.#traceOutline(this.#smoother, column * PATCH_CELLS, row * PATCH_CELLS);
+    }
     while (this.#levels.length <= level) {
       this.#levels.push(halve(this.#levels[this.#levels.length - 1]));
     }
@@ -163,6 +173,45 @@ export class Mosaic {
     rules.addPath(edges(SIDES[1], true));
     const sides = SIDES.map((side) => edges(side, false));
     sides.forEach((side) => outline.addPath(side));
-    return { area, rules, outline, sides };
+    return { area, rules, outline, sides, edges: [] };
+  }
+
+  /** @param {Smoother} smoother @param {number} left @param {number} top @returns {Patch} */
+  #traceOutline(smoother, left, top) {
+    const { corner, cell, bits } = this;
+    // There is one more square than cells, which goes to the last patch.
+    const right = left + PATCH_CELLS < bits.width ? left + PATCH_CELLS : bits.width + 1;
+    const bottom = top + PATCH_CELLS < bits.height ? top + PATCH_CELLS : bits.height + 1;
+    const [area, outline] = [new Path2D(), new Path2D()];
+    /** @type {Edge[]} */
+    const edges = [];
+    /** @param {number} first @param {number} end @param {number} j */
+    const add = (first, end, j) => {
+      const points = smoother.solidPart(first, end, j);
+      const placed = points.map(({ x, y }) => ({
+        x: corner.x + x * cell.x,
+        y: corner.y + y * cell.y,
+      }));
+      placed.forEach((from, n) => {
+        const to = placed[(n + 1) % placed.length];
+        area[n === 0 ? "moveTo" : "lineTo"](from.x, from.y);
+        if (points[n].edge) {
+          outline.moveTo(from.x, from.y);
+          outline.lineTo(to.x, to.y);
+          edges.push({ from, to, normal: { x: to.y - from.y, y: from.x - to.x } });
+        }
+      });
+    };
+    for (let j = top; j < bottom; j++) {
+      /** @param {number} i */
+      const isFull = (i) => smoother.solidCorners(i, j) === 4;
+      eachRun(left, right, isFull, (first, end) => add(first, end, j));
+      for (let i = left; i < right; i++) {
+        if (smoother.solidCorners(i, j) % 4 !== 0) {
+          add(i, i + 1, j);
+        }
+      }
+    }
+    return { area, rules: new Path2D(), outline, sides: [], edges };
   }
 }

@@ -63,7 +63,7 @@ function describePart({ name, rect, circle, capsule, polygon, polyline, mask }) 
     (capsule && `capsule, r ${format(capsule.radius)}`) ??
     (polygon && `polygon, ${polygon.points.length / 2} points`) ??
     (polyline && `polyline, ${polyline.points.length / 2} points`) ??
-    (mask && `mask ${mask.bits.width} × ${mask.bits.height}`) ??
+    (mask && `${mask.smooth ? "smooth " : ""}mask ${mask.bits.width} × ${mask.bits.height}`) ??
     "segment";
   return name ? `${name}: ${geometry}` : geometry;
 }

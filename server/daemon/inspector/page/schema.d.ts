@@ -13,7 +13,7 @@ export type Pose = Vec2 & { angle: number; flip_x: boolean; flip_y: boolean; sca
 export type Segment = { x1: number; y1: number; x2: number; y2: number };
 export type Capsule = Segment & { radius: number };
 export type Bits = { width: number; height: number; data: Uint8Array };
-export type Mask = Vec2 & { cell_width: number; cell_height: number; bits: Bits };
+export type Mask = Vec2 & { cell_width: number; cell_height: number; bits: Bits; smooth: boolean };
 
 export interface Part {
   name: string;
@@ -68,5 +68,5 @@ export interface Result {
   shot: { verdict: number; hit: Hit | null; miss_distance: number };
   info: { world: WorldInfo };
   bodies: { bodies: Body[] };
-  scene: { commands: { put_shapes: { shapes: { id: number; parts: Uint8Array[] }[] } | null }[] };
+  shapes: { shapes: { id: number; parts: Uint8Array[] }[] };
 }
