@@ -33,6 +33,7 @@ static const Benchmark BENCHMARKS[] = {
     {"break-even", .run = bench_break_even},
     {"sprites", .run = bench_sprites},
     {"push", .run = bench_push},
+    {"terrain", .run = bench_terrain},
     {"socket", .run = bench_socket},
     {"workers", .run = bench_workers},
     {"swarm-1m", .run = bench_swarm_1m},

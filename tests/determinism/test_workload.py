@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import engine, wire
 
-RECORDED_HASH = "2c5dbe339310f35a5c8bd3ddfe74b4df6266951a7f57023bcd08f092faf5b737"
+RECORDED_HASH = "875fd80724843481f0966d8182257c4d75d085ba54daa4216dad8f85faa5c147"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 TICKS = 5
@@ -153,6 +153,29 @@ def moment(tick):
     return {"at": {"time": tick - 1.3, **between}}
 
 
+def terrain(dice):
+    """A world of its own, in which turned masks of several tiles are carved and filled."""
+    rows = [("#" * (2 * j + dice.below(3))).ljust(200, ".") for j in range(90)]
+    shapes = [{"id": number, "parts": [part]} for number, part in enumerate(parts(dice), 1)]
+    yield from ({"clear": {}}, {"put_shapes": {"shapes": shapes}}, {"get_shapes": {}})
+    for number, smooth in ((1, True), (2, False)):
+        mask = {"mask": {"text": {"rows": rows}, "cell_height": 2, "smooth": smooth}}
+        ground = {"id": number, "parts": [mask], "pose": {"angle": dice.real(-0.2, 0.2)}}
+        yield {"put_bodies": {"bodies": [ground]}}
+    for tick in range(200):
+        probes = [
+            {"shape": 1 + dice.below(len(shapes)), "pose": dice.pose() | dice.point(0, 180)}
+            for _ in range(2)
+        ]
+        edit = {"body": 1 + dice.below(2), "fill": dice.below(3) == 0, "tiles": True}
+        at = {"at": {"time": dice.real(max(tick - 9, 0), tick)}}
+        yield from ({"edit_mask": {"brush": probes[0], **edit}}, {"step": {}})
+        yield {"nearest": {"probe": probes[1], "count": 2, **at}}
+        sweep = {"probe": probes[1], "delta": dice.point(-60, 60), "turn": dice.below(2)}
+        yield {"sweep": {**sweep, "max_hits": 2, **at}}
+    yield {"save": {"history": True}}
+
+
 def commands():
     dice = Dice()
     kinds = [[part] for _ in range(4) for part in parts(dice)] + [parts(dice)[:3]]
@@ -187,6 +210,7 @@ def commands():
             *sight(dice, at),
         ]
     yield [query for _ in range(200) for query in weapons(dice, len(shapes))]
+    yield list(terrain(dice))
 
 
 @functools.cache

@@ -24,6 +24,9 @@ void race_engines(const char *name, const char *measure, Rival over, Rival under
 void bench_sprites(void);
 void bench_push(void);
 
+// terrain.c
+void bench_terrain(void);
+
 // socket.c
 void bench_socket(void);
 
