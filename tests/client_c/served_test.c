@@ -209,13 +209,44 @@ TEST(a_match_goes_on_after_its_server_is_killed) {
     collide_world_free(world);
 }
 
+TEST(a_platform_carries_its_riders_by_the_pose_that_was_noted) {
+    server_start(NULL);
+    CollideWorld *world = two_balls((CollideOptions){0});
+    CollidePart deck = collide_rect(-99, 10, 200, 5);
+    collide_put_body(world, &(CollideBody){.id = 3, .parts = &deck, .part_count = 1});
+    collide_set_position(world, 2, 30, 0);
+    ASSERT_OK(collide_tick(world, NULL, &error));
+
+    collide_set_position(world, 3, 4, -2);
+    CollideMove rules = {.up = &(CollideVec2){.y = -1}, .apply = true};
+    CollideMoves moves = {.rules = &rules,
+                          .n_ids = 3,
+                          .ids = (uint32_t[]){1, 9, 2},
+                          .n_ride = 3,
+                          .ride = (uint32_t[]){3, 3, 3}};
+    CollideTicket ticket = collide_moves(world, &moves);
+    ASSERT_OK(collide_sync(world, &error));
+    const CollidePackedMoved *moved = collide_packed_moved(world, ticket, &error);
+    ASSERT_OK(moved);
+    ck_assert_uint_eq(moved->flags.data[1], COLLIDE_MOVED_NO_BODY);
+    ck_assert_double_eq(collide_get_pose(world, 1)->x, 4);
+    ck_assert_double_eq(collide_get_pose(world, 2)->x, 34);
+    ck_assert_double_eq(collide_get_pose(world, 2)->y, -2);
+
+    rules.apply = false;
+    collide_moves(world, &moves);
+    ASSERT_OK(collide_sync(world, &error));
+    ck_assert_double_eq(collide_get_pose(world, 1)->x, 4);
+    collide_world_free(world);
+}
+
 enum {
     MODEL_BODIES = 12
 };
 
 static void change_at_random(CollideWorld *world, CollideBody *body, uint32_t id, Random *random) {
     double x = random_int(random, 0, 2);
-    switch (body->id == 0 ? 0 : random_int(random, 0, 6)) {
+    switch (body->id == 0 ? 0 : random_int(random, 0, 7)) {
     case 0:
         *body = (CollideBody){.id = id, .shape = 1, .group = random_int(random, 0, 1), .pose.x = x};
         collide_put_body(world, body);
@@ -245,6 +276,16 @@ static void change_at_random(CollideWorld *world, CollideBody *body, uint32_t id
                                            .filter = &(CollideFilter){.n_layers = 1,
                                                                       .layers = (char *[]){"none"}},
                                            .apply = true});
+        break;
+    case 6:
+        body->pose.x += x + 3;
+        CollideFilter none = {.n_layers = 1, .layers = (char *[]){"none"}};
+        collide_moves(world,
+                      &(CollideMoves){.rules = &(CollideMove){.filter = &none, .apply = true},
+                                      .n_ids = 3,
+                                      .ids = (uint32_t[]){id, 7, id},
+                                      .n_delta_x = 3,
+                                      .delta_x = (double[]){x, 1, 3}});
         break;
     default:
         collide_step(world, NULL);

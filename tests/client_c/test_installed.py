@@ -69,7 +69,8 @@ def test_the_other_examples_work(shell, tmp_path):
         CollideError error;
         bool done = sync_with_poll(world, &error) &&
                     play_tick(world, (CollideVec2){.x = 99}, 0, &error) &&
-                    print_worlds(NULL, &error);
+                    walk_two(world, (uint32_t[2]){0}, &error) &&
+                    collide_get_pose(world, 2)->x == 53 && print_worlds(NULL, &error);
         collide_world_free(world);
         return !done;
     }"""

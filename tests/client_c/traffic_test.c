@@ -99,6 +99,9 @@ LOOP_TEST(what_may_have_run_is_not_sent_again, 4) {
     CollideWorld *world = synced_world(_i == 2 ? 0.5 : 0);
     collide_remove_body(world, 2);
     move_body_1(world);
+    collide_moves(world, &(CollideMoves){.rules = &(CollideMove){.apply = true},
+                                         .n_ids = 1,
+                                         .ids = (uint32_t[]){1}});
     CollideTicket ray = collide_raycast(world, NULL);
     collide_step(world, NULL);
     ASSERT_OK(collide_sync_begin(world, &error));

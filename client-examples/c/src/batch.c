@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collide/world.h"
 #include "message.h"
 
 // Request.commands, with a length.
@@ -57,18 +58,42 @@ static void put_back(const SyncBatch *batch, const BatchCommand *command, Mirror
     }
 }
 
-static void follow_move(const BatchCommand *command, const CollideResult *result, Mirror *mirror) {
-    TableEntry *body = entry_table_find(&mirror->bodies, command->mover);
-    if (!body || body->first_move == 0 || command->ticket < body->first_move) {
-        return;
-    }
+// Where the command's move number `index` ended. False if it was not made.
+static bool find_reached(const CollideResult *result, size_t index, CollideVec2 *reached) {
     if (result && result->result_case == COLLIDE__V1__RESULT__RESULT_MOVED &&
         result->moved->position) {
-        body->pose.x = result->moved->position->x;
-        body->pose.y = result->moved->position->y;
+        *reached = *result->moved->position;
+        return true;
     }
-    if (command->ticket == body->last_move) {
-        body->first_move = body->last_move = 0;
+    if (!result || result->result_case != COLLIDE__V1__RESULT__RESULT_PACKED_MOVED) {
+        return false;
+    }
+    const CollidePackedMoved *moved = result->packed_moved;
+    if (index >= moved->n_x || index >= moved->n_y || index >= moved->flags.len ||
+        (moved->flags.data[index] & COLLIDE_MOVED_NO_BODY)) {
+        return false;
+    }
+    *reached = (CollideVec2){.x = moved->x[index], .y = moved->y[index]};
+    return true;
+}
+
+static void follow_moves(const SyncBatch *batch, const BatchCommand *command,
+                         const CollideResult *result, Mirror *mirror) {
+    for (size_t i = 0; i < command->id_count; i++) {
+        TableEntry *body = entry_table_find(&mirror->bodies, id_of(batch, command, i));
+        CollideVec2 reached;
+        if (body && body->first_move != 0 && command->ticket >= body->first_move &&
+            find_reached(result, i, &reached)) {
+            body->pose.x = reached.x;
+            body->pose.y = reached.y;
+        }
+    }
+    // Only now, since one command may move a body twice.
+    for (size_t i = 0; i < command->id_count; i++) {
+        TableEntry *body = entry_table_find(&mirror->bodies, id_of(batch, command, i));
+        if (body && command->ticket == body->last_move) {
+            body->first_move = body->last_move = 0;
+        }
     }
 }
 
@@ -100,8 +125,8 @@ static void confirm(const SyncBatch *batch, const BatchCommand *command, Mirror 
 void batch_conclude(const SyncBatch *batch, size_t index, const CollideResult *result,
                     Mirror *mirror) {
     const BatchCommand *command = batch_command(batch, index);
-    if (command->mover != 0) {
-        follow_move(command, result, mirror);
+    if (command->ticket != 0) {
+        follow_moves(batch, command, result, mirror);
     } else if (result) {
         confirm(batch, command, mirror);
     } else {

@@ -10,7 +10,6 @@ typedef struct BatchCommand {
     CollideTicket ticket; // 0 for an upload
     EntryTable *table;    // whose entries it uploads; NULL if it is about the world as a whole
     unsigned changes;     // what it uploads
-    uint32_t mover;       // the body of a Move with `apply`
     uint32_t edited_body; // of an EditMask that has a ticket,
     uint32_t edited_part;
     uint64_t geometry;   // and what mirror_begin_edit gave for it
@@ -18,7 +17,7 @@ typedef struct BatchCommand {
     double time;         // of a Step
     double wait_seconds; // for which the server may hold it
     size_t end;          // of its bytes
-    size_t first_id;
+    size_t first_id;     // of the entries that it uploads, or the bodies that its `apply` moves
     size_t id_count;
 } BatchCommand;
 

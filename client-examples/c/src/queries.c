@@ -18,10 +18,18 @@ static void number_step(CollideWorld *world, CollideStep *step) {
     }
 }
 
-static uint32_t mover_of(const CollideCommand *command) {
-    bool applies =
-        command->command_case == KIND(MOVE) && command->move->apply && command->move->probe;
-    return applies ? command->move->probe->body : 0;
+// The bodies that a command moves with `apply`. Returns how many.
+static size_t movers_of(const CollideCommand *command, const uint32_t **ids) {
+    if (command->command_case == KIND(MOVE) && command->move->apply && command->move->probe) {
+        *ids = &command->move->probe->body;
+        return 1;
+    }
+    if (command->command_case == KIND(MOVES) && command->moves->rules &&
+        command->moves->rules->apply) {
+        *ids = command->moves->ids;
+        return command->moves->n_ids;
+    }
+    return 0;
 }
 
 // `geometry` is for an EditMask.
@@ -38,8 +46,9 @@ static CollideTicket ask(CollideWorld *world, Collide__V1__Command__CommandCase 
     if (!command) {
         return ticket;
     }
+    const uint32_t *movers = NULL;
     BatchCommand record = {.ticket = ticket,
-                           .mover = mover_of(command),
+                           .id_count = movers_of(command, &movers),
                            .wait_seconds = command_wait_seconds(command)};
     if (kind == KIND(STEP)) {
         number_step(world, command->step);
@@ -50,13 +59,15 @@ static CollideTicket ask(CollideWorld *world, Collide__V1__Command__CommandCase 
         record.edited_part = command->edit_mask->part;
         record.geometry = geometry;
     }
-    if (viable && !batch_add(&world->gathering, command, record, NULL)) {
+    if (viable && !batch_add(&world->gathering, command, record, movers)) {
         viable = failure_of_memory(&world->fault);
     }
-    TableEntry *mover = viable ? entry_table_find(&world->mirror.bodies, record.mover) : NULL;
-    if (mover) {
-        mover->first_move = mover->first_move != 0 ? mover->first_move : ticket;
-        mover->last_move = ticket;
+    for (size_t i = 0; viable && i < record.id_count; i++) {
+        TableEntry *mover = entry_table_find(&world->mirror.bodies, movers[i]);
+        if (mover) {
+            mover->first_move = mover->first_move != 0 ? mover->first_move : ticket;
+            mover->last_move = ticket;
+        }
     }
     return ticket;
 }

@@ -65,13 +65,22 @@ void collide_clear(CollideWorld *world);
 // files that the scene names; for one that you do not trust, see collide_read_scene.
 bool collide_load_scene(CollideWorld *world, const char *path, CollideError *error);
 
-// As last set, or as a Move with `apply` left it. NULL if there is no such body.
+// As last set, or as a Move or Moves with `apply` left it. NULL if there is no such body.
 const CollidePose *collide_get_pose(const CollideWorld *world, uint32_t id);
 
 // ---------------------------------------------------------------- queries
 
 // Claims an answer once the next sync is over.
 typedef uint64_t CollideTicket;
+
+// The bits of CollidePackedMoved.flags.
+enum {
+    COLLIDE_MOVED_HIT_WALL = 1,
+    COLLIDE_MOVED_HIT_CEILING = 2,
+    COLLIDE_MOVED_STUCK = 4,
+    COLLIDE_MOVED_NO_BODY = 8,
+    COLLIDE_MOVED_APPROXIMATE = 16,
+};
 
 // With no time, a step takes the last one's plus 1, from 0, even across a restart of the server.
 CollideTicket collide_step(CollideWorld *world, const CollideStep *query);
