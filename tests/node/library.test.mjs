@@ -144,6 +144,69 @@ test("changes and calls keep their order within a round trip", async (t) => {
   assert.deepEqual([body.x, seen.pose.x], [20, 20]);
 });
 
+test("moves take one value for all, or one for each", async (t) => {
+  const world = await open(t);
+  const ground = world.put(9, { shape: rect(100, 2), y: 4 });
+  world.put(8, { shape: circle(1), x: 3, sensor: true });
+  const [a, b] = [0, 10].map((x, i) => world.put(i + 1, { shape: rect(2, 2), x }));
+  const up = [0, -1];
+  const deltas = [
+    [[5, 0], { x: 1, y: 1 }, { x: 2 }],
+    { x: Float64Array.of(5, 1, 2), y: [0, 1, 0] },
+  ];
+  for (const delta of deltas) {
+    const moved = await world.moves([a, 99, b.id], delta, {
+      up,
+      velocity: [7, 0],
+      snap: [0, 0, 5],
+    });
+    assert.deepEqual([...moved.x, ...moved.y], [5, 0, 12, 0, 0, 2]);
+    assert.deepEqual([...moved.velocityX, ...moved.floor], [7, 0, 7, 0, 0, ground.id]);
+    assert.deepEqual([...moved.flags], [0, collide.MoveFlag.NO_BODY, 0]);
+    assert.deepEqual([moved.sensors, a.x], [[{ a: 1, b: 8 }], 0]);
+  }
+  await world.moves([a, b, a], [1, 0], { up, snap: 5, apply: true });
+  assert.deepEqual([a.x, a.y, b.x, b.y], [2, 2, 11, 2]);
+  assert.deepEqual((await world.moves([], [])).x, []);
+
+  world.remove(b);
+  const heir = world.put(b.id, { shape: circle(1), y: -50 });
+  await world.moves([b], [1, 0], { apply: true });
+  for (const [field, delta, options] of [
+    ["moves.delta_x", []],
+    ["moves.delta", [1, 2, 3]],
+    ["moves.delta[1]", [[1, 0], null]],
+    ["moves.delta_y[0]", [1, NaN]],
+    ["moves.snap", [1, 0], { snap: [1] }],
+    ["moves.ride[1]", [1, 0], { ride: [0, -1] }],
+    ["moves.rules.step_wide", [1, 0], { stepWide: 1 }],
+    ["moves.ids[1]", [1e9, 0]],
+  ]) {
+    const failing = world.moves([heir, a], delta, { ...options, apply: true });
+    await assert.rejects(failing, { code: "INVALID", field });
+  }
+  assert.deepEqual([heir.x, (await world.getBodies({ ids: [heir.id] }))[0].pose.x], [0, 0]);
+});
+
+test("a platform carries its riders by the pose that was set before the call", async (t) => {
+  const world = await open(t);
+  const lift = world.put(9, { shape: rect(100, 2), y: 2 });
+  const [one, ...others] = [0, 10, 20].map((x, i) => world.put(i + 1, { shape: rect(2, 2), x }));
+  const rules = { up: [0, -1], apply: true };
+  let floors = [lift, 0];
+  await world.step();
+  for (let tick = 0; tick < 3; tick++) {
+    lift.x += 2;
+    const calls = [
+      world.moves(others, [0, 1], { ...rules, ride: floors }),
+      world.move(one, [0, 1], { ...rules, ride: lift }),
+      world.step(),
+    ];
+    [{ floor: floors }] = await Promise.all(calls);
+  }
+  assert.deepEqual([one.x, others[0].x, others[1].x], [6, 16, 24]);
+});
+
 test("after any changes the server has what the bodies say", async (t) => {
   const server = await startServer(t, "--max-commands", "16", "--max-request-bytes", "2048");
   const world = await open(t, server.address);
@@ -160,6 +223,7 @@ test("after any changes the server has what the bodies say", async (t) => {
     (body) => world.put(body.id, { shape: shape(), group: pick(0, 1) }),
     (body) => world.remove(body),
     (body) => world.move(body, [3, 0], { apply: true, filter: { layers: ["empty"] } }),
+    (body) => world.moves([body, 1, 2, 1], [1, 2], { apply: true, filter: { layers: ["empty"] } }),
     () => world.step({ time: -1 }).catch(() => {}), // refused, so the changes behind it are skipped
   ];
   world.putShape(1, circle(1));

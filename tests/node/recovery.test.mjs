@@ -64,10 +64,14 @@ for (const replies of ["cut", "hold"]) {
     const world = await open(t, tap.address, { name: "match", timeout: 3000 });
     const body = world.put(1, { shape: circle(1) });
     world.put(2, { shape: circle(1), y: 50 });
-    await world.step();
+    await Promise.all([world.moves([body], [3, 0], { apply: true }), world.step()]);
 
     tap.replies = replies;
-    const calls = [world.move(body, [10, 0], { apply: true }), world.raycast([-5, 0], [50, 0])];
+    const calls = [
+      world.move(body, [10, 0], { apply: true }),
+      world.moves([body], [20, 0], { apply: true }),
+      world.raycast([-5, 0], [50, 0]),
+    ];
     await Promise.all(calls.map((call) => assert.rejects(call, { code })));
 
     // The server still has the world, with the move made and the old connection as its writer.
@@ -75,9 +79,9 @@ for (const replies of ["cut", "hold"]) {
     world.remove(2);
     assert.deepEqual(
       (await world.getBodies()).map(({ id, pose }) => [id, pose.x]),
-      [[1, 0]],
+      [[1, 3]],
     );
-    assert.equal(body.x, 0);
+    assert.equal(body.x, 3);
   });
 }
 

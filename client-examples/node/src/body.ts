@@ -208,18 +208,18 @@ export class Body {
     this.stale |= bits;
   }
 
-  /** @internal Ends up where the server moves it, unless it is given a later position meanwhile. */
-  async follow(move: Promise<output.Result>): Promise<output.Result> {
-    const placings = this.#placings;
+  /** @internal The server is about to move it. Returns what `endMove` needs. */
+  beginMove(): number {
     this.#movesInFlight++;
-    try {
-      const result = await move;
-      if (this.#placings === placings) {
-        Object.assign(this.#pose, result.moved!.position);
-      }
-      return result;
-    } finally {
-      this.#movesInFlight--;
+    return this.#placings;
+  }
+
+  /** @internal It ends up where the move did, unless it has been given a later position. */
+  endMove(placings: number, reached?: output.Vec2): void {
+    this.#movesInFlight--;
+    if (reached && this.#placings === placings) {
+      this.#pose.x = reached.x;
+      this.#pose.y = reached.y;
     }
   }
 

@@ -12,10 +12,12 @@ export type {
   Hit,
   Moved,
   PackedContacts,
+  PackedMoved,
   Seen,
   Shot,
   Verdict,
 } from "./generated/output.js";
+export { MoveFlag, type MoveOptions, type MovesOptions, type Points } from "./moves.js";
 export type { BodyRef, Placement, Probe } from "./probe.js";
 export type { Scene } from "./scene.js";
 export { Session, type SessionOptions } from "./session.js";

@@ -7,6 +7,8 @@ import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
 import { Mirror } from "./mirror.js";
+import { follow, type MoveOptions, moversOf, movesOf, type MovesOptions } from "./moves.js";
+import type { Points } from "./moves.js";
 import { type BodyRef, idOf, type Probe, probeOf } from "./probe.js";
 import { applyChange, readScene, type Scene } from "./scene.js";
 import { type Point, type Shape, shapeFields } from "./shapes.js";
@@ -183,8 +185,14 @@ export class World extends EventEmitter<{ reset: [] }> {
   // Queries
 
   /** Moves a probe without passing through anything. With `apply`, its body ends up there. */
-  async move(probe: Probe, delta: Point, options?: Omit<input.Move, "probe" | "delta">) {
-    return (await this.#call({ move: { ...options, probe: this.#probe(probe), delta } })).moved!;
+  async move(probe: Probe, delta: Point, options?: MoveOptions) {
+    const move = { ...options, probe: this.#probe(probe), delta, ride: idOf(options?.ride) };
+    return (await this.#call({ move })).moved!;
+  }
+
+  /** As a `move` of each body in turn, at far less cost. If it fails, none has moved. */
+  async moves(bodies: Iterable<BodyRef>, delta: Points, options?: MovesOptions) {
+    return (await this.#call({ moves: movesOf(bodies, delta, options) })).packedMoved!;
   }
 
   /** Judges a player's claim that a shot hit, in the world as it was `at` the time they saw. */
@@ -289,7 +297,7 @@ export class World extends EventEmitter<{ reset: [] }> {
     return probeOf(probe, this.bodies);
   }
 
-  /** Two commands change what the server holds, and so what must be remembered here. */
+  /** Steps and applied moves change what the server holds, and so what must be remembered here. */
   async #call(command: input.Command): Promise<output.Result> {
     if (command.step) {
       const time = command.step.time ?? (this.#lastTime ?? -1) + 1;
@@ -298,8 +306,8 @@ export class World extends EventEmitter<{ reset: [] }> {
       }
       return this.#channel.call({ step: { ...command.step, time } });
     }
-    const moving = command.move?.apply && this.bodies.get(command.move.probe?.body ?? 0);
+    const moving = moversOf(command).map((id) => this.bodies.get(Number(id)));
     const result = this.#channel.call(command);
-    return moving ? moving.follow(result) : result;
+    return moving.length > 0 ? follow(moving, result) : result;
   }
 }
