@@ -70,6 +70,13 @@ static Phrase motion_of(const Names *names, const CollideProbe *probe, const Col
     return phrase("%s by %s", probe_of(names, probe).text, names_point(delta).text);
 }
 
+static Phrase move_of(const Names *names, const CollideMove *move) {
+    Phrase motion = motion_of(names, move->probe, move->delta);
+    return move->ride
+               ? phrase("%s, riding %s", motion.text, names_body(names, move->ride, NULL).text)
+               : motion;
+}
+
 static Phrase claim_of(const Names *names, const CollideCheckShot *shot) {
     return phrase("%s at %s",
                   shot->shooter ? names_body(names, shot->shooter, NULL).text : "a shot",
@@ -120,7 +127,9 @@ static Phrase subject_of(const Names *names, const CollideCommand *command) {
     case KIND(SWEEP):
         return motion_of(names, command->sweep->probe, command->sweep->delta);
     case KIND(MOVE):
-        return motion_of(names, command->move->probe, command->move->delta);
+        return move_of(names, command->move);
+    case KIND(MOVES):
+        return phrase_count(command->moves->n_ids, "body", "bodies");
     case KIND(CHECK_SHOT):
         return claim_of(names, command->check_shot);
     case KIND(LOOK):
@@ -143,10 +152,20 @@ static Phrase with_moment(Phrase question, const ProtobufCMessage *query, const 
                   : question;
 }
 
+// The message that holds a command's moments, or NULL.
+static const ProtobufCMessage *timed_part_of(const CollideCommand *command) {
+    switch (command->command_case) {
+    case KIND(DRAW):
+        return NULL; // its line is about its picture
+    case KIND(MOVES):
+        return (void *)command->moves->rules;
+    default:
+        return (void *)command->draw; // every member of the oneof is one pointer
+    }
+}
+
 Phrase names_question(const Names *names, const CollideCommand *command) {
-    // Every member of the oneof is one pointer. A Draw's line is about its picture.
-    const ProtobufCMessage *query =
-        command->command_case == KIND(DRAW) ? NULL : (void *)command->draw;
+    const ProtobufCMessage *query = timed_part_of(command);
     Phrase question = with_moment(subject_of(names, command), query, "at", "rewound to time");
     return with_moment(question, query, "until", "flying until");
 }

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "collide/world.h"
+
 #define RESULT(NAME) COLLIDE__V1__RESULT__RESULT_##NAME
 #define VERDICT(NAME) COLLIDE__V1__VERDICT__VERDICT_##NAME
 
@@ -149,15 +151,18 @@ static Phrase tell_packed_hits(TextGrid *grid, const Names *names, const Collide
     return phrase_count(count, "hit", "hits");
 }
 
+static bool is_nonzero(const CollideVec2 *vector) {
+    return vector && (vector->x != 0 || vector->y != 0);
+}
+
 static Phrase tell_move(TextGrid *grid, const Names *names, const CollideMoved *moved) {
     Phrase outcome =
         phrase("%s at %s", moved->stuck ? "stuck" : "ends", names_point(moved->position).text);
-    const CollideVec2 *push = moved->push;
-    const CollideVec2 *velocity = moved->velocity;
-    note(&outcome, push && (push->x != 0 || push->y != 0),
-         phrase("the way out is %s", names_point(push).text).text);
-    note(&outcome, velocity && (velocity->x != 0 || velocity->y != 0),
-         phrase("velocity %s", names_point(velocity).text).text);
+    note(&outcome, is_nonzero(moved->push),
+         phrase("the way out is %s", names_point(moved->push).text).text);
+    note(&outcome, moved->approximate, "approximate");
+    note(&outcome, is_nonzero(moved->velocity),
+         phrase("velocity %s", names_point(moved->velocity).text).text);
     note(&outcome, moved->floor != 0,
          phrase("on %s", names_body(names, moved->floor, NULL).text).text);
     note(&outcome, moved->hit_wall, "hit a wall");
@@ -168,6 +173,37 @@ static Phrase tell_move(TextGrid *grid, const Names *names, const CollideMoved *
     }
     tell_hits(grid, names, moved->hits, moved->n_hits);
     return outcome;
+}
+
+static Phrase tell_packed_moved(TextGrid *grid, const Names *names, const CollideMoves *moves,
+                                const CollidePackedMoved *moved) {
+    size_t count = MIN(MIN(moved->n_x, moved->n_y), MIN(moved->n_velocity_x, moved->n_velocity_y));
+    count = MIN(MIN(count, moves->n_ids), MIN(moved->n_floor, moved->flags.len));
+    grid_add(grid, "body\tends at\tvelocity\ton\tnotes");
+    size_t made = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t flags = moved->flags.data[i];
+        bool exists = !(flags & COLLIDE_MOVED_NO_BODY);
+        CollideVec2 position = {.x = moved->x[i], .y = moved->y[i]};
+        CollideVec2 velocity = {.x = moved->velocity_x[i], .y = moved->velocity_y[i]};
+        Phrase notes = {0};
+        note(&notes, !exists, "no such body");
+        note(&notes, flags & COLLIDE_MOVED_STUCK, "stuck");
+        note(&notes, flags & COLLIDE_MOVED_APPROXIMATE, "approximate");
+        note(&notes, flags & COLLIDE_MOVED_HIT_WALL, "hit a wall");
+        note(&notes, flags & COLLIDE_MOVED_HIT_CEILING, "hit a ceiling");
+        grid_add(grid, "%s\t%s\t%s\t%s\t%s",
+                 moves->ids[i] ? names_body(names, moves->ids[i], NULL).text : "#0",
+                 exists ? names_point(&position).text : "",
+                 is_nonzero(&velocity) ? names_point(&velocity).text : "",
+                 moved->floor[i] ? names_body(names, moved->floor[i], NULL).text : "", notes.text);
+        made += exists;
+    }
+    for (size_t i = 0; i < moved->n_sensors; i++) {
+        grid_add(grid, "%s\t\t\t\tcrossed %s", names_body(names, moved->sensors[i]->a, NULL).text,
+                 names_body(names, moved->sensors[i]->b, NULL).text);
+    }
+    return phrase_count(made, "move", "moves");
 }
 
 static Phrase tell_shot(TextGrid *grid, const Names *names, const CollideShot *shot) {
@@ -276,7 +312,8 @@ static Phrase tell_worlds(TextGrid *grid, CollideWorldInfo *const *worlds, size_
 }
 
 // Fills the table, and returns the rest of the command's line.
-static Phrase tell(TextGrid *grid, const Names *names, const CollideResult *result) {
+static Phrase tell(TextGrid *grid, const Names *names, const CollideCommand *command,
+                   const CollideResult *result) {
     CollideError error;
     if (!collide_check(result, &error)) {
         return error.code == COLLIDE_SKIPPED ? phrase("SKIPPED") : phrase_error(&error);
@@ -294,6 +331,10 @@ static Phrase tell(TextGrid *grid, const Names *names, const CollideResult *resu
         return tell_packed_hits(grid, names, result->packed_hits);
     case RESULT(MOVED):
         return tell_move(grid, names, result->moved);
+    case RESULT(PACKED_MOVED):
+        return command->command_case == COLLIDE__V1__COMMAND__COMMAND_MOVES
+                   ? tell_packed_moved(grid, names, command->moves, result->packed_moved)
+                   : grid_add_message(grid, &result->packed_moved->base);
     case RESULT(SHOT):
         return tell_shot(grid, names, result->shot);
     case RESULT(SEEN):
@@ -334,7 +375,7 @@ static void report_command(Printer *report, const CollideCommand *command,
         &collide__v1__command__descriptor, command->command_case);
     Phrase question = names_question(&report->names, command);
     TextGrid grid = {0};
-    Phrase outcome = tell(&grid, &report->names, result);
+    Phrase outcome = tell(&grid, &report->names, command, result);
     const char *name = kind ? kind->name : "(empty)";
     int gap = *question.text || *outcome.text ? 15 - (int)strlen(name) : 0;
     printf("  %s%*s%s%s%s\n", name, gap, "", question.text,

@@ -121,6 +121,28 @@ def test_every_kind_of_result_has_its_line(scene):
     assert any(line.startswith("(private) 2 ") for line in lines)
 
 
+def test_moves_are_a_table(scene):
+    ground = {"id": 3, "label": "ground", "parts": [{"rect": {"y": 3, "width": 50, "height": 1}}]}
+    bodies = [ball(1, label="one"), ball(2, pose={"x": 9}), ground]
+    bodies.append(ball(4, pose={"x": 3}, sensor=True, label="coin"))
+    moves = {"ids": [1, 7, 2], "delta_x": [9, 0, 0], "delta_y": [0, 0, 9], "velocity_x": [0, 0, 2]}
+    path = scene(
+        {"put_bodies": {"bodies": bodies}},
+        {"step": {}},
+        {"moves": {"rules": {"up": {"y": -1}, "at": {"time": 0}}, **moves}},
+        {"move": {"probe": {"body": 2}, "ride": 3}},
+    )
+    assert [" ".join(line.split()) for line in collide("run", path).text.splitlines()[-7:]] == [
+        "moves 3 bodies, rewound to time 0: 2 moves",
+        "body ends at velocity on notes",
+        "one #1 (7, 0) hit a wall",
+        "#7 no such body",
+        "#2 (9, 2) (2, 0) ground #3",
+        "one #1 crossed coin #4",
+        "move #2 by (0, 0), riding ground #3: ends at (9, 0)",
+    ]
+
+
 def test_a_label_stays_text(scene):
     label = "<script>\x1b[2J\n\t\x9b\u202e é界"
     path = scene({"put_bodies": {"bodies": [ball(1, label=label), ball(2)]}}, {"find_contacts": {}})
