@@ -72,6 +72,10 @@ static const struct {
     {WRITER, "{'edit_mask':{'body':6,'part':1,'fill':true,'brush':{'pose':{'x':1.5,'y':30.5}}}}"},
     {WRITER, "{'put_bodies':{'bodies':[{'id':6,'keep_shape':true,'label':'ground'}]}}"},
     {WRITER, "{'get_shapes':{}}"},
+    {WRITER, "{'set_poses':{'ids':[4],'y':[8]}}"},
+    {WRITER, "{'moves':{'rules':{'up':{'y':-1},'step_height':1,'max_push':9,'apply':true},"
+             "'ids':[1,9,2,5,1,3],'delta_x':[-9,1,-4,2,-40,1],'delta_y':[-20,1,9,0,20,1],"
+             "'ride':[0,0,4,0,4,0]}}"},
     {WRITER, "{'remove_bodies':{'ids':[3,4]}}"},
     {WRITER, "{'put_bodies':{'bodies':[{'id':3,'shape':1,'label':'again','layer':'new'}]}}"},
     {WRITER, "{'remove_shapes':{'ids':[3]}}"},
@@ -219,6 +223,7 @@ static Buffer tick_request(int tick) {
     }
     return request_of("{'set_poses':{'ids':[%s],'x':[%s]}},{'step':{'contacts':{'packed':true}}},"
                       "{'move':{'probe':{'body':1},'delta':{'y':1},'apply':true}},"
+                      "{'moves':{'rules':{'apply':true},'ids':[1,1],'delta_y':[1,1],'ride':[5,0]}},"
                       "{'set_poses':{'ids':[1],'y':[0]}},{'overlap':{'probe':{'body':9}}},"
                       "{'check_shot':{'target':7,'end':{'x':99},'at':{'time':%d.5,'clamp':true}}}",
                       ids + 1, places + 1, MAX(0, tick - 6));

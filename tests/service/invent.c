@@ -8,13 +8,14 @@
 #define USUAL_CHANCE 254
 #define EVEN_CHANCE 128
 #define RARE_CHANCE 24
-static const char USUAL[] =
-    " id ids shapes bodies parts probe a b width height radius points rows "
-    "rect png start end delta x1 y1 x2 y2 start_x start_y end_x end_y world range brush bits ";
+static const char USUAL[] = " id ids shapes bodies parts probe a b width height radius points rows "
+                            "rect png start end delta x1 y1 x2 y2 start_x start_y end_x end_y "
+                            "world range brush bits rules ";
 static const char RARE[] = " between from_body token copy_of area rewound tolerance layers ignore "
                            "scale one_way view time after reach max_slope friction restitution "
                            "cell_width cell_height linger_seconds read_only apply keep_shape part ";
-static const char SIGNED[] = " x y angle facing turn end_x end_y ";
+static const char SIGNED[] =
+    " x y angle facing turn end_x end_y delta_x delta_y velocity_x velocity_y ";
 
 static const double AWKWARD[] = {
     -0.0,   5e-324, 1e-300, 1e-12, 9e-7,        1e-6, 2e-6, 0.1,
@@ -30,6 +31,7 @@ static const uint32_t COMMANDS[] = {
     COMMAND(NEAREST),       COMMAND(RAYCAST),       COMMAND(RAYCASTS),      COMMAND(SWEEP),
     COMMAND(MOVE),          COMMAND(MOVE),          COMMAND(CHECK_SHOT),    COMMAND(LOOK),
     COMMAND(VISIBLE_AREA),  COMMAND(GET_BODIES),    COMMAND(EDIT_MASK),     COMMAND(EDIT_MASK),
+    COMMAND(MOVES),         COMMAND(MOVES),
 };
 
 typedef struct Inventor {
@@ -140,6 +142,24 @@ static void mend_flight(const PbMoment *at, PbMoment **until, uint8_t choice) {
     }
 }
 
+static void mend_move(PbMove *move) {
+    move->ride = move->at ? 0 : move->ride;
+    move->grip = move->friction != 0 ? 0 : move->grip / 8;
+}
+
+// What each move has of its own is no rule. Half of these commands move their bodies.
+static void mend_moves(PbMoves *moves, uint8_t choice) {
+    PbMove *rules = moves->rules;
+    if (rules) {
+        rules->probe = NULL;
+        rules->delta = rules->velocity = NULL;
+        rules->snap = rules->ride = 0;
+        rules->apply = choice % 2;
+        rules->at = rules->apply ? NULL : rules->at;
+        moves->n_ride = rules->at ? 0 : moves->n_ride;
+    }
+}
+
 // Fields that exclude each other, which would otherwise make most commands invalid.
 static void mend(Inventor *inventor, ProtobufCMessage *message) {
     uint8_t choice = invent_byte(inventor->tape);
@@ -171,6 +191,10 @@ static void mend(Inventor *inventor, ProtobufCMessage *message) {
         mend_flight(((PbSweep *)message)->at, &((PbSweep *)message)->until, choice);
     } else if (message->descriptor == &collide__v1__check_shot__descriptor) {
         mend_flight(((PbCheckShot *)message)->at, &((PbCheckShot *)message)->until, choice);
+    } else if (message->descriptor == &collide__v1__move__descriptor) {
+        mend_move((PbMove *)message);
+    } else if (message->descriptor == &collide__v1__moves__descriptor) {
+        mend_moves((PbMoves *)message, choice);
     } else if (message->descriptor == &collide__v1__look__descriptor) {
         PbLook *look = (PbLook *)message;
         look->n_bodies = choice % 2 ? look->n_bodies : 0;

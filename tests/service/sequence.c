@@ -8,6 +8,7 @@
 
 #include "caller.h"
 #include "codec/json.h"
+#include "command/command.h"
 #include "invent.h"
 
 #define MOST_COMMANDS 96
@@ -73,8 +74,8 @@ static void play_command(Caller *caller, const PbCommand *command, int64_t fuel,
 
 static bool is_pure_query(const PbCommand *command) {
     uint32_t number = command->command_case;
-    return (number >= COMMAND(FIND_CONTACTS) && number <= COMMAND(CHECK_SHOT) &&
-            !(number == COMMAND(MOVE) && command->move->apply)) ||
+    return (number >= COMMAND(FIND_CONTACTS) && number < COMMAND(DESCRIBE) &&
+            !command_applies_moves(command)) ||
            number == COMMAND(GET_BODIES) || number == COMMAND(GET_SHAPES) ||
            number == COMMAND(SAVE);
 }
