@@ -1,4 +1,5 @@
-// A tick of 1,000 bodies through each client library, beside the raw socket.
+// A tick of 1,000 bodies through each client library, beside the raw socket; and 100 walkers moved
+// by one Moves, beside a Move for each.
 //
 // A library is timed by a small program in clients/, which is given an address and a file. The file
 // holds frames of 1,000 x and then 1,000 y, as native doubles. The program puts circles of radius 8
@@ -6,9 +7,15 @@
 // through the frames from the first and round again: a tick sets every position and steps with
 // packed contacts. It answers with a line of their seconds, and the sum of their numbers of
 // contacts.
+//
+// A program for the walkers is given an address, a scene of the level in rooms.h, and "packed" or
+// "single". Either way a tick is one round trip, in which each player goes 3 units along a heading
+// of its own, turning about every 32 ticks. It answers with the sum of how often they hit a wall
+// and of the last x of each.
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "rooms.h"
 #include "rows/rows.h"
 
 enum {
@@ -29,12 +36,18 @@ typedef struct Library {
     const char *needs; // a file that is there once the library has been built
 } Library;
 
+#define CLIENTS SOURCE_FOLDER "/tests/bench/clients/"
+#define NODE_LIBRARY SOURCE_FOLDER "/client-examples/node/dist/index.js"
+
 static const Library LIBRARIES[] = {
     {"clients/c", NULL, BINARY_FOLDER "/bench-client", BINARY_FOLDER "/bench-client"},
-    {"clients/python", PYTHON, SOURCE_FOLDER "/tests/bench/clients/python.py",
-     SOURCE_FOLDER "/tests/bench/clients/python.py"},
-    {"clients/node", "node", SOURCE_FOLDER "/tests/bench/clients/node.mjs",
-     SOURCE_FOLDER "/client-examples/node/dist/index.js"},
+    {"clients/python", PYTHON, CLIENTS "python.py", CLIENTS "python.py"},
+    {"clients/node", "node", CLIENTS "node.mjs", NODE_LIBRARY},
+};
+
+static const Library WALKERS[] = {
+    {"clients/python-moves", PYTHON, CLIENTS "moves.py", CLIENTS "moves.py"},
+    {"clients/node-moves", "node", CLIENTS "moves.mjs", NODE_LIBRARY},
 };
 
 typedef struct Raw {
@@ -66,14 +79,27 @@ static double play_library(void *context) {
     return program_ask(context, question) / TICKS_A_LAP;
 }
 
-static void measure(const Library *library, const Server *server, Raw *raw,
-                    const FilePath *frames) {
+static bool is_built(const Library *library) {
+    bool built = access(library->needs, F_OK) == 0;
+    if (!built) {
+        fprintf(stderr, "    %s: skipped, as there is no %s\n", library->row, library->needs);
+    }
+    return built;
+}
+
+static void start(Program *program, const Library *library, const Server *server,
+                  const FilePath *file, const char *way) {
     char address[sizeof server->socket + sizeof "unix:"];
     snprintf(address, sizeof address, "unix:%s", server->socket.text);
-    const char *arguments[] = {library->interpreter, library->program, address, frames->text, NULL};
-    Program program;
-    program_init(&program, library->interpreter ? arguments : arguments + 1);
+    const char *arguments[] = {
+        library->interpreter, library->program, address, file->text, way, NULL};
+    program_init(program, library->interpreter ? arguments : arguments + 1);
+}
 
+static void measure(const Library *library, const Server *server, Raw *raw,
+                    const FilePath *frames) {
+    Program program;
+    start(&program, library, server, frames, NULL);
     raw->tick = 0;
     play_raw(raw);
     play_library(&program);
@@ -84,6 +110,36 @@ static void measure(const Library *library, const Server *server, Raw *raw,
                 (Rival){play_library, &program, .label = "library"},
                 (Rival){play_raw, raw, .label = "raw"}, BOUND_NONE, 0);
     program_fini(&program);
+}
+
+static FilePath save_level(const Server *server) {
+    Link *link = link_new(server);
+    Rooms rooms;
+    rooms_init(&rooms);
+    rooms_upload(&rooms, link);
+    COMMAND(link, save);
+    const ProtobufCMessage *scene = &link_call(link).results[0]->scene->base;
+    uint8_t *bytes = link_take(link, protobuf_c_message_get_packed_size(scene), 1);
+    FilePath file = path_of_file(bytes, protobuf_c_message_pack(scene, bytes));
+    link_free(link);
+    return file;
+}
+
+static void measure_walkers(const Library *library, const Server *server, const FilePath *level) {
+    Program single;
+    Program packed;
+    start(&single, library, server, level, "single");
+    start(&packed, library, server, level, "packed");
+    play_library(&single);
+    play_library(&packed);
+    if (single.check != packed.check) {
+        die("%s: Moves ended elsewhere than each Move", library->row);
+    }
+    report_race(library->row, "times as fast as a Move each",
+                (Rival){play_library, &single, .label = "a Move each"},
+                (Rival){play_library, &packed, .label = "Moves"}, BOUND_AT_LEAST, 4);
+    program_fini(&packed);
+    program_fini(&single);
 }
 
 void bench_clients(void) {
@@ -102,10 +158,14 @@ void bench_clients(void) {
     FilePath frames = path_of_file(raw.frames, FRAMES * sizeof(Positions));
 
     for (const Library *library = LIBRARIES; library < LIBRARIES + COUNT_OF(LIBRARIES); library++) {
-        if (access(library->needs, F_OK) == 0) {
+        if (is_built(library)) {
             measure(library, &server, &raw, &frames);
-        } else {
-            fprintf(stderr, "    %s: skipped, as there is no %s\n", library->row, library->needs);
+        }
+    }
+    FilePath level = save_level(&server);
+    for (const Library *library = WALKERS; library < WALKERS + COUNT_OF(WALKERS); library++) {
+        if (is_built(library)) {
+            measure_walkers(library, &server, &level);
         }
     }
     free(raw.frames);

@@ -60,10 +60,11 @@ def _numpy() -> Any:
 
 def _read_varint(data: bytes, start: int) -> tuple[int, int]:
     """The number, and where it ends."""
-    end = start
-    while data[end] > 0x7F:
+    number, end = data[start] & 0x7F, start + 1
+    while data[end - 1] > 0x7F:
+        number |= (data[end] & 0x7F) << 7 * (end - start)
         end += 1
-    return sum((byte & 0x7F) << 7 * i for i, byte in enumerate(data[start : end + 1])), end + 1
+    return number, end
 
 
 def arrays_of(message: Message, *names: str) -> list[Array]:
