@@ -211,6 +211,68 @@ TEST(any_allocation_may_fail_with_no_leak_and_no_half_made_change) {
     }
 }
 
+#define CROWD 200
+
+// A frame shares its bodies with the present in pages, so each new page that a move reaches is an
+// allocation after other bodies have moved.
+static void put_crowd(Caller *caller) {
+    caller_run(caller, "{'put_bodies':{'bodies':[{'id':999,'sensor':true,"
+                       "'parts':[{'rect':{'y':3,'width':9999,'height':1}}]}]}}");
+    for (int id = 1; id <= CROWD; id++) {
+        caller_run(caller,
+                   "{'put_bodies':{'bodies':[{'id':%d,'pose':{'x':%d},"
+                   "'parts':[{'circle':{'radius':1}}]}]}}",
+                   id, 3 * id);
+    }
+    caller_run(caller, "{'step':{}}");
+}
+
+// Returns whether the request failed, for want of memory or of fuel as `code` says.
+static bool starve(const Buffer *request, ErrorCode code, size_t amount) {
+    Service *service = test_service_new(NULL);
+    Caller caller;
+    caller_init(&caller, service);
+    put_crowd(&caller);
+    Buffer before = caller_fingerprint(&caller);
+    heap.calls = 0;
+    if (code == ERROR_LIMIT) {
+        heap.failing = amount;
+        watch(&caller, bytes_of(request));
+    } else {
+        work_limit_fuel(&caller.work, (int64_t)amount);
+        caller_send(&caller, bytes_of(request));
+        work_limit_fuel(&caller.work, 0);
+    }
+    bool failed = !caller.response || code_of(caller.response) == code;
+    if (failed) {
+        assert_same(caller_fingerprint(&caller), before, amount);
+        caller_send(&caller, bytes_of(request));
+    }
+    ck_assert_double_eq(last_result(caller.response)->packed_moved->y[5], 12);
+    buffer_fini(&before);
+    caller_fini(&caller);
+    service_free(service);
+    return failed;
+}
+
+TEST(moves_that_run_out_of_memory_or_time_at_any_point_move_nothing) {
+    Buffer request = request_of("{'moves':{'rules':{'apply':true},'ids':[1,70,555,140,200,1],"
+                                "'delta_y':[6,6,6,6,6,6],'ride':[0,2,0,0,3,0]}}");
+    ck_assert(!starve(&request, ERROR_LIMIT, 0));
+    size_t failures = 0;
+    for (size_t call = heap.calls; call > 0; call--) {
+        failures += starve(&request, ERROR_LIMIT, call);
+    }
+    ck_assert_uint_ge(failures, 4);
+    size_t fuel = 1;
+    while (starve(&request, ERROR_TIMEOUT, fuel)) {
+        fuel += 1 + fuel / 16;
+    }
+    ck_assert_uint_gt(fuel, 60);
+    heap.failing = 0;
+    buffer_fini(&request);
+}
+
 #define MOVERS 300
 #define WARM_TICKS 200
 

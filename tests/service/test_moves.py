@@ -243,24 +243,18 @@ def test_more_moves_or_crossings_than_the_limit_move_nothing():
 
 
 def test_moves_that_run_out_of_time_move_nothing():
+    # Each move of the one gear first looks for its way out of the other, which is slow.
     angles = [math.tau * i / 200 for i in range(200)]
     points = [(5 + i % 2) * f(a) for i, a in enumerate(angles) for f in (math.cos, math.sin)]
     gear = [{"polygon": {"points": points}}]
-    bodies = [ball(1, y=99), {"id": 2, "parts": gear}, {"id": 3, "parts": gear, "pose": {"x": 13}}]
-    count = 20_000
-    moves = {
-        "rules": {"apply": True},
-        "ids": [1, 2] * count,
-        "delta_x": [1, 5, 1, -3] * (count // 2),
-    }
+    bodies = [ball(1, y=99), {"id": 2, "parts": gear}, {"id": 3, "parts": gear, "pose": {"x": 4}}]
+    rules = {"apply": True, "max_push": 0.1}
+    moves = {"rules": rules, "ids": [1, 2] * 20_000, "delta_x": [1] * 40_000}
     with wire.Server("--max-request-seconds", 1) as server, server.session() as session:
         session.run(put(*bodies))
         assert session.call({"moves": moves}).results[0].error.code == pb.CODE_TIMEOUT
-        assert [body.pose.x for body in session.run({"get_bodies": {}})[0].bodies.bodies] == [
-            0,
-            0,
-            13,
-        ]
+        [found] = session.run({"get_bodies": {}})
+        assert [body.pose.x for body in found.bodies.bodies] == [0, 0, 4]
 
 
 def test_a_picture_shows_moves_as_it_does_each_move(session):
