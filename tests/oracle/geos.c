@@ -322,3 +322,63 @@ bool models_are_deep(const GeosShape *a, const GeosShape *b, double margin) {
     }
     return false;
 }
+
+#define CHORDS 64
+
+// Shadows are grown by this, so that rounding leaves no crack between two.
+#define SHADOW_BLUR 1e-7
+
+GEOSGeometry *geos_union(GEOSGeometry **geometries, unsigned count) {
+    GEOSGeometry *separate = GEOSGeom_createCollection(GEOS_GEOMETRYCOLLECTION, geometries, count);
+    GEOSGeometry *united = GEOSUnaryUnion(separate);
+    GEOSGeom_destroy(separate);
+    return united;
+}
+
+GEOSGeometry *model_area(const GeosShape *model, double margin) {
+    GEOSGeometry *areas[MOST_CORES];
+    for (int i = 0; i < model->count; i++) {
+        areas[i] = GEOSBuffer(model->cores[i].geometry, model->cores[i].radius + margin, CHORDS);
+    }
+    return geos_union(areas, (unsigned)model->count);
+}
+
+typedef struct Shadows {
+    double radius;
+    double range;
+    Items areas;
+} Shadows;
+
+// A convex figure hides the hull of itself and of a copy that is scaled up until it is out of
+// range.
+static void add_shadows(void *context, const Vec2 *points, uint32_t count, int type) {
+    Shadows *shadows = context;
+    for (uint32_t i = type != GEOS_POINT; i < count; i++) {
+        Vec2 ends[] = {points[i > 0 ? i - 1 : 0], points[i]};
+        double distance = vec_length(vec_nearest_between(ends[0], ends[1], VEC_ZERO));
+        double scale = fmax(2 * shadows->range / (distance - shadows->radius), 1);
+        GEOSGeometry *both[2] = {line_of(ends, 2)};
+        if (shadows->radius > 0) {
+            GEOSGeometry *spine = both[0];
+            both[0] = GEOSBuffer(spine, shadows->radius, CHORDS);
+            GEOSGeom_destroy(spine);
+        }
+        both[1] = posed(both[0], &(Pose){.scale = scale});
+        GEOSGeometry *pair = GEOSGeom_createCollection(GEOS_GEOMETRYCOLLECTION, both, 2);
+        GEOSGeometry *hull = GEOSConvexHull(pair);
+        shadows->areas.items[shadows->areas.count++] = GEOSBuffer(hull, SHADOW_BLUR, 1);
+        GEOSGeom_destroy(hull);
+        GEOSGeom_destroy(pair);
+    }
+}
+
+GEOSGeometry *model_shadow(const GeosShape *model, double range) {
+    static Shadows shadows;
+    shadows.range = range;
+    shadows.areas.count = 0;
+    for (int i = 0; i < model->count; i++) {
+        shadows.radius = model->cores[i].radius;
+        each_run(model->cores[i].geometry, add_shadows, &shadows);
+    }
+    return geos_union(shadows.areas.items, shadows.areas.count);
+}

@@ -34,3 +34,12 @@ double models_apart(const GeosShape *a, const GeosShape *b);
 
 // Whether one reaches more than `margin` into the other, or lines cross by that much.
 bool models_are_deep(const GeosShape *a, const GeosShape *b, double margin);
+
+// Consumes them.
+GEOSGeometry *geos_union(GEOSGeometry **geometries, unsigned count);
+
+// It as one area, grown by `margin`. Chords stand for its arcs, 64 to a quarter turn.
+GEOSGeometry *model_area(const GeosShape *model, double margin);
+
+// All that it covers, or hides from the origin, up to `range`. It must not touch the origin.
+GEOSGeometry *model_shadow(const GeosShape *model, double range);

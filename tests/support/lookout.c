@@ -30,6 +30,8 @@ static Gaze gaze_random(LawCase *trial, ShapeStyle style) {
 Lookout lookout_random(LawCase *trial, bool one_way) {
     Random *random = &trial->random;
     Lookout lookout = {.stage = stage_new(trial), .style = style_random(trial)};
+    Gaze gaze = lookout.gaze = gaze_random(trial, lookout.style);
+    TestShape eye = figure_point(gaze.position);
     lookout.count = (uint32_t)random_int(random, 2, MOST_FIGURES);
     for (uint32_t i = 0; i < lookout.count; i++) {
         TestShape *figure = &lookout.figures[i];
@@ -41,7 +43,9 @@ Lookout lookout_random(LawCase *trial, bool one_way) {
         lookout.is_target[i] = roles & 1;
         lookout.is_blocker[i] = roles & 2;
         BodySpec body = {.id = i + 1, .fixed = random_chance(random, 0.5)};
-        if (one_way && random_chance(random, 0.3)) {
+        // From a corner of a one-way body, which side a ray meets is a matter of choice.
+        if (one_way && random_chance(random, 0.3) &&
+            !pair_meets(&eye.placed, &figure->placed, 0, TOLERANCE, trial->work)) {
             body.one_way = style_offset(trial, lookout.style, 1);
             vec_describe(trial, "one_way", body.one_way);
         }
@@ -50,7 +54,6 @@ Lookout lookout_random(LawCase *trial, bool one_way) {
     }
     lookout.targets = filter_for(trial, lookout.is_target, one_way);
     lookout.blockers = filter_for(trial, lookout.is_blocker, one_way);
-    Gaze gaze = lookout.gaze = gaze_random(trial, lookout.style);
     vec_describe(trial, "eye", gaze.position);
     if (trial->verbose) {
         printf("  \"facing\":%.17g,\"half_angle\":%.17g,\"range\":%.17g\n", gaze.facing,

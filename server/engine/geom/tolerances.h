@@ -77,5 +77,3 @@ static inline double on_line_margin(double tolerance) {
 #define LANE_CROSSING 1.25
 #define LANE_CLEARANCE 1.5
 #define LANE_NUDGE 2
-// A target's extreme points are drawn this share of the way to its middle, off what it touches.
-#define GOAL_INSET (1.0 / 64)

@@ -104,3 +104,47 @@ bool mask_read(const Mask *mask, Cells cells, Patch *patch, Work *work) {
     }
     return work_ok(work);
 }
+
+// The block lies in one word, a byte to a row. Each rectangle is the first run that is left, and
+// as many rows below it as have that run too.
+uint32_t mask_cover(const Mask *mask, Cells block, Cells *rectangles, uint32_t most) {
+    const uint64_t each_row = 0x0101010101010101U;
+    const uint64_t *rows = mask_tile(mask, block.x0, block.y0)->words + block.y0 % TILE_SIDE;
+    uint64_t left = 0;
+    for (uint32_t j = 0; j < block.y1 - block.y0; j++) {
+        left |= (rows[j] >> block.x0 % TILE_SIDE & 0xff) << 8 * j;
+    }
+    left &= low_bits(block.x1 - block.x0) * each_row;
+    uint32_t count = 0;
+    for (; left != 0 && count < most; count++) {
+        uint32_t first = (uint32_t)__builtin_ctzll(left);
+        uint32_t x = first % 8;
+        uint32_t y = first / 8;
+        uint32_t width = (uint32_t)__builtin_ctzll(~((left >> 8 * y & 0xff) >> x));
+        uint64_t column = (low_bits(width) << x) * each_row << 8 * y;
+        uint64_t missing = column & ~left;
+        uint32_t end = missing ? (uint32_t)__builtin_ctzll(missing) / 8 : 8;
+        left &= ~(column & low_bits(8 * end));
+        rectangles[count] =
+            (Cells){block.x0 + x, block.y0 + y, block.x0 + x + width, block.y0 + end};
+    }
+    return left == 0 ? count : 0;
+}
+
+// A run is followed for at most this many cells each way.
+#define LONGEST_RUN 24
+
+Cells mask_run(const Mask *mask, uint32_t i, uint32_t j, bool is_column) {
+    uint32_t start = is_column ? j : i;
+    uint32_t least = start - MIN(start, LONGEST_RUN);
+    uint32_t most = MIN(start + LONGEST_RUN, (is_column ? mask->height : mask->width) - 1);
+    uint32_t first = start;
+    uint32_t last = start;
+    while (first > least && mask_get(mask, is_column ? i : first - 1, is_column ? first - 1 : j)) {
+        first--;
+    }
+    while (last < most && mask_get(mask, is_column ? i : last + 1, is_column ? last + 1 : j)) {
+        last++;
+    }
+    return is_column ? (Cells){i, first, i + 1, last + 1} : (Cells){first, j, last + 1, j + 1};
+}

@@ -139,6 +139,14 @@ static inline Fills tile_columns(const Mask *mask, const MaskTile *tile, uint32_
 // The four blocks of `level` that make up the larger one at square (x, y), row by row.
 Fills mask_quarters(const Mask *mask, uint32_t level, uint32_t x, uint32_t y);
 
+// Cuts the solid cells of a plain mask's block, of at most 8 by 8, into few rectangles. Returns
+// how many, or 0 if that would be more than `most`.
+#define COVER_LEVEL 3
+uint32_t mask_cover(const Mask *mask, Cells block, Cells *rectangles, uint32_t most);
+
+// The solid cells of a plain mask that continue cell (i, j) along its row, or its column.
+Cells mask_run(const Mask *mask, uint32_t i, uint32_t j, bool is_column);
+
 // A larger rectangle of full squares around the given one.
 Cells mask_widen(const Mask *mask, Cells squares);
 

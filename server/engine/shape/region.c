@@ -74,6 +74,20 @@ uint32_t region_open(const Shape *shape, const Region *region, Region children[M
     return count;
 }
 
+uint32_t region_open_merged(const Shape *shape, const Region *region,
+                            Region children[MOST_MERGED]) {
+    const Member *member = region->member;
+    Cells rectangles[MOST_MERGED];
+    uint32_t count = member && !member->mask->smooth && region->level <= COVER_LEVEL
+                         ? mask_cover(member->mask, region->cells, rectangles, MOST_MERGED)
+                         : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        children[i] = (Region){cells_box(shape, member, rectangles[i]), member, rectangles[i],
+                               .is_piece = true};
+    }
+    return count > 0 ? count : region_open(shape, region, children);
+}
+
 // Exact at both ends, so that neighbouring squares meet without a gap.
 static double part_way(double from, double to, double share) {
     return share < 1 ? from + (to - from) * share : to;
@@ -119,6 +133,28 @@ Region region_widen(const Shape *shape, const Region *region) {
         wide.box = cells_box(shape, region->member, wide.cells);
     }
     return wide;
+}
+
+uint32_t region_runs(const Shape *shape, const Region *region, Vec2 point, Region runs[2]) {
+    const Mask *mask = region->member->mask;
+    runs[0] = runs[1] = *region;
+    if (!mask || mask->smooth) {
+        return 1;
+    }
+    Box box = region->box;
+    uint32_t i = point.x > box.max.x ? region->cells.x1 - 1 : region->cells.x0;
+    uint32_t j = point.y > box.max.y ? region->cells.y1 - 1 : region->cells.y0;
+    const bool faces[] = {point.y < box.min.y || point.y > box.max.y,
+                          point.x < box.min.x || point.x > box.max.x};
+    uint32_t count = 0;
+    for (int is_column = 0; is_column < 2; is_column++) {
+        if (faces[is_column]) {
+            runs[count].cells = mask_run(mask, i, j, is_column);
+            runs[count].box = cells_box(shape, region->member, runs[count].cells);
+            count++;
+        }
+    }
+    return MAX(count, 1);
 }
 
 bool region_equal(const Region *a, const Region *b) {

@@ -23,6 +23,11 @@ Region region_of_member(const Shape *shape, const Member *member);
 // The regions within one that is not a piece. Returns how many.
 uint32_t region_open(const Shape *shape, const Region *region, Region children[MOST_CHILDREN]);
 
+// The same, but a small block of a plain mask may open straight into rectangles of any shape. So a
+// wall one cell thick is a few pieces, and not one for each cell.
+#define MOST_MERGED 6
+uint32_t region_open_merged(const Shape *shape, const Region *region, Region children[MOST_MERGED]);
+
 // A mask's pieces are not stored, but made when they are wanted.
 typedef struct PieceRoom {
     Vec2 points[MOST_SQUARE_POINTS];
@@ -34,6 +39,10 @@ Piece region_piece(const Region *region, PieceRoom *room);
 
 // Grows a full block over the solid cells around it. Any other piece stays as it is.
 Region region_widen(const Shape *shape, const Region *region);
+
+// For a block of a plain mask, the one or two runs of solid cells that continue its sides towards
+// a point. Any other piece is its own run. Returns how many.
+uint32_t region_runs(const Shape *shape, const Region *region, Vec2 point, Region runs[2]);
 
 bool region_equal(const Region *a, const Region *b);
 

@@ -137,13 +137,13 @@ static void close_outline(AreaOutline *outline, bool is_cone) {
 bool query_area(const View *view, const Gaze *gaze, const Filter *blockers, double max_error,
                 Limit max_points, AreaPoints *points, Work *work) {
     Eye eye;
-    Interest interest = {0};
+    Interest interest = interest_none(gaze->range);
     bool is_cone = !gaze_is_all_round(gaze);
     Horizon horizon;
     if (!eye_init(&eye, view, gaze, NULL, blockers, gaze->range, work)) {
         return false;
     }
-    interest_add(&interest, eye.cone, INFINITY);
+    interest_add(&interest, &eye.cone, &eye.cone, INFINITY);
     if (!horizon_init(&horizon, eye.range, is_cone ? &interest : NULL, eye.rounding, work) ||
         !shadow_add_blockers(&horizon, &eye)) {
         return false;

@@ -52,13 +52,13 @@ static inline Fan fan_between(double from, double to) {
 
 // The directions in which a box lies, which must not hold the origin.
 static inline Fan fan_of_box(Box box) {
-    bool right = box.min.x > 0;
-    bool left = box.max.x < 0;
-    bool above = box.min.y > 0;
-    bool below = box.max.y < 0;
-    Vec2 first = {above || (left && !below) ? box.max.x : box.min.x,
-                  left || (below && !right) ? box.max.y : box.min.y};
-    Vec2 last = {below || (left && !above) ? box.max.x : box.min.x,
-                 right || (below && !left) ? box.max.y : box.min.y};
-    return fan_between(bearing_of(first), bearing_of(last));
+    // The corners, counterclockwise, are looked up and not chosen by branches that would
+    // mispredict.
+    static const uint8_t FIRST[3][3] = {{3, 3, 0}, {2, 0, 0}, {2, 1, 1}};
+    static const uint8_t LAST[3][3] = {{1, 2, 2}, {1, 0, 3}, {0, 0, 3}};
+    Vec2 corners[] = {box.min, {box.max.x, box.min.y}, box.max, {box.min.x, box.max.y}};
+    int column = 1 + (box.min.x > 0) - (box.max.x < 0);
+    int row = 1 + (box.min.y > 0) - (box.max.y < 0);
+    return fan_between(bearing_of(corners[FIRST[row][column]]),
+                       bearing_of(corners[LAST[row][column]]));
 }

@@ -17,9 +17,7 @@ static Fan cone_of(const Gaze *gaze) {
 
 typedef struct EyeSearch {
     Eye *eye;
-    Vec2 position;
     Selection targets;
-    Selection blockers;
     double reach;
     double limit; // the same, with room for the broadphase's rounding
     uint32_t largest_piece;
@@ -29,22 +27,26 @@ static double gather(void *context, const Body *body) {
     EyeSearch *search = context;
     Eye *eye = search->eye;
     bool is_target = search->targets.filter && selection_admits(&search->targets, body);
-    bool is_blocker = selection_admits(&search->blockers, body);
+    bool is_blocker = selection_admits(&eye->selection, body);
     NearBody *near = is_target || is_blocker ? scratch_alloc(eye->work, 1, sizeof *near) : NULL;
     if (!near) {
         return search->limit;
     }
     near->placed = body->placed;
-    near->placed.transform.position = vec_sub(body->placed.transform.position, search->position);
-    near->box = placed_box(&near->placed);
+    near->placed.transform.position = vec_sub(body->placed.transform.position, eye->position);
+    const Transform *transform = &near->placed.transform;
+    near->is_plain =
+        vec_equal(transform->rotation, (Vec2){1, 0}) && vec_equal(transform->stretch, (Vec2){1, 1});
+    near->box = near->is_plain ? box_move(body->placed.shape->box, transform->position)
+                               : placed_box(&near->placed);
     near->distance = box_distance(near->box, VEC_ZERO);
     near->one_way = body->one_way;
     near->id = body->id;
     near->removed = body->removed;
     // A turned shape's box may reach further than the one that the broadphase has for it.
-    double radius = near->placed.shape->reach * transform_scale(&near->placed.transform);
+    double radius = near->placed.shape->reach * transform_scale(transform);
     if (near->distance > search->reach ||
-        vec_length(near->placed.transform.position) - radius > search->reach) {
+        (!near->is_plain && vec_length(transform->position) - radius > search->reach)) {
         return search->limit;
     }
     search->largest_piece = MAX(search->largest_piece, near->placed.shape->largest_piece);
@@ -53,53 +55,47 @@ static double gather(void *context, const Body *body) {
     return failed ? -1 : search->limit;
 }
 
-static int compare_ids(const void *left, const void *right) {
-    return COMPARE((*(const NearBody *const *)left)->id, (*(const NearBody *const *)right)->id);
-}
-
-static int compare_distances(const void *left, const void *right) {
-    double a = (*(const NearBody *const *)left)->distance;
-    double b = (*(const NearBody *const *)right)->distance;
-    return a != b ? COMPARE(a, b) : compare_ids(left, right);
-}
-
-static bool near_bodies_sort(NearBodies *bodies, Comparison *compare, Work *work) {
-    return sort((void *)bodies->items, bodies->count, sizeof(const NearBody *), compare, work);
+static int compare_blockers(const void *left, const void *right) {
+    const NearBody *a = *(const NearBody *const *)left;
+    const NearBody *b = *(const NearBody *const *)right;
+    return a->distance != b->distance ? COMPARE(a->distance, b->distance) : COMPARE(a->id, b->id);
 }
 
 bool eye_init(Eye *eye, const View *view, const Gaze *gaze, const Filter *targets,
               const Filter *blockers, double reach, Work *work) {
     Box box = box_of_point(gaze->position);
     double rounding = box_magnitude(box) * ROUNDING;
+    Probe probe = {.asker.id = gaze->body};
     *eye = (Eye){
+        .position = gaze->position,
+        .selection = selection_of(view, blockers, &probe),
         .cone = cone_of(gaze),
         .range = gaze->range,
         .tolerance = MAX(view_tolerance(view), rounding),
         .rounding = rounding,
         .work = work,
     };
-    Probe probe = {.asker.id = gaze->body};
     EyeSearch search = {
         .eye = eye,
-        .position = gaze->position,
         .targets = targets ? selection_of(view, targets, &probe) : (Selection){0},
-        .blockers = selection_of(view, blockers, &probe),
         .reach = reach,
     };
-    search.limit = reach + selection_margin(&search.blockers, box_grow(box, reach));
+    search.limit = reach + selection_margin(&eye->selection, box_grow(box, reach));
     view_search(view, box, search.limit, gather, &search, work);
     for (size_t i = 0; i < COUNT_OF(eye->rooms); i++) {
         eye->rooms[i] = scratch_alloc(work, 2 * (uint64_t)search.largest_piece, sizeof(Vec2));
     }
-    return near_bodies_sort(&eye->targets, compare_ids, work) &&
-           near_bodies_sort(&eye->blockers, compare_distances, work);
+    return sort((void *)eye->blockers.items, eye->blockers.count, sizeof(const NearBody *),
+                compare_blockers, work);
 }
 
-uint32_t near_body_open(const NearBody *body, const Region *region, Region regions[MOST_CHILDREN],
-                        NearRegion children[MOST_CHILDREN]) {
-    uint32_t count = region_open(body->placed.shape, region, regions);
+uint32_t near_body_open(const NearBody *body, const Region *region, Region regions[MOST_MERGED],
+                        NearRegion children[MOST_MERGED]) {
+    uint32_t count = region_open_merged(body->placed.shape, region, regions);
     for (uint32_t i = 0; i < count; i++) {
-        Box box = transform_box(&body->placed.transform, regions[i].box);
+        const Transform *transform = &body->placed.transform;
+        Box box = body->is_plain ? box_move(regions[i].box, transform->position)
+                                 : transform_box(transform, regions[i].box);
         double distance = box_distance(box, VEC_ZERO);
         uint32_t at = i;
         for (; at > 0 && children[at - 1].distance > distance; at--) {
@@ -108,6 +104,19 @@ uint32_t near_body_open(const NearBody *body, const Region *region, Region regio
         children[at] = (NearRegion){&regions[i], box, distance};
     }
     return count;
+}
+
+Piece near_body_piece(const NearBody *body, const Region *region, Vec2 *room) {
+    PieceRoom local;
+    Piece piece = region_piece(region, &local);
+    if (!body->is_plain) {
+        return piece_place(&piece, &body->placed.transform, room);
+    }
+    for (uint32_t i = 0; i < piece.count; i++) {
+        room[i] = vec_add(piece.points[i], body->placed.transform.position);
+        room[piece.count + i] = piece.normals[i];
+    }
+    return (Piece){room, room + piece.count, piece.radius, piece.count};
 }
 
 typedef struct PieceSearch {
@@ -121,13 +130,13 @@ typedef struct PieceSearch {
 static void visit_region(PieceSearch *search, const Region *region) {
     Work *work = search->eye->work;
     if (region->is_piece) {
-        Piece piece = near_body_piece(search->body, region, search->eye->rooms[1]);
+        Piece piece = near_body_piece(search->body, region, search->eye->rooms[2]);
         search->limit = search->visit(search->context, &piece);
         work_spend(work, piece.count);
         return;
     }
-    Region regions[MOST_CHILDREN];
-    NearRegion children[MOST_CHILDREN];
+    Region regions[MOST_MERGED];
+    NearRegion children[MOST_MERGED];
     uint32_t count = near_body_open(search->body, region, regions, children);
     for (uint32_t i = 0; i < count && children[i].distance < search->limit && work_poll(work, 2);
          i++) {

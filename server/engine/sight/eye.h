@@ -26,18 +26,35 @@ typedef struct NearBody {
     Vec2 one_way;
     uint32_t id;
     bool removed;
+    bool is_plain; // it is not turned, scaled or flipped
 } NearBody;
 
 typedef LIST_OF(const NearBody *) NearBodies;
 
+// A piece that hides something from the eye.
+typedef struct Occluder {
+    const NearBody *body;
+    Region region;
+    Box box;
+} Occluder;
+
+// The first that were found, which are among the nearest.
+typedef struct Occluders {
+    Occluder items[64];
+    uint32_t count;
+} Occluders;
+
 typedef struct Eye {
+    Vec2 position;       // in the world
+    Selection selection; // of the blockers
     Fan cone;
     double range;
     double tolerance;
     double rounding;
-    NearBodies targets;  // by id
-    NearBodies blockers; // by distance, then id, so that no tree can change an answer
-    Vec2 *rooms[2];      // each for any one piece of those bodies
+    NearBodies targets;   // in no order
+    NearBodies blockers;  // by distance, then id, so that no tree can change an answer
+    Occluders *occluders; // if not NULL, shadow_add_blockers fills it
+    Vec2 *rooms[3];       // each for any one piece of those bodies
     Work *work;
 } Eye;
 
@@ -53,19 +70,15 @@ typedef struct NearRegion {
 } NearRegion;
 
 // Opens a region that is not a piece into `regions`, and lists those in `children`, nearest first.
-uint32_t near_body_open(const NearBody *body, const Region *region, Region regions[MOST_CHILDREN],
-                        NearRegion children[MOST_CHILDREN]);
+uint32_t near_body_open(const NearBody *body, const Region *region, Region regions[MOST_MERGED],
+                        NearRegion children[MOST_MERGED]);
 
-static inline Piece near_body_piece(const NearBody *body, const Region *region, Vec2 *room) {
-    PieceRoom local;
-    Piece piece = region_piece(region, &local);
-    return piece_place(&piece, &body->placed.transform, room);
-}
+Piece near_body_piece(const NearBody *body, const Region *region, Vec2 *room);
 
 // Returns the distance beyond which no more pieces are wanted.
 typedef double NearPieceVisitor(void *context, const Piece *piece);
 
-// Offers the pieces of a body, more or less from near to far, in the eye's second room.
+// Offers the pieces of a body, more or less from near to far, in the eye's last room.
 void eye_visit_pieces(const Eye *eye, const NearBody *body, NearPieceVisitor *visit, void *context);
 
 // To the body's nearest point; 0 if the eye touches it or is in it.

@@ -4,6 +4,7 @@
 
 // Room for the walls of a few rooms, so that the list seldom grows.
 #define FIRST_SECTORS 128
+#define WEDGES 64
 // Moving this many sectors costs a step of work.
 #define SECTORS_PER_STEP 16
 
@@ -12,23 +13,30 @@ static uint32_t wedge_of(double bearing) {
     return (uint32_t)MIN(wedge, WEDGES - 1);
 }
 
-void interest_add(Interest *interest, Fan fan, double depth) {
-    for (uint32_t i = 0; i < fan.count; i++) {
-        uint32_t last = wedge_of(fan.ranges[i].high);
-        for (uint32_t wedge = wedge_of(fan.ranges[i].low); wedge <= last; wedge++) {
-            interest->depths[wedge] = MAX(interest->depths[wedge], depth);
-        }
-    }
+static uint64_t wedges_of(Range bearings) {
+    return UINT64_MAX << wedge_of(bearings.low) &
+           UINT64_MAX >> (WEDGES - 1 - wedge_of(bearings.high));
 }
 
-static bool interest_reaches(const Interest *interest, Range bearings, double depth) {
-    uint32_t last = wedge_of(bearings.high);
-    for (uint32_t wedge = wedge_of(bearings.low); wedge <= last; wedge++) {
-        if (interest->depths[wedge] >= depth) {
-            return true;
-        }
+static uint64_t fan_wedges(const Fan *fan) {
+    uint64_t wedges = 0;
+    for (uint32_t i = 0; i < fan->count; i++) {
+        wedges |= wedges_of(fan->ranges[i]);
     }
-    return false;
+    return wedges;
+}
+
+static uint32_t band_of(const Interest *interest, double depth) {
+    double band = depth / interest->band_width;
+    return (uint32_t)MIN(band, BANDS);
+}
+
+void interest_add(Interest *interest, const Fan *fan, const Fan *cone, double depth) {
+    uint64_t wedges = fan_wedges(fan) & fan_wedges(cone);
+    uint32_t last = band_of(interest, depth);
+    for (uint32_t band = 0; band <= last; band++) {
+        interest->wedges[band] |= wedges;
+    }
 }
 
 static const Face *keep(const Face *face, Work *work) {
@@ -170,25 +178,29 @@ void horizon_seal(Horizon *horizon, double tolerance) {
 }
 
 static bool is_behind(const Face *face, Box box, double distance) {
-    return distance >= face->far ||
-           (face->kind == FACE_EDGE && -box_support(box, vec_negate(face->normal)) >= face->height);
+    double nearest = -box_support(box, vec_negate(face->normal));
+    return (distance >= face->far) | ((face->kind == FACE_EDGE) & (nearest >= face->height));
 }
 
 bool horizon_hides(const Horizon *horizon, Box box, double distance) {
     const Sector *sectors = horizon->sectors.items;
     const Interest *interest = horizon->interest;
+    uint64_t wanted = interest ? interest->wedges[band_of(interest, distance)] : UINT64_MAX;
     Fan fan = fan_of_box(box);
     for (const Range *range = fan.ranges; range < fan.ranges + fan.count; range++) {
-        if (interest && !interest_reaches(interest, *range, distance)) {
+        if (!(wanted & wedges_of(*range))) {
             continue;
         }
-        for (uint32_t i = horizon_find(horizon, range->low); sectors[i].start < range->high; i++) {
-            if (!is_behind(sectors[i].face, box, distance) &&
-                (!interest ||
-                 interest_reaches(interest, horizon_clip(horizon, i, *range), distance))) {
-                return false;
-            }
-            work_spend(horizon->work, 1);
+        uint32_t first = horizon_find(horizon, range->low);
+        uint32_t i = first;
+        while (sectors[i].start < range->high &&
+               (is_behind(sectors[i].face, box, distance) |
+                !(wanted & wedges_of(horizon_clip(horizon, i, *range))))) {
+            i++;
+        }
+        work_spend(horizon->work, i - first);
+        if (sectors[i].start < range->high) {
+            return false;
         }
     }
     return true;

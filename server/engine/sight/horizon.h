@@ -13,24 +13,30 @@ typedef struct Sector {
     const Face *face;
 } Sector;
 
-// How far out anything matters, in each of some equal ranges of bearings.
-#define WEDGES 128
+// Where anything matters, on a coarse polar grid: a word for each band of depths, with a bit for
+// each of 64 equal ranges of bearings.
+#define BANDS 32
 typedef struct Interest {
-    double depths[WEDGES];
+    double band_width;
+    uint64_t wedges[BANDS + 1]; // the last band has no end
 } Interest;
 
-// Makes all that lies in the fan matter, up to that depth.
-void interest_add(Interest *interest, Fan fan, double depth);
+static inline Interest interest_none(double range) {
+    return (Interest){.band_width = MAX(range / BANDS, LEAST_LENGTH)};
+}
+
+// Makes all that lies in both fans matter, up to that depth.
+void interest_add(Interest *interest, const Fan *fan, const Fan *cone, double depth);
 
 typedef struct Horizon {
     LIST_OF(Sector) sectors;  // the last one only marks the end
     const Face *backdrop;     // the ring that shows where nothing else does
-    const Interest *interest; // outside it, the horizon may lack faces; NULL means everywhere
+    const Interest *interest; // outside it, the horizon may lack faces
     double rounding;          // of the eye's position
     Work *work;
 } Horizon;
 
-// `depth` is the backdrop's, and may be infinite.
+// `depth` is the backdrop's, and may be infinite. With no `interest`, everything matters.
 MUST_USE bool horizon_init(Horizon *horizon, double depth, const Interest *interest,
                            double rounding, Work *work);
 

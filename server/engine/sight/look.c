@@ -1,6 +1,7 @@
 // Each eye puts its blockers on one horizon, and holds each target's own horizon against that.
 #include "sight/look.h"
 
+#include "base/sort.h"
 #include "sight/lane.h"
 #include "sight/shadow.h"
 
@@ -109,7 +110,7 @@ static double exposure_of(const Eye *eye, const NearBody *target, const Horizon 
 
 // Blockers matter only within the cone, and in front of a target.
 static Interest interest_of(const Eye *eye) {
-    Interest interest = {0};
+    Interest interest = interest_none(eye->range);
     for (uint32_t i = 0; i < eye->targets.count && work_poll(eye->work, 4); i++) {
         const NearBody *target = eye->targets.items[i];
         if (target->distance > eye->range) {
@@ -117,14 +118,7 @@ static Interest interest_of(const Eye *eye) {
         }
         Fan fan = target->distance > eye->tolerance ? fan_of_box(target->box) : FAN_ALL_ROUND;
         double depth = MIN(box_furthest(target->box), eye->range) + eye->tolerance;
-        for (const Range *cone = eye->cone.ranges; cone < eye->cone.ranges + eye->cone.count;
-             cone++) {
-            for (uint32_t k = 0; k < fan.count; k++) {
-                Range both = {MAX(fan.ranges[k].low, cone->low),
-                              MIN(fan.ranges[k].high, cone->high)};
-                interest_add(&interest, (Fan){{both}, both.low <= both.high}, depth);
-            }
-        }
+        interest_add(&interest, &fan, &eye->cone, depth);
     }
     return interest;
 }
@@ -168,6 +162,9 @@ static void look_from(const LookJob *job, uint32_t index, SightingList *list, Wo
         return;
     }
     Interest interest = interest_of(&eye);
+    Occluders occluders;
+    occluders.count = 0;
+    eye.occluders = eyes->margin > 0 ? &occluders : NULL;
     Horizon blockers;
     if (!horizon_init(&blockers, INFINITY, &interest, eye.rounding, work) ||
         !shadow_add_blockers(&blockers, &eye)) {
@@ -188,6 +185,10 @@ static void look_from(const LookJob *job, uint32_t index, SightingList *list, Wo
     }
 }
 
+static int compare_targets(const void *left, const void *right) {
+    return COMPARE(((const Sighting *)left)->target, ((const Sighting *)right)->target);
+}
+
 static void look_chunk(void *context, uint32_t chunk, Work *work) {
     LookJob *job = context;
     Limit limit = job->eyes->max_results;
@@ -200,7 +201,9 @@ static void look_chunk(void *context, uint32_t chunk, Work *work) {
         look_from(job, i, &list, work);
         arena_rewind(&work->scratch, mark);
         uint32_t found = list.count - before;
-        if (!results_fit((size_t)atomic_fetch_add(&job->total, found) + found, limit, work)) {
+        if (!results_fit((size_t)atomic_fetch_add(&job->total, found) + found, limit, work) ||
+            (found > 1 &&
+             !sort(list.items + before, found, sizeof(Sighting), compare_targets, work))) {
             return;
         }
     }

@@ -115,27 +115,41 @@ static bool is_hidden(const Horizon *horizon, const Eye *eye, Box box, double di
            (distance > eye->range + eye->tolerance || horizon_hides(horizon, box, distance));
 }
 
-static void add_region(Horizon *horizon, const Eye *eye, const NearBody *body, const Region *region,
-                       double distance) {
-    if (region->is_piece) {
-        Piece piece = near_body_piece(body, region, eye->rooms[0]);
-        add_piece(horizon, eye, &piece, distance);
+// A body that is being put on a horizon.
+typedef struct ShadowCaster {
+    Horizon *horizon;
+    const Eye *eye;
+    const NearBody *body;
+    Occluders *occluders; // may be NULL
+} ShadowCaster;
+
+static void add_region(const ShadowCaster *caster, const NearRegion *near) {
+    Horizon *horizon = caster->horizon;
+    const Eye *eye = caster->eye;
+    if (near->region->is_piece) {
+        Piece piece = near_body_piece(caster->body, near->region, eye->rooms[0]);
+        add_piece(horizon, eye, &piece, near->distance);
+        Occluders *occluders = caster->occluders;
+        if (occluders && occluders->count < COUNT_OF(occluders->items)) {
+            occluders->items[occluders->count++] =
+                (Occluder){caster->body, *near->region, near->box};
+        }
         return;
     }
-    Region regions[MOST_CHILDREN];
-    NearRegion children[MOST_CHILDREN];
-    uint32_t count = near_body_open(body, region, regions, children);
-    for (const NearRegion *child = children; child < children + count && work_poll(eye->work, 4);
-         child++) {
-        if (!is_hidden(horizon, eye, child->box, child->distance)) {
-            add_region(horizon, eye, body, child->region, child->distance);
+    Region regions[MOST_MERGED];
+    NearRegion children[MOST_MERGED];
+    uint32_t count = near_body_open(caster->body, near->region, regions, children);
+    for (uint32_t i = 0; i < count && work_poll(eye->work, 4); i++) {
+        if (!is_hidden(horizon, eye, children[i].box, children[i].distance)) {
+            add_region(caster, &children[i]);
         }
     }
 }
 
-static void add_solid(Horizon *horizon, const Eye *eye, const NearBody *body) {
+static void add_solid(const ShadowCaster *caster) {
+    const NearBody *body = caster->body;
     Region root = region_of_shape(body->placed.shape);
-    add_region(horizon, eye, body, &root, body->distance);
+    add_region(caster, &(NearRegion){&root, body->box, body->distance});
 }
 
 // Adds the part of a face whose outward normal has a share of `side`.
@@ -165,7 +179,7 @@ static void add_one_way(Horizon *horizon, const Eye *eye, const NearBody *body) 
     if (!horizon_init(&alone, INFINITY, horizon->interest, eye->rounding, eye->work)) {
         return;
     }
-    add_solid(&alone, eye, body);
+    add_solid(&(ShadowCaster){&alone, eye, body, NULL});
     Vec2 side = vec_unit(body->one_way);
     // An eye that touches it is on the solid side if a short step that way leaves it.
     NearBody stepped = *body;
@@ -182,13 +196,14 @@ static void add_one_way(Horizon *horizon, const Eye *eye, const NearBody *body) 
     }
 }
 
-static void add_body(Horizon *horizon, const Eye *eye, const NearBody *body) {
-    (vec_is_zero(body->one_way) ? add_solid : add_one_way)(horizon, eye, body);
-}
-
 bool shadow_of_body(Horizon *horizon, const Eye *eye, const NearBody *body) {
-    if (horizon_init(horizon, eye->range, NULL, eye->rounding, eye->work)) {
-        add_body(horizon, eye, body);
+    if (!horizon_init(horizon, eye->range, NULL, eye->rounding, eye->work)) {
+        return false;
+    }
+    if (vec_is_zero(body->one_way) || eye_distance(eye, body) == 0) {
+        add_solid(&(ShadowCaster){horizon, eye, body, NULL});
+    } else {
+        add_one_way(horizon, eye, body);
     }
     return work_ok(eye->work);
 }
@@ -196,8 +211,13 @@ bool shadow_of_body(Horizon *horizon, const Eye *eye, const NearBody *body) {
 bool shadow_add_blockers(Horizon *horizon, const Eye *eye) {
     for (uint32_t i = 0; i < eye->blockers.count && work_poll(eye->work, 4); i++) {
         const NearBody *body = eye->blockers.items[i];
-        if (!is_hidden(horizon, eye, body->box, body->distance)) {
-            add_body(horizon, eye, body);
+        if (is_hidden(horizon, eye, body->box, body->distance)) {
+            continue;
+        }
+        if (vec_is_zero(body->one_way)) {
+            add_solid(&(ShadowCaster){horizon, eye, body, eye->occluders});
+        } else {
+            add_one_way(horizon, eye, body);
         }
     }
     horizon_seal(horizon, eye->tolerance);

@@ -4,7 +4,7 @@
 #include "sight/eye.h"
 #include "sight/horizon.h"
 
-// One body as if it were alone, up to the eye's range.
+// A target as if it were alone, up to the eye's range. One that holds the eye is met from any side.
 MUST_USE bool shadow_of_body(Horizon *horizon, const Eye *eye, const NearBody *body);
 
 // Adds all the eye's blockers, and seals the cracks between them.

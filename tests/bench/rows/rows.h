@@ -44,6 +44,9 @@ void bench_matches(void);
 void bench_whole_match(void);
 void bench_fairness(void);
 
+// sight.c
+void bench_sight(void);
+
 // cliffs.c
 void bench_cliffs(void);
 
