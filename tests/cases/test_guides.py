@@ -8,7 +8,7 @@ from support import wire
 from support.expect import check_message
 
 
-@pytest.mark.parametrize("page", ["geometry.md", "hits.md", "moving.md", "terrain.md"])
+@pytest.mark.parametrize("page", ["geometry.md", "hits.md", "moving.md", "sight.md", "terrain.md"])
 def test_the_examples_are_true(session, page):
     blocks = re.findall(r"```json\n(.*?)```", (wire.ROOT / "docs" / page).read_text(), re.S)
     examples = [json.loads(block) for block in blocks]

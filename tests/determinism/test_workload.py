@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import engine, wire
 
-RECORDED_HASH = "875fd80724843481f0966d8182257c4d75d085ba54daa4216dad8f85faa5c147"
+RECORDED_HASH = "4b2631c45725815b443a4a19ba8ebe06061d3ea01f66c2fd72335a9be0ab4fe2"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 TICKS = 5

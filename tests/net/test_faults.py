@@ -1,6 +1,10 @@
 """Clients that misbehave or vanish, a server that is full, and one that is told to stop."""
 
+import base64
 import contextlib
+import functools
+import operator
+import random
 import resource
 import select
 import signal
@@ -229,6 +233,23 @@ def test_a_flight_through_a_turning_world_stops_at_its_deadline():
         session.run({"set_poses": {"ids": [1], "angle": [1]}}, {"step": {}})
         flight = {"sweep": {**blade, "at": {"time": 0}, "until": {"time": 1}}}
         assert session.call(flight).results[0].error.code == CODE.CODE_TIMEOUT
+
+
+def test_an_eye_over_a_noisy_mask_stops_at_its_deadline_in_little_memory():
+    chance = random.Random(1)
+    side = 4096
+    specks = functools.reduce(operator.and_, (chance.getrandbits(side**2) for _ in range(6)))
+    data = base64.b64encode(specks.to_bytes(side**2 // 8, "big")).decode()
+    noise = {"mask": {"smooth": True, "bits": {"width": side, "height": side, "data": data}}}
+    far = {"id": 2, "parts": [{"circle": {"radius": 1}}], "pose": {"x": 1e6}}
+    middle = side / 2
+    look = {"x": [middle], "y": [middle], "range": 1e9, "margin": 1e6, "targets": {"ignore": [1]}}
+    area = {"eye": {"x": middle, "y": middle}, "range": 1e9}
+    flags = "--max-request-seconds", 1, "--max-scratch-bytes", "48MiB"
+    with wire.Server(*flags) as server, server.session() as session:
+        session.run({"put_bodies": {"bodies": [{"id": 1, "parts": [noise]}, far]}})
+        for query in {"look": {**look, "facing": [3], "half_angle": 1}}, {"visible_area": area}:
+            assert session.call(*[query] * 50).results[-1].error.code == CODE.CODE_TIMEOUT
 
 
 def test_a_request_that_memory_has_no_room_for_is_refused():

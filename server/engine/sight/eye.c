@@ -1,6 +1,9 @@
 #include "sight/eye.h"
 
-#include "base/sort.h"
+#include <float.h>
+#include <string.h>
+
+#include "base/radix.h"
 
 static Fan cone_of(const Gaze *gaze) {
     if (gaze_is_all_round(gaze)) {
@@ -55,10 +58,37 @@ static double gather(void *context, const Body *body) {
     return failed ? -1 : search->limit;
 }
 
-static int compare_blockers(const void *left, const void *right) {
-    const NearBody *a = *(const NearBody *const *)left;
-    const NearBody *b = *(const NearBody *const *)right;
-    return a->distance != b->distance ? COMPARE(a->distance, b->distance) : COMPARE(a->id, b->id);
+// It rises with the distance, in steps of about 3%: the top bits of a float.
+static uint32_t distance_key(double distance) {
+    float rounded = distance > 0 ? (float)distance : 0;
+    uint32_t bits;
+    memcpy(&bits, &rounded, sizeof bits);
+    return bits >> (FLT_MANT_DIG - 6);
+}
+
+static bool sort_blockers(NearBodies *blockers, Work *work) {
+    uint32_t count = blockers->count;
+    Keyed *order = scratch_alloc(work, count, sizeof *order);
+    NearBodies sorted = {scratch_alloc(work, count, sizeof(const NearBody *)), count, count};
+    if (!work_poll(work, count)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        order[i] = keyed(blockers->items[i]->id, i);
+    }
+    bool by_id = radix_sort(order, count, work);
+    for (uint32_t i = 0; by_id && i < count; i++) {
+        uint32_t index = keyed_value(order[i]);
+        order[i] = keyed(distance_key(blockers->items[index]->distance), index);
+    }
+    if (!by_id || !radix_sort(order, count, work)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        sorted.items[i] = blockers->items[keyed_value(order[i])];
+    }
+    *blockers = sorted;
+    return true;
 }
 
 bool eye_init(Eye *eye, const View *view, const Gaze *gaze, const Filter *targets,
@@ -85,8 +115,7 @@ bool eye_init(Eye *eye, const View *view, const Gaze *gaze, const Filter *target
     for (size_t i = 0; i < COUNT_OF(eye->rooms); i++) {
         eye->rooms[i] = scratch_alloc(work, 2 * (uint64_t)search.largest_piece, sizeof(Vec2));
     }
-    return sort((void *)eye->blockers.items, eye->blockers.count, sizeof(const NearBody *),
-                compare_blockers, work);
+    return sort_blockers(&eye->blockers, work);
 }
 
 uint32_t near_body_open(const NearBody *body, const Region *region, Region regions[MOST_MERGED],

@@ -52,7 +52,7 @@ typedef struct Eye {
     double tolerance;
     double rounding;
     NearBodies targets;   // in no order
-    NearBodies blockers;  // by distance, then id, so that no tree can change an answer
+    NearBodies blockers;  // from near to far, in an order that no tree can change
     Occluders *occluders; // if not NULL, shadow_add_blockers fills it
     Vec2 *rooms[3];       // each for any one piece of those bodies
     Work *work;
