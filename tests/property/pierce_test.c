@@ -138,7 +138,8 @@ static const char *judge_body(const Crowd *crowd, uint32_t id, const Hits *toget
                               LawCase *trial) {
     Hits alone = cast_among(crowd, id - 1, 1, sweep, trial);
     uint32_t matched = 0;
-    for (const Hit *hit = together->items; hit < together->items + together->count; hit++) {
+    for (uint32_t i = 0; i < together->count; i++) {
+        const Hit *hit = &together->items[i];
         const Hit *own = matched < alone.count ? &alone.items[matched] : NULL;
         if (hit->body != id) {
             continue;

@@ -92,6 +92,11 @@ static const struct {
     {READER, "{'nearest':{'count':3}},{'overlap':{'probe':{'shape':2},'at':{'time':2}}},"
              "{'sweep':{'probe':{'body':1},'delta':{'x':-50},'turn':1,'max_hits':3}},"
              "{'draw':{'width':64}},{'draw':{'svg':true}}"},
+    {READER, "{'raycast':{'start':{'x':-20,'y':10},'end':{'x':40,'y':10},'pierce':true,"
+             "'at':{'time':1}}},"
+             "{'sweep':{'delta':{'x':50},'max_hits':3,'at':{'time':1},'until':{'time':3}}},"
+             "{'check_shot':{'target':2,'end':{'y':-9},'start':{'y':-3},'forgiveness':9,"
+             "'at':{'time':1},'until':{'time':3}}},{'draw':{'width':64}}"},
     {READER, "{'save':{'history':true}}"},
     {READER, "{'list_worlds':{}}"},
     {WRITER, "{'configure':{'history_frames':8}}"},

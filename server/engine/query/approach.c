@@ -1,5 +1,5 @@
-// As a body that turns or grows sees it, the path is a curve. Branch and bound halves the passage,
-// and takes the curve's chord for it, until no part is left that could come nearer.
+// As a body that turns sees it, the path is a curve. Branch and bound halves the passage, taking
+// each part's chord for the curve and its middle for the scale, until no part could come nearer.
 #include "query/approach.h"
 
 #include "query/passage.h"
@@ -34,51 +34,46 @@ static void try_line(const ApproachSearch *search, Range span, Vec2 closing, Vec
     }
 }
 
-// Where the probe is at `fraction` relative to the body, if the body stood at `frame`.
-static Vec2 seen_from(const ApproachSearch *search, const Transform *frame, double fraction) {
-    Transform then = passage_body_at(search->passage, fraction).placed.transform;
-    return transform_point(frame, transform_local_point(&then, position_at(search, fraction)));
+// From the body's position to the probe's at `fraction`, turned back by as much as the body turns
+// from `middle` until then.
+static Vec2 arm_at(const ApproachSearch *search, double middle, double fraction) {
+    const Passage *passage = search->passage;
+    double turn = passage->turn * (middle - fraction) / (passage->span.high - passage->span.low);
+    Vec2 pivot = passage_body_at(passage, fraction).placed.transform.position;
+    return vec_rotate(vec_sub(position_at(search, fraction), pivot), trig_rotation(turn));
 }
 
-// How far the curve strays from its chord: an eighth of a bound on its second derivative.
-static double sagitta(const ApproachSearch *search, Range span, const Transform *middle,
-                      double least_scale) {
+// How much nearer than the chord the probe may come, if it is at most `arm` from the body's
+// position. A curve strays from its chord by at most an eighth of its second derivative.
+static double chord_error(const ApproachSearch *search, Range span, double arm) {
     const Passage *passage = search->passage;
     double share = (span.high - span.low) / (passage->span.high - passage->span.low);
     double speed = vec_length(passage_closing(passage, search->trace)) * share;
-    double rate = (fabs(passage->turn) + 2 * fabs(passage->growth) / least_scale) * share;
-    Vec2 arm = vec_sub(position_at(search, (span.low + span.high) / 2), middle->position);
-    double bend = rate * rate * (vec_length(arm) + speed / 2) + 2 * rate * speed;
-    return bend / 8 * transform_scale(middle) / least_scale;
-}
-
-static double scale_at(const ApproachSearch *search, double fraction) {
-    Body body = passage_body_at(search->passage, fraction);
-    return transform_scale(&body.placed.transform);
+    double turn = fabs(passage->turn) * share;
+    double swelling = passage->body.placed.shape->reach * fabs(passage->growth) * share / 2;
+    return (turn * turn * arm + 2 * turn * speed) / 8 + swelling;
 }
 
 static void try_curve(const ApproachSearch *search, Range span, int halvings) {
+    double tolerance = search->trace->selection->tolerance;
     double middle = (span.low + span.high) / 2;
     Body body = passage_body_at(search->passage, middle);
-    const Transform *frame = &body.placed.transform;
-    Vec2 start = seen_from(search, frame, span.low);
-    Vec2 end = seen_from(search, frame, span.high);
-    // To a body of almost no size, the path is too far away for a double.
-    Approach chord = {0};
-    if (vec_length(start) + vec_length(end) < 1 / LEAST_LENGTH &&
-        !pair_approach(start, vec_sub(end, start), &body.placed,
-                       search->trace->selection->tolerance, &chord, search->work)) {
+    Vec2 first = arm_at(search, middle, span.low);
+    Vec2 last = arm_at(search, middle, span.high);
+    Approach chord;
+    if (!work_poll(search->work, 100) ||
+        !pair_approach(vec_add(body.placed.transform.position, first), vec_sub(last, first),
+                       &body.placed, tolerance, &chord, search->work)) {
         return;
     }
     double fraction = MIN(span.low + chord.fraction * (span.high - span.low), span.high);
     try_line(search, (Range){fraction, fraction}, VEC_ZERO, VEC_ZERO);
 
-    double least_scale = MIN(scale_at(search, span.low), scale_at(search, span.high));
-    double bound = (chord.distance - sagitta(search, span, frame, least_scale)) * least_scale /
-                   transform_scale(frame);
-    double precision = MAX(APPROACH_PRECISION, 2 * search->trace->selection->tolerance);
+    double bound =
+        chord.distance - chord_error(search, span, MAX(vec_length(first), vec_length(last)));
+    double precision = MAX(APPROACH_PRECISION, 2 * tolerance);
     if (MAX(bound, 0) < search->nearest->approach.distance - precision &&
-        halvings < MOST_HALVINGS && work_poll(search->work, 100)) {
+        halvings < MOST_HALVINGS) {
         try_curve(search, (Range){span.low, middle}, halvings + 1);
         try_curve(search, (Range){middle, span.high}, halvings + 1);
     }
