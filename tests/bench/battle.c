@@ -16,6 +16,7 @@ enum {
     ROCKET_SPEED = 12, // a frame
     ROCKET_RADIUS = 3,
     CRATER_TICKS = 10,
+    CRATER_TILES = 4,
     PLAYER_SPEED = 3,
     SIGHT_MARGIN = 6 * PLAYER_SPEED, // 100 ms
     TICKS_A_HEADING = 60,
@@ -99,6 +100,13 @@ static void add_shot(Battle *battle, uint32_t shooter) {
     shot->at = new_moment(link, seen);
 }
 
+static void make_disc(Link *link, Collide__V1__Probe *probe, double x, double y, double radius) {
+    Collide__V1__Circle *circle =
+        CHOOSE(link, only_part(link, &probe->parts, &probe->n_parts), circle);
+    circle->radius = radius;
+    probe->pose = new_pose(link, x, y, 0);
+}
+
 static void add_rocket(Battle *battle, uint32_t shooter) {
     Link *link = battle->game.link;
     uint32_t fired = battle->tick - 1 - ROCKET_FRAMES;
@@ -110,11 +118,8 @@ static void add_rocket(Battle *battle, uint32_t shooter) {
     uint32_t frames = battle->style == BATTLE_DIRECT ? ROCKET_FRAMES : 1;
     for (uint32_t frame = 0; frame < ROCKET_FRAMES; frame += frames) {
         Collide__V1__Sweep *sweep = COMMAND(link, sweep);
-        Collide__V1__Probe *probe = sweep->probe = NEW(link, probe);
-        Collide__V1__Circle *circle =
-            CHOOSE(link, only_part(link, &probe->parts, &probe->n_parts), circle);
-        circle->radius = ROCKET_RADIUS;
-        probe->pose = new_pose(link, start->x + x * frame, start->y + y * frame, 0);
+        sweep->probe = NEW(link, probe);
+        make_disc(link, sweep->probe, start->x + x * frame, start->y + y * frame, ROCKET_RADIUS);
         sweep->delta = link_vec(link, x * frames, y * frames);
         sweep->filter = NEW(link, filter);
         sweep->filter->ignore = &battle->rooms.ids[shooter];
@@ -125,14 +130,22 @@ static void add_rocket(Battle *battle, uint32_t shooter) {
 }
 
 static void add_crater(Battle *battle, uint32_t number) {
+    Link *link = battle->game.link;
     bool fill = number % 2 == 1;
     uint32_t column;
     uint32_t row;
     rooms_junction(number / 2, &column, &row);
-    for (uint32_t i = 0; i < 4; i++) {
-        rooms_set_tile(&battle->rooms, column - i % 2, row - i / 2, fill);
+    if (battle->style == BATTLE_PIECEMEAL) {
+        for (uint32_t i = 0; i < CRATER_TILES; i++) {
+            rooms_set_tile(&battle->rooms, column - i % 2, row - i / 2, fill);
+        }
+        rooms_add_level(&battle->rooms, link);
+        return;
     }
-    rooms_add_level(&battle->rooms, battle->game.link);
+    Collide__V1__EditMask *edit = COMMAND(link, edit_mask);
+    edit->body = ROOMS_LEVEL;
+    edit->fill = fill;
+    make_disc(link, CHOOSE(link, edit, probe), column * ROOMS_TILE, row * ROOMS_TILE, ROOMS_TILE);
 }
 
 static void add_tick(Game *game) {
@@ -177,6 +190,9 @@ static void take_reply(Game *game, BenchReply reply) {
             moved = result->packed_moved->n_x;
             memcpy(rooms->x, result->packed_moved->x, sizeof rooms->x);
             memcpy(rooms->y, result->packed_moved->y, sizeof rooms->y);
+        } else if (result->result_case == COLLIDE__V1__RESULT__RESULT_EDITED &&
+                   result->edited->cells != CRATER_TILES) {
+            die("a crater has %u tiles", result->edited->cells);
         }
     }
     if (moved != ROOMS_PLAYERS) {
