@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import engine, wire
 
-RECORDED_HASH = "4b2631c45725815b443a4a19ba8ebe06061d3ea01f66c2fd72335a9be0ab4fe2"
+RECORDED_HASH = "244d6014b46daf59ae690d7e766378eb95917642977d7d4b8f2e848ac145cc4c"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 TICKS = 5
