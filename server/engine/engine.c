@@ -13,9 +13,7 @@
 struct CollideEngine {
     Limits limits;
     CollideEngineOptions options;
-    Budget *world_budget;
-    World *world;
-    ViewCache *cache;
+    SoleWorld sole;
     Work work;
     Batch batch;
     Buffer reply;
@@ -69,12 +67,7 @@ static bool engine_init(CollideEngine *engine, Error *error) {
         .scheduler = &scheduler,
         .task = &engine->options,
     };
-    WorldLimits world_limits = {limits->bodies, limits->history_frames};
-    engine->world_budget = scratch ? budget_new(NULL, limits->world_bytes, error) : NULL;
-    engine->world =
-        engine->world_budget ? world_new(&world_limits, engine->world_budget, error) : NULL;
-    engine->cache = engine->world ? view_cache_new(engine->world, false, NULL, error) : NULL;
-    return engine->cache != NULL;
+    return scratch && sole_world_init(&engine->sole, "", limits, error);
 }
 
 CollideEngine *collide_engine_new(const CollideEngineOptions *options, CollideEngineError *error) {
@@ -97,16 +90,10 @@ void collide_engine_free(CollideEngine *engine) {
     if (!engine) {
         return;
     }
-    if (engine->cache) {
-        view_cache_free(engine->cache);
-    }
-    if (engine->world) {
-        world_free(engine->world);
-    }
+    sole_world_fini(&engine->sole);
     work_fini(&engine->work);
     buffer_fini(&engine->reply);
     budget_release(engine->work.scratch.budget);
-    budget_release(engine->world_budget);
     memory_free(engine);
 }
 
@@ -116,20 +103,21 @@ static void reset_work(CollideEngine *engine) {
 }
 
 static void run_commands(CollideEngine *engine) {
-    view_cache_begin(engine->cache);
+    view_cache_begin(engine->sole.cache);
     while (batch_has_next(&engine->batch)) {
         Call call;
         const PbCommand *command = batch_next(&engine->batch, &call, &engine->work);
-        call.world = engine->world;
-        call.cache = engine->cache;
+        call.world = engine->sole.world;
+        call.cache = engine->sole.cache;
+        call.sole = &engine->sole;
         if (command && command_run(&call, command) == OUTCOME_FAILED) {
             command_blame(command, call.error);
         }
-        view_cache_close(engine->cache);
+        view_cache_close(engine->sole.cache);
         batch_answer(&engine->batch, &engine->work);
         reset_work(engine);
     }
-    view_cache_end(engine->cache);
+    view_cache_end(engine->sole.cache);
 }
 
 static CollideEngineReply serve(CollideEngine *engine, Bytes request, Encoding encoding) {

@@ -7,14 +7,14 @@ import pytest
 from support import engine, wire
 
 BALL = {"parts": [{"circle": {"radius": 1}}]}
-NEED_A_SERVER = {"open", "drop", "list_worlds", "await_frame"}
+ABOUT_SESSIONS = {"open", "drop", "list_worlds", "await_frame"}
 
 
 def cases():
     for path in sorted((wire.ROOT / "tests/cases").glob("*.jsonl")):
         for line in path.read_text().splitlines():
             commands = [step["send"] for step in json.loads(line)["steps"]]
-            if not any({*NEED_A_SERVER, "describe"} & set(each) for each in commands):
+            if not any({*ABOUT_SESSIONS, "describe"} & set(each) for each in commands):
                 yield commands
 
 
@@ -88,7 +88,56 @@ def test_a_bad_limit_is_refused_by_name(limit, cause):
     assert failure.value.stderr.decode().strip() == cause
 
 
-@pytest.mark.parametrize("command", sorted(NEED_A_SERVER))
-def test_what_needs_a_server_says_so(command):
-    [result] = engine.results({command: {}})
-    assert (code_of(result), result.error.field) == ("CODE_UNSUPPORTED", command)
+def comparable(result):
+    """Without what differs between a server and an engine by rights."""
+    worlds = list(result.worlds.worlds)
+    if result.HasField("info"):
+        result.info.ClearField("boot_id")
+        del result.info.limits[1:]
+        worlds.append(result.info.world)
+    for world in worlds:
+        world.ClearField("bytes")
+    return result
+
+
+def test_a_writer_that_is_alone_cannot_tell_an_engine_from_a_server():
+    put = {"put_bodies": {"bodies": [{"id": 1, **BALL}]}}
+    look = [{"describe": {}}, {"list_worlds": {}}, {"get_bodies": {}}]
+    commands = [
+        *(put, *look, {"open": {}}, *look),
+        *(put, {"open": {"world": "match-7", "take_over": True}}, *look),
+        *(put, {"step": {"time": 3}}, {"await_frame": {}}, {"await_frame": {"after": 2}}),
+        *({"open": {"world": "match-7", "copy_of": "level"}}, *look),
+        *({"await_frame": {"timeout_seconds": -1}}, {"drop": {}}, *look),
+        *({"open": {"world": "match-8"}}, *look, {"open": {"world": "no spaces"}}),
+    ]
+    with wire.Server() as server, server.session() as session:
+        session.send(*commands)
+        served = wire.schema().Response.FromString(session.receive_bytes()).results
+    assert sum(each.HasField("error") for each in served) == 2
+    assert [*map(comparable, engine.results(*commands))] == [*map(comparable, served)]
+
+
+def test_a_frame_that_cannot_come_is_not_waited_for():
+    wait = {"await_frame": {"timeout_seconds": 1000}}
+    early, _, first, again = engine.results(wait, {"step": {}}, wait, wait)
+    assert first.info.world.frames == 1
+    assert code_of(early) == code_of(again) == "CODE_TIMEOUT"
+
+
+@pytest.mark.parametrize(
+    ("name", "how", "field"),
+    [
+        ("a", {"world": "a", "read_only": True}, "open.read_only"),
+        ("", {"world": "a", "copy_of": "level"}, "open.copy_of"),
+        ("a", {"world": "b"}, "open.world"),
+        ("a", {}, "open.world"),
+    ],
+)
+def test_what_needs_a_server_says_so_and_keeps_the_world(name, how, field):
+    first = wire.request({"open": {"world": name}}, {"step": {}}, {"open": how})
+    requests = [each.SerializeToString() for each in (first, wire.request({"describe": {}}))]
+    refused, after = map(wire.schema().Response.FromString, engine.replies(requests))
+    result, world = refused.results[-1], after.results[0].info.world
+    assert (code_of(result), result.error.field) == ("CODE_UNSUPPORTED", field)
+    assert (world.name, world.frames) == (name, 1)

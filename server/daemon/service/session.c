@@ -7,8 +7,6 @@
 #include "telemetry/clock.h"
 #include "telemetry/log.h"
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
-
 void confinement_init(Confinement *confinement, const char *world) {
     confinement->applies = world != NULL;
     (void)snprintf(confinement->world, sizeof confinement->world, "%s", world ? world : "");
@@ -55,13 +53,6 @@ bool check_access(Access access, bool read_only, Error *error) {
     }
     return access == ACCESS_WRITE || read_only ||
            error_at(error, ERROR_DENIED, "read_only", "this session may only read; set read_only");
-}
-
-bool check_world_name(const char *name, const char *field, Error *error) {
-    size_t length = strspn(name, NAME_CHARACTERS);
-    return (length > 0 && length <= MAX_WORLD_NAME && name[length] == '\0') ||
-           error_at(error, ERROR_INVALID, field,
-                    "a world's name is 1 to %d of A-Z, a-z, 0-9, '_', '.' and '-'", MAX_WORLD_NAME);
 }
 
 static void no_such_world(const char *name, const char *field, Error *error) {

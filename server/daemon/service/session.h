@@ -28,8 +28,6 @@ void session_stop_waiting(Session *session);
 // Fails with DENIED unless that access allows such a session.
 MUST_USE bool check_access(Access access, bool read_only, Error *error);
 
-MUST_USE bool check_world_name(const char *name, const char *field, Error *error);
-
 void confinement_init(Confinement *confinement, const char *world);
 
 // Whether the command in hand, which may wait for `seconds` in all, has time left. If so, it may

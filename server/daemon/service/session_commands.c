@@ -1,12 +1,11 @@
 // Gives each command its world, and answers those that concern sessions rather than a world.
 #include <string.h>
 
+#include "message/frame_wait.h"
 #include "message/read_value.h"
 #include "service/describe.h"
 #include "service/session.h"
 #include "telemetry/log.h"
-
-#define USUAL_AWAIT_SECONDS 5
 
 static bool check_confinement(const Session *session, const char *world, Error *error) {
     const Confinement *only =
@@ -72,20 +71,14 @@ static Outcome list_worlds(Session *session, Call *call, const PbCommand *comman
 }
 
 static Outcome await_frame(Session *session, Call *call, const PbCommand *command) {
-    const PbAwaitFrame *message = command->await_frame;
     Membership *member = session->member;
-    bool has_after = message->when_case == COLLIDE__V1__AWAIT_FRAME__WHEN_AFTER;
-    double after = 0;
-    double seconds;
-    if ((has_after && !read_time(message->after, "after", &after, call->error)) ||
-        !read_size_or(message->timeout_seconds, USUAL_AWAIT_SECONDS, "timeout_seconds", &seconds,
-                      call->error) ||
+    FrameWait wait;
+    if (!read_frame_wait(command->await_frame, &wait, call->error) ||
         !membership_look_again(member, call->error)) {
         return OUTCOME_FAILED;
     }
     WorldSummary world = view_cache_summary(member->cache);
-    if (world.frames > 0 &&
-        (has_after ? world.newest_time > after : world.newest_serial != member->awaited)) {
+    if (frame_wait_is_over(&wait, world, member->awaited)) {
         describe_own_world(session, call->writer);
         if (!call_seal(call)) {
             return OUTCOME_FAILED;
@@ -93,9 +86,9 @@ static Outcome await_frame(Session *session, Call *call, const PbCommand *comman
         member->awaited = world.newest_serial;
         return OUTCOME_DONE;
     }
-    if (!exchange_may_wait(&session->exchange, seconds)) {
+    if (!exchange_may_wait(&session->exchange, wait.seconds)) {
         error_at(call->error, ERROR_TIMEOUT, "timeout_seconds",
-                 "no such frame came within %g seconds", seconds);
+                 "no such frame came within %g seconds", wait.seconds);
         return OUTCOME_FAILED;
     }
     membership_await_frame(member, world.newest_serial);

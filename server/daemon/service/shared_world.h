@@ -8,9 +8,8 @@
 #include <sys/queue.h>
 
 #include "command/command.h"
+#include "message/read_value.h"
 #include "service/limits.h"
-
-#define MAX_WORLD_NAME 128
 
 typedef struct Membership Membership;
 typedef TAILQ_HEAD(WaitQueue, Membership) WaitQueue;

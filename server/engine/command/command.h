@@ -5,6 +5,7 @@
 // it has written is then taken back.
 #pragma once
 
+#include "command/sole_world.h"
 #include "generated/commands.h"
 #include "image/overlay.h"
 #include "message/limits.h"
@@ -18,11 +19,12 @@ typedef struct GrowthPolicy {
     void *context;
 } GrowthPolicy;
 
-// What a running command has to hand. The host, whoever owns the world, sets the first three.
+// What a running command has to hand. The host, whoever owns the world, sets the first four.
 typedef struct Call {
     World *world; // NULL if it may only be read
     ViewCache *cache;
     GrowthPolicy growth;
+    SoleWorld *sole; // NULL if the host answers the commands about sessions itself
 
     const Limits *limits;
     Reply *reply;

@@ -109,6 +109,15 @@ bool check_ids(const uint32_t *ids, size_t count, const char *field, Work *work)
     return work_ok(work);
 }
 
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+
+bool check_world_name(const char *name, const char *field, Error *error) {
+    size_t length = strspn(name, NAME_CHARACTERS);
+    return (length > 0 && length <= MAX_WORLD_NAME && name[length] == '\0') ||
+           error_at(error, ERROR_INVALID, field,
+                    "a world's name is 1 to %d of A-Z, a-z, 0-9, '_', '.' and '-'", MAX_WORLD_NAME);
+}
+
 bool check_name(const char *name, const char *field, const Limits *limits, Error *error) {
     size_t size = strlen(name);
     return limit_check(limits->name_bytes, size, "bytes in a name", field, error);

@@ -11,6 +11,8 @@
 // Within it doubles are far finer than the default tolerance, and no product overflows.
 #define MAX_COORDINATE 1e9
 
+#define MAX_WORLD_NAME 128
+
 MUST_USE bool read_between(double value, double least, double most, const char *field,
                            double *number, Error *error);
 
@@ -45,6 +47,7 @@ MUST_USE bool read_coordinates(double *values, size_t count, const char *field, 
 MUST_USE bool check_id(uint32_t id, const char *field, Error *error);
 MUST_USE bool check_ids(const uint32_t *ids, size_t count, const char *field, Work *work);
 MUST_USE bool check_name(const char *name, const char *field, const Limits *limits, Error *error);
+MUST_USE bool check_world_name(const char *name, const char *field, Error *error);
 
 // That a parallel array has as many entries as the one called `model`.
 MUST_USE bool check_length(size_t count, const char *field, size_t model_count, const char *model,

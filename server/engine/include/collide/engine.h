@@ -10,7 +10,8 @@
 //     collide_engine_free(engine);
 //
 // It starts no thread, reads no clock or file, and engines share nothing. One thread at a time may
-// use an engine. Open, Drop, ListWorlds and AwaitFrame need a server, and answer UNSUPPORTED.
+// use an engine. An Open may name its world. Readers and copy_of need a server, and are
+// UNSUPPORTED.
 #pragma once
 
 #include <stdbool.h>
