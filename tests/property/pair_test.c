@@ -243,6 +243,13 @@ LAW(rows_equal_the_general_way_across_tiles, 60, 100) {
     for (int n = 0; n < 2; n++) {
         uint32_t width = (uint32_t)random_int(&trial->random, 20, 200);
         Part part = part_sprite(trial, width, (uint32_t)random_int(&trial->random, 60, 200));
+        // Empty rows below make it too large to be kept but in tiles.
+        Patch drawn = {.bits = part.mask.bits};
+        Patch padded;
+        uint32_t height = random_chance(&trial->random, 0.7) ? 1100 : drawn.bits.height;
+        ck_assert(patch_init(&padded, (Cells){0, 0, width, height}, trial->work) &&
+                  patch_copy(&padded, &drawn, trial->work));
+        part.mask.bits = padded.bits;
         Pose pose = style_pose(trial, (ShapeStyle){.size = 30});
         pose.position = n == 0 ? pose.position : VEC_ZERO;
         pose.angle = 0;

@@ -12,38 +12,71 @@ static uint64_t reverse_bits(uint64_t word) {
     return __builtin_bswap64(word);
 }
 
-static inline MaskGrid grid_of(const Mask *mask) {
-    return (MaskGrid){mask, NULL, (mask->width + 63) / 64, mask_bounds(mask)};
+static inline MaskGrid grid_of(const Part *part) {
+    return (MaskGrid){part->mask.bits, part->mask.tiles, mask_bounds(part->mask.tiles)};
 }
 
-// Word k of row j. Those of the rows below follow it, as far as its tile reaches.
-static inline const uint64_t *grid_words(const MaskGrid *grid, uint32_t k, uint32_t j) {
-    return grid->flipped ? grid->flipped + (size_t)k * grid->mask->height + j
-                         : mask_tile(grid->mask, 64 * k, j)->words + j % TILE_SIDE;
+// The searches are compiled twice, with `flat` set where both grids have words.
+static ALWAYS_INLINE const uint64_t *grid_word(const MaskGrid *grid, bool flat, uint32_t k,
+                                               uint32_t j) {
+    return flat || grid->bits.words ? bitmap_row(&grid->bits, j) + k
+                                    : mask_tile(grid->tiles, 64 * k, j)->words + j % TILE_SIDE;
+}
+
+// From a word to the one below it,
+static ALWAYS_INLINE size_t grid_stride(const MaskGrid *grid, bool flat) {
+    return flat || grid->bits.words ? grid->bits.stride : 1;
+}
+
+// and for how many rows from j on that holds.
+static ALWAYS_INLINE uint32_t grid_reach(const MaskGrid *grid, bool flat, uint32_t j) {
+    return flat || grid->bits.words ? UINT32_MAX : TILE_SIDE - j % TILE_SIDE;
+}
+
+static inline bool are_flat(const Rows *rows) {
+    return rows->a.bits.words && rows->b.bits.words;
+}
+
+static bool new_words(Bitmap *bits, Work *work) {
+    bits->words = scratch_alloc(work, (size_t)bits->stride * bits->height, sizeof *bits->words);
+    return bits->words != NULL;
+}
+
+static bool flatten(MaskGrid *grid, Work *work) {
+    Bitmap *bits = &grid->bits;
+    if (bits->words || !new_words(bits, work)) {
+        return work_ok(work);
+    }
+    for (uint32_t j = 0; j < bits->height && work_poll(work, 1 + bits->stride / 2); j++) {
+        for (uint32_t k = 0; k < bits->stride; k++) {
+            bitmap_row(bits, j)[k] = mask_word(grid->tiles, k, j);
+        }
+    }
+    return work_ok(work);
 }
 
 // Mirrors whole words, so that the padding comes first and the width grows to take it in.
 static bool flip(MaskGrid *grid, bool flip_x, bool flip_y, Work *work) {
-    uint32_t height = grid->mask->height;
-    uint64_t *words = scratch_alloc(work, (uint64_t)grid->stride * height, sizeof *words);
-    for (uint32_t k = 0; k < grid->stride && work_ok(work); k++) {
-        uint64_t *column = words + (size_t)(flip_x ? grid->stride - 1 - k : k) * height;
-        for (uint32_t top = 0; top < height && work_poll(work, 16); top += TILE_SIDE) {
-            const uint64_t *tile = grid_words(grid, k, top);
-            for (uint32_t j = top; j < MIN(top + TILE_SIDE, height); j++, tile++) {
-                column[flip_y ? height - 1 - j : j] = flip_x ? reverse_bits(*tile) : *tile;
-            }
+    const Bitmap source = grid->bits;
+    Bitmap *bits = &grid->bits;
+    if (!new_words(bits, work)) {
+        return false;
+    }
+    for (uint32_t j = 0; j < source.height && work_poll(work, 1 + source.stride / 8); j++) {
+        const uint64_t *row = bitmap_row(&source, flip_y ? source.height - 1 - j : j);
+        for (uint32_t k = 0; k < source.stride; k++) {
+            bitmap_row(bits, j)[k] = flip_x ? reverse_bits(row[source.stride - 1 - k]) : row[k];
         }
     }
-    grid->flipped = words;
     Cells was = grid->bounds;
     if (flip_x) {
-        grid->bounds.x0 = 64 * grid->stride - was.x1;
-        grid->bounds.x1 = 64 * grid->stride - was.x0;
+        bits->width = 64 * bits->stride;
+        grid->bounds.x0 = bits->width - was.x1;
+        grid->bounds.x1 = bits->width - was.x0;
     }
     if (flip_y) {
-        grid->bounds.y0 = height - was.y1;
-        grid->bounds.y1 = height - was.y0;
+        grid->bounds.y0 = bits->height - was.y1;
+        grid->bounds.y1 = bits->height - was.y0;
     }
     return work_ok(work);
 }
@@ -53,7 +86,7 @@ static inline bool grid_init(MaskGrid *grid, const Placed *placed, Vec2 cell, Ve
                              Work *work) {
     const Shape *shape = placed->shape;
     Vec2 stretch = placed->transform.stretch;
-    *grid = grid_of(shape->parts->mask.tiles);
+    *grid = grid_of(shape->parts);
     *start =
         (Vec2){shape->parts->mask.corner.x * stretch.x, shape->parts->mask.corner.y * stretch.y};
     bool flip_x = (stretch.x < 0) != (cell.x < 0);
@@ -61,9 +94,9 @@ static inline bool grid_init(MaskGrid *grid, const Placed *placed, Vec2 cell, Ve
     if (!flip_x && !flip_y) {
         return true;
     }
-    start->x -= flip_x ? cell.x * 64 * grid->stride : 0;
-    start->y -= flip_y ? cell.y * grid->mask->height : 0;
-    return flip(grid, flip_x, flip_y, work);
+    start->x -= flip_x ? cell.x * 64 * grid->bits.stride : 0;
+    start->y -= flip_y ? cell.y * grid->bits.height : 0;
+    return flatten(grid, work) && flip(grid, flip_x, flip_y, work);
 }
 
 static inline bool has_rows(const Placed *placed) {
@@ -141,33 +174,39 @@ typedef struct WordColumn {
     const uint64_t *high;
     uint64_t low_bits; // none where a has no such column
     uint64_t high_bits;
+    size_t stride_a;
+    size_t stride_b;
     uint32_t count;
     unsigned shift;
 } WordColumn;
 
-// For b's word k, in its rows from j up to at most `end`.
-static ALWAYS_INLINE WordColumn column_at(const Rows *rows, int64_t x, int64_t y, uint32_t k,
-                                          uint32_t j, uint32_t end) {
+// For b's word k, from row j of the window down.
+static ALWAYS_INLINE WordColumn column_at(const Rows *rows, bool flat, int64_t x, int64_t y,
+                                          Cells window, uint32_t k, uint32_t j) {
     int64_t first = 64 * (int64_t)k - x;
     unsigned shift = (unsigned)(first & 63);
     int64_t word = (first - shift) / 64;
     bool has_low = word >= 0;
-    bool has_high = shift != 0 && word + 1 < rows->a.stride;
-    uint32_t row = (uint32_t)(j - y);
-    const uint64_t *low = grid_words(&rows->a, has_low ? (uint32_t)word : 0, row);
-    return (WordColumn){grid_words(&rows->b, k, j),
-                        low,
-                        has_low && has_high ? grid_words(&rows->a, (uint32_t)word + 1, row) : low,
+    bool has_high = shift != 0 && word + 1 < rows->a.bits.stride;
+    uint32_t of_b = window.y0 + j;
+    uint32_t of_a = (uint32_t)(of_b - y);
+    uint32_t reach = MIN(grid_reach(&rows->a, flat, of_a), grid_reach(&rows->b, flat, of_b));
+    return (WordColumn){grid_word(&rows->b, flat, k, of_b),
+                        grid_word(&rows->a, flat, has_low ? (uint32_t)word : 0, of_a),
+                        grid_word(&rows->a, flat, has_high ? (uint32_t)(word + 1) : 0, of_a),
                         has_low ? UINT64_MAX : 0,
                         has_high ? UINT64_MAX : 0,
-                        MIN(end - j, TILE_SIDE - MAX(j % TILE_SIDE, row % TILE_SIDE)),
+                        grid_stride(&rows->a, flat),
+                        grid_stride(&rows->b, flat),
+                        MIN(window.y1 - of_b, reach),
                         shift};
 }
 
 static inline uint64_t shared_bits(const WordColumn *column, size_t row) {
-    uint64_t low = column->low[row] & column->low_bits;
-    uint64_t high = column->high[row] & column->high_bits;
-    return (low >> column->shift | high << (-column->shift & 63)) & column->b[row];
+    uint64_t low = column->low[row * column->stride_a] & column->low_bits;
+    uint64_t high = column->high[row * column->stride_a] & column->high_bits;
+    return (low >> column->shift | high << (-column->shift & 63)) &
+           column->b[row * column->stride_b];
 }
 
 // A cell of b that a covers, and the work that looking for such cells has taken.
@@ -178,8 +217,8 @@ typedef struct SharedCell {
 } SharedCell;
 
 // Coarse to fine: every eighth row finds most overlaps, and starts from the row of the last one.
-static ALWAYS_INLINE bool find_shared_cell(const Rows *rows, int64_t x, int64_t y,
-                                           SharedCell *cell_hit) {
+static ALWAYS_INLINE bool scan_for_shared_cell(const Rows *rows, bool flat, int64_t x, int64_t y,
+                                               SharedCell *cell_hit) {
     Cells window;
     if (!window_at(rows, x, y, &window)) {
         return false;
@@ -192,17 +231,21 @@ static ALWAYS_INLINE bool find_shared_cell(const Rows *rows, int64_t x, int64_t 
     } passes[] = {{likely, height}, {likely % 8, 8}, {0, 1}};
     for (unsigned pass = 0; pass < COUNT_OF(passes); pass++) {
         for (uint32_t k = window.x0 / 64; k <= (window.x1 - 1) / 64; k++) {
-            for (uint32_t j = window.y0 + passes[pass].first, row; j < window.y1; j += row) {
-                WordColumn column = column_at(rows, x, y, k, j, window.y1);
-                for (row = 0; row < column.count; row += passes[pass].step) {
+            size_t row = passes[pass].first;
+            uint32_t top = 0;
+            do {
+                WordColumn column = column_at(rows, flat, x, y, window, k, top);
+                for (; row < column.count; row += passes[pass].step) {
                     uint64_t shared = shared_bits(&column, row);
                     if (shared) {
                         cell_hit->i = 64 * k + (uint32_t)__builtin_ctzll(shared);
-                        cell_hit->j = j + row;
+                        cell_hit->j = window.y0 + top + (uint32_t)row;
                         return true;
                     }
                 }
-            }
+                top += (uint32_t)row;
+                row = 0;
+            } while (!flat && top < height);
             uint32_t steps = 1 + (height >> (9 - 3 * pass));
             cell_hit->steps += steps;
             if (!work_poll(rows->work, steps)) {
@@ -213,7 +256,17 @@ static ALWAYS_INLINE bool find_shared_cell(const Rows *rows, int64_t x, int64_t 
     return false;
 }
 
-bool rows_clash(const Mask *a, const Mask *b, int64_t x, int64_t y, Work *work) {
+NEVER_INLINE static bool scan_tiles(const Rows *rows, int64_t x, int64_t y, SharedCell *cell_hit) {
+    return scan_for_shared_cell(rows, false, x, y, cell_hit);
+}
+
+static ALWAYS_INLINE bool find_shared_cell(const Rows *rows, int64_t x, int64_t y,
+                                           SharedCell *cell_hit) {
+    return are_flat(rows) ? scan_for_shared_cell(rows, true, x, y, cell_hit)
+                          : scan_tiles(rows, x, y, cell_hit);
+}
+
+bool rows_clash(const Part *a, const Part *b, int64_t x, int64_t y, Work *work) {
     Rows rows = {.a = grid_of(a), .b = grid_of(b), .work = work};
     return find_shared_cell(&rows, x, y, &(SharedCell){.j = UINT32_MAX});
 }
@@ -242,14 +295,15 @@ bool rows_overlap(const Rows *rows, double tolerance) {
 }
 
 // The first empty cell from a solid one, going by `way`, which is 1 or -1.
-static int64_t run_end(const MaskGrid *grid, int64_t i, int64_t j, int way, uint64_t *steps) {
+static ALWAYS_INLINE int64_t run_end(const MaskGrid *grid, bool flat, int64_t i, int64_t j, int way,
+                                     uint64_t *steps) {
     int64_t k = i / 64;
-    uint64_t gaps = ~*grid_words(grid, (uint32_t)k, (uint32_t)j) &
+    uint64_t gaps = ~*grid_word(grid, flat, (uint32_t)k, (uint32_t)j) &
                     (way > 0 ? UINT64_MAX << (i % 64) : UINT64_MAX >> (63 - i % 64));
     while (!gaps) {
         k += way;
-        gaps =
-            k >= 0 && k < grid->stride ? ~*grid_words(grid, (uint32_t)k, (uint32_t)j) : UINT64_MAX;
+        gaps = k >= 0 && k < grid->bits.stride ? ~*grid_word(grid, flat, (uint32_t)k, (uint32_t)j)
+                                               : UINT64_MAX;
         *steps += k % 8 == 0;
     }
     return 64 * k + (way > 0 ? __builtin_ctzll(gaps) : 63 - __builtin_clzll(gaps));
@@ -277,15 +331,17 @@ static void offer(RowSearch *search, Vec2 push) {
 
 // Moves `x` on to the first whole offset that is free on the lane. Each shared cell gives a
 // jump: until the two runs of solid cells have passed each other. False beyond `reach`.
-static bool slide(RowSearch *search, IntRange lane, int way, double reach, int64_t *x) {
+static ALWAYS_INLINE bool slide_in(RowSearch *search, bool flat, IntRange lane, int way,
+                                   double reach, int64_t *x) {
     const Rows *rows = search->rows;
     SharedCell *cell_hit = &search->cell_hits[way > 0];
     for (int64_t y = lane.low; y <= lane.high; y++) {
-        if (find_shared_cell(rows, *x, y, cell_hit)) {
+        if (scan_for_shared_cell(rows, flat, *x, y, cell_hit)) {
             uint64_t before = cell_hit->steps;
-            int64_t past_b = run_end(&rows->b, cell_hit->i, cell_hit->j, way, &cell_hit->steps);
+            int64_t past_b =
+                run_end(&rows->b, flat, cell_hit->i, cell_hit->j, way, &cell_hit->steps);
             int64_t before_a =
-                run_end(&rows->a, cell_hit->i - *x, cell_hit->j - y, -way, &cell_hit->steps);
+                run_end(&rows->a, flat, cell_hit->i - *x, cell_hit->j - y, -way, &cell_hit->steps);
             *x = past_b - before_a - way;
             cell_hit->steps += 2;
             if (fabs((double)*x - rows->offset.x) >= reach || steps_of(search) > SEARCH_STEPS ||
@@ -296,6 +352,11 @@ static bool slide(RowSearch *search, IntRange lane, int way, double reach, int64
         }
     }
     return true;
+}
+
+static bool slide(RowSearch *search, IntRange lane, int way, double reach, int64_t *x) {
+    return are_flat(search->rows) ? slide_in(search, true, lane, way, reach, x)
+                                  : slide_in(search, false, lane, way, reach, x);
 }
 
 // Looks along the offsets whose y is `rise` from the present one. False if that is too far.
@@ -354,8 +415,8 @@ static ALWAYS_INLINE uint64_t count_shared(const Rows *rows, int64_t x, int64_t 
     }
     uint32_t height = window.y1 - window.y0;
     for (uint32_t k = window.x0 / 64; k <= (window.x1 - 1) / 64; k++) {
-        for (uint32_t j = window.y0; j < window.y1;) {
-            WordColumn column = column_at(rows, x, y, k, j, window.y1);
+        for (uint32_t j = 0; j < height;) {
+            WordColumn column = column_at(rows, are_flat(rows), x, y, window, k, j);
             for (size_t row = 0; row < column.count; row++) {
                 count += (uint64_t)__builtin_popcountll(shared_bits(&column, row));
             }

@@ -4,10 +4,9 @@
 #include "pair/depenetrate.h"
 
 typedef struct MaskGrid {
-    const Mask *mask;
-    const uint64_t *flipped; // if not NULL, its words: each column of them after the last
-    uint32_t stride;         // how many columns of words
-    Cells bounds;            // of the solid cells
+    Bitmap bits;       // if it has no words,
+    const Mask *tiles; // they are here
+    Cells bounds;      // of the solid cells
 } MaskGrid;
 
 // Both masks on one grid, whose axes are the larger one's.
@@ -30,7 +29,7 @@ static inline bool rows_can_judge(const Rows *rows, double tolerance) {
 bool rows_overlap(const Rows *rows, double tolerance);
 
 // Whether two masks share a cell, with a's cell (0, 0) on cell (x, y) of b.
-bool rows_clash(const Mask *a, const Mask *b, int64_t x, int64_t y, Work *work);
+bool rows_clash(const Part *a, const Part *b, int64_t x, int64_t y, Work *work);
 
 // Gives up, with an infinite push, beyond `limit`.
 Depenetration rows_depenetrate(const Rows *rows, double limit);

@@ -5,6 +5,9 @@
 #include "base/simd.h"
 #include "pair/rows.h"
 
+// Narrow sprites are read from top to bottom, with no early end and no poll.
+#define MOST_NARROW_ROWS 256
+
 // The cells of two sprites that are a word wide, in the rows that they share.
 typedef struct Strips {
     const uint64_t *left;
@@ -37,7 +40,6 @@ AVX2_CODE static bool strips_clash_avx2(const uint64_t *left, const uint64_t *ri
 
 #endif
 
-// For sprites of one tile each. They are read from top to bottom, with no early end and no poll.
 static bool narrow_sprites_clash(const Bitmap *a, const Bitmap *b, int64_t x, int64_t y,
                                  const Work *work) {
     int64_t top = MAX(y, 0);
@@ -86,8 +88,9 @@ bool sprites_judge(const Placed *a, const Placed *b, double tolerance, bool *ove
     }
     const Bitmap *bits_a = &part_a->mask.bits;
     const Bitmap *bits_b = &part_b->mask.bits;
-    *overlap = bits_a->words && bits_b->words
-                   ? narrow_sprites_clash(bits_a, bits_b, x, y, work)
-                   : rows_clash(part_a->mask.tiles, part_b->mask.tiles, x, y, work);
+    bool are_narrow = bits_a->stride == 1 && bits_b->stride == 1 &&
+                      MAX(bits_a->height, bits_b->height) <= MOST_NARROW_ROWS;
+    *overlap = are_narrow ? narrow_sprites_clash(bits_a, bits_b, x, y, work)
+                          : rows_clash(part_a, part_b, x, y, work);
     return true;
 }

@@ -38,8 +38,8 @@ typedef struct Part {
         struct {
             Vec2 corner;
             Vec2 cell; // positive
-            // A shape keeps the cells in `tiles`, and has no `bits.words` unless they are one plain
-            // tile. A shape that is made of a part with `tiles` shares them.
+            // A shape keeps the cells in `tiles`, which a shape that is made of this part shares.
+            // It has no `bits.words` unless the mask is plain, and as small as a sprite.
             Bitmap bits;
             const Mask *tiles;
             bool smooth;

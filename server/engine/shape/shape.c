@@ -51,10 +51,30 @@ static size_t name_size(const Part *part) {
     return part->name ? strlen(part->name) + 1 : 1;
 }
 
+// A plain mask of up to 256 by 256 cells is kept in rows too: tiles would make a test between two
+// sprites a third slower. The only tile of a smaller one is such rows already.
+#define MOST_SPRITE_WORDS 1024
+
+static bool is_one_tile(const Bitmap *bits) {
+    return bits->stride == 1 && bits->height > 0 && bits->height <= TILE_SIDE;
+}
+
+static size_t sprite_words(const Part *part) {
+    const Bitmap *bits = &part->mask.bits;
+    uint64_t words = (uint64_t)bits->stride * bits->height;
+    return part->mask.smooth || is_one_tile(bits) || words > MOST_SPRITE_WORDS ? 0 : (size_t)words;
+}
+
+// What a mask takes in a shape's block.
+typedef struct StoredMask {
+    Mask tiles;
+    uint64_t words[];
+} StoredMask;
+
 // Of what a part points to, besides its name.
 static size_t data_size(const Part *part) {
     if (part->kind == PART_MASK) {
-        return sizeof(Mask);
+        return sizeof(StoredMask) + sprite_words(part) * sizeof(uint64_t);
     }
     return has_outline(part) ? array_size(part->outline.count, sizeof(Vec2)) : 0;
 }
@@ -77,14 +97,22 @@ static void fill_pieces(const ShapeLayout *layout, const Decomposition *cuts) {
     }
 }
 
-static bool fill_mask(Part *part, Mask *mask, MaskStore store, Work *work) {
+static bool fill_mask(Part *part, StoredMask *stored, MaskStore store, Work *work) {
+    Mask *mask = &stored->tiles;
+    Bitmap *bits = &part->mask.bits;
     if (part->mask.tiles) {
         *mask = store.arena ? *part->mask.tiles : mask_retain(part->mask.tiles);
-    } else if (!mask_init(mask, &part->mask.bits, part->mask.smooth, store, work)) {
+    } else if (!mask_init(mask, bits, part->mask.smooth, store, work)) {
         return false;
     }
-    bool is_one_tile = mask->root && mask->root_level == TILE_LEVEL && !mask->smooth;
-    part->mask.bits.words = is_one_tile ? (uint64_t *)mask_tile(mask, 0, 0)->words : NULL;
+    size_t count = sprite_words(part);
+    for (uint32_t i = 0; i < count; i++) {
+        stored->words[i] = mask_word(mask, i % bits->stride, i / bits->stride);
+    }
+    bits->words = count > 0 ? stored->words : NULL;
+    if (!mask->smooth && is_one_tile(bits)) {
+        bits->words = (uint64_t *)mask_tile(mask, 0, 0)->words;
+    }
     part->mask.tiles = mask;
     return true;
 }
@@ -106,8 +134,8 @@ static bool fill_parts(const ShapeLayout *layout, BumpAllocator *bump, const Par
             if (!fill_mask(part, data, store, work)) {
                 return false;
             }
-            if (!cells_are_none(mask_bounds(data))) {
-                layout->members[(*members)++] = (Member){.mask = data, .part = i};
+            if (!cells_are_none(mask_bounds(part->mask.tiles))) {
+                layout->members[(*members)++] = (Member){.mask = part->mask.tiles, .part = i};
             }
         }
     }
