@@ -112,9 +112,11 @@ static bool is_step(const Mover *mover, const Hit *wall) {
     bool grounded = mover->climbed || mover_snap(mover) > 0 || (leans && !mover_jumps(mover));
     Vec2 forward = surface_forward(wall->normal, up);
     Mover foot = *mover;
+    // On an edge it is half way up already, and needs no floor at the foot.
     bool is_in_reach =
-        (mover_descend(&foot, grounded ? spare : 0) && is_low_enough(&foot, top.point, forward)) ||
-        (!mover_jumps(mover) && rests_on_edge(mover, wall, move->step_height));
+        (!mover_jumps(mover) && rests_on_edge(mover, wall, INFINITY) &&
+         is_low_enough(mover, top.point, forward)) ||
+        (mover_descend(&foot, grounded ? spare : 0) && is_low_enough(&foot, top.point, forward));
     return is_in_reach && is_wide_enough(mover, top.point, forward);
 }
 

@@ -107,7 +107,7 @@ bool mover_climb(Mover *mover, Vec2 normal, double length, Hit *hit) {
     if (mover_travel(&trial, &trial.blockers, vec_scale(uphill, reach), hit) &&
         hit->fraction * reach <= length + slack) {
         *mover = trial;
-        hit->fraction = hit->fraction * reach < length ? hit->fraction * reach / length : 1;
+        hit->fraction *= length > 0 ? reach / length : 0;
         return true;
     }
     mover_shift(mover, vec_scale(uphill, length));

@@ -67,7 +67,7 @@ void mover_shift(Mover *mover, Vec2 delta);
 bool mover_travel(Mover *mover, const Selection *bodies, Vec2 delta, Hit *hit);
 
 // Goes `length` uphill along a surface that it touches. True if it meets another on the way, and
-// then the hit's fraction is of that length.
+// then the hit's fraction is of that length, which it may pass by the tolerance.
 bool mover_climb(Mover *mover, Vec2 normal, double length, Hit *hit);
 
 // Goes straight down, by at most `depth`. False if nothing is there, and then it has gone too far.

@@ -118,7 +118,7 @@ static void collide_and_slide(Mover *mover, Moved *moved) {
             return;
         }
         double fraction = met ? hit.fraction : 1;
-        Stride gone = {vec_scale(stride.way, fraction), stride.share * fraction};
+        Stride gone = {vec_scale(stride.way, fraction), MIN(stride.share * fraction, 1)};
         bool has_left =
             vec_length(vec_sub(mover_position(mover), here.position)) > mover_slack(mover);
         if (has_left || !met) {
@@ -146,10 +146,10 @@ static bool can_walk_back(Mover mover) {
     Move back = *mover.move;
     back.delta = vec_across(vec_sub(foothold, mover_position(&mover)), mover.up);
     mover.move = &back;
-    collide_and_slide(&mover, &(Moved){0});
-    Vec2 short_by = vec_sub(foothold, mover_position(&mover));
-    return MAX(vec_length(vec_across(short_by, mover.up)), vec_dot(short_by, mover.up)) <=
-           2 * mover_slack(&mover);
+    Moved moved = {0};
+    collide_and_slide(&mover, &moved);
+    return !moved.hit_wall && !moved.hit_ceiling &&
+           mover_height(&mover) >= vec_dot(foothold, mover.up) - mover_slack(&mover);
 }
 
 // Puts it on a floor that is at most `depth` below, if need be at the foot of a wall.
