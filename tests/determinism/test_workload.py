@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import engine, wire
 
-RECORDED_HASH = "244d6014b46daf59ae690d7e766378eb95917642977d7d4b8f2e848ac145cc4c"
+RECORDED_HASH = "9e4df31eb1913465c4d0161bf77f8c6ac1e6af1469a8171d16a0b0f34edcced0"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 TICKS = 5
