@@ -1,8 +1,10 @@
 """The playground's sprites and drawing. Nothing here decides a collision."""
 
 import functools
+import itertools
 import math
 import random
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +16,12 @@ from pygame.surface import Surface
 Color = tuple[int, int, int]
 Parts = tuple[collide.Part, ...]
 
+WIDTH, HEIGHT = 960, 600
+SECONDS_A_TICK = 1 / 60
+
+STONE, MOSS, GLASS = (86, 104, 140), (74, 140, 118), (72, 190, 220)
+CORAL, GOLD, WHITE = (255, 122, 105), (255, 205, 80), (235, 240, 250)
+FRAME, EARTH, GRASS = (44, 54, 78), (112, 84, 78), (104, 186, 128)
 BACKGROUND, GRID, TEXT = (17, 21, 33), (24, 30, 46), (190, 200, 222)
 DEBUG, NORMAL, BEAM = (130, 255, 170), (255, 110, 220), (255, 235, 150)
 ZOOM = 3  # drawn this much larger and scaled down, which smooths the edges
@@ -81,6 +89,34 @@ def asteroid_sprite() -> Surface:
     return pygame.transform.scale(small, (4 * small.get_width(), 4 * small.get_height()))
 
 
+def landscape(horizon: Sequence[Vec2], islands: Iterable[pygame.Rect]) -> Surface:
+    """The land below a line that eases from point to point, and islands above it."""
+    tops = []
+    for left, right in itertools.pairwise(horizon):
+        for x in range(int(left.x), int(right.x)):
+            share = (1 - math.cos(math.pi * (x - left.x) / (right.x - left.x))) / 2
+            tops.append((x, left.y + (right.y - left.y) * share, float(HEIGHT)))
+    for island in islands:
+        for x in range(island.left, island.right):
+            bulge = math.sin(math.pi * (x + 0.5 - island.left) / island.width)
+            depth = island.height * bulge**0.6 * (0.9 + 0.1 * math.sin(x / 9))
+            tops.append((x, island.top - 8 * bulge**0.5, island.top + depth))
+    image = Surface((WIDTH, HEIGHT), pygame.SRCALPHA)
+    for x, top, bottom in tops:
+        for y in range(round(top), round(bottom), 6):
+            stratum = math.sin((y + 9 * math.sin(x / 70)) / 11)
+            color = GRASS if y < top + 5 else shade(EARTH, 1 + 0.07 * stratum)
+            image.fill(color, (x, y, 1, min(6, round(bottom) - y)))
+    return image
+
+
+def erase(image: Surface, patch: collide.Patch) -> None:
+    """Clears the pixels of a mask's image whose cells the patch has empty."""
+    for y, row in enumerate(patch.rows(), patch.y):
+        for run in re.finditer(r"\.+", row):
+            image.fill((0, 0, 0, 0), (patch.x + run.start(), y, len(run[0]), 1))
+
+
 def outline(part: collide.Part) -> list[Vec2]:
     """In its body's coordinates. A mask has none: its sprite is drawn."""
     match part:
@@ -111,7 +147,7 @@ def lines_of(parts: Parts, angle: float, look: Look) -> list[tuple[list[Vec2], b
     return [(turned(outline(p), angle), not isinstance(p, collide.Polyline)) for p in parts]
 
 
-@functools.cache
+@functools.lru_cache(maxsize=256)  # a body that turns has a new picture in each frame
 def picture(parts: Parts, angle: float, look: Look, traced: bool) -> tuple[Surface, Vec2]:
     """A body's image, and where its corner lies from the body's position."""
     if look.sprite and not traced:
@@ -152,6 +188,14 @@ class Painter:
         if debug:
             label = self._small_font.render(f"{body.layer} {body.id}", True, DEBUG)
             self._screen.blit(label, label.get_rect(midbottom=place.midtop))
+
+    def land(self, image: Surface) -> None:
+        self._screen.blit(image, (0, 0))
+
+    def blast(self, center: Vec2, radius: float, share: float) -> None:
+        """A ring that spreads and thins as `share` goes from 0 to 1."""
+        width = max(1, round(radius * (1 - share) ** 2))
+        pygame.draw.circle(self._screen, BEAM, center, radius * (0.6 + 0.6 * share), width)
 
     def sight(self, start: Vec2, aim: Vec2, hit: collide.Hit | None) -> None:
         path = (hit.point if hit else aim) - start

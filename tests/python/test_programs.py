@@ -17,6 +17,7 @@ sys.path.insert(0, str(EXAMPLES / "pygame"))
 
 import art  # noqa: E402
 import playground  # noqa: E402
+import yard  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +63,7 @@ def test_the_installed_package_runs_the_guide_to_terrain(installed, server):
 
 @pytest.fixture
 def game(world):
-    return playground.Game(world)
+    return yard.Yard(world)
 
 
 def drive(game, start, steering, ticks):
@@ -108,9 +109,27 @@ def test_the_playground_plays_with_no_screen(monkeypatch):
     assert outlines.overlap(pygame.Mask((5, 5), fill=True), (478, 430 - 24))
 
 
+@pytest.mark.parametrize(
+    "arguments, keys, is_side",
+    [
+        (["--side"], [], True),
+        ([], [pygame.K_v, pygame.K_r], True),
+        (["--side"], [pygame.K_v], False),
+    ],
+)
+def test_the_playground_has_two_views(monkeypatch, server, arguments, keys, is_side):
+    presses = [pygame.event.Event(pygame.KEYDOWN, key=key) for key in (*keys, pygame.K_SPACE)]
+    events = iter([*presses, pygame.event.Event(pygame.QUIT)])
+    monkeypatch.setattr(pygame.event, "get", lambda: [next(events)])
+    monkeypatch.setattr(sys, "argv", ["playground.py", server.address, *arguments])
+    playground.main()
+    grass = pygame.mask.from_threshold(pygame.display.get_surface(), art.GRASS, (1, 1, 1))
+    assert (grass.count() > 1000) == is_side
+
+
 def test_no_ball_is_ever_stuck_or_lost(game):
     for tick in range(240):
         before = [ball.position for ball in game.velocities]
         game.tick(Vec2(0, -1) if tick < 120 else Vec2(1, -1))
         for ball, position in zip(game.velocities, before, strict=True):
-            assert ball.position != position and 20 < ball.position.x < playground.WIDTH - 20
+            assert ball.position != position and 20 < ball.position.x < art.WIDTH - 20
