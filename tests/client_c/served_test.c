@@ -92,6 +92,26 @@ TEST(rays_pierce_and_sweeps_take_time) {
     collide_world_free(world);
 }
 
+TEST(an_eye_sees_a_wall_and_the_area_before_it) {
+    server_start(NULL);
+    CollideWorld *world = new_world((CollideOptions){0});
+    CollidePart wall = collide_rect(10, -50, 1, 100);
+    collide_put_body(world, &(CollideBody){.id = 7, .parts = &wall, .part_count = 1});
+    CollideTicket look =
+        collide_look(world, &(CollideLook){.n_x = 2, .x = (double[]){-90, 4}, .range = 30});
+    CollideTicket torch =
+        collide_visible_area(world, &(CollideVisibleArea){.half_angle = 0.5, .range = 30});
+    ASSERT_OK(collide_sync(world, &error));
+    const CollideSeen *seen = collide_seen(world, look, &error);
+    ASSERT_OK(seen);
+    ck_assert(seen->n_eye == 1 && seen->eye[0] == 1 && seen->target[0] == 7);
+    ck_assert_double_eq(seen->distance[0], 6);
+    const CollideArea *area = collide_area(world, torch, &error);
+    ASSERT_OK(area);
+    ck_assert(area->n_points == 6 && area->points[2] == 10 && area->points[4] == 10);
+    collide_world_free(world);
+}
+
 TEST(a_failed_query_is_an_error_and_no_miss) {
     server_start(NULL);
     CollideWorld *world = two_balls((CollideOptions){0});

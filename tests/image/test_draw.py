@@ -246,6 +246,18 @@ def test_a_ray_is_thick_where_it_pierces(session):
     assert [has(beside[x], RAY) for x in (20, 60, 100, 140, 170)] == [0, 1, 0, 1, 0]
 
 
+def test_sight_shows_who_is_seen_and_what_is_lit(session):
+    lime = (184, 240, 92)
+    wall = body(1, rect(10, 100), 100, 0)
+    session.run(put(wall, body(2, circle(5), 180, 50), body(3, circle(5), 180, 150.5)))
+    look = {"look": {"x": [20], "y": [150.5], "range": 1e9, "targets": {"ignore": [1]}}}
+    image = pixels(session, look)
+    assert has(image[100, 148:153], lime) and not has(image[140, 65:85], lime)
+    lit = painted(pixels(session, {"visible_area": {"eye": point(20, 50), "range": 150}}))
+    assert lit[60, 60] and lit[110, 140] and not lit[140, 60] and not lit[60, 198]
+    assert session.run(look, {"draw": {}})[-1].picture.view.width < 1000
+
+
 def test_the_past_shows_the_present_pose_beside_it(session):
     session.run(put(body(1, circle(20), 100, 50)), {"step": {}})
     session.run({"set_poses": {"ids": [1], "y": [150]}}, {"step": {}})

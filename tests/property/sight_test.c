@@ -1,8 +1,10 @@
 // Sight is defined by rays, so dense fans of them must agree with it.
 #include <stdio.h>
+#include <string.h>
 
 #include "query/trace.h"
 #include "support/lookout.h"
+#include "support/smooth_model.h"
 #include "support/test.h"
 
 #define RAYS 720
@@ -187,6 +189,90 @@ LAW(a_visible_area_has_only_corners_and_they_go_round_once, 10000, 60) {
         }
     }
     return turned > 2 * lookout_half_angle(&lookout) + 1e-5 ? "it goes round too far" : NULL;
+}
+
+#define SIDE 12
+#define BALLS 8
+
+// A mask as one body, or a body for each cell, and small balls in the middles of some cells.
+static const TestWorld *tiled_stage(LawCase *trial, const TestShape *level, bool as_tiles,
+                                    bool fixed) {
+    const TestWorld *stage = stage_new(trial);
+    const Part *mask = level->placed.shape->parts;
+    Part tile = part_rect(-0.5, -0.5, 1, 1);
+    Part ball = {PART_CIRCLE, .circle.radius = 0.25};
+    for (uint32_t k = 0; k < SIDE * SIDE; k++) {
+        uint32_t row = k / SIDE;
+        Pose pose = level->pose;
+        pose.position =
+            transform_point(&level->placed.transform, (Vec2){k % SIDE + 0.5, row + 0.5});
+        bool solid = part_cell(mask, k % SIDE, row);
+        if (solid ? as_tiles : k % BALLS == 0) {
+            TestShape figure = figure_of(solid ? &tile : &ball, 1, pose, trial->work);
+            stage_put(stage, (BodySpec){.id = k + 1, .fixed = fixed, .sensor = !solid}, &figure);
+        }
+    }
+    if (!as_tiles) {
+        stage_put(stage, (BodySpec){.id = SIDE * SIDE + 1}, level);
+    }
+    return stage;
+}
+
+static AreaPoints area_in(const TestWorld *stage, Gaze gaze) {
+    return lookout_area(&(Lookout){stage, .gaze = gaze}, 0.05);
+}
+
+// The eye is on a half cell, so it looks along seams and through diagonal joints. Each tile's
+// position is rounded by itself, which leaves cracks.
+LAW(separate_tiles_hide_what_one_mask_does_whichever_tree_holds_them, 400, 50) {
+    Random *random = &trial->random;
+    Part mask = {.kind = PART_MASK, .mask.cell = {1, 1}};
+    ck_assert(bitmap_init(&mask.mask.bits, SIDE, SIDE, trial->work));
+    bitmap_set(&mask.mask.bits, 0, 0);
+    for (int k = random_int(random, 5, SIDE * SIDE / 2); k > 0; k--) {
+        uint32_t cell = (uint32_t)random_int(random, 0, SIDE * SIDE - 1);
+        bitmap_set(&mask.mask.bits, cell % SIDE, cell / SIDE);
+    }
+    TestShape level = figure_of(&mask, 1, style_pose(trial, style_random(trial)), trial->work);
+    Vec2 cell = {random_int(random, 0, 2 * SIDE) / 2.0, 0};
+    cell.y = random_int(random, 0, 2 * SIDE) / 2.0;
+    Gaze gaze = {transform_point(&level.placed.transform, cell), .range = 50};
+    Eyes eyes = {1,           .x = &gaze.position.x, .y = &gaze.position.y,
+                 .range = 50, .exposure = true,      .targets.sensors = true};
+    figure_describe(trial, "level", &level);
+    vec_describe(trial, "eye", gaze.position);
+    Sightings seen[3];
+    AreaPoints areas[3];
+    for (int i = 0; i < 3; i++) {
+        const TestWorld *stage = tiled_stage(trial, &level, i > 0, i > 1);
+        seen[i] = stage_look(stage, eyes);
+        areas[i] = area_in(stage, gaze);
+    }
+    trial->decided = areas[0].count > 0;
+    if (seen[1].count != seen[2].count || areas[1].count != areas[2].count ||
+        memcmp(seen[1].exposure, seen[2].exposure, seen[1].count * sizeof(double)) != 0 ||
+        (areas[1].count > 0 &&
+         memcmp(areas[1].items, areas[2].items, areas[1].count * sizeof(Vec2)) != 0)) {
+        return "fixed tiles give other bytes than moving ones";
+    }
+    double exposures[SIDE * SIDE + 2] = {0};
+    for (int i = 0; i < 2; i++) {
+        for (uint32_t k = 0; k < seen[i].count; k++) {
+            exposures[seen[i].target[k]] += (i ? 1 : -1) * (1 + seen[i].exposure[k]);
+        }
+    }
+    for (uint32_t k = 0; k < SIDE * SIDE; k += BALLS) {
+        if (!part_cell(level.placed.shape->parts, k % SIDE, k / SIDE) &&
+            fabs(exposures[k + 1]) > 1e-6) {
+            return "a ball is not seen alike";
+        }
+    }
+    for (uint32_t i = 0; i < areas[1].count; i++) {
+        if (distance_to_outline(&areas[0], areas[1].items[i]) > 0.05) {
+            return "light leaks between the tiles";
+        }
+    }
+    return areas[0].count != areas[1].count ? "the areas have different corners" : NULL;
 }
 
 LAW(the_angle_between_directions_is_that_of_libm, 20000, 100) {

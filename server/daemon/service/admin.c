@@ -1,6 +1,6 @@
 // What the program asks of the service outside any client's request.
 #include "codec/scene.h"
-#include "command/run_look.h"
+#include "command/run_inspect.h"
 #include "message/read_value.h"
 #include "service/describe.h"
 #include "service/session.h"

@@ -26,6 +26,9 @@ Overlay overlay_of_contact(const Contacts *contacts, uint32_t index) {
 }
 
 Box overlay_box(const Overlay *overlay) {
+    if (overlay->role == ROLE_RANGE || overlay->role == ROLE_AREA) {
+        return overlay->kind == OVERLAY_SPOT ? box_of_point(overlay->start) : BOX_EMPTY;
+    }
     if (overlay->kind != OVERLAY_FIGURE) {
         return box_grow(box_of_point(overlay->start), overlay->radius);
     }

@@ -78,6 +78,7 @@ typedef struct GoalSearch {
     bool is_touched;
     bool is_open;
     uint32_t pieces;
+    Hits hits; // room for those of one chord
 } GoalSearch;
 
 static Trace ray_between(const GoalSearch *search, Vec2 start, Vec2 end) {
@@ -98,15 +99,16 @@ static void try_chord(GoalSearch *search, Vec2 start, Vec2 end) {
     Work *work = search->lane->eye->work;
     Trace ray = ray_between(search, start, end);
     ray.pierce = true;
-    Hits hits = {0};
+    Hits *hits = &search->hits;
+    hits->count = 0;
     double free_from = 0;
-    bool traced = !search->is_open && trace_all(&ray, &hits, work);
-    for (uint32_t i = 0; traced && i <= hits.count && work_poll(work, 1); i++) {
-        double free_until = i < hits.count ? hits.items[i].fraction : 1;
+    bool traced = !search->is_open && trace_all(&ray, hits, work);
+    for (uint32_t i = 0; traced && i <= hits->count && work_poll(work, 1); i++) {
+        double free_until = i < hits->count ? hits->items[i].fraction : 1;
         if (free_from < free_until) {
             try_goal(search, vec_advance(start, ray.delta, (free_from + free_until) / 2));
         }
-        free_from = i < hits.count ? MAX(free_from, hits.items[i].exit_fraction) : 1;
+        free_from = i < hits->count ? MAX(free_from, hits->items[i].exit_fraction) : 1;
     }
 }
 

@@ -1,5 +1,5 @@
 // The commands that look at a world.
-#include "command/run_look.h"
+#include "command/run_inspect.h"
 #include "base/sort.h"
 
 #include "command/read_query.h"
