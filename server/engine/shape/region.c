@@ -20,17 +20,19 @@ static Box cells_box(const Shape *shape, const Member *member, Cells cells) {
                  {corner.x + cell.x * box.max.x, corner.y + cell.y * box.max.y}};
 }
 
-// For a block that is not empty, and whose first square is (x, y).
-static inline Region region_of_block(const Shape *shape, const Member *member, uint32_t level,
-                                     uint32_t x, uint32_t y, bool has_gaps) {
+// For a block that is not empty, and whose first square is (x, y). It is written in place, since
+// copying a struct whose small fields have only just been stored stalls the processor.
+static inline void region_set_block(Region *region, const Shape *shape, const Member *member,
+                                    uint32_t level, uint32_t x, uint32_t y, bool has_gaps) {
     uint32_t side = 1U << level;
     Cells cells = cells_intersection((Cells){x, y, x + side, y + side}, member->mask->root->bounds);
-    return (Region){.box = cells_box(shape, member, cells),
-                    .member = member,
-                    .cells = cells,
-                    .level = (uint8_t)level,
-                    .is_piece = !has_gaps || level == 0,
-                    .is_cut = has_gaps && level == 0};
+    region->box = cells_box(shape, member, cells);
+    region->member = member;
+    region->cells = cells;
+    region->children = 0;
+    region->level = (uint8_t)level;
+    region->is_piece = !has_gaps || level == 0;
+    region->is_cut = has_gaps && level == 0;
 }
 
 Region region_of_member(const Shape *shape, const Member *member) {
@@ -38,7 +40,9 @@ Region region_of_member(const Shape *shape, const Member *member) {
     if (!mask) {
         return (Region){.box = piece_box(&member->piece), .member = member, .is_piece = true};
     }
-    return region_of_block(shape, member, mask->top, 0, 0, mask->root->gaps != 0);
+    Region root;
+    region_set_block(&root, shape, member, mask->top, 0, 0, mask->root->gaps != 0);
+    return root;
 }
 
 static Region region_of_node(const Shape *shape, const BvhNode *node) {
@@ -67,8 +71,8 @@ uint32_t region_open(const Shape *shape, const Region *region, Region children[M
     uint32_t count = 0;
     for (uint32_t i = 0; i < 4; i++) {
         if (quarters.solid >> i & 1) {
-            children[count++] = region_of_block(shape, region->member, level, x + (i % 2 << level),
-                                                y + (i / 2 << level), quarters.gaps >> i & 1);
+            region_set_block(&children[count++], shape, region->member, level, x + (i % 2 << level),
+                             y + (i / 2 << level), quarters.gaps >> i & 1);
         }
     }
     return count;

@@ -205,6 +205,7 @@ static bool join_neighbours(LaneSweep *sweep, const LanePiece *new, const Piece 
 }
 
 static bool join_outside(LaneSweep *sweep, const LanePiece *new, const Piece *piece) {
+    static const LanePiece outside = {.link = OUTSIDE};
     const Lane *lane = sweep->lane;
     for (int i = 0; i < LANE_SIDES; i++) {
         if (box_support(new->box, lane->normals[i]) < lane->offsets[i]) {
@@ -212,7 +213,7 @@ static bool join_outside(LaneSweep *sweep, const LanePiece *new, const Piece *pi
         }
         Vec2 point = support_point(piece, lane->normals[i]);
         if (vec_dot(point, lane->normals[i]) >= lane->offsets[i] &&
-            join(sweep, new, &(LanePiece){.link = OUTSIDE}, point)) {
+            join(sweep, new, &outside, point)) {
             return true;
         }
     }

@@ -27,7 +27,7 @@ static uint64_t fan_wedges(const Fan *fan) {
 }
 
 static uint32_t band_of(const Interest *interest, double depth) {
-    double band = depth / interest->band_width;
+    double band = depth * interest->bands_per_unit;
     return (uint32_t)MIN(band, BANDS);
 }
 
@@ -186,6 +186,9 @@ bool horizon_hides(const Horizon *horizon, Box box, double distance) {
     const Sector *sectors = horizon->sectors.items;
     const Interest *interest = horizon->interest;
     uint64_t wanted = interest ? interest->wedges[band_of(interest, distance)] : UINT64_MAX;
+    if (!wanted) {
+        return true;
+    }
     Fan fan = fan_of_box(box);
     for (const Range *range = fan.ranges; range < fan.ranges + fan.count; range++) {
         if (!(wanted & wedges_of(*range))) {

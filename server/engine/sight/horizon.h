@@ -17,12 +17,12 @@ typedef struct Sector {
 // each of 64 equal ranges of bearings.
 #define BANDS 32
 typedef struct Interest {
-    double band_width;
+    double bands_per_unit;
     uint64_t wedges[BANDS + 1]; // the last band has no end
 } Interest;
 
 static inline Interest interest_none(double range) {
-    return (Interest){.band_width = MAX(range / BANDS, LEAST_LENGTH)};
+    return (Interest){.bands_per_unit = BANDS / MAX(range, LEAST_LENGTH)};
 }
 
 // Makes all that lies in both fans matter, up to that depth.

@@ -20,21 +20,25 @@ static double target_support(const NearBody *target, Vec2 direction) {
     return MIN(box_support(target->box, direction), by_circle);
 }
 
-static void shape_lane(Lane *lane, Vec2 goal, double margin) {
+static void lane_init(Lane *lane, const Eye *eye, const NearBody *target, Vec2 goal,
+                      double margin) {
+    lane->eye = eye;
+    lane->target = target;
+    lane->is_crowded = false;
     Path line = path_along(VEC_ZERO, goal);
     Vec2 axis = lane->axis = line.direction;
     for (int i = 0; i < 2; i++) {
         Vec2 side = i == 0 ? vec_left(axis) : vec_right(axis);
         Vec2 end = i == 0 ? axis : vec_negate(axis);
-        double spread = target_support(lane->target, side) / MAX(line.length, lane->eye->tolerance);
+        double spread = target_support(target, side) / MAX(line.length, eye->tolerance);
         lane->normals[i] = vec_unit(vec_advance(side, axis, -spread));
         lane->normals[2 + i] = end;
         lane->normals[4 + i] = vec_scale(vec_add(side, end), sqrt(0.5));
         lane->normals[6 + i] = vec_scale(vec_sub(side, end), sqrt(0.5));
     }
-    double room = margin + 4 * MOST_NUDGES * LANE_NUDGE * lane->eye->tolerance;
+    double room = margin + 4 * MOST_NUDGES * LANE_NUDGE * eye->tolerance;
     for (int i = 0; i < LANE_SIDES; i++) {
-        double support = target_support(lane->target, lane->normals[i]);
+        double support = target_support(target, lane->normals[i]);
         lane->offsets[i] = MAX(support, 0) + room;
     }
 }
@@ -60,7 +64,8 @@ static Vec2 middle_of(const Piece *piece) {
 }
 
 static Vec2 point_within(const Eye *eye, const NearBody *target) {
-    Region regions[MOST_CHILDREN] = {region_of_shape(target->placed.shape)};
+    Region regions[MOST_CHILDREN];
+    regions[0] = region_of_shape(target->placed.shape);
     while (!regions[0].is_piece) {
         Region parent = regions[0];
         region_open(target->placed.shape, &parent, regions);
@@ -155,9 +160,9 @@ static bool is_touched(const Eye *eye, const NearBody *target) {
 }
 
 bool lane_is_open(const Eye *eye, const NearBody *target, double margin) {
-    Lane lane = {.eye = eye, .target = target};
     Vec2 goal = point_within(eye, target);
-    shape_lane(&lane, goal, margin);
+    Lane lane;
+    lane_init(&lane, eye, target, goal, margin);
     if (reaches(&lane, goal)) {
         return true;
     }
