@@ -236,6 +236,21 @@ LAW(a_rider_keeps_its_floor_and_its_place, 150, 100) {
     return vec_length(vec_sub(now, seat)) < (tilt > 0 ? 0.5 : EXACT) ? NULL : "it lost its place";
 }
 
+LAW(with_rest_speed_a_ball_bounces_and_then_lies_on_its_floor, 20, 100) {
+    Course course = course_new(trial);
+    course.rules.mode = MOVE_BOUNCE;
+    course.rules.restitution = random_real(&trial->random, 0.3, 0.6);
+    course.rules.rest_speed = 4 * GRAVITY;
+    put_slope(&course, 20 * DEGREE, 10);
+    course_place(&course, (Vec2){START, LEVEL - 100});
+    bool rose = false;
+    for (int tick = 0; tick < 300; tick++) {
+        rose |= course_tick(&course, 0, 0).y < -1;
+    }
+    bool rests = course.last.floor != 0 && vec_length(course.last.velocity) < EXACT;
+    return rose && rests ? NULL : "it does not bounce, or does not stop";
+}
+
 static double roll(Course *course, double speed, double rate) {
     course_place(course, (Vec2){2 * START + 50, LEVEL - 10});
     Vec2 velocity = {speed, 0};

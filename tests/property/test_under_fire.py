@@ -3,10 +3,10 @@
 COLLIDE_ROUNDS replaces the number of ticks.
 """
 
+import base64
 import os
 import random
 
-import base64
 import numpy as np
 import pytest
 
@@ -33,7 +33,10 @@ def terrain(smooth):
 
 def shell(dice, x, y):
     crater = {"circle": {"radius": dice.uniform(10, 40)}}
-    pose = {"x": min(max(x + dice.uniform(-50, 50), 60), WIDTH - 60), "y": y + dice.uniform(-20, 30)}
+    pose = {
+        "x": min(max(x + dice.uniform(-50, 50), 60), WIDTH - 60),
+        "y": y + dice.uniform(-20, 30),
+    }
     pose["y"] = min(pose["y"], HEIGHT - 60)
     return {"edit_mask": {"body": 1, "brush": {"parts": [crater], "pose": pose}}}
 
@@ -42,7 +45,9 @@ def shell(dice, x, y):
 def test_no_walker_hangs_in_the_air_or_stays_where_it_is(session, smooth):
     dice = random.Random(2)
     bodies = [{"id": 1, "parts": [terrain(smooth)], "fixed": True}]
-    bodies += [{"id": i, "parts": [CAPSULE], "group": 1, "pose": {"x": 220 * i, "y": 300}} for i in IDS]
+    bodies += [
+        {"id": i, "parts": [CAPSULE], "group": 1, "pose": {"x": 220 * i, "y": 300}} for i in IDS
+    ]
     session.run({"put_bodies": {"bodies": bodies}})
     places = [(220 * i, 300) for i in IDS]
     floors, falls, runs, hung = ([0] * len(IDS) for _ in range(4))

@@ -28,7 +28,7 @@ AT = {"at": {"time": 0, "between": {"first": 0, "last": 0}}}
 RAY = {"start": POINT, "end": POINT, **AT}
 RAYS = dict.fromkeys(["start_x", "start_y", "end_x", "end_y"], [0, 1])
 RULES = ["restitution", "max_slope", "step_height", "step_width", "max_push", "one_way_margin"]
-MOVE = {**dict.fromkeys(RULES, 1), "friction": 1, "grip": 0, "up": POINT, **AT}
+MOVE = {**dict.fromkeys(RULES, 1), "friction": 1, "grip": 0, "rest_speed": 1, "up": POINT, **AT}
 MOVES = dict.fromkeys(["delta_x", "delta_y", "velocity_x", "velocity_y"], [0, 1])
 
 # Each is valid, and sets every number that it has.
@@ -89,7 +89,9 @@ def replaced(value, path, number):
 
 # These are refused whatever they hold.
 NO_RULES = {("moves", "rules", field) for field in ("probe", "delta", "velocity", "snap")}
-NUMBERS = {path for path in numbers_of(wire.schema().Command.DESCRIPTOR) if path[:3] not in NO_RULES}
+NUMBERS = {
+    path for path in numbers_of(wire.schema().Command.DESCRIPTOR) if path[:3] not in NO_RULES
+}
 
 
 def test_the_commands_here_set_every_number_of_the_protocol():

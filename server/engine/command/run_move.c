@@ -40,6 +40,7 @@ static bool read_move(Call *call, const PbMove *message, Move *move) {
            read_size(message->grip, "grip", &move->grip, error) &&
            (move->grip == 0 || move->friction == 0 ||
             error_at(error, ERROR_INVALID, "grip", "give `grip` or `friction`, not both")) &&
+           read_size(message->rest_speed, "rest_speed", &move->rest_speed, error) &&
            read_size(message->one_way_margin, "one_way_margin", &move->one_way_margin, error);
 }
 

@@ -17,24 +17,26 @@ static void stop(Mover *mover, Vec2 delta, Moved *moved) {
 
 // `grip` is Coulomb friction: it is in proportion to the blow, so many light ones equal one hard
 // one.
-static Vec2 reflect(const Move *move, Vec2 v, Vec2 normal) {
+static Vec2 reflect(const Move *move, double restitution, Vec2 v, Vec2 normal) {
     double into = -vec_dot(v, normal);
     if (into <= 0) {
         return v;
     }
     Vec2 along = vec_clip(v, normal);
     double speed = vec_length(along);
-    double loss = move->grip * into * (1 + move->restitution);
+    double loss = move->grip * into * (1 + restitution);
     double kept = loss < speed ? 1 - move->friction - loss / speed : 0;
-    return vec_advance(vec_scale(along, kept), normal, into * move->restitution);
+    return vec_advance(vec_scale(along, kept), normal, into * restitution);
 }
 
 static void bounce(Mover *mover, Vec2 left, Moved *moved) {
     Hit hit;
     for (bool going = true; going && mover_travel(mover, &mover->blockers, left, &hit);) {
         going = moved_add_hit(moved, &hit, mover_classify(mover, hit.normal), mover->work);
-        left = reflect(mover->move, vec_scale(left, 1 - hit.fraction), hit.normal);
-        moved->velocity = reflect(mover->move, moved->velocity, hit.normal);
+        bool rests = fabs(vec_dot(moved->velocity, hit.normal)) < mover->move->rest_speed;
+        double restitution = rests ? 0 : mover->move->restitution;
+        left = reflect(mover->move, restitution, vec_scale(left, 1 - hit.fraction), hit.normal);
+        moved->velocity = reflect(mover->move, restitution, moved->velocity, hit.normal);
     }
 }
 

@@ -26,6 +26,7 @@ typedef struct Move {
     double restitution;
     double friction;
     double grip;
+    double rest_speed;
     Vec2 up; // of any length
     double max_slope;
     double snap;
