@@ -55,7 +55,17 @@ def test_case(server, name):
 
 def with_negative_zeros(value):
     if isinstance(value, dict):
-        ids = ("id", "ids", "shape", "teleported", "crop", "bits", "alpha_above", "max_hits", "patch")
+        ids = (
+            "id",
+            "ids",
+            "shape",
+            "teleported",
+            "crop",
+            "bits",
+            "alpha_above",
+            "max_hits",
+            "patch",
+        )
         return {k: v if k in ids else with_negative_zeros(v) for k, v in value.items()}
     if isinstance(value, list):
         return [with_negative_zeros(entry) for entry in value]

@@ -1,4 +1,4 @@
-"""Sixteen capsules walk and jump on organic terrain while shells carve it. None may hang in the air.
+"""Sixteen capsules walk and jump on organic terrain that shells carve. None may hang in the air.
 
 COLLIDE_ROUNDS replaces the number of ticks.
 """
@@ -18,7 +18,7 @@ RULES = {"up": {"y": -1}, "max_slope": 0.95, "step_height": 3, "step_width": 3, 
 
 
 def terrain(smooth):
-    """Hills with overhangs and caves: a sum of waves, which is solid where it is below the middle."""
+    """Hills with overhangs and caves: a slope in depth, plus a sum of waves."""
     dice = np.random.default_rng(1)
     x, y = np.arange(WIDTH, dtype=np.float32), np.arange(HEIGHT, dtype=np.float32)
     depth = np.repeat((y - HEIGHT / 2)[:, None], WIDTH, axis=1)

@@ -40,7 +40,7 @@ COMMANDS = {
     "configure": {"tolerance": 0.1, "linger_seconds": 1},
     "edit_mask": {"body": 1, "part": len(PARTS) - 1, "brush": PROBE["probe"]},
     "find_contacts": {"options": {"within": 1}, **AT},
-    "test_pair": {"a": PROBE["probe"], "b": PROBE["probe"]},
+    "test_pair": {"a": PROBE["probe"], "b": PROBE["probe"], **AT},
     "overlap": {"options": {"within": 1}, **PROBE, **AT},
     "nearest": {"max_distance": 1, **PROBE, **AT},
     "raycast": RAY,
@@ -56,6 +56,9 @@ COMMANDS = {
     "await_frame": {"after": -1, "timeout_seconds": 1},
     "draw": {"view": RECT, "width": 16, **AT},
 }
+FLIGHT = {"at": {"time": 0}, "until": {"time": 0}}  # which allows no `between`
+EXAMPLES = [{kind: fields} for kind, fields in COMMANDS.items()]
+EXAMPLES += [{kind: {**COMMANDS[kind], **FLIGHT}} for kind in ("sweep", "check_shot")]
 
 
 def numbers_of(descriptor):
@@ -88,19 +91,17 @@ def replaced(value, path, number):
 
 
 # These are refused whatever they hold.
-NO_RULES = {("moves", "rules", field) for field in ("probe", "delta", "velocity", "snap")}
-NUMBERS = {
-    path for path in numbers_of(wire.schema().Command.DESCRIPTOR) if path[:3] not in NO_RULES
-}
+REFUSED = {("moves", "rules", field) for field in ("probe", "delta", "velocity", "snap")}
+REFUSED |= {(kind, "until", "between") for kind in ("sweep", "check_shot")}
+NUMBERS = {path for path in numbers_of(wire.schema().Command.DESCRIPTOR) if path[:3] not in REFUSED}
 
 
 def test_the_commands_here_set_every_number_of_the_protocol():
-    assert NUMBERS - {names(path) for path in leaves(COMMANDS)} == set()
+    assert NUMBERS - {names(path) for each in EXAMPLES for path in leaves(each)} == set()
 
 
-@pytest.mark.parametrize("kind", COMMANDS)
-def test_a_bad_number_is_invalid_at_its_own_path(session, kind):
-    command = {kind: COMMANDS[kind]}
+@pytest.mark.parametrize("command", EXAMPLES, ids=lambda command: next(iter(command)))
+def test_a_bad_number_is_invalid_at_its_own_path(session, command):
     session.run({"put_bodies": COMMANDS["put_bodies"]}, {"step": {}})
     for path in (path for path in leaves(command) if names(path) in NUMBERS):
         name = names(path)[-1]

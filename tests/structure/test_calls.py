@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import wire
 
-# What is linked together. The libraries below a program cannot call it, which the layers' test holds.
+# What is linked together. The layers' test shows that no library calls a program above it.
 PROGRAMS = {
     "daemon": ("proto/", "server/engine/", "server/daemon/"),
     "tool": ("server/tool/",),
