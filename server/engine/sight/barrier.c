@@ -244,7 +244,7 @@ static LaneState clear_ends(LaneSweep *sweep, const Piece *piece, Box box) {
 static bool straddles(const Path *path, Box box) {
     Vec2 left = vec_left(path->direction);
     double line = vec_dot(path->start, left);
-    return (box_support(box, left) >= line) & (box_support(box, vec_negate(left)) >= -line);
+    return (box_support(box, left) >= line) && (box_support(box, vec_negate(left)) >= -line);
 }
 
 static bool is_upright_box(const Piece *piece) {
