@@ -16,7 +16,7 @@ typedef struct AreaOutline {
 } AreaOutline;
 
 static double blur_of(const AreaOutline *outline, Vec2 point) {
-    return outline->rounding + (fabs(point.x) + fabs(point.y)) * ROUNDING;
+    return outline->rounding + (fabs(point.x) + fabs(point.y)) * ROUNDING + LEAST_LENGTH;
 }
 
 static bool is_repeat(const AreaOutline *outline, Vec2 a, Vec2 b) {

@@ -197,7 +197,7 @@ bool horizon_hides(const Horizon *horizon, Box box, double distance) {
         uint32_t first = horizon_find(horizon, range->low);
         uint32_t i = first;
         while (sectors[i].start < range->high &&
-               (is_behind(sectors[i].face, box, distance) |
+               (is_behind(sectors[i].face, box, distance) ||
                 !(wanted & wedges_of(horizon_clip(horizon, i, *range))))) {
             i++;
         }
