@@ -268,3 +268,18 @@ def test_bench_times_every_tick_that_fell_due():
         figures = json.loads(collide("bench", "--server", address, *flags).text)
     assert figures["ticks"] == 90
     assert 0 < figures["p50_ms"] <= figures["p99_ms"] <= figures["worst_ms"]
+
+
+def test_an_edit_and_the_shapes_are_told_in_words(scene):
+    parts = [{"mask": {"text": {"rows": ["###"] * 2}}}, {"name": "flag", "circle": {"radius": 1}}]
+    text = collide(
+        "run",
+        scene(
+            {"put_shapes": {"shapes": [{"id": 4, "parts": parts}]}},
+            {"put_bodies": {"bodies": [{"id": 1, "label": "hill", "shape": 4}]}},
+            {"edit_mask": {"body": 1, "brush": {"pose": {"x": 2.5, "y": 1.5}}}},
+            {"get_shapes": {}},
+        ),
+    ).text
+    assert "carve hill #1 with a point at (2.5, 1.5): 1 cell changed" in text
+    assert "from cell (2, 1)" in text and re.search(r"4 +mask, flag", text)

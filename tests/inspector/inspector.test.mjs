@@ -114,21 +114,18 @@ test("an empty server shows an example, which makes a world that then appears", 
 });
 
 test("a smooth mask shows the outline that queries meet, and its edits", async (t) => {
-  const rows = ["#...", "##..", "###.", "####"];
-  const mask = { cell_width: 100, cell_height: 100, smooth: true, text: { rows } };
+  const rows = Array.from({ length: 20 }, (_, j) => "#".repeat(j + 1));
+  const mask = { cell_width: 20, cell_height: 20, smooth: true, text: { rows } };
   const commands = [put({ id: 1, parts: [{ mask }] }), STEP];
   const { server, page } = await open(t, { commands });
   // Either side of the slope: in an empty cell, and in a solid one.
-  await paints(page, 210, 190);
-  await paints(page, 290, 210, false);
-  await click(page, 150, 350);
-  await shows(page, "#details", /smooth mask 4 × 4/);
-  await server.write(
-    "match",
-    { edit_mask: { body: 1, brush: { pose: { x: 150, y: 350 } } } },
-    STEP,
-  );
-  await paints(page, 150, 350, false);
+  await paints(page, 222, 218);
+  await paints(page, 238, 222, false);
+  await click(page, 110, 310);
+  await shows(page, "#details", /smooth mask 20 × 20/);
+  const brush = { parts: [{ circle: { radius: 50 } }], pose: { x: 110, y: 310 } };
+  await server.write("match", { edit_mask: { body: 1, brush } }, STEP);
+  await paints(page, 110, 310, false);
 });
 
 test("it follows a world's poses and shapes, and shows the body that is clicked", async (t) => {

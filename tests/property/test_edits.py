@@ -188,3 +188,24 @@ def test_a_saved_history_holds_an_edited_mask_once(session):
     bytes_a_crater(session, 1024, 0)
     [saved] = session.run({"save": {"history": True}})
     assert 1 < saved.scene.ByteSize() / (1024 * 512 / 8) < 1.5
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+@pytest.mark.parametrize("along", ["x", "y"])
+def test_a_long_thin_mask_is_edited_at_its_far_end(session, along, smooth):
+    length = 300_000
+    bits = bits_of([(1 << length) - 1], length) if along == "x" else bits_of([255] * length, 8)
+    put = {"bodies": [{"id": 1, "parts": [{"mask": {"bits": bits, "smooth": smooth}}]}]}
+    middle = {"x": 0.5, "y": 0.5, along: length - 100}
+    _, dug, ray = session.run(
+        {"put_bodies": put},
+        {
+            "edit_mask": {
+                "body": 1,
+                "brush": {"parts": [{"circle": {"radius": 30}}], "pose": middle},
+            }
+        },
+        {"raycast": {"start": middle, "end": {**middle, along: length}}},
+    )
+    assert getattr(dug.edited.patch, along) == length - 130
+    assert ray.hits.hits[0].fraction == pytest.approx(0.3, abs=0.005)

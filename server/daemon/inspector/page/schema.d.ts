@@ -68,5 +68,6 @@ export interface Result {
   shot: { verdict: number; hit: Hit | null; miss_distance: number };
   info: { world: WorldInfo };
   bodies: { bodies: Body[] };
+  scene: object;
   shapes: { shapes: { id: number; parts: Uint8Array[] }[] };
 }
