@@ -99,9 +99,7 @@ def test_a_body_is_painted_where_queries_find_it(session, part):
 
 def test_a_smooth_mask_is_outlined_along_its_slope_and_its_border_alone(session):
     slope = mask(numpy.tri(20, dtype=bool), cell_width=10, cell_height=10, smooth=True)
-    [svg] = session.run(put(body(1, slope)), {"draw": {"view": VIEW, "width": 200, "svg": True}})[
-        1:
-    ]
+    _, svg = session.run(put(body(1, slope)), {"draw": {"view": VIEW, "width": 200, "svg": True}})
     paths = [node for node in ElementTree.fromstring(svg.picture.data) if node.get("stroke")]
     numbers = [float(each) for each in re.findall(r"[\d.]+", paths[-1].get("d"))]
     points = list(zip(numbers[::2], numbers[1::2], strict=True))

@@ -44,7 +44,7 @@ static const struct {
 } scenario[] = {
     {WRITER, "{'describe':{}}"},
     {WRITER, "{'open':{'world':'match'}}"},
-    {WRITER, "{'configure':{'history_frames':3,'tolerance':1e-5}}"},
+    {WRITER, "{'configure':{'history_frames':4,'tolerance':1e-5}}"},
     {WRITER, "{'set_layers':{'names':['shot'],'never':[{'a':'wall','b':'coin'}]}}"},
     {WRITER, "{'put_shapes':{'shapes':[{'id':1,'parts':[{'name':'head','circle':{'radius':2}},"
              "{'name':'legs','capsule':{'y2':6,'radius':1}}]},"

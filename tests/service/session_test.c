@@ -217,6 +217,28 @@ TEST(short_memory_drops_idle_worlds_oldest_first_and_then_refuses_growth) {
     caller_run(&ann, BALL(2));
 }
 
+#define FILL(radius)                                                                               \
+    "{'edit_mask':{'body':1,'fill':true,'brush':{'parts':[{'circle':{'radius':" #radius "}}]}}}"
+
+TEST(while_memory_is_short_craters_go_on_but_no_large_edit) {
+    ServerLimits limits = DEFAULT_SERVER_LIMITS;
+    limits.memory_bytes.most = 100 * MIB;
+    restart_with((ServiceOptions){.limits = limits});
+    char rows[600 * sizeof "''," + 1] = "";
+    for (size_t length = 0; length < 600 * strlen("'',");) {
+        length += (size_t)sprintf(rows + length, "'',");
+    }
+    caller_run(
+        &ann,
+        "{'put_bodies':{'bodies':[{'id':1,'parts':[{'mask':{'text':{'rows':[%s'%600s']}}}]}]}}",
+        rows, "");
+    void *ballast = memory_new(service_budget(service), 81 * MIB, &(Error){0});
+    ck_assert_uint_gt(caller_run(&ann, FILL(30))->edited->cells, 700);
+    ASSERT_CODE(caller_ask(&ann, FILL(900)), ERROR_LIMIT);
+    memory_free(ballast);
+    ck_assert_uint_gt(caller_run(&ann, FILL(900))->edited->cells, 600 * 599);
+}
+
 TEST(while_memory_is_short_only_a_small_request_may_park) {
     ServerLimits limits = DEFAULT_SERVER_LIMITS;
     limits.memory_bytes.most = 100 * MIB;
