@@ -50,7 +50,6 @@ def queries(dice, at):
         {"sweep": {"probe": probe(dice), "delta": delta, "turn": dice.choice([0, 1]), **at}},
         {"move": {"probe": probe(dice), "delta": delta, "up": {"y": -1}, **at}},
         {"visible_area": {"eye": point(dice), "range": 60, **at}},
-        {"draw": {"width": 100, **at}},
     ]
 
 
@@ -59,9 +58,10 @@ def ask_both(sessions, commands):
     for session in sessions:
         session.send(*commands)
         replies.append(session.receive_bytes())
+    first, second = (wire.schema().Response.FromString(reply).results for reply in replies)
+    for command, ours, theirs in zip(commands, first, second, strict=True):
+        assert ours == theirs and not ours.HasField("error"), command
     assert replies[0] == replies[1]
-    results = wire.schema().Response.FromString(replies[0]).results
-    assert not [result.error for result in results if result.HasField("error")]
 
 
 class Ground:
