@@ -53,8 +53,9 @@ macro(list_fields)
       set(type ${${name}.${field}.type})
       set(number ${${name}.${field}.number})
       string(TOUPPER "${prefix}_${field}" constant)
-      if(type IN_LIST messages AND NOT name MATCHES "^(Command|Result)$"
-         AND (${name}.${field}.repeated OR type MATCHES "^(Contacts|Patch)$"))
+      if((type IN_LIST messages AND NOT name MATCHES "^(Command|Result)$"
+          AND (${name}.${field}.repeated OR type MATCHES "^(Contacts|Patch)$"))
+         OR constant MATCHES "^UPDATE_SCENE$")
         string(APPEND field_numbers "    ${constant} = ${number},\n")
       endif()
       if(type IN_LIST enums OR type MATCHES "^uint")

@@ -11,7 +11,7 @@ import itertools
 import pytest
 from support import engine, wire
 
-RECORDED_HASH = "9e4df31eb1913465c4d0161bf77f8c6ac1e6af1469a8171d16a0b0f34edcced0"
+RECORDED_HASH = "bc8ecb50059d6df8b8fbcb4708ae9ce58b4506848d6048cf19d7bc33ba56505f"
 MOVERS = 5000  # enough for a tick to be split among workers
 SIDE = 2400
 TICKS = 5
@@ -174,6 +174,7 @@ def terrain(dice):
         sweep = {"probe": probes[1], "delta": dice.point(-60, 60), "turn": dice.below(2)}
         yield {"sweep": {**sweep, "max_hits": 2, **at}}
     yield {"save": {"history": True}}
+    yield from ({"save": {"since": 190, "history": history}} for history in (False, True))
 
 
 def commands():
@@ -208,6 +209,11 @@ def commands():
             {"raycasts": {**rays, "radius": tick % 3, "filter": dice.filter(), **at}},
             *(query for _ in range(60) for query in queries(dice, len(shapes), at)),
             *sight(dice, at),
+            {"save": {"layers": ["walls"], **({"since": tick - 1} if tick else {"frame": True})}},
+            {"savepoint": {}},
+            {"set_poses": {"ids": poses["ids"], "x": poses["y"]}},
+            {"step": {}},
+            {"rollback": {}},
         ]
     yield [query for _ in range(200) for query in weapons(dice, len(shapes))]
     yield list(terrain(dice))

@@ -97,6 +97,7 @@ def comparable(result):
         worlds.append(result.info.world)
     for world in worlds:
         world.ClearField("bytes")
+        world.ClearField("epoch")
     return result
 
 

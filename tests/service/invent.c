@@ -13,7 +13,8 @@ static const char USUAL[] = " id ids shapes bodies parts probe a b width height 
                             "world range brush bits rules ";
 static const char RARE[] = " between from_body token copy_of area rewound tolerance layers ignore "
                            "scale one_way view time after reach max_slope friction restitution "
-                           "cell_width cell_height linger_seconds read_only apply keep_shape part ";
+                           "cell_width cell_height linger_seconds read_only apply keep_shape part "
+                           "epoch expect ";
 static const char SIGNED[] =
     " x y angle facing turn end_x end_y delta_x delta_y velocity_x velocity_y ";
 
@@ -31,7 +32,8 @@ static const uint32_t COMMANDS[] = {
     COMMAND(NEAREST),       COMMAND(RAYCAST),       COMMAND(RAYCASTS),      COMMAND(SWEEP),
     COMMAND(MOVE),          COMMAND(MOVE),          COMMAND(CHECK_SHOT),    COMMAND(LOOK),
     COMMAND(VISIBLE_AREA),  COMMAND(GET_BODIES),    COMMAND(EDIT_MASK),     COMMAND(EDIT_MASK),
-    COMMAND(MOVES),         COMMAND(MOVES),
+    COMMAND(MOVES),         COMMAND(MOVES),         COMMAND(SAVE),          COMMAND(SAVEPOINT),
+    COMMAND(ROLLBACK),
 };
 
 typedef struct Inventor {
@@ -235,7 +237,7 @@ PbCommand *invent_command(Bytes *tape, Arena *arena) {
     const ProtobufCMessageDescriptor *kind = &collide__v1__command__descriptor;
     uint8_t choice = invent_byte(tape);
     const ProtobufCFieldDescriptor *field =
-        choice < 7 * COUNT_OF(COMMANDS)
+        choice < 6 * COUNT_OF(COMMANDS)
             ? protobuf_c_message_descriptor_get_field(kind, COMMANDS[choice % COUNT_OF(COMMANDS)])
             : &kind->fields[choice % kind->n_fields];
     PbCommand *command = take(&inventor, sizeof *command);

@@ -56,7 +56,8 @@ static const PbResponse *send_command(Caller *caller, const PbCommand *command, 
     return response;
 }
 
-static void play_command(Caller *caller, const PbCommand *command, int64_t fuel,
+// Whether it succeeded.
+static bool play_command(Caller *caller, const PbCommand *command, int64_t fuel,
                          SequenceCounts *counts) {
     Buffer before = caller_fingerprint(caller);
     ErrorCode code = code_of(send_command(caller, command, fuel));
@@ -70,6 +71,12 @@ static void play_command(Caller *caller, const PbCommand *command, int64_t fuel,
     } else {
         expect_same_bytes(before, caller_fingerprint(caller));
     }
+    return code == ERROR_NONE;
+}
+
+// Whether one has the rules in it depends on when they were set, which a replay does not keep.
+static bool is_difference(const PbSave *save) {
+    return save->start_case == COLLIDE__V1__SAVE__START_SINCE;
 }
 
 static bool is_pure_query(const PbCommand *command) {
@@ -77,7 +84,7 @@ static bool is_pure_query(const PbCommand *command) {
     return (number >= COMMAND(FIND_CONTACTS) && number < COMMAND(DESCRIBE) &&
             !command_applies_moves(command)) ||
            number == COMMAND(GET_BODIES) || number == COMMAND(GET_SHAPES) ||
-           number == COMMAND(SAVE);
+           (number == COMMAND(SAVE) && !is_difference(command->save));
 }
 
 static void compare_with_replay(Service *service, Caller *original, PbCommand *const *commands,
@@ -104,11 +111,38 @@ static void compare_with_replay(Service *service, Caller *original, PbCommand *c
     caller_fini(&copy);
 }
 
+static Buffer newest_frame(Caller *caller) {
+    PbSave save = PB_WITH(save, .frame = true);
+    PbCommand command = PB_WITH(command, .command_case = COMMAND(SAVE), .save = &save);
+    return message_bytes(&send_command(caller, &command, 0)->base);
+}
+
+// Brings the copy up to date, and checks that it is. `after` is the last update's savepoint.
+static void follow(Caller *original, Caller *copy, PbSavepoint *after) {
+    PbShare share = PB_WITH(share, .after = after);
+    PbCommand command = PB_WITH(command, .command_case = COMMAND(SHARE), .share = &share);
+    const PbResponse *response = send_command(original, &command, 0);
+    if (code_of(response) != ERROR_NONE) {
+        return;
+    }
+    const PbUpdate *update = response->results[0]->update;
+    *after = *update->savepoint;
+    Buffer scene = {0};
+    bool appended = append_text(&scene, (const char *)update->scene.data, update->scene.len);
+    assert(appended);
+    response = caller_send_and_free(copy, scene);
+    assert(response->results[response->n_results - 1]->result_case == RESULT(STEPPED));
+    expect_same_bytes(newest_frame(original), newest_frame(copy));
+}
+
 void sequence_play(Bytes tape, SequenceCounts *counts) {
     Service *service = test_service_new(&(ServiceOptions){.limits = small_limits()});
     Caller callers[2];
     caller_init(&callers[0], service);
     caller_init(&callers[1], service);
+    Caller follower;
+    caller_init(&follower, service);
+    PbSavepoint followed = PB(SAVEPOINT);
     Arena arena = {0};
     PbCommand *commands[MOST_COMMANDS];
     size_t count = 0;
@@ -117,8 +151,14 @@ void sequence_play(Bytes tape, SequenceCounts *counts) {
         int64_t fuel = choice % 16 == 15 ? 64 + 2 * invent_byte(&tape) : AMPLE_FUEL;
         commands[count] = invent_command(&tape, &arena);
         fuel = may_be_endless(commands[count]) ? MIN(fuel, AMPLE_FUEL / 1000) : fuel;
-        play_command(&callers[choice >= 224], commands[count++], fuel, counts);
+        Caller *caller = &callers[choice >= 224];
+        const PbCommand *command = commands[count++];
+        if (play_command(caller, command, fuel, counts) && command->command_case == COMMAND(STEP) &&
+            caller == &callers[0] && choice % 4 != 0) {
+            follow(&callers[0], &follower, &followed);
+        }
     }
+    caller_fini(&follower);
     compare_with_replay(service, &callers[0], commands, count, counts);
     compare_with_replay(service, &callers[1], commands, count, counts);
     arena_fini(&arena);

@@ -5,7 +5,7 @@ import math
 import pytest
 from support import wire
 
-TIMES = {"time", "first", "last", "after", "linger_seconds"}
+TIMES = {"since", "time", "first", "last", "after", "linger_seconds"}
 SIGNED = {"x", "y", "x1", "y1", "x2", "y2", "angle", "turn", "facing", "points"}
 SIGNED |= {"start_x", "start_y", "end_x", "end_y"}
 SIGNED |= {"delta_x", "delta_y", "velocity_x", "velocity_y"}
@@ -53,6 +53,10 @@ COMMANDS = {
     "check_shot": {"shooter": 1, "radius": 1, "forgiveness": 1, "reach": 1, **RAY},
     "get_bodies": AT,
     "get_shapes": AT,
+    "save": {"since": 0},
+    "share": {"after": {"time": 0}},
+    "savepoint": {"time": 0},
+    "rollback": {"expect": {"time": 0}},
     "await_frame": {"after": -1, "timeout_seconds": 1},
     "draw": {"view": RECT, "width": 16, **AT},
 }
@@ -102,7 +106,7 @@ def test_the_commands_here_set_every_number_of_the_protocol():
 
 @pytest.mark.parametrize("command", EXAMPLES, ids=lambda command: next(iter(command)))
 def test_a_bad_number_is_invalid_at_its_own_path(session, command):
-    session.run({"put_bodies": COMMANDS["put_bodies"]}, {"step": {}})
+    session.run({"put_bodies": COMMANDS["put_bodies"]}, {"step": {}}, {"savepoint": {}})
     for path in (path for path in leaves(command) if names(path) in NUMBERS):
         name = names(path)[-1]
         wrong = ["NaN", "Infinity", "-Infinity"]

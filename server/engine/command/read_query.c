@@ -70,10 +70,10 @@ bool read_timeline(Call *call, const PbMoment *at, const PbMoment *until, uint32
     return views->present != NULL;
 }
 
-static bool read_layers(Call *call, const PbFilter *message, uint64_t *layers) {
+bool read_layers(Call *call, char *const *names, size_t count, uint64_t *layers) {
     const Rules *rules = view_cache_rules(call->cache);
-    for (size_t i = 0; i < message->n_layers && work_poll(call->work, LAYER_COST); i++) {
-        const char *name = message->layers[i];
+    for (size_t i = 0; i < count && work_poll(call->work, LAYER_COST); i++) {
+        const char *name = names[i];
         uint8_t layer;
         if (!check_name(name, "", call->limits, call->error) ||
             !rules_find_layer(rules, name, &layer)) {
@@ -100,7 +100,7 @@ bool read_named_filter(Call *call, const PbFilter *message, const char *field, F
         .skip_removed = message->skip_removed,
         .one_way = message->one_way,
     };
-    return (read_layers(call, message, &filter->layers) &&
+    return (read_layers(call, message->layers, message->n_layers, &filter->layers) &&
             sort_ids(message->ignore, message->n_ignore, call->work)) ||
            error_within(call->error, "%s", field);
 }

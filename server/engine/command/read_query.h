@@ -15,6 +15,9 @@ MUST_USE bool read_timeline(Call *call, const PbMoment *at, const PbMoment *unti
                             uint32_t searches, uint32_t present_searches, ViewPair *views,
                             const Timeline **timeline);
 
+// The field "layers". Sets a bit for each. Fails with NOT_FOUND.
+MUST_USE bool read_layers(Call *call, char *const *names, size_t count, uint64_t *layers);
+
 // Sorts the message's `ignore`, and points into it.
 MUST_USE bool read_named_filter(Call *call, const PbFilter *message, const char *field,
                                 Filter *filter);

@@ -4,7 +4,8 @@ PbWorldInfo world_message(WorldSummary summary, const Rules *rules, const Budget
     return (PbWorldInfo)PB_WITH(world_info, .bodies = summary.bodies, .shapes = summary.shapes,
                                 .frames = summary.frames, .oldest_time = summary.oldest_time,
                                 .newest_time = summary.newest_time, .n_layers = rules->layer_count,
-                                .layers = (char **)rules->names, .bytes = budget_used(budget));
+                                .layers = (char **)rules->names, .bytes = budget_used(budget),
+                                .epoch = summary.epoch);
 }
 
 void write_info(Writer *writer, PbWorldInfo *world, const char *boot_id, bool created) {

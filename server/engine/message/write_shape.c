@@ -33,8 +33,11 @@ void write_patch(Writer *writer, uint32_t field, const Patch *patch) {
 
 void write_mask_cells(Writer *writer, uint32_t field, const Mask *mask, Cells cells) {
     ArenaMark mark = arena_mark(&writer->work->results);
+    Cells words = {cells.x0 / 64 * 64, cells.y0, cells.x1, cells.y1};
+    Patch aligned;
     Patch patch;
-    if (mask_read(mask, cells, &patch, writer->work)) {
+    if (mask_read(mask, words, &aligned, writer->work) && patch_init(&patch, cells, writer->work) &&
+        patch_copy(&patch, &aligned, writer->work)) {
         write_patch(writer, field, &patch);
     }
     arena_rewind(&writer->work->results, mark);

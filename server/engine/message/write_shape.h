@@ -11,5 +11,5 @@ void write_patch(Writer *writer, uint32_t field, const Patch *patch);
 // Only a body whose shape is its own may be written with `keep_shape`.
 void write_body(Writer *writer, uint32_t field, const BodyDetails *details, bool keep_shape);
 
-// As a Patch. `cells` are as for mask_read.
+// As a Patch.
 void write_mask_cells(Writer *writer, uint32_t field, const Mask *mask, Cells cells);

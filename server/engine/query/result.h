@@ -62,7 +62,6 @@ typedef struct Hit {
 } Hit;
 
 typedef LIST_OF(Hit) Hits;
-typedef LIST_OF(uint32_t) Ids;
 
 // Room for `count` contacts, which are not initialised.
 MUST_USE bool contacts_init(Contacts *contacts, uint32_t count, Detail detail, Work *work);

@@ -236,13 +236,17 @@ bool mask_init_edited(Mask *mask, const Mask *old, const Patch *source, Cells ch
                       (MaskStore){.budget = budget}, work);
 }
 
-// Smooth tiles may differ in their aprons alone.
-static bool cells_differ(const Mask *a, const Mask *b, Cells tile) {
-    bool differ = false;
-    for (uint32_t j = tile.y0; j < tile.y1 && tile.x0 < tile.x1 && !differ; j++) {
-        differ = mask_word(a, tile.x0 / 64, j) != mask_word(b, tile.x0 / 64, j);
+Cells mask_bound_differences(const Mask *a, const Mask *b, Cells tile) {
+    Cells bounds = {0};
+    for (uint32_t j = tile.y0; j < tile.y1 && tile.x0 < tile.x1; j++) {
+        uint64_t flipped = mask_word(a, tile.x0 / 64, j) ^ mask_word(b, tile.x0 / 64, j);
+        if (flipped) {
+            uint32_t first = tile.x0 + (uint32_t)__builtin_ctzll(flipped);
+            uint32_t end = tile.x0 + 64 - (uint32_t)__builtin_clzll(flipped);
+            bounds = cells_union(bounds, (Cells){first, j, end, j + 1});
+        }
     }
-    return differ;
+    return bounds;
 }
 
 static bool list_differences(const Mask *a, const Mask *b, NodePlace place, CellsList *tiles,
@@ -251,8 +255,9 @@ static bool list_differences(const Mask *a, const Mask *b, NodePlace place, Cell
     uint32_t y = (uint32_t)place.y;
     if (place.level == TILE_LEVEL) {
         Cells tile = {x, y, MIN(x + TILE_SIDE, a->width), MIN(y + TILE_SIDE, a->height)};
+        // Smooth tiles may differ in their aprons alone.
         return work_poll(work, TILE_COST) &&
-               (!cells_differ(a, b, tile) || LIST_ADD(tiles, work, tile));
+               (cells_are_none(mask_bound_differences(a, b, tile)) || LIST_ADD(tiles, work, tile));
     }
     const MaskBranch *of_a = (const MaskBranch *)mask_node(a, place.level, x, y);
     const MaskBranch *of_b = (const MaskBranch *)mask_node(b, place.level, x, y);

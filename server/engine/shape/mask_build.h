@@ -28,6 +28,9 @@ typedef LIST_OF(Cells) CellsList;
 // results. It does not look at what they share.
 MUST_USE bool mask_list_differences(const Mask *a, const Mask *b, CellsList *tiles, Work *work);
 
+// The least block that holds the cells of one such tile that differ; zero if none does.
+Cells mask_bound_differences(const Mask *a, const Mask *b, Cells tile);
+
 // One that shares nothing with the original.
 MUST_USE bool mask_init_copy(Mask *mask, const Mask *original, Arena *arena, Error *error);
 

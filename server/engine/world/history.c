@@ -16,8 +16,10 @@ void frame_release(Frame *frame, BlockPool *pool) {
     }
 }
 
-bool history_init(History *history, uint32_t capacity, Budget *budget, Error *error) {
-    *history = (History){.ring = memory_new(budget, array_size(capacity, sizeof(Frame *)), error),
+bool history_init(History *history, uint64_t epoch, uint32_t capacity, Budget *budget,
+                  Error *error) {
+    *history = (History){.epoch = epoch,
+                         .ring = memory_new(budget, array_size(capacity, sizeof(Frame *)), error),
                          .capacity = capacity};
     return history->ring != NULL;
 }
@@ -41,17 +43,25 @@ Frame *history_push(History *history, Frame *frame) {
     return dropped;
 }
 
+uint32_t history_count_until(const History *history, const Frame *frame) {
+    uint32_t count;
+    LOWER_BOUND(count, history->count,
+                frame && history_at(history, count)->serial <= frame->serial);
+    return count;
+}
+
 History history_until(const History *history, Frame *const *newest) {
-    if (!*newest || history->count == 0 || (*newest)->serial < history_at(history, 0)->serial) {
-        return (History){.ring = (Frame **)newest, .capacity = 1, .count = *newest ? 1 : 0};
-    }
     History part = *history;
-    part.count = (uint32_t)((*newest)->serial - history_at(history, 0)->serial) + 1;
+    part.count = history_count_until(history, *newest);
+    if (history_newest(&part) != *newest) {
+        return (History){.ring = (Frame **)newest, .capacity = 1, .count = 1};
+    }
     return part;
 }
 
 WorldSummary history_summary(const History *history) {
-    WorldSummary summary = {.frames = history->count, .history_frames = history->capacity};
+    WorldSummary summary = {
+        .frames = history->count, .history_frames = history->capacity, .epoch = history->epoch};
     if (history->count > 0) {
         summary.oldest_time = history_at(history, 0)->time;
         summary.newest_time = history_newest(history)->time;

@@ -11,6 +11,7 @@ typedef struct Frame {
     State state;
     double time;
     uint64_t serial; // counts the frames that its world has ever recorded, from 1
+    uint64_t rules_revision;
     atomic_uint references;
 } Frame;
 
@@ -18,8 +19,9 @@ typedef struct Frame {
 Frame *frame_retain(Frame *frame);
 void frame_release(Frame *frame, BlockPool *pool);
 
-// The serials of its frames are consecutive.
+// The serials of its frames ascend, with a gap where some were rolled back.
 typedef struct History {
+    uint64_t epoch; // see WorldSummary
     Frame **ring;
     uint32_t capacity;
     uint32_t oldest;
@@ -34,7 +36,8 @@ typedef struct Interval {
     double time;
 } Interval;
 
-MUST_USE bool history_init(History *history, uint32_t capacity, Budget *budget, Error *error);
+MUST_USE bool history_init(History *history, uint64_t epoch, uint32_t capacity, Budget *budget,
+                           Error *error);
 void history_fini(History *history);
 
 static inline Frame *history_at(const History *history, uint32_t index) {
@@ -47,6 +50,9 @@ static inline Frame *history_newest(const History *history) {
 
 // Takes the caller's reference. If the ring was full, returns its reference to the oldest frame.
 MUST_USE Frame *history_push(History *history, Frame *frame);
+
+// How many of its frames were recorded no later than `frame`, which may be NULL.
+uint32_t history_count_until(const History *history, const Frame *frame);
 
 // The frames up to `*newest`, or that one alone if it has left the ring. It borrows from both.
 History history_until(const History *history, Frame *const *newest);

@@ -1,7 +1,8 @@
 #include "world/idmap.h"
 
 #include <string.h>
-#include <sys/random.h>
+
+#include "base/entropy.h"
 
 static void *entry_at(const IdMap *map, uint32_t index) {
     return column_at(map->entries, index, map->entries->kind->item_size);
@@ -36,10 +37,7 @@ void *idmap_find(const IdMap *map, uint32_t id) {
 
 static bool grow(IdMap *map, const ColumnKind *kind, BlockPool *pool, Work *work) {
     uint32_t length = column_length(map->entries);
-    IdMap larger = {.count = map->count};
-    if (getrandom(&larger.seed, sizeof larger.seed, GRND_NONBLOCK) < 0) {
-        larger.seed = (uintptr_t)map;
-    }
+    IdMap larger = {.seed = entropy_draw(map), .count = map->count};
     bool grown =
         column_grow(&larger.entries, kind, MAX(2 * length, PAGE_ITEMS), pool, &work->error);
     for (uint32_t index = 0; grown && index < length; index++) {

@@ -29,6 +29,7 @@ Rules *rules_new_draft(const Rules *rules, Budget *budget, Error *error) {
     }
     atomic_init(&draft->references, 1);
     draft->tolerance = rules->tolerance;
+    draft->revision = rules->revision + 1;
     draft->exclusive = rules->exclusive;
     memcpy(draft->met, rules->met, sizeof draft->met);
     draft->layer_count = rules->layer_count;

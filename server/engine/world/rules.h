@@ -15,6 +15,7 @@ typedef struct Rules {
     double tolerance;
     uint64_t met[MAX_LAYERS];      // for each layer, named or not, those that it collides with
     const char *names[MAX_LAYERS]; // from text_new, in order of first mention; "default" is 0
+    uint64_t revision;             // counts the drafts that led to these
     uint32_t layer_count;
     bool exclusive; // `only` pairs were given, so a layer named later collides with nothing
     atomic_uint references;

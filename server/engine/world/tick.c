@@ -67,6 +67,7 @@ void world_record_frame(World *world, double time) {
     frame->state = state_retain(state);
     frame->time = time;
     frame->serial = ++world->frames_recorded;
+    frame->rules_revision = world->shared.rules->revision;
     atomic_init(&frame->references, 1);
 
     pthread_mutex_lock(&world->shared.lock);

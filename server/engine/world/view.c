@@ -18,6 +18,10 @@ const Rules *view_rules(const View *view) {
     return view->rules;
 }
 
+bool view_has_its_own_rules(const View *view) {
+    return view->rules_revision == view->rules->revision;
+}
+
 double view_tolerance(const View *view) {
     return view->rules->tolerance;
 }

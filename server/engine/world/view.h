@@ -4,6 +4,7 @@
 // its world next changes, and any number of threads may read it at once.
 #pragma once
 
+#include "base/list.h"
 #include "shape/shape.h"
 #include "world/rules.h"
 
@@ -32,6 +33,9 @@ typedef struct Body {
 double view_time(const View *view);
 
 const Rules *view_rules(const View *view);
+
+// For a frame: whether the rules have stayed as they were when it was recorded.
+bool view_has_its_own_rules(const View *view);
 
 double view_tolerance(const View *view);
 
@@ -77,7 +81,20 @@ typedef struct IdList {
     uint32_t count;
 } IdList;
 
+typedef LIST_OF(uint32_t) Ids;
+
+// Each of them once, but for 0.
+MUST_USE bool ids_sort(const Ids *ids, IdList *list, Work *work);
+
+// Its index, or the list's count if it is not there.
+uint32_t ids_find(IdList list, uint32_t id);
+
 // With `since` NULL, every id in the view. Otherwise at least those that were put, changed or
 // removed between that view and this one, and few others; neither may be a blend.
 MUST_USE bool view_list_bodies(const View *view, const View *since, IdList *list, Work *work);
 MUST_USE bool view_list_shapes(const View *view, const View *since, IdList *list, Work *work);
+
+// Sets `used` for each of `shapes` that a body of `layers` has. It looks at bodies until it has
+// found all those that are not set already.
+MUST_USE bool view_find_used_shapes(const View *view, uint64_t layers, IdList shapes, bool *used,
+                                    Work *work);

@@ -33,6 +33,7 @@ struct ViewCache {
     bool is_reader;
     Frame *present;     // a reader's, or NULL
     const Rules *rules; // likewise
+    uint64_t epoch;     // likewise
     OpenView *open;
     CachedTree *trees; // CACHED_TREES of them, once one has been needed
     uint64_t uses;
@@ -72,6 +73,7 @@ void view_cache_begin(ViewCache *cache) {
         pthread_mutex_lock(&shared->lock);
         cache->present = frame_retain(history_newest(&shared->history));
         cache->rules = rules_retain(shared->rules);
+        cache->epoch = shared->history.epoch;
         pthread_mutex_unlock(&shared->lock);
     }
 }
@@ -118,6 +120,7 @@ WorldSummary view_cache_summary(const ViewCache *cache) {
     WorldSummary summary = history_summary(&history);
     summary.history_frames = cache->world->shared.history.capacity;
     unlock_history(cache);
+    summary.epoch = cache->is_reader ? cache->epoch : summary.epoch;
     summary.bodies = state_body_count(present_state(cache));
     summary.shapes = present_state(cache)->shapes.count;
     return summary;
@@ -129,6 +132,7 @@ static void open_interval(ViewCache *cache, OpenView *open, Interval interval) {
     View view = view_of_state(&earlier->state, view_cache_rules(cache));
     view.now = view.state == present_state(cache) ? NULL : present_state(cache);
     view.time = interval.time;
+    view.rules_revision = earlier->rules_revision;
     if (later) {
         view.later = &later->state;
         view.blend = interval.blend;
@@ -226,23 +230,41 @@ const View *view_cache_open(ViewCache *cache, const Moment *moment, uint32_t sea
     return searches == 0 || give_tree(cache, open, searches, work) ? &open->view : NULL;
 }
 
-const View **view_cache_open_frames(ViewCache *cache, uint32_t *count, Work *work) {
+// The index of the frame that has this time, or the count if none has.
+static uint32_t find_frame(const History *history, double time) {
+    if (history->count == 0 || time < history_at(history, 0)->time) {
+        return history->count;
+    }
+    uint32_t index = history_index_at(history, time);
+    return history_at(history, index)->time == time ? index : history->count;
+}
+
+static const View *open_frame(ViewCache *cache, OpenView *open, Frame *frame) {
+    open_interval(cache, open, (Interval){.earlier = frame, .time = frame->time});
+    return &open->view;
+}
+
+bool view_cache_open_frames(ViewCache *cache, const double *since, bool all, Frames *frames,
+                            Work *work) {
     // A reader's frames only ever become fewer, and the writer's stay as they are.
-    uint32_t most = view_cache_summary(cache).frames;
+    uint32_t most = all ? view_cache_summary(cache).frames : 2;
     OpenView *open = result_alloc(work, most, sizeof *open);
-    const View **views = result_alloc(work, most, sizeof(View *));
+    *frames = (Frames){.views = result_alloc(work, most, sizeof(View *))};
     if (!work_ok(work)) {
-        return NULL;
+        return false;
     }
     History history = lock_history(cache);
-    for (uint32_t i = 0; i < history.count; i++) {
-        Frame *frame = history_at(&history, i);
-        open_interval(cache, &open[i], (Interval){.earlier = frame, .time = frame->time});
-        views[i] = &open[i].view;
+    uint32_t first = since ? find_frame(&history, *since) : history.count;
+    if (first < history.count) {
+        frames->base = open_frame(cache, open++, history_at(&history, first));
+    }
+    first = frames->base ? first + 1 : 0;
+    for (uint32_t i = all || history.count == 0 ? first : MAX(first, history.count - 1);
+         i < history.count; i++) {
+        frames->views[frames->count++] = open_frame(cache, open++, history_at(&history, i));
     }
     unlock_history(cache);
-    *count = history.count;
-    return views;
+    return true;
 }
 
 // Where a timeline lies in the history.

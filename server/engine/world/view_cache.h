@@ -54,8 +54,17 @@ WorldSummary view_cache_summary(const ViewCache *cache);
 MUST_USE const View *view_cache_open(ViewCache *cache, const Moment *moment, uint32_t searches,
                                      Work *work);
 
-// A view of every frame up to the present, oldest first, not for searching. NULL on failure.
-MUST_USE const View **view_cache_open_frames(ViewCache *cache, uint32_t *count, Work *work);
+// Views that are not for searching.
+typedef struct Frames {
+    const View *base;   // or NULL
+    const View **views; // later than the base, oldest first
+    uint32_t count;
+} Frames;
+
+// The base is the frame whose time is `*since`, if that is given and there is one. Of the other
+// frames up to the present, it opens `all`, or only the newest.
+MUST_USE bool view_cache_open_frames(ViewCache *cache, const double *since, bool all,
+                                     Frames *frames, Work *work);
 
 // The world from one moment until another that is not earlier. Neither has `between`. Fails with
 // OUT_OF_HISTORY, at "at.time" or "until.time".

@@ -1,8 +1,8 @@
 // Lists of a view's ids: all of them, or those that differ from another view's.
-#include <string.h>
-
 #include "base/list.h"
 #include "base/radix.h"
+#include "base/search.h"
+#include "world/changes.h"
 #include "world/view_private.h"
 
 typedef LIST_OF(Keyed) KeyedList;
@@ -24,56 +24,12 @@ static bool sort_into(KeyedList *found, IdList *list, Work *work) {
     return true;
 }
 
-static bool shares_pages(const Bank *a, const Bank *b, uint32_t index) {
-    for (ColumnName name = 0; name < COLUMN_DYNAMIC; name++) {
-        if (!column_shares_page(a->columns[name], b->columns[name], index)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool has_same_items(const Bank *a, const Bank *b, uint32_t index) {
-    if (index >= b->length) {
-        return false;
-    }
-    for (ColumnName name = 0; name < COLUMN_DYNAMIC; name++) {
-        size_t size = COLUMN_KINDS[name].item_size;
-        if (memcmp(column_at(a->columns[name], index, size),
-                   column_at(b->columns[name], index, size), size) != 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// Adds the bodies of `bank` that differ in `other`.
-static void add_bodies(const Bank *bank, const Bank *other, KeyedList *found, Work *work) {
-    for (uint32_t first = 0; first < bank->length && work_poll(work, 8); first += PAGE_ITEMS) {
-        if (shares_pages(bank, other, first)) {
-            continue;
-        }
-        const BodyProps *props = column_at(bank->columns[COLUMN_PROPS], first, sizeof *props);
-        for (uint32_t i = 0; i < PAGE_ITEMS && work_poll(work, 1); i++) {
-            if (!has_same_items(bank, other, first + i) && !add_id(found, props[i].id, work)) {
-                return;
-            }
-        }
-    }
-}
-
-// Adds the ids of a map of shapes whose shapes are not the same in `other`.
 static void add_entries(const IdMap *map, const IdMap *other, KeyedList *found, Work *work) {
-    if (map->entries == other->entries) {
-        return;
-    }
-    for (uint32_t index = 0; index < column_length(map->entries) && work_poll(work, 1); index++) {
-        const ShapeEntry *entry = column_at(map->entries, index, sizeof *entry);
-        const ShapeEntry *there = idmap_find(other, entry->id);
-        if ((!there || there->shape != entry->shape) && !add_id(found, entry->id, work)) {
-            return;
-        }
-    }
+    uint32_t index = 0;
+    uint32_t id;
+    do {
+        id = shapes_next_change(map, other, &index, work);
+    } while (id != 0 && add_id(found, id, work));
 }
 
 static void add_shapes(const State *state, const State *other, KeyedList *found, Work *work) {
@@ -81,8 +37,10 @@ static void add_shapes(const State *state, const State *other, KeyedList *found,
 }
 
 static void add_banks(const State *state, const State *other, KeyedList *found, Work *work) {
-    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
-        add_bodies(&state->banks[bank], &other->banks[bank], found, work);
+    for (Slot slot = NO_SLOT; state_next_change(state, other, &slot, work);) {
+        if (!add_id(found, state_props(state, slot)->id, work)) {
+            return;
+        }
     }
     add_entries(&state->edited, &other->edited, found, work);
 }
@@ -108,4 +66,44 @@ bool view_list_bodies(const View *view, const View *since, IdList *list, Work *w
 
 bool view_list_shapes(const View *view, const View *since, IdList *list, Work *work) {
     return list_differences(view, since, add_shapes, list, work);
+}
+
+bool view_find_used_shapes(const View *view, uint64_t layers, IdList shapes, bool *used,
+                           Work *work) {
+    const State *state = view->state;
+    uint32_t missing = 0;
+    for (uint32_t i = 0; i < shapes.count; i++) {
+        missing += !used[i] && state_find_shape(state, shapes.ids[i]);
+    }
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        for (uint32_t index = 0;
+             missing > 0 && index < state->banks[bank].length && work_poll(work, 1); index++) {
+            const BodyProps *props = state_props(state, slot_of(bank, index));
+            if (props->id == 0 || !(layers >> props->layer & 1)) {
+                continue;
+            }
+            uint32_t i = ids_find(shapes, state_oriented(state, slot_of(bank, index))->shape_id);
+            if (i < shapes.count && !used[i]) {
+                used[i] = true;
+                missing--;
+            }
+        }
+    }
+    return work_ok(work);
+}
+
+uint32_t ids_find(IdList list, uint32_t id) {
+    uint32_t i;
+    LOWER_BOUND(i, list.count, list.ids[i] < id);
+    return i < list.count && list.ids[i] == id ? i : list.count;
+}
+
+bool ids_sort(const Ids *ids, IdList *list, Work *work) {
+    ArenaMark mark = arena_mark(&work->scratch);
+    KeyedList found = {0};
+    for (uint32_t i = 0; i < ids->count && add_id(&found, ids->items[i], work); i++) {
+    }
+    bool sorted = sort_into(&found, list, work);
+    arena_rewind(&work->scratch, mark);
+    return sorted;
 }

@@ -11,6 +11,7 @@ struct View {
     double blend;
     double time;
     const Rules *rules;
+    uint64_t rules_revision;  // of a frame: when it was recorded
     const Tree *dynamic_tree; // NULL unless the view may be searched
     const Tree *static_tree;  // NULL if every body counts as dynamic
 };

@@ -1,7 +1,12 @@
 // A world's life, and the changes that touch no body.
+#include "base/entropy.h"
 #include "world/world_private.h"
 
 #define DEFAULT_HISTORY_FRAMES 64
+
+// A world's epochs count up from a random one, so no two worlds need agree on anything to differ.
+// This leaves them as far again to count before JavaScript's numbers would round them.
+#define FIRST_EPOCHS (UINT64_C(1) << 52)
 
 // Takes the caller's reference to `rules`, which may be NULL if making them failed.
 static World *create(const WorldLimits *limits, const Rules *rules, Budget *budget, Error *error) {
@@ -16,7 +21,8 @@ static World *create(const WorldLimits *limits, const Rules *rules, Budget *budg
     world->budget = budget;
     world->pool.budget = budget;
     uint32_t frames = (uint32_t)MIN(DEFAULT_HISTORY_FRAMES, MAX(limits->history_frames.most, 1));
-    if (!history_init(&world->shared.history, frames, budget, error)) {
+    uint64_t epoch = 1 + entropy_draw(world) % FIRST_EPOCHS;
+    if (!history_init(&world->shared.history, epoch, frames, budget, error)) {
         world_free(world);
         return NULL;
     }
@@ -42,8 +48,19 @@ World *world_new_copy(World *source, Budget *budget, Error *error) {
     return world;
 }
 
+void savepoint_free(Savepoint *savepoint, BlockPool *pool) {
+    if (savepoint) {
+        state_release(&savepoint->state, pool);
+        frame_release(savepoint->newest, pool);
+        rules_release(savepoint->rules);
+        memory_free(savepoint);
+    }
+}
+
 // Everything but the rules and the history.
 static void empty(World *world) {
+    savepoint_free(world->savepoint, NULL);
+    world->savepoint = NULL;
     state_release(&world->state, NULL);
     dynamic_tree_fini(&world->dynamic);
     tree_fini(&world->paths);
@@ -134,7 +151,7 @@ bool world_configure(World *world, uint32_t history_frames, double tolerance, Wo
     // As for world_clear: a shorter history is a full world's way out.
     Budget *budget = capacity < old->capacity ? NULL : world->budget;
     Rules *draft = rules_new_draft(world->shared.rules, budget, &work->error);
-    if (!draft || !history_init(&history, capacity, budget, &work->error)) {
+    if (!draft || !history_init(&history, old->epoch, capacity, budget, &work->error)) {
         rules_release(draft);
         return false;
     }
@@ -148,9 +165,10 @@ bool world_configure(World *world, uint32_t history_frames, double tolerance, Wo
 
 // The little that it allocates is charged to no budget, so that a full world can still be emptied.
 bool world_clear(World *world, Work *work) {
+    const History *old = &world->shared.history;
     History history;
     Rules *rules = rules_new(world->shared.rules->tolerance, NULL, &work->error);
-    if (!rules || !history_init(&history, world->shared.history.capacity, NULL, &work->error)) {
+    if (!rules || !history_init(&history, old->epoch + 1, old->capacity, NULL, &work->error)) {
         rules_release(rules);
         return false;
     }

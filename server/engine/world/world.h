@@ -40,6 +40,7 @@ typedef struct WorldSummary {
     double oldest_time;      // 0 with no frame
     double newest_time;
     uint64_t newest_serial; // differs for every frame that the world ever records; 0 with no frame
+    uint64_t epoch;         // within one, a time names one frame. From 1 to below 2^53
 } WorldSummary;
 
 // Any thread.

@@ -5,6 +5,7 @@
 
 #include "world/dynamic_tree.h"
 #include "world/history.h"
+#include "world/savepoint.h"
 #include "world/tick.h"
 
 // What other threads read. Only the writer changes it, and holds the lock to do so; nobody
@@ -16,6 +17,18 @@ typedef struct Published {
     uint32_t body_count;
     uint32_t shape_count;
 } Published;
+
+typedef struct Savepoint {
+    SavepointLabel label;
+    State state;
+    Frame *newest; // or NULL
+    const Rules *rules;
+    Report report; // but for its pairs, which follow
+    uint64_t pairs[];
+} Savepoint;
+
+// It may be NULL, and so may the pool.
+void savepoint_free(Savepoint *savepoint, BlockPool *pool);
 
 struct World {
     Published shared;
@@ -35,6 +48,7 @@ struct World {
     uint64_t frames_recorded;
     Frame *next_frame; // taken ahead, so that recording cannot fail
     Report report;
+    Savepoint *savepoint; // or NULL
 };
 
 // Takes the caller's reference to the rules.
