@@ -96,10 +96,14 @@ bool mask_read(const Mask *mask, Cells cells, Patch *patch, Work *work) {
         return false;
     }
     const Bitmap *bits = &patch->bits;
-    for (uint32_t j = 0; j < bits->height && work_poll(work, 1 + bits->stride / 2); j++) {
-        for (uint32_t k = 0; k < bits->stride; k++) {
-            bitmap_row(bits, j)[k] =
-                mask_word(mask, cells.x0 / 64 + k, cells.y0 + j) & low_bits(bits->width - 64 * k);
+    for (uint32_t top = cells.y0, end; top < cells.y1; top = end) {
+        end = MIN((top | (TILE_SIDE - 1)) + 1, cells.y1);
+        for (uint32_t k = 0; k < bits->stride && work_poll(work, 16); k++) {
+            const MaskTile *tile = mask_tile(mask, cells.x0 + 64 * k, top);
+            uint64_t wanted = low_bits(bits->width - 64 * k);
+            for (uint32_t j = top; j < end; j++) {
+                bitmap_row(bits, j - cells.y0)[k] = tile_row(tile, mask->smooth, j) & wanted;
+            }
         }
     }
     return work_ok(work);

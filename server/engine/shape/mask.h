@@ -82,15 +82,18 @@ static inline const MaskTile *mask_tile(const Mask *mask, uint32_t x, uint32_t y
     return (const MaskTile *)mask_node(mask, TILE_LEVEL, x, y);
 }
 
+// The tile's cells in row j of the mask. A smooth tile's go on past the mask's border.
+static inline uint64_t tile_row(const MaskTile *tile, bool smooth, uint32_t j) {
+    if (!smooth) {
+        return tile->words[j % TILE_SIDE];
+    }
+    const uint64_t *strips = tile->words + 2 * (size_t)(j % TILE_SIDE + APRON);
+    return (uint32_t)(strips[0] >> APRON) | strips[1] >> APRON << STRIP_WIDTH;
+}
+
 // Cells 64 * k to 64 * k + 63 of row j, as in a Bitmap.
 static inline uint64_t mask_word(const Mask *mask, uint32_t k, uint32_t j) {
-    const uint64_t *words = mask_tile(mask, 64 * k, j)->words;
-    if (!mask->smooth) {
-        return words[j % TILE_SIDE];
-    }
-    const uint64_t *strips = words + 2 * (size_t)(j % TILE_SIDE + APRON);
-    uint64_t word = (uint32_t)(strips[0] >> APRON) | strips[1] >> APRON << STRIP_WIDTH;
-    return word & low_bits(mask->width - 64 * k);
+    return tile_row(mask_tile(mask, 64 * k, j), mask->smooth, j) & low_bits(mask->width - 64 * k);
 }
 
 static inline bool mask_get(const Mask *mask, uint32_t i, uint32_t j) {

@@ -76,7 +76,7 @@ static void node_release(const MaskNode *node, uint32_t level) {
 }
 
 // The cells of the strip whose first square is at `x`, in row `y` of the mask.
-static uint64_t read_strip(const MaskBuilder *builder, uint32_t x, uint32_t y) {
+static ALWAYS_INLINE uint64_t read_strip(const MaskBuilder *builder, uint32_t x, uint32_t y) {
     const Patch *source = builder->source;
     if (x > builder->mask->width) {
         return 0;
