@@ -52,8 +52,7 @@ static inline Fan fan_between(double from, double to) {
 
 // The directions in which a box lies, which must not hold the origin.
 static inline Fan fan_of_box(Box box) {
-    // The corners, counterclockwise, are looked up and not chosen by branches that would
-    // mispredict.
+    // Its outermost corners, by where it lies. Branches to choose them would often mispredict.
     static const uint8_t FIRST[3][3] = {{3, 3, 0}, {2, 0, 0}, {2, 1, 1}};
     static const uint8_t LAST[3][3] = {{1, 2, 2}, {1, 0, 3}, {0, 0, 3}};
     Vec2 corners[] = {box.min, {box.max.x, box.min.y}, box.max, {box.min.x, box.max.y}};

@@ -31,7 +31,7 @@ typedef struct NearBody {
 
 typedef LIST_OF(const NearBody *) NearBodies;
 
-// A piece that hides something from the eye.
+// A piece that was put on the horizon.
 typedef struct Occluder {
     const NearBody *body;
     Region region;
@@ -39,8 +39,9 @@ typedef struct Occluder {
 } Occluder;
 
 // The first that were found, which are among the nearest.
+#define MOST_OCCLUDERS 64
 typedef struct Occluders {
-    Occluder items[64];
+    Occluder items[MOST_OCCLUDERS];
     uint32_t count;
 } Occluders;
 
@@ -73,6 +74,7 @@ typedef struct NearRegion {
 uint32_t near_body_open(const NearBody *body, const Region *region, Region regions[MOST_MERGED],
                         NearRegion children[MOST_MERGED]);
 
+// `room` is one of the eye's.
 Piece near_body_piece(const NearBody *body, const Region *region, Vec2 *room);
 
 // Returns the distance beyond which no more pieces are wanted.

@@ -130,7 +130,7 @@ static void add_region(const ShadowCaster *caster, const NearRegion *near) {
         Piece piece = near_body_piece(caster->body, near->region, eye->rooms[0]);
         add_piece(horizon, eye, &piece, near->distance);
         Occluders *occluders = caster->occluders;
-        if (occluders && occluders->count < COUNT_OF(occluders->items)) {
+        if (occluders && occluders->count < MOST_OCCLUDERS) {
             occluders->items[occluders->count++] =
                 (Occluder){caster->body, *near->region, near->box};
         }
