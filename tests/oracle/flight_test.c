@@ -18,14 +18,14 @@ typedef struct Still {
     bool continues; // it came evenly from the frame before
 } Still;
 
-typedef struct Flight {
+typedef struct FlightCase {
     const TestWorld *stage;
     Still stills[MOST_FRAMES];
     int last;
     Range times;
     TestShape probe;
     Sweep sweep;
-} Flight;
+} FlightCase;
 
 static Still still_after(const Still *before, LawCase *trial, ShapeStyle style) {
     Random *random = &trial->random;
@@ -62,10 +62,10 @@ static void record(const TestWorld *stage, const Still *still, int frame, bool f
     stage_step(stage, frame);
 }
 
-static void flight_init(Flight *flight, LawCase *trial, bool is_shot) {
+static void flight_init(FlightCase *flight, LawCase *trial, bool is_shot) {
     Random *random = &trial->random;
     ShapeStyle style = style_random(trial);
-    *flight = (Flight){stage_new(trial), .last = random_int(random, 1, MOST_FRAMES - 1)};
+    *flight = (FlightCase){stage_new(trial), .last = random_int(random, 1, MOST_FRAMES - 1)};
     bool fixed = random_chance(random, 0.3);
     for (int frame = 0; frame <= flight->last; frame++) {
         Still *still = &flight->stills[frame];
@@ -87,11 +87,11 @@ static void flight_init(Flight *flight, LawCase *trial, bool is_shot) {
     vec_describe(trial, "turn, speed", (Vec2){flight->sweep.turn, vec_length(flight->sweep.delta)});
 }
 
-static double time_at(const Flight *flight, double fraction) {
+static double time_at(const FlightCase *flight, double fraction) {
     return flight->times.low + fraction * (flight->times.high - flight->times.low);
 }
 
-static bool body_at(const Flight *flight, double time, TestShape *body) {
+static bool body_at(const FlightCase *flight, double time, TestShape *body) {
     int frame = (int)time;
     const Still *still = &flight->stills[frame];
     Pose pose = still->figure.pose;
@@ -106,7 +106,7 @@ static bool body_at(const Flight *flight, double time, TestShape *body) {
     return still->exists;
 }
 
-static TestShape probe_at(const Flight *flight, double time) {
+static TestShape probe_at(const FlightCase *flight, double time) {
     double fraction = (time - flight->times.low) / (flight->times.high - flight->times.low);
     Pose pose = flight->probe.pose;
     pose.position = vec_advance(pose.position, flight->sweep.delta, fraction);
@@ -128,20 +128,21 @@ static GeosVerdict ask_geos(const TestShape *probe, const TestShape *body) {
     return verdict;
 }
 
-static GeosVerdict geos_at(const Flight *flight, double time) {
+static GeosVerdict geos_at(const FlightCase *flight, double time) {
     TestShape probe = probe_at(flight, time);
     TestShape body;
     return body_at(flight, time, &body) ? ask_geos(&probe, &body) : (GeosVerdict){INFINITY, false};
 }
 
-static bool overlaps_at(const Flight *flight, double time, double tolerance, Work *work) {
+static bool overlaps_at(const FlightCase *flight, double time, double tolerance, Work *work) {
     TestShape probe = probe_at(flight, time);
     TestShape body;
     return body_at(flight, time, &body) &&
            pair_meets(&probe.placed, &body.placed, WITHIN_OVERLAP, tolerance, work);
 }
 
-static const char *judge_clear_until(const Flight *flight, double end, bool inclusive, Work *work) {
+static const char *judge_clear_until(const FlightCase *flight, double end, bool inclusive,
+                                     Work *work) {
     for (int i = 0; i < SAMPLES + inclusive && flight->times.low < end; i++) {
         double time =
             i < SAMPLES ? flight->times.low + (end - flight->times.low) * i / SAMPLES : end;
@@ -159,7 +160,7 @@ static const char *judge_clear_until(const Flight *flight, double end, bool incl
 }
 
 // Points and lines pass each other without ever overlapping.
-static bool leads_in(const Flight *flight, double time, Work *work) {
+static bool leads_in(const FlightCase *flight, double time, Work *work) {
     TestShape body;
     body_at(flight, time, &body);
     bool leads = body.placed.shape->is_thin || flight->probe.placed.shape->is_thin;
@@ -169,7 +170,7 @@ static bool leads_in(const Flight *flight, double time, Work *work) {
     return leads;
 }
 
-static const char *judge_hit(const Flight *flight, const Hit *hit, Work *work) {
+static const char *judge_hit(const FlightCase *flight, const Hit *hit, Work *work) {
     if (fabs(hit->time - time_at(flight, hit->fraction)) > 1e-14) {
         return "the time is not the fraction's";
     }
@@ -199,7 +200,7 @@ static const char *judge_hit(const Flight *flight, const Hit *hit, Work *work) {
 }
 
 LAW(a_flight_hits_where_it_first_touches_a_changing_body, 2500, 50) {
-    Flight flight;
+    FlightCase flight;
     flight_init(&flight, trial, false);
     Hits hits = stage_fly(flight.stage, &flight.probe, flight.sweep, flight.times);
     hits_describe(trial, &hits);
@@ -211,7 +212,7 @@ LAW(a_flight_hits_where_it_first_touches_a_changing_body, 2500, 50) {
     return fault ? fault : judge_hit(&flight, hits.items, trial->work);
 }
 
-static const char *judge_miss(const Flight *flight, const Shot *shot) {
+static const char *judge_miss(const FlightCase *flight, const Shot *shot) {
     Body then;
     TestShape probe = probe_at(flight, view_time(shot->then));
     BodyDetails details;
@@ -236,7 +237,7 @@ static const char *judge_miss(const Flight *flight, const Shot *shot) {
 }
 
 LAW(a_shot_in_flight_is_judged_as_its_sweep_and_misses_by_the_least_distance, 2500, 55) {
-    Flight flight;
+    FlightCase flight;
     flight_init(&flight, trial, true);
     Hits hits = stage_fly(flight.stage, &flight.probe, flight.sweep, flight.times);
     Vec2 start = flight.probe.pose.position;

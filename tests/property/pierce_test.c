@@ -7,17 +7,17 @@
 #define GRID_STEPS 512 // of a way, which land on every corner of the grid
 #define NEAR 1e-8
 
-typedef struct Crowd {
+typedef struct Neighbours {
     TestShape bodies[MOST_BODIES];
     uint32_t count;
     TestShape probe;
     Vec2 delta;
-} Crowd;
+} Neighbours;
 
 // The way leads through the middle. On the grid it often runs along sides, seams and diagonals.
-static Crowd crowd_random(LawCase *trial, uint32_t count, bool is_ray) {
+static Neighbours crowd_random(LawCase *trial, uint32_t count, bool is_ray) {
     ShapeStyle style = style_random(trial);
-    Crowd crowd = {.count = count};
+    Neighbours crowd = {.count = count};
     for (uint32_t i = 0; i < count; i++) {
         crowd.bodies[i] = figure_solid(trial, style);
         figure_describe(trial, "body", &crowd.bodies[i]);
@@ -31,7 +31,7 @@ static Crowd crowd_random(LawCase *trial, uint32_t count, bool is_ray) {
 }
 
 // Among `count` of its bodies from `first` on, whose ids count from 1.
-static Hits cast_among(const Crowd *crowd, uint32_t first, uint32_t count, Sweep sweep,
+static Hits cast_among(const Neighbours *crowd, uint32_t first, uint32_t count, Sweep sweep,
                        LawCase *trial) {
     const TestWorld *stage = stage_new(trial);
     for (uint32_t i = first; i < first + count; i++) {
@@ -43,13 +43,13 @@ static Hits cast_among(const Crowd *crowd, uint32_t first, uint32_t count, Sweep
     return hits;
 }
 
-static bool touches_at(const Crowd *crowd, uint32_t body, double fraction, Work *work) {
+static bool touches_at(const Neighbours *crowd, uint32_t body, double fraction, Work *work) {
     TestShape there = figure_moved(&crowd->probe, vec_scale(crowd->delta, fraction));
     return pair_meets(&there.placed, &crowd->bodies[body].placed, 0, 2 * TOLERANCE, work);
 }
 
 LAW(stretches_are_where_a_point_overlaps, 4000, 39) {
-    Crowd crowd = crowd_random(trial, 1, true);
+    Neighbours crowd = crowd_random(trial, 1, true);
     Hits hits = cast_among(&crowd, 0, 1, (Sweep){.pierce = true}, trial);
     trial->decided = hits.count > 0;
     for (uint32_t i = 0; i < hits.count; i++) {
@@ -86,7 +86,7 @@ LAW(stretches_are_where_a_point_overlaps, 4000, 39) {
 }
 
 LAW(the_first_stretch_is_the_plain_hit_and_the_way_back_has_the_same_ones, 4000, 39) {
-    Crowd crowd = crowd_random(trial, 1, true);
+    Neighbours crowd = crowd_random(trial, 1, true);
     Hits plain = cast_among(&crowd, 0, 1, (Sweep){0}, trial);
     Hits there = cast_among(&crowd, 0, 1, (Sweep){.pierce = true}, trial);
     trial->decided = there.count > 0;
@@ -111,7 +111,7 @@ LAW(the_first_stretch_is_the_plain_hit_and_the_way_back_has_the_same_ones, 4000,
 
 // Whether another body touches the ray at the hit, or along a line of the hit's body that leads
 // there.
-static bool has_partner(const Crowd *crowd, const Hit *hit, Work *work) {
+static bool has_partner(const Neighbours *crowd, const Hit *hit, Work *work) {
     uint32_t struck = hit->body - 1;
     int steps = crowd->bodies[struck].placed.shape->is_thin ? GRID_STEPS : 1;
     for (int back = 0; back < steps; back++) {
@@ -128,14 +128,14 @@ static bool has_partner(const Crowd *crowd, const Hit *hit, Work *work) {
     return false;
 }
 
-static bool is_joint(const Crowd *crowd, const Hit *hit, Work *work) {
+static bool is_joint(const Neighbours *crowd, const Hit *hit, Work *work) {
     return shape_is_point(crowd->probe.placed.shape) && hit->exit_fraction <= hit->fraction &&
            vec_length(vec_add(hit->normal, vec_unit(crowd->delta))) < NEAR &&
            has_partner(crowd, hit, work);
 }
 
-static const char *judge_body(const Crowd *crowd, uint32_t id, const Hits *together, Sweep sweep,
-                              LawCase *trial) {
+static const char *judge_body(const Neighbours *crowd, uint32_t id, const Hits *together,
+                              Sweep sweep, LawCase *trial) {
     Hits alone = cast_among(crowd, id - 1, 1, sweep, trial);
     uint32_t matched = 0;
     for (uint32_t i = 0; i < together->count; i++) {
@@ -160,7 +160,7 @@ LAW(a_bodys_hit_does_not_depend_on_its_neighbours_but_for_joints, 6000, 46) {
     Random *random = &trial->random;
     uint32_t count = (uint32_t)random_int(random, 2, MOST_BODIES);
     bool is_ray = random_chance(random, 0.85);
-    Crowd crowd = crowd_random(trial, count, is_ray);
+    Neighbours crowd = crowd_random(trial, count, is_ray);
     Sweep sweep = {.pierce = is_ray && random_chance(random, 0.5)};
     sweep.skip_inside = random_chance(random, 0.3);
     Hits together = cast_among(&crowd, 0, count, sweep, trial);
