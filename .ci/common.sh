@@ -36,6 +36,10 @@ has_fuzzer() {
     "$1" -fsanitize=fuzzer,address -x c -o /dev/null - <<<'int LLVMFuzzerTestOneInput() {return 0;}'
 }
 
+has_wasm_runtime() {
+    has_file "$("$1" --target=wasm32-wasi -print-libgcc-file-name)"
+}
+
 as_root() {
     if ((EUID == 0)); then
         "$@"
@@ -78,28 +82,79 @@ setup() {
     "${apt[@]}" install --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
 
-# Unpacks another architecture's packages into a folder, unless they are there. apt gets lists and
-# a status file of its own, so this machine's packages are left alone:
+# Enters FOLDER/apt, and sets `apt` to the options that give apt its lists and status there, so that
+# this machine's packages are left alone. Fails if the folder has those packages already:
+#
+#     begin_unpacking FOLDER PACKAGE...
+begin_unpacking() {
+    [[ ! -f $1/packages || $(<"$1/packages") != "${*:2}" ]] || return 1
+    say "Unpacking ${*:2} into $1"
+    rm -rf "$1"
+    if ! mkdir -p "$1/apt/lists/partial" || ! cd "$1/apt"; then
+        fail "Cannot make $1."
+    fi
+    touch status
+    apt=(-qq -o Dir::State="$PWD" -o Dir::State::status="$PWD/status" -o Dir::Cache="$PWD"
+        -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none)
+}
+
+update_lists() {
+    apt-get "${apt[@]}" update >&2 ||
+        say "Some package lists could not be updated; trying with the rest"
+}
+
+# end_unpacking PACKAGE...
+end_unpacking() {
+    cd .. && rm -r apt
+    echo "$*" >packages
+}
+
+# Unpacks another architecture's packages into a folder, unless they are there:
 #
 #     unpack_foreign FOLDER ARCHITECTURE PACKAGE...
 unpack_foreign() (
-    local folder=$1 architecture=$2 packages=("${@:3}") archive
-    [[ ! -f $folder/packages || $(<"$folder/packages") != "${packages[*]}" ]] || return 0
-    say "Unpacking ${packages[*]} for $architecture into $folder"
-    rm -rf "$folder"
-    mkdir -p "$folder/apt/lists/partial"
-    cd "$folder/apt" || return
-    touch status
-    local apt=(apt-get -qq -o Dir::State="$PWD" -o Dir::State::status="$PWD/status"
-        -o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none
-        -o APT::Architecture="$architecture" -o APT::Architectures="$architecture")
-    "${apt[@]}" update >&2 || say "Some package lists could not be updated; trying with the rest"
-    "${apt[@]}" download "${packages[@]}" >&2
+    local architecture=$2 packages=("${@:3}") apt archive
+    begin_unpacking "$1" "${packages[@]}" || return 0
+    apt+=(-o APT::Architecture="$architecture" -o APT::Architectures="$architecture")
+    update_lists
+    apt-get "${apt[@]}" download "${packages[@]}" >&2
     for archive in *.deb; do
         dpkg-deb --extract "$archive" ..
     done
-    cd .. && rm -r apt
-    echo "${packages[*]}" >packages
+    end_unpacking "${packages[@]}"
+)
+
+# Unpacks the newest source of a package that can be fetched, with its distribution's patches.
+fetch_source() {
+    local version
+    for version in $(apt-cache "${apt[@]}" showsrc "$1" | sed -n 's/^Version: //p' | sort -urV); do
+        if apt-get "${apt[@]}" source "$1=$version" >/dev/null; then
+            mv "$1"-*/ "../$1"
+            return
+        fi
+        say "WARNING: the source of $1 $version could not be fetched; trying an older version"
+    done
+    fail "The source of $1 could not be fetched."
+}
+
+# Unpacks the sources of the engine's dependencies into a folder, for COLLIDE_SOURCES, unless they
+# are there. They come from the repositories that this machine takes its packages from.
+unpack_sources() (
+    local packages=(protobuf-c jansson libpng1.6 zlib) apt file package
+    has_program apt-get >/dev/null || [[ -f $1/packages ]] ||
+        fail "This needs apt, to fetch the sources of ${packages[*]}."
+    begin_unpacking "$1" "${packages[@]}" || return 0
+    mkdir repositories
+    for file in /etc/apt/sources.list /etc/apt/sources.list.d/{debian,ubuntu}.sources; do
+        [[ ! -f $file ]] ||
+            sed -E 's/^deb /deb-src /; s/^Types:.*/Types: deb-src/' "$file" >"repositories/${file##*/}"
+    done
+    apt+=(-o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$PWD/repositories")
+    update_lists
+    for package in "${packages[@]}"; do
+        fetch_source "$package"
+    done
+    end_unpacking "${packages[@]}"
 )
 
 # Puts on PATH a program that Debian lacks, from conda-forge if need be: conda_install PROGRAM PACKAGE
@@ -122,6 +177,15 @@ npm_install() {
             (cd "$folder" && npm ci --no-audit --no-fund --loglevel=error >&2)
         fi
     done
+}
+
+# Makes build/wasm/bin/engine.wasm, which the Node library's build takes if it is there.
+build_wasm() {
+    setup build wasm
+    unpack_sources "$PWD/build/sources"
+    cmake -S . -B build/wasm -G Ninja --log-level=WARNING -DCOLLIDE_SOURCES="$PWD/build/sources" \
+        --toolchain "$PWD/server/wasm/toolchain.cmake" >/dev/null
+    cmake --build build/wasm --parallel "$(nproc)" --target engine_wasm >&2
 }
 
 build_node_examples() {

@@ -1,4 +1,3 @@
-pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET GLOBAL libprotobuf-c)
 find_program(PROTOC_C protoc-c REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/collide/v1/collide.pb-c)
@@ -16,7 +15,6 @@ set_target_properties(collide_proto PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(collide_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(collide_proto PUBLIC PkgConfig::PROTOBUF_C)
 
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 file(GLOB sources CONFIGURE_DEPENDS codec/*.c)
 add_library(collide_codec STATIC ${sources})
 set_target_properties(collide_codec PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -55,6 +55,28 @@ function outputMember(field) {
   return `${field.name}${optional ? "?" : ""}: ${name}`;
 }
 
+/** @param {protobuf.Enum} type */
+function enumOf(type) {
+  const prefix = type.valuesById[0].replace("UNSPECIFIED", "");
+  const names = Object.assign([], type.valuesById).map((name) => String(name).slice(prefix.length));
+  return { prefix, names };
+}
+
+/**
+ * Its name, number and type, and then "repeated" or the name of its oneof.
+ * @param {protobuf.Field} field
+ */
+function rowOf(field) {
+  if (
+    !field.resolvedType &&
+    !/^(double|fixed32|uint32|uint64|bool|string|bytes)$/.test(field.type)
+  ) {
+    throw new Error(`wire-reader.ts and wire-writer.ts know no ${field.type}`);
+  }
+  const label = field.repeated ? "repeated" : field.partOf?.name;
+  return [field.name, field.id, field.resolvedType?.name ?? field.type, ...(label ? [label] : [])];
+}
+
 /**
  * @param {protobuf.Type | protobuf.Enum} type
  * @param {(field: protobuf.Field) => string} member
@@ -63,9 +85,8 @@ function declaration(type, member) {
   /** @param {{ comment: string | null }} commented */
   const doc = ({ comment }) => (comment ? `/** ${comment.replace(/^-+ .*\n*/, "")} */\n` : "");
   if (type instanceof protobuf.Enum) {
-    const [zero, ...names] = Object.keys(type.values);
-    const prefix = zero.length - "UNSPECIFIED".length;
-    return `export type ${type.name} = ${names.map((name) => `"${name.slice(prefix)}"`).join(" | ")};`;
+    const names = enumOf(type).names.slice(1);
+    return `export type ${type.name} = ${names.map((name) => `"${name}"`).join(" | ")};`;
   }
   const members = type.fieldsArray.map((field) => `  ${doc(field)}${member(field)};\n`);
   return `${doc(type)}export interface ${type.name} {\n${members.join("")}}`;
@@ -85,8 +106,22 @@ function declarations(top, member) {
 mkdirSync(OUT, { recursive: true });
 writeFileSync(new URL("input.ts", OUT), declarations("Request", inputMember));
 writeFileSync(new URL("output.ts", OUT), declarations("Response", outputMember));
+
+/** @type {Record<string, object>} */
+const messages = {};
+/** @type {Record<string, object>} */
+const enums = {};
+for (const type of reachable(root.lookupType("Response"), reachable(root.lookupType("Request")))) {
+  if (type instanceof protobuf.Enum) {
+    enums[type.name] = enumOf(type);
+  } else {
+    messages[type.name] = type.fieldsArray.map(rowOf);
+  }
+}
 writeFileSync(
   new URL("schema.ts", OUT),
-  `export const ALWAYS_PRESENT = ${JSON.stringify(ALWAYS_PRESENT)};\n` +
-    `export const SCHEMA: object = ${JSON.stringify(root.toJSON())};\n`,
+  `export const ALWAYS_PRESENT = ${JSON.stringify(ALWAYS_PRESENT)};
+export const MESSAGES: Record<string, [string, number, string, string?][]> = ${JSON.stringify(messages)};
+export const ENUMS: Record<string, { prefix: string; names: string[] }> = ${JSON.stringify(enums)};
+`,
 );

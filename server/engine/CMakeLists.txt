@@ -1,5 +1,3 @@
-find_package(PNG REQUIRED)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(collide_engine STATIC ${sources})
 target_include_directories(collide_engine PUBLIC include PRIVATE .)

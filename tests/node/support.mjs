@@ -2,9 +2,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
 import net from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { extname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
@@ -96,4 +99,27 @@ export async function startTap(t, server) {
     sockets.forEach((socket) => socket.destroy());
   });
   return tap;
+}
+
+const MEDIA_TYPES = { "": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
+
+/** A web site of a folder and some more `pages`. It keeps what it has `served`, and was `posted`. */
+export async function serveFiles(folder, pages) {
+  const server = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, site.url);
+    if (request.method === "POST") {
+      site.posted = await buffer(request);
+      return response.end();
+    }
+    const body = pages[pathname] ?? (await readFile(join(folder, pathname)).catch(() => {}));
+    if (body === undefined) {
+      return response.writeHead(404).end();
+    }
+    site.served.set(pathname, body);
+    response.writeHead(200, { "content-type": MEDIA_TYPES[extname(pathname)] }).end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const site = { url, served: new Map(), close: () => server.close().closeAllConnections() };
+  return site;
 }

@@ -46,7 +46,7 @@ def folders(parent):
 
 
 def test_every_server_folder_has_its_place_among_the_layers():
-    assert folders("server") == {"engine", "daemon", "tool"}
+    assert folders("server") == {"engine", "daemon", "tool", "wasm"}
     assert folders("server/engine") == {*ENGINE, "include"}
     assert folders("server/daemon") == set(DAEMON)
 

@@ -10,10 +10,10 @@ from support import wire
 PIPE = os.environ.get("COLLIDE_ENGINE_PIPE", "").split() or [wire.BUILD / "tests/bin/engine_pipe"]
 
 
-def replies(requests, *limits):
+def replies(requests, *limits, pipe=PIPE):
     """The bytes that answer each request's bytes."""
     data = b"".join(struct.pack("<I", len(each)) + each for each in requests)
-    out = subprocess.run([*PIPE, *limits], input=data, capture_output=True, check=True).stdout
+    out = subprocess.run([*pipe, *limits], input=data, capture_output=True, check=True).stdout
     found = []
     while out:
         end = 4 + struct.unpack_from("<I", out)[0]

@@ -1,7 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
-
 import { check } from "./codec.js";
 import type { Edits } from "./edits.js";
+import { isEqual } from "./equal.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
@@ -189,7 +188,7 @@ export class Body {
   #setFields(fields: input.Body): void {
     const old = this.#fields;
     const names = Object.keys({ ...old, ...fields }) as (keyof input.Body)[];
-    for (const name of names.filter((name) => !isDeepStrictEqual(old[name], fields[name]))) {
+    for (const name of names.filter((name) => !isEqual(old[name], fields[name]))) {
       const geometry = name === "shape" || name === "parts" ? Stale.GEOMETRY : 0;
       const isFrame = name === "shape" && old.shape && fields.shape;
       this.markDirty(isFrame ? Stale.SHAPE : Stale.FIELDS | geometry);

@@ -2,30 +2,19 @@
 //
 // One request is in flight at a time. A second could not be called back if a change in the first
 // were refused, and its queries would be answered in a world that lacks that change.
-import { setTimeout as sleep } from "node:timers/promises";
-
-import { encodeChecked, encodeCommand } from "./codec.js";
 import { CollideError, type ErrorCode } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
-import type { Change, Mirror } from "./mirror.js";
-import { Session, type SessionOptions, waitOf } from "./session.js";
-import { isEviction, Lease } from "./lease.js";
+import { Lease } from "./lease.js";
+import type { Mirror } from "./mirror.js";
+import { type Courier, type Entry, type Executor, Outbox, type Waiter } from "./outbox.js";
+import { Session, type SessionOptions } from "./session.js";
 
 export interface ConnectOptions extends SessionOptions, Omit<input.Open, "world"> {
   /** How long a call keeps trying to reconnect, in milliseconds. By default 10,000. */
   patience?: number;
   /** Has that patience for the first connection too, which otherwise fails at once. */
   wait?: boolean;
-}
-
-interface Entry {
-  bytes: Uint8Array;
-  wait: number;
-  stepTime?: number;
-  change?: Change;
-  resolve(result: output.Result): void;
-  reject(error: unknown): void;
 }
 
 const DEFAULT_PATIENCE_MS = 10_000;
@@ -35,18 +24,14 @@ const LONGEST_PAUSE_MS = 500;
 // A reader's world, or the source of a copy, is missing until its writer has uploaded it again.
 const PASSING: ErrorCode[] = ["DISCONNECTED", "UNAVAILABLE", "TIMEOUT", "NOT_FOUND"];
 
-// Failures that sending the same change again would only repeat.
-const REFUSALS: ErrorCode[] = ["INVALID", "NOT_FOUND", "LIMIT", "CONFLICT", "UNSUPPORTED"];
-
-export class Channel {
+export class Channel implements Courier {
   readonly #address: string;
   readonly #options: ConnectOptions;
   readonly #mirror: Mirror;
   readonly #lease: Lease;
   readonly #onReset: () => void;
-  readonly #queue: Entry[] = [];
+  readonly #outbox: Outbox;
   #session?: Session;
-  #limits = { bytes: Infinity, commands: Infinity };
   #pump?: Promise<void>;
   #closed = false;
 
@@ -54,6 +39,7 @@ export class Channel {
     this.#address = address;
     this.#options = options;
     this.#mirror = mirror;
+    this.#outbox = new Outbox(mirror);
     this.#onReset = onReset;
     const { name, token, readOnly, takeOver, copyOf } = options;
     this.#lease = new Lease({ world: name, token, readOnly, takeOver, copyOf });
@@ -64,50 +50,32 @@ export class Channel {
     this.#markMirrorDirty();
   }
 
-  /** Queues a command behind what has changed so far. It leaves when the caller next awaits. */
-  call(command: input.Command): Promise<output.Result> {
-    return new Promise((resolve, reject) => {
-      if (this.#closed) {
-        throw new CollideError("DISCONNECTED", "the world has been closed");
-      }
-      if (this.#lease.endedBy) {
-        throw this.#lease.endedBy;
-      }
-      const { editMask } = command;
-      const bytes = encodeCommand(editMask ? { editMask: { ...editMask, tiles: true } } : command);
-      for (const change of this.#mirror.takeChanges()) {
-        this.#queue.push({
-          bytes: encodeChecked(change.command),
-          wait: 0,
-          change,
-          resolve: () => change.taken?.(),
-          reject: change.notTaken,
-        });
-      }
-      const remember = editMask && this.#mirror.follow(editMask);
-      this.#queue.push({
-        bytes,
-        wait: waitOf(command),
-        stepTime: command.step?.time,
-        resolve: (result) => {
-          remember?.(result.edited!);
-          resolve(result);
-        },
-        reject,
-      });
-      this.#pump ??= Promise.resolve().then(() => this.#drain());
+  answer<T>(executor: Executor<T>): Promise<T> {
+    return new Promise(executor);
+  }
+
+  /** It leaves when the caller next awaits. */
+  send(command: input.Command, waiter: Waiter): void {
+    if (this.#closed) {
+      throw new CollideError("DISCONNECTED", "the world has been closed");
+    }
+    if (this.#lease.endedBy) {
+      throw this.#lease.endedBy;
+    }
+    this.#outbox.add(command, waiter);
+    this.#pump ??= Promise.resolve().then(() => this.#drain());
+  }
+
+  close(closed: () => void): void {
+    this.#closed = true;
+    void Promise.resolve(this.#pump).then(() => {
+      this.#session?.close();
+      closed();
     });
   }
 
-  /** Waits for the calls that have been made. */
-  async close(): Promise<void> {
-    this.#closed = true;
-    await this.#pump;
-    this.#session?.close();
-  }
-
   async #drain(): Promise<void> {
-    while (this.#queue.length > 0) {
+    while (!this.#outbox.isEmpty) {
       let batch: Entry[] = [];
       try {
         if (!this.#session) {
@@ -115,68 +83,29 @@ export class Channel {
           this.#onReset();
           continue;
         }
-        batch = this.#takeBatch();
+        batch = this.#outbox.takeBatch();
         const wait = batch.reduce((sum, entry) => sum + entry.wait, 0);
         const commands = batch.map((entry) => entry.bytes);
         const { times } = this.#lease;
         times.sent = batch.reduce((time, entry) => entry.stepTime ?? time, times.sent);
         this.#deliver(batch, await this.#session.exchange(commands, wait));
       } catch (error) {
-        this.#abandon(error, batch);
+        this.#outbox.abandon(error, batch);
       }
     }
     this.#pump = undefined;
   }
 
-  #takeBatch(): Entry[] {
-    let count = 0;
-    let room = this.#limits.bytes;
-    for (const entry of this.#queue) {
-      room -= entry.bytes.length;
-      if (room < 0 || count === this.#limits.commands) {
-        break;
-      }
-      count++;
-    }
-    if (count === 0) {
-      const { bytes, change } = this.#queue[0]!;
-      const message = `a command of ${bytes.length} bytes is past the server's --max-request-bytes`;
-      const error = new CollideError("LIMIT", message);
-      change?.refused?.(error);
-      throw error;
-    }
-    return this.#queue.splice(0, count);
-  }
-
   #deliver(batch: Entry[], results: output.Result[]): void {
-    for (const [i, entry] of batch.entries()) {
-      const result = results[i]!;
-      if (!result.error) {
-        this.#lease.times.recorded = entry.stepTime ?? this.#lease.times.recorded;
-        entry.resolve(result);
-        continue;
-      }
-      const error = CollideError.from(result.error);
-      if (isEviction(result.error)) {
-        // A reader's next call looks for a new world of that name.
-        this.#lease.endedBy = this.#options.readOnly ? undefined : error;
-        this.#abandon(error, batch.slice(i));
-        return this.#session?.close();
-      }
-      if (entry.change) {
-        if (REFUSALS.includes(error.code)) {
-          entry.change.refused?.(error);
-        }
-        return this.#abandon(error, batch.slice(i));
-      }
-      entry.reject(error);
+    const { times } = this.#lease;
+    for (const [i, { stepTime }] of batch.entries()) {
+      times.recorded = results[i]!.stepped ? stepTime : times.recorded;
     }
-  }
-
-  /** Fails `entries`, and all that were queued on top of them. None is sent again. */
-  #abandon(error: unknown, entries: Entry[]): void {
-    for (const entry of [...entries, ...this.#queue.splice(0)]) {
-      entry.reject(error);
+    const eviction = this.#outbox.deliver(batch, results);
+    if (eviction) {
+      // A reader's next call looks for a new world of that name.
+      this.#lease.endedBy = this.#options.readOnly ? undefined : eviction;
+      this.#session?.close();
     }
   }
 
@@ -198,23 +127,21 @@ export class Channel {
         }
       }
       // At random, so that a server that comes back is not met by all its clients at once.
-      await sleep(pause * (0.5 + Math.random() / 2));
+      await new Promise((wake) => setTimeout(wake, pause * (0.5 + Math.random() / 2)));
     }
   }
 
   async #open(): Promise<void> {
     const session = new Session(this.#address, this.#options);
     try {
-      const { limits } = await this.#lease.acquire(session);
-      const limit = (name: string) => limits.find((each) => each.name === name)?.value ?? Infinity;
-      this.#limits = { bytes: limit("max-request-bytes"), commands: limit("max-commands") };
+      this.#outbox.setLimits(await this.#lease.acquire(session));
     } catch (error) {
       session.close();
       throw error;
     }
     session.onClose((failure) => {
       this.#session = undefined;
-      this.#abandon(failure, []);
+      this.#outbox.abandon(failure, []);
       this.#markMirrorDirty();
     });
     this.#session = session;

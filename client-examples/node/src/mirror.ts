@@ -3,11 +3,10 @@
 // What is here is the truth. A change that the server did not take, for whatever reason, is stale
 // again, and goes out before the next query: no query is answered in a world that lacks it.
 // One that the server refuses is first taken back, so that it fails only the calls made with it.
-import { isDeepStrictEqual } from "node:util";
-
 import { Body, type BodyFields, Stale, type Traits } from "./body.js";
 import { check } from "./codec.js";
 import { Edits } from "./edits.js";
+import { isEqual } from "./equal.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
@@ -128,7 +127,7 @@ export class Mirror {
   putShape(shape: input.Shape): void {
     const id = checkId(shape.id);
     const checked = check("Shape", shape);
-    if (!isDeepStrictEqual(checked, this.#shapes.get(id))) {
+    if (!isEqual(checked, this.#shapes.get(id))) {
       this.#shapes.set(id, checked);
       this.#stale.shapes.add(id);
     }
@@ -293,7 +292,7 @@ export class Mirror {
   /** A body that has been changed again since gets another try. */
   #takeBackBody(body: Body, refused: Traits): void {
     const { fields, scale } = body.traits;
-    if (!body.alive || !isDeepStrictEqual([fields, scale], [refused.fields, refused.scale])) {
+    if (!body.alive || !isEqual([fields, scale], [refused.fields, refused.scale])) {
       return;
     }
     if (body.accepted) {

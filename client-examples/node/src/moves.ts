@@ -106,16 +106,9 @@ function reachedBy({ moved, packedMoved }: output.Result, index: number): output
   return moved?.position;
 }
 
-/** @internal Gives the bodies, one for each move of a call, the positions in its answer. */
-export async function follow(
-  bodies: (Body | undefined)[],
-  call: Promise<output.Result>,
-): Promise<output.Result> {
+/** @internal Returns what gives the bodies, one for each move of a call, their places in its answer. */
+export function follow(bodies: (Body | undefined)[]): (result?: output.Result) => void {
   const placings = bodies.map((body) => body?.beginMove());
-  let result: output.Result | undefined;
-  try {
-    return (result = await call);
-  } finally {
+  return (result) =>
     bodies.forEach((body, i) => body?.endMove(placings[i]!, result && reachedBy(result, i)));
-  }
 }

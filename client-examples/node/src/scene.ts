@@ -1,13 +1,10 @@
 // Scene files: a Request in the protobuf JSON mapping, or in binary.
-import { readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-
 import type { Body } from "./body.js";
 import { check, decodeScene } from "./codec.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type { Mirror } from "./mirror.js";
+import { platform } from "./platform/node.js";
 
 /** A file's path, its bytes, or what it holds. */
 export type Scene = string | URL | Uint8Array | input.Request;
@@ -32,28 +29,24 @@ function parse(bytes: Uint8Array, name: string): input.Request {
   }
 }
 
-function bytesOfText(text: string, folder: string): Uint8Array {
+function bytesOfText(text: string, sceneFile?: string | URL): Uint8Array {
   if (text.startsWith("@")) {
-    return readFileSync(resolve(folder, text.slice(1)));
+    return platform.readFile(text.slice(1), sceneFile);
   }
-  if (!/^[\w+/-]*={0,2}$/.test(text)) {
+  const digits = /^([\w+/-]*)={0,2}$/.exec(text)?.[1];
+  if (digits === undefined || digits.length % 4 === 1) {
     throw new CollideError("INVALID", `bytes are base64 or "@FILE", not "${text.slice(0, 40)}"`);
   }
-  return Buffer.from(text, "base64");
+  const characters = atob(digits.replaceAll("-", "+").replaceAll("_", "/"));
+  return new Uint8Array(characters.length).map((_, i) => characters.charCodeAt(i));
 }
 
 /** In JSON, bytes may be `"@sprite.png"`: a path from the scene's folder. */
 export function readScene(scene: Scene): readonly input.Command[] {
-  const source = scene instanceof URL ? fileURLToPath(scene) : scene;
-  let request: input.Request;
-  let folder = ".";
-  if (typeof source === "string") {
-    request = parse(readFileSync(source), source);
-    folder = dirname(source);
-  } else {
-    request = source instanceof Uint8Array ? parse(source, "the scene") : source;
-  }
-  const { commands = [] } = check("Request", request, (text) => bytesOfText(text, folder));
+  const file = typeof scene === "string" || scene instanceof URL ? scene : undefined;
+  const source = file === undefined ? (scene as input.Request) : platform.readFile(file);
+  const request = source instanceof Uint8Array ? parse(source, `${file ?? "the scene"}`) : source;
+  const { commands = [] } = check("Request", request, (text) => bytesOfText(text, file));
   commands.forEach(checkCommand);
   return commands;
 }

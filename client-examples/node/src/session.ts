@@ -2,7 +2,8 @@ import { decodeResponse, encodeCommand } from "./codec.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
-import { dial, type Transport, type TransportOptions } from "./transport.js";
+import { platform } from "./platform/node.js";
+import { dial, LOCAL, type Transport, type TransportOptions } from "./transport.js";
 
 export interface SessionOptions extends TransportOptions {
   /** How long a reply may take before the connection is given up, in milliseconds. By default 10,000. */
@@ -11,7 +12,7 @@ export interface SessionOptions extends TransportOptions {
 
 interface Waiter {
   count: number;
-  timer: NodeJS.Timeout;
+  timer?: ReturnType<typeof setTimeout>;
   resolve(results: output.Result[]): void;
   reject(error: CollideError): void;
 }
@@ -31,16 +32,19 @@ export function waitOf({ awaitFrame }: input.Command): number {
  */
 export class Session {
   readonly #transport: Transport;
-  readonly #timeout: number;
+  readonly #timeout?: number; // none for an engine, which cannot fall silent
   readonly #waiters: Waiter[] = [];
   #failure?: CollideError;
   #onClose?: (failure: CollideError) => void;
 
   constructor(address: string, options: SessionOptions = {}) {
-    this.#timeout = options.timeout ?? DEFAULT_TIMEOUT_MS;
+    this.#timeout = address === LOCAL ? undefined : (options.timeout ?? DEFAULT_TIMEOUT_MS);
     this.#transport = dial(address, options, {
       message: (message) => this.#receive(message),
       closed: (cause) => {
+        if (cause instanceof CollideError) {
+          return this.#fail(cause);
+        }
         const why = cause ? cause.message || String(Object(cause).code) : "the server closed it";
         const message = `no connection to ${address}: ${why}`;
         this.#fail(new CollideError("DISCONNECTED", message, "", { cause }));
@@ -63,11 +67,9 @@ export class Session {
       if (this.#failure) {
         throw this.#failure;
       }
-      const limit = Math.min(this.#timeout + wait, LONGEST_TIMER_MS);
-      const giveUp = () => this.#fail(new CollideError("DISCONNECTED", `no reply in ${limit} ms`));
-      const timer = setTimeout(giveUp, limit);
+      const timer = this.#timeout === undefined ? undefined : this.#giveUpIn(this.#timeout + wait);
       this.#waiters.push({ count: commands.length, timer, resolve, reject });
-      this.#transport.send(Buffer.concat(commands));
+      this.#transport.send(platform.concat(commands));
     });
   }
 
@@ -82,6 +84,12 @@ export class Session {
   /** Calls that have no answer yet fail. */
   close(): void {
     this.#fail(new CollideError("DISCONNECTED", "the connection has been closed"));
+  }
+
+  #giveUpIn(milliseconds: number): Waiter["timer"] {
+    const limit = Math.min(milliseconds, LONGEST_TIMER_MS);
+    const giveUp = () => this.#fail(new CollideError("DISCONNECTED", `no reply in ${limit} ms`));
+    return setTimeout(giveUp, limit);
   }
 
   #receive(message: Uint8Array): void {

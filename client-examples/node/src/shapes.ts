@@ -1,7 +1,6 @@
 // The parts that shapes are made of. Each is a plain object; an array of them is a shape too.
-import { readFileSync } from "node:fs";
-
 import type * as input from "./generated/input.js";
+import { platform } from "./platform/node.js";
 
 export type Point = { readonly x: number; readonly y: number } | readonly [number, number];
 
@@ -65,7 +64,7 @@ export function png(
   file: string | URL | Uint8Array,
   { name, x, y, cellWidth, cellHeight, smooth, ...solid }: Grid & Omit<input.Png, "data"> = {},
 ): input.Part {
-  const data = file instanceof Uint8Array ? file : readFileSync(file);
+  const data = file instanceof Uint8Array ? file : platform.readFile(file);
   return { name, mask: { x, y, cellWidth, cellHeight, smooth, png: { data, ...solid } } };
 }
 

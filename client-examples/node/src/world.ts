@@ -1,17 +1,19 @@
-import { EventEmitter } from "node:events";
-
 import type { Body, BodyFields } from "./body.js";
 import { Channel, type ConnectOptions } from "./channel.js";
 import { encodeScene } from "./codec.js";
+import { Engine } from "./engine.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
 import { Mirror } from "./mirror.js";
 import { follow, type MoveOptions, moversOf, movesOf, type MovesOptions } from "./moves.js";
 import type { Points } from "./moves.js";
+import type { Courier, Executor, Waiter } from "./outbox.js";
+import { platform } from "./platform/node.js";
 import { type BodyRef, idOf, type Probe, probeOf } from "./probe.js";
 import { applyChange, readScene, type Scene } from "./scene.js";
 import { type Point, type Shape, shapeFields } from "./shapes.js";
+import { SyncChannel } from "./sync-channel.js";
 
 /** A result, with the time that the server used if the query was about the past. */
 export type Timed<T> = T & { readonly time: number };
@@ -34,6 +36,12 @@ export interface Stepped<Contacts = output.Contact[]> {
   ended: output.BodyPair[];
 }
 
+/** What a call gives: a promise, or in a SyncWorld the answer itself. */
+export type Answer<Mode, T> = Mode extends "sync" ? T : Promise<T>;
+
+/** A world in this process, whose calls return their answers, or throw, at once. */
+export type SyncWorld = World<"sync">;
+
 type Scope = Pick<input.Overlap, "filter" | "at">;
 type ShotClaim = Omit<input.CheckShot, "shooter" | "target" | "start" | "end"> & {
   shooter?: BodyRef;
@@ -46,47 +54,63 @@ function timed<T extends object>(result: T, time: number): Timed<T> {
   return Object.defineProperty(result, "time", { value: time }) as Timed<T>;
 }
 
+const hitsOf = ({ hits }: output.Result) => timed(hits!.hits, hits!.time);
+
 function contactsOf<Options>(contacts?: output.Contacts): Timed<ContactsFor<Options>> {
   const found = contacts?.packed ?? contacts?.contacts ?? [];
   return timed(found as ContactsFor<Options>, contacts?.time ?? 0);
 }
 
 /**
- * A world on a server. Changes are made at once here, and travel with the next call that returns a
- * promise. All the calls that are made before an `await` go in one round trip, and run in order.
+ * A world on a server, or in this process. Changes are made at once here, and travel with the next
+ * call. All the calls that are made before an `await` go in one round trip, and run in order.
  *
  * When the connection is lost, the calls that have no answer fail. The next one reconnects and
  * uploads the world again, and the world emits `reset`: its history is gone.
  */
-export class World extends EventEmitter<{ reset: [] }> {
+export class World<Mode extends "async" | "sync" = "async"> extends platform.Emitter<"reset"> {
   readonly #mirror: Mirror;
-  readonly #channel: Channel;
   readonly #readOnly: boolean;
+  #courier!: Courier;
   // Counted here, so that no frame after a reset takes the time of one before it.
   #lastTime?: number;
 
-  private constructor(address: string, options: ConnectOptions) {
+  private constructor(options: ConnectOptions) {
     super();
     this.#readOnly = options.readOnly ?? false;
     this.#mirror = new Mirror(Boolean(options.copyOf));
-    this.#channel = new Channel(address, options, this.#mirror, () => this.emit("reset"));
   }
 
   /** @internal */
   static async connect(address: string, options: ConnectOptions): Promise<World> {
-    const world = new World(address, options);
-    await world.#channel.connect();
+    const world = new World(options);
+    const channel = new Channel(address, options, world.#mirror, () => world.emit("reset"));
+    world.#courier = channel;
+    await channel.connect();
     return world;
   }
 
-  /** Waits for the calls that have been made, and disconnects. A named world lingers. */
-  close(): Promise<void> {
-    return this.#channel.close();
+  /** @internal */
+  static async createSync(): Promise<SyncWorld> {
+    const world = new World<"sync">({});
+    world.#courier = new SyncChannel(await Engine.start(), world.#mirror);
+    return world;
+  }
+
+  /** Waits for the calls that have been made, and disconnects. A server's named world lingers. */
+  close(): Answer<Mode, void> {
+    return this.#answer((resolve) => this.#courier.close(resolve));
   }
 
   /** Deletes the world on the server, and disconnects. */
-  async drop(): Promise<void> {
-    await Promise.all([this.#channel.call({ drop: {} }), this.close()]);
+  drop(): Answer<Mode, void> {
+    return this.#answer((resolve, reject) => {
+      try {
+        this.#send({ drop: {} }, { resolve() {}, reject });
+      } finally {
+        this.#courier.close(resolve);
+      }
+    });
   }
 
   // Changes
@@ -141,173 +165,235 @@ export class World extends EventEmitter<{ reset: [] }> {
   }
 
   /** Plays a scene into this world. Returns the results of its steps and queries. */
-  async load(scene: Scene): Promise<output.Result[]> {
-    const calls: Promise<output.Result>[] = [];
-    try {
+  load(scene: Scene): Answer<Mode, output.Result[]> {
+    return this.#answer((resolve, reject) => {
+      const results: output.Result[] = [];
       for (const command of readScene(scene)) {
         if (command.clear) {
           this.clear();
         } else if (!applyChange(this.#writable, command)) {
-          calls.push(this.#call(command));
+          this.#send(command, { resolve: (result) => results.push(result), reject });
         }
       }
-    } catch (error) {
-      await Promise.allSettled(calls);
-      throw error;
-    }
-    const [results] = await Promise.all([Promise.all(calls), this.describe()]);
-    return results;
+      this.#send({ describe: {} }, { resolve: () => resolve(results), reject });
+    });
   }
 
   /** Records the present as a frame of history, and gives the pairs that overlap in it. */
-  async step<const Options extends StepOptions>(
+  step<const Options extends StepOptions>(
     options?: Options,
-  ): Promise<Stepped<ContactsFor<Options>>> {
+  ): Answer<Mode, Stepped<ContactsFor<Options>>> {
     const { time, contacts = true, ...how }: StepOptions = options ?? {};
-    const { stepped } = await this.#call({ step: { time, contacts: contacts ? how : undefined } });
-    return { ...stepped!, contacts: contactsOf<Options>(stepped!.contacts) };
+    return this.#ask(
+      () => ({ step: { time, contacts: contacts ? how : undefined } }),
+      ({ stepped }) => ({ ...stepped!, contacts: contactsOf<Options>(stepped!.contacts) }),
+    );
   }
 
   /**
    * Empties the cells of a body's mask whose centres the brush covers, or with `fill` makes them
    * solid. The brush is in the world, like any probe.
    */
-  async editMask(body: BodyRef, brush: Probe, options?: { part?: number; fill?: boolean }) {
-    const editMask = { ...options, body: idOf(body), brush: this.#probe(brush) };
-    return (await this.#call({ editMask })).edited!;
+  editMask(body: BodyRef, brush: Probe, options?: { part?: number; fill?: boolean }) {
+    return this.#ask(
+      () => ({ editMask: { ...options, body: idOf(body), brush: this.#probe(brush) } }),
+      ({ edited }) => edited!,
+    );
   }
 
   /** Replaces a block of a mask's cells, such as the `patch` that another world's edit gave. */
-  async patchMask(body: BodyRef, patch: input.Patch, options?: { part?: number }) {
-    return (await this.#call({ editMask: { ...options, body: idOf(body), patch } })).edited!;
+  patchMask(body: BodyRef, patch: input.Patch, options?: { part?: number }) {
+    return this.#ask(
+      () => ({ editMask: { ...options, body: idOf(body), patch } }),
+      ({ edited }) => edited!,
+    );
   }
 
   // Queries
 
   /** Moves a probe without passing through anything. With `apply`, its body ends up there. */
-  async move(probe: Probe, delta: Point, options?: MoveOptions) {
-    const move = { ...options, probe: this.#probe(probe), delta, ride: idOf(options?.ride) };
-    return (await this.#call({ move })).moved!;
+  move(probe: Probe, delta: Point, options?: MoveOptions) {
+    return this.#ask(
+      () => ({ move: { ...options, probe: this.#probe(probe), delta, ride: idOf(options?.ride) } }),
+      ({ moved }) => moved!,
+    );
   }
 
   /** As a `move` of each body in turn, at far less cost. If it fails, none has moved. */
-  async moves(bodies: Iterable<BodyRef>, delta: Points, options?: MovesOptions) {
-    return (await this.#call({ moves: movesOf(bodies, delta, options) })).packedMoved!;
+  moves(bodies: Iterable<BodyRef>, delta: Points, options?: MovesOptions) {
+    return this.#ask(
+      () => ({ moves: movesOf(bodies, delta, options) }),
+      ({ packedMoved }) => packedMoved!,
+    );
   }
 
   /** Judges a player's claim that a shot hit, in the world as it was `at` the time they saw. */
-  async checkShot({ shooter, target, ...claim }: ShotClaim) {
-    const checkShot = { ...claim, shooter: idOf(shooter), target: idOf(target) };
-    return (await this.#call({ checkShot })).shot!;
+  checkShot(claim: ShotClaim) {
+    return this.#ask(
+      () => ({ checkShot: { ...claim, shooter: idOf(claim.shooter), target: idOf(claim.target) } }),
+      ({ shot }) => shot!,
+    );
   }
 
   /** The nearest hit, or the nearest `maxHits`. With `pierce`, every stretch that it passes. */
-  async raycast(start: Point, end: Point, options?: Omit<input.Raycast, "start" | "end">) {
-    const { hits, time } = (await this.#call({ raycast: { ...options, start, end } })).hits!;
-    return timed(hits, time);
+  raycast(start: Point, end: Point, options?: Omit<input.Raycast, "start" | "end">) {
+    return this.#ask(() => ({ raycast: { ...options, start, end } }), hitsOf);
   }
 
   /** The nearest hit of each of many rays, in parallel arrays. */
-  async raycasts(raycasts: input.Raycasts) {
-    return (await this.#call({ raycasts })).packedHits!;
+  raycasts(raycasts: input.Raycasts) {
+    return this.#ask(
+      () => ({ raycasts }),
+      ({ packedHits }) => packedHits!,
+    );
   }
 
   /** With `until`, the way takes from `at` until then, and the world moves meanwhile. */
-  async sweep(probe: Probe, delta: Point, options?: Omit<input.Sweep, "probe" | "delta">) {
-    const sweep = { ...options, probe: this.#probe(probe), delta };
-    const { hits, time } = (await this.#call({ sweep })).hits!;
-    return timed(hits, time);
+  sweep(probe: Probe, delta: Point, options?: Omit<input.Sweep, "probe" | "delta">) {
+    return this.#ask(() => ({ sweep: { ...options, probe: this.#probe(probe), delta } }), hitsOf);
   }
 
   /** The bodies that a probe overlaps. */
-  async overlap<const Options extends input.ContactOptions & Scope>(probe: Probe, given?: Options) {
+  overlap<const Options extends input.ContactOptions & Scope>(probe: Probe, given?: Options) {
     const { filter, at, ...options } = given ?? ({} as Scope);
-    const overlap = { probe: this.#probe(probe), options, filter, at };
-    return contactsOf<Options>((await this.#call({ overlap })).contacts);
+    return this.#ask(
+      () => ({ overlap: { probe: this.#probe(probe), options, filter, at } }),
+      ({ contacts }) => contactsOf<Options>(contacts),
+    );
   }
 
-  async nearest(probe: Probe, options?: Omit<input.Nearest, "probe">) {
-    const nearest = { ...options, probe: this.#probe(probe) };
-    return contactsOf<object>((await this.#call({ nearest })).contacts);
+  nearest(probe: Probe, options?: Omit<input.Nearest, "probe">) {
+    return this.#ask(
+      () => ({ nearest: { ...options, probe: this.#probe(probe) } }),
+      ({ contacts }) => contactsOf<object>(contacts),
+    );
   }
 
   /** The pairs that overlap, without recording a frame. */
-  async findContacts<const Options extends input.ContactOptions & Scope>(given?: Options) {
+  findContacts<const Options extends input.ContactOptions & Scope>(given?: Options) {
     const { filter, at, ...options } = given ?? ({} as Scope);
-    const findContacts = { options, filter, at };
-    return contactsOf<Options>((await this.#call({ findContacts })).contacts);
+    return this.#ask(
+      () => ({ findContacts: { options, filter, at } }),
+      ({ contacts }) => contactsOf<Options>(contacts),
+    );
   }
 
   /** Two probes against each other, whatever their layers and groups. */
-  async testPair(a: Probe, b: Probe, options?: Omit<input.TestPair, "a" | "b">) {
-    return (await this.#call({ testPair: { ...options, a: this.#probe(a), b: this.#probe(b) } }))
-      .pair!;
+  testPair(a: Probe, b: Probe, options?: Omit<input.TestPair, "a" | "b">) {
+    return this.#ask(
+      () => ({ testPair: { ...options, a: this.#probe(a), b: this.#probe(b) } }),
+      ({ pair }) => pair!,
+    );
   }
 
   /** Which targets each eye sees, in parallel arrays by eye and then by target. */
-  async look({ bodies, ...look }: Omit<input.Look, "bodies"> & { bodies?: Iterable<BodyRef> }) {
-    return (await this.#call({ look: { ...look, bodies: Array.from(bodies ?? [], idOf) } })).seen!;
+  look(look: Omit<input.Look, "bodies"> & { bodies?: Iterable<BodyRef> }) {
+    return this.#ask(
+      () => ({ look: { ...look, bodies: Array.from(look.bodies ?? [], idOf) } }),
+      ({ seen }) => seen!,
+    );
   }
 
   /** The outline of all that one eye sees, as x0, y0, x1, y1 and so on. */
-  async visibleArea(given: Omit<input.VisibleArea, "fromBody"> & { fromBody?: BodyRef }) {
-    const visibleArea = { ...given, fromBody: idOf(given.fromBody) };
-    const { points, time } = (await this.#call({ visibleArea })).area!;
-    return timed(points, time);
+  visibleArea(given: Omit<input.VisibleArea, "fromBody"> & { fromBody?: BodyRef }) {
+    return this.#ask(
+      () => ({ visibleArea: { ...given, fromBody: idOf(given.fromBody) } }),
+      ({ area }) => timed(area!.points, area!.time),
+    );
   }
 
   // Looking
 
-  async describe() {
-    return (await this.#call({ describe: {} })).info!;
+  describe() {
+    return this.#ask(
+      () => ({ describe: {} }),
+      ({ info }) => info!,
+    );
   }
 
-  async listWorlds() {
-    return (await this.#call({ listWorlds: {} })).worlds!.worlds;
+  listWorlds() {
+    return this.#ask(
+      () => ({ listWorlds: {} }),
+      ({ worlds }) => worlds!.worlds,
+    );
   }
 
   /** Bodies as the server has them: all, unless `ids` says which. */
-  async getBodies(getBodies: input.GetBodies = {}) {
-    const { bodies, time } = (await this.#call({ getBodies })).bodies!;
-    return timed(bodies, time);
+  getBodies(getBodies: input.GetBodies = {}) {
+    return this.#ask(
+      () => ({ getBodies }),
+      ({ bodies }) => timed(bodies!.bodies, bodies!.time),
+    );
   }
 
   /** Uploaded shapes as the server has them: all, unless `ids` says which. */
-  async getShapes(getShapes: input.GetShapes = {}) {
-    const { shapes, time } = (await this.#call({ getShapes })).shapes!;
-    return timed(shapes, time);
+  getShapes(getShapes: input.GetShapes = {}) {
+    return this.#ask(
+      () => ({ getShapes }),
+      ({ shapes }) => timed(shapes!.shapes, shapes!.time),
+    );
   }
 
   /** For readers: waits for a new frame, which the calls that follow then see. */
-  async awaitFrame(awaitFrame: input.AwaitFrame = {}) {
-    return (await this.#call({ awaitFrame })).info!.world;
+  awaitFrame(awaitFrame: input.AwaitFrame = {}) {
+    return this.#ask(
+      () => ({ awaitFrame }),
+      ({ info }) => info!.world,
+    );
   }
 
   /** A picture of the world, and of the queries that were made with it in one round trip. */
-  async draw(draw: input.Draw = {}) {
-    return (await this.#call({ draw })).picture!;
+  draw(draw: input.Draw = {}) {
+    return this.#ask(
+      () => ({ draw }),
+      ({ picture }) => picture!,
+    );
   }
 
   /** A binary scene, for `load` or `collide run`. */
-  async save(save: input.Save = {}): Promise<Uint8Array> {
-    return encodeScene((await this.#call({ save })).scene!);
+  save(save: input.Save = {}) {
+    return this.#ask(
+      () => ({ save }),
+      ({ scene }) => encodeScene(scene!),
+    );
   }
 
   #probe(probe: Probe): input.Probe {
     return probeOf(probe, this.bodies);
   }
 
+  #answer<T>(executor: Executor<T>): Answer<Mode, T> {
+    return this.#courier.answer(executor) as Answer<Mode, T>;
+  }
+
+  /** The command is made in here, so that a bad argument fails as any other fault of a call does. */
+  #ask<T>(command: () => input.Command, read: (result: output.Result) => T): Answer<Mode, T> {
+    return this.#answer<T>((resolve, reject) =>
+      this.#send(command(), { resolve: (result) => resolve(read(result)), reject }),
+    );
+  }
+
   /** Steps and applied moves change what the server holds, and so what must be remembered here. */
-  async #call(command: input.Command): Promise<output.Result> {
+  #send(command: input.Command, waiter: Waiter): void {
     if (command.step) {
       const time = command.step.time ?? (this.#lastTime ?? -1) + 1;
       if (Number.isFinite(time)) {
         this.#lastTime = Math.max(time, this.#lastTime ?? time);
       }
-      return this.#channel.call({ step: { ...command.step, time } });
+      return this.#courier.send({ step: { ...command.step, time } }, waiter);
     }
     const moving = moversOf(command).map((id) => this.bodies.get(Number(id)));
-    const result = this.#channel.call(command);
-    return moving.length > 0 ? follow(moving, result) : result;
+    this.#courier.send(command, {
+      resolve(result) {
+        endMoves(result);
+        waiter.resolve(result);
+      },
+      reject(error) {
+        endMoves();
+        waiter.reject(error);
+      },
+    });
+    // Only now that it has been sent, which may throw. No answer comes before the caller returns.
+    const endMoves = follow(moving);
   }
 }

@@ -1,0 +1,167 @@
+// Reads protobuf's binary format into plain objects. Bytes that are no such message throw.
+import type { Field, Fields, Message } from "./schema.js";
+import { WireType, wireTypeOf } from "./wire-writer.js";
+
+/**
+ * A `result` has every field, as zero if it was left out, and names for its enums. A `scene` has
+ * only what was written, since there unset differs from zero. A `file` is a scene that marks with
+ * `$unknowns` each message that has a field which the protocol does not.
+ */
+export type Form = "result" | "scene" | "file";
+
+const LONGEST_VARINT = 10;
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+function zeroOf(field: Field): unknown {
+  if (field.message) {
+    return blank(field.message);
+  }
+  switch (field.type) {
+    case "string":
+      return "";
+    case "bytes":
+      return new Uint8Array();
+    case "bool":
+      return false;
+    default:
+      return field.enum?.names[0] ?? 0;
+  }
+}
+
+/** Copying a template is the quickest way to make many objects with the same fields. */
+const blanks = new Map<Message, { template: Fields; objects: Field[] }>();
+
+function blank(type: Message): Fields {
+  let known = blanks.get(type);
+  if (!known) {
+    const fields = [...type.fields.values()].filter(
+      ({ repeated, oneof, message }) => repeated || (!oneof && (message?.isAlwaysPresent ?? true)),
+    );
+    known = {
+      template: Object.fromEntries(fields.map((f) => [f.name, f.repeated ? [] : zeroOf(f)])),
+      objects: fields.filter((field) => field.repeated || field.message),
+    };
+    blanks.set(type, known);
+  }
+  const message = { ...known.template };
+  for (const field of known.objects) {
+    message[field.name] = field.repeated ? [] : zeroOf(field);
+  }
+  return message;
+}
+
+export class Reader {
+  readonly #bytes: Uint8Array;
+  readonly #view: DataView;
+  #position = 0;
+  #end: number; // of the message or list that is being read
+
+  constructor(bytes: Uint8Array) {
+    this.#bytes = bytes;
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.#end = bytes.length;
+  }
+
+  /** Passes over so many bytes, and returns where they begin. */
+  #take(count: number): number {
+    const start = this.#position;
+    if (count > this.#end - start) {
+      throw new RangeError(`the value at byte ${start} is cut short`);
+    }
+    this.#position += count;
+    return start;
+  }
+
+  varint(): number {
+    let value = 0;
+    for (let i = 0, weight = 1; i < LONGEST_VARINT; i++, weight *= 0x80) {
+      const byte = this.#bytes[this.#take(1)]!;
+      value += (byte & 0x7f) * weight;
+      if (byte < 0x80) {
+        return value;
+      }
+    }
+    throw new RangeError(`the number before byte ${this.#position} is too long`);
+  }
+
+  #span(): Uint8Array {
+    return this.#bytes.subarray(this.#take(this.varint()), this.#position);
+  }
+
+  /** Confines reading to the value whose length comes next. Returns the end to go back to. */
+  #enter(): number {
+    const outer = this.#end;
+    const start = this.#take(this.varint());
+    this.#end = this.#position;
+    this.#position = start;
+    return outer;
+  }
+
+  #skip(wireType: number): void {
+    if (wireType === WireType.VARINT) {
+      this.varint();
+    } else if (wireType === WireType.LENGTH) {
+      this.#span();
+    } else if (wireType === WireType.EIGHT_BYTES || wireType === WireType.FOUR_BYTES) {
+      this.#take(wireType === WireType.EIGHT_BYTES ? 8 : 4);
+    } else {
+      throw new RangeError(`there is no wire type ${wireType}`);
+    }
+  }
+
+  /** A message that comes twice is merged with the `earlier` one. */
+  #value(field: Field, form: Form, earlier?: unknown): unknown {
+    if (field.message) {
+      const outer = this.#enter();
+      const inner = field.type === "Request" ? "scene" : form;
+      const message = this.message(field.message, inner, earlier as Fields | undefined);
+      this.#end = outer;
+      return message;
+    }
+    switch (field.type) {
+      case "double":
+        return this.#view.getFloat64(this.#take(8), true);
+      case "fixed32":
+        return this.#view.getUint32(this.#take(4), true);
+      case "string":
+        return utf8.decode(this.#span());
+      case "bytes":
+        return this.#span();
+      case "bool":
+        return this.varint() !== 0;
+    }
+    const number = this.varint();
+    return (form === "result" && field.enum?.names[number]) || number;
+  }
+
+  #packed(field: Field, form: Form, items: unknown[]): void {
+    const outer = this.#enter();
+    while (this.#position < this.#end) {
+      items.push(this.#value(field, form));
+    }
+    this.#end = outer;
+  }
+
+  message(type: Message, form: Form, message = form === "result" ? blank(type) : {}): Fields {
+    while (this.#position < this.#end) {
+      const tag = this.varint();
+      const field = type.byNumber[Math.floor(tag / 8)];
+      const wireType = tag & 7;
+      if (!field) {
+        this.#skip(wireType);
+        if (form === "file") {
+          message.$unknowns = true;
+        }
+      } else if (wireType === wireTypeOf(field) && !field.repeated) {
+        message[field.name] = this.#value(field, form, field.message && message[field.name]);
+      } else if (wireType === wireTypeOf(field)) {
+        ((message[field.name] ??= []) as unknown[]).push(this.#value(field, form));
+      } else if (wireType === WireType.LENGTH && field.repeated) {
+        this.#packed(field, form, (message[field.name] ??= []) as unknown[]);
+      } else {
+        throw new RangeError(`${type.name}.${field.name} has the wrong wire type`);
+      }
+    }
+    return message;
+  }
+}
