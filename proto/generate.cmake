@@ -3,7 +3,7 @@
 #
 # It reads the .proto as that is laid out: one declaration a line, and no nested messages.
 
-# Commands with these numbers ask about geometry. The C library has a function for each.
+# Commands with these numbers ask about geometry. The C library has a function for each, and for Share.
 set(first_query 20)
 set(last_query 39)
 
@@ -90,7 +90,8 @@ macro(list_commands)
     string(TOUPPER ${name} NAME)
     string(TOUPPER ${result} RESULT)
     string(APPEND commands " \\\n    X(${name}, ${NAME}, ${RESULT})")
-    if(Command.${name}.number GREATER_EQUAL first_query AND Command.${name}.number LESS_EQUAL last_query)
+    if((Command.${name}.number GREATER_EQUAL first_query AND Command.${name}.number LESS_EQUAL last_query)
+       OR name MATCHES "^share$")
       set(type Collide${Command.${name}.type})
       string(APPEND queries " \\\n    X(${name}, ${NAME}, ${type})")
       string(APPEND query_functions

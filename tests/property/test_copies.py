@@ -22,7 +22,9 @@ def parts(dice):
     size = dice.uniform(2, 20)
     rows = ["#" * dice.randrange(60, 90) for _ in range(70)]
     mask = {"mask": {"text": {"rows": ["#" * 90, *rows]}, "smooth": dice.random() < 0.5}}
-    return [dice.choice([{"circle": {"radius": size}}, {"rect": {"width": size, "height": 3}}, mask])]
+    return [
+        dice.choice([{"circle": {"radius": size}}, {"rect": {"width": size, "height": 3}}, mask])
+    ]
 
 
 def pose(dice):

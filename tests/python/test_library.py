@@ -387,6 +387,8 @@ def test_every_command_has_a_method(server, requests):
             picture = batch.draw((0, 0, 4, 2), width=64)
         assert picture.result().data.startswith(b"\x89PNG")
         assert world.describe().world.layers == ["default", "spare"]
+        world.apply(world.share().data)
+        world.roll_back()
         world.clear()
         assert not body.alive
         world.drop()

@@ -57,6 +57,10 @@ def test_the_installed_package_runs_its_manual(installed, server):
         assert reader.describe().world.frames == 4
 
 
+def test_the_installed_package_runs_the_guide_to_prediction(installed, server):
+    assert run_examples(wire.ROOT / "docs/prediction.md", installed, server) == ""
+
+
 def test_the_installed_package_runs_the_guide_to_terrain(installed, server):
     assert run_examples(wire.ROOT / "docs/terrain.md", installed, server) == ""
 

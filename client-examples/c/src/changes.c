@@ -79,11 +79,28 @@ void collide_remove_shape(CollideWorld *world, uint32_t id) {
     mirror_remove_shape(&world->mirror, id, world_fault(world));
 }
 
+// Whether it can only be a body that came in an update.
+static bool is_copied(const CollideWorld *world, uint32_t id) {
+    return world->follows && !entry_table_find(&world->mirror.bodies, id);
+}
+
 void collide_remove_body(CollideWorld *world, uint32_t id) {
+    if (is_copied(world, id)) {
+        CollideRemoveBodies removal = {.n_ids = 1, .ids = &id};
+        world_pass_on(world, &(CollideCommand){.command_case = KIND(REMOVE_BODIES),
+                                               .remove_bodies = &removal});
+        return;
+    }
     mirror_remove_body(&world->mirror, id, world_fault(world));
 }
 
 void collide_set_position(CollideWorld *world, uint32_t id, double x, double y) {
+    if (is_copied(world, id)) {
+        CollideSetPoses poses = {.n_ids = 1, .ids = &id, .n_x = 1, .x = &x, .n_y = 1, .y = &y};
+        world_pass_on(world,
+                      &(CollideCommand){.command_case = KIND(SET_POSES), .set_poses = &poses});
+        return;
+    }
     TableEntry *body = mirror_find_body(&world->mirror, id, world_fault(world));
     if (body) {
         mirror_set_position(&world->mirror, body, x, y, world_fault(world));
@@ -127,6 +144,7 @@ void collide_configure(CollideWorld *world, const CollideSettings *settings) {
 void collide_clear(CollideWorld *world) {
     mirror_clear(&world->mirror);
     world->has_stepped = false;
+    world->follows = false;
 }
 
 // For an adopted command, which has no NULL where a message should be.
@@ -167,9 +185,23 @@ static bool apply_change(CollideWorld *world, const CollideCommand *command, Col
     case KIND(DROP):
         return failure_set(error, COLLIDE_INVALID,
                            "a world opens itself from its options: use a client to Open or Drop");
+    case KIND(SAVEPOINT):
+    case KIND(ROLLBACK):
+        return failure_set(error, COLLIDE_INVALID,
+                           "only collide_apply and collide_roll_back can roll a world back");
     default:
         return failure_set(error, COLLIDE_INVALID, "the command is empty");
     }
+}
+
+static bool places_copied_bodies(const CollideWorld *world, const CollideCommand *command) {
+    const CollideSetPoses *poses =
+        command->command_case == KIND(SET_POSES) ? command->set_poses : NULL;
+    bool all = poses && world->follows;
+    for (size_t i = 0; all && poses->ids && i < poses->n_ids; i++) {
+        all = is_copied(world, poses->ids[i]);
+    }
+    return all;
 }
 
 CollideTicket collide_command(CollideWorld *world, const CollideCommand *command) {
@@ -179,6 +211,10 @@ CollideTicket collide_command(CollideWorld *world, const CollideCommand *command
     // The protocol numbers its queries from FindContacts on.
     if (command->command_case == KIND(STEP) || command->command_case >= KIND(FIND_CONTACTS)) {
         return world_ask(world, command->command_case, command->step);
+    }
+    if (places_copied_bodies(world, command)) {
+        world_pass_on(world, command);
+        return 0;
     }
     slab_reset(&world->scratch);
     ProtobufCAllocator allocator = slab_allocator(&world->scratch);

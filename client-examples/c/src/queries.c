@@ -7,7 +7,7 @@
 #include "world_internal.h"
 
 static void number_step(CollideWorld *world, CollideStep *step) {
-    if (step->when_case != COLLIDE__V1__STEP__WHEN_TIME) {
+    if (step->when_case != COLLIDE__V1__STEP__WHEN_TIME && !world->follows) {
         step->when_case = COLLIDE__V1__STEP__WHEN_TIME;
         step->time = world->has_stepped ? world->last_time + 1 : 0;
     }

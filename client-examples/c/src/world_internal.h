@@ -12,6 +12,7 @@ struct CollideWorld {
     ScratchSlab scratch;
     bool has_stepped;
     double last_time;
+    bool follows; // it takes updates, whose bodies and times only the server knows
 
     // The next sync.
     SyncBatch gathering;
@@ -42,6 +43,9 @@ bool world_gather_changes(CollideWorld *world);
 
 // Adds the mirror's changes to the gathering batch. False if memory ran out.
 bool world_upload_changes(CollideWorld *world);
+
+// Adds a change to the next sync as it is, with no record in the mirror.
+void world_pass_on(CollideWorld *world, const CollideCommand *command);
 
 // Adds a step or a query to the next sync. `message` is the command's member of that kind.
 CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase kind,

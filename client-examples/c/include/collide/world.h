@@ -95,9 +95,22 @@ CollideTicket collide_edit_mask(CollideWorld *world, const CollideEditMask *edit
 //     const CollideHits *collide_hits(const CollideWorld *, CollideTicket, CollideError *);
 #include <collide/queries.h>
 
-// Any command but Open and Drop. A change is noted as by the functions above, and has ticket 0
-// unless it is a Step or an EditMask.
+// Any command but Open, Drop, Savepoint and Rollback. A change is noted as by the functions above,
+// and has ticket 0 unless it is a Step or an EditMask.
 CollideTicket collide_command(CollideWorld *world, const CollideCommand *command);
+
+// ---------------------------------------------------------------- copies
+
+// collide_share asks for an update, and collide_update gives it. This takes its `scene`, and makes
+// the world a copy of that frame. It rolls back first. A difference that does not follow the last
+// update fails the sync with CONFLICT, and changes nothing. An update is never sent twice.
+//
+// The bodies of an update are not kept here, so collide_get_pose does not know them. Queries take
+// their ids, and so do collide_set_position, collide_remove_body and a SetPoses command.
+void collide_apply(CollideWorld *world, const void *update, size_t size);
+
+// Takes back every change and step since the last update.
+void collide_roll_back(CollideWorld *world);
 
 // ---------------------------------------------------------------- the round trip
 

@@ -47,6 +47,7 @@ from collide.results import (
 )
 from collide.server import private_server
 from collide.state import Bodies, BodyState, Info, Picture, Shapes, WorldInfo
+from collide.update import Update
 from collide.vector import Point, Vec2
 from collide.world import World
 
@@ -109,6 +110,7 @@ __all__ = [
     "Timeout",
     "Unavailable",
     "Unsupported",
+    "Update",
     "Vec2",
     "Verdict",
     "World",

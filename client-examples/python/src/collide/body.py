@@ -211,7 +211,7 @@ class Body:
 
 def resolve_shape(mirror: "Mirror", geometry: Geometry) -> Shape | tuple[Part, ...]:
     if isinstance(geometry, Shape):
-        if geometry.id not in mirror.shapes:
+        if geometry.id not in mirror.shapes and not mirror.follows:
             raise NotFound(f"this world has no shape {geometry.id}", "shape")
         return geometry
     parts = parts_of(geometry)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from collide import packing
 from collide.body import Body, Shape, Traits
 from collide.edits import EditedParts
-from collide.errors import Code, Error
+from collide.errors import Code, Error, Invalid
 from collide.geometry import Part, decode_part
 from collide.state import BodyState
 from collide.v1 import collide_pb2 as pb
@@ -60,6 +60,7 @@ class Mirror:
         self.matrix = pb.SetLayers()
         self.settings = pb.Configure()
         self.time: float | None = None  # of the last step
+        self.follows = False  # it takes updates, whose bodies and shapes are not kept here
         self.next_body = 1
         self.next_shape = 1
 
@@ -72,15 +73,26 @@ class Mirror:
 
     def new_body_id(self) -> int:
         """Never one that it gave before, so that the past does not confuse two bodies."""
+        self._check_knows_all()
         while self.next_body in self.bodies:
             self.next_body += 1
         self.next_body += 1
         return self.next_body - 1
 
     def new_shape_id(self) -> int:
+        self._check_knows_all()
         while self.next_shape in self.shapes:
             self.next_shape += 1
         return self.next_shape
+
+    def _check_knows_all(self) -> None:
+        if self.follows:
+            raise Invalid("a copy cannot tell which ids are free, so give one", "id")
+
+    def become_copy(self) -> None:
+        """No change may be queued."""
+        self.bodies, self.shapes = {}, {}
+        self.follows = True
 
     def forget(self, id: int) -> None:
         queues = (self.edited, self.moved, self.turned, self.flipped, self.teleported)
@@ -176,14 +188,14 @@ class Mirror:
     def record(self, command: pb.Command, result: pb.Result) -> None:
         """Follows a command that succeeded, and that did not come from the queue."""
         match command.WhichOneof("command"):
-            case "step":
+            case "step" | "rollback":
                 self.time = result.stepped.time
-            case "move" if command.move.apply:
+            case "move" if command.move.apply and command.move.probe.body in self.bodies:
                 body = self.bodies[command.move.probe.body]
                 body._x, body._y = result.moved.position.x, result.moved.position.y
             case "moves" if command.moves.rules.apply:
                 self._record_moves(command.moves.ids, result.packed_moved)
-            case "edit_mask" if result.edited.cells:
+            case "edit_mask" if result.edited.cells and command.edit_mask.body in self.bodies:
                 self._record_edit(command.edit_mask, result.edited)
             case "put_shapes":
                 for shape in command.put_shapes.shapes:
@@ -193,7 +205,8 @@ class Mirror:
                     self.shapes.pop(id, None)
             case "put_bodies":
                 for message in command.put_bodies.bodies:
-                    self._record_body(message)
+                    if not message.keep_shape or message.id in self.bodies:
+                        self._record_body(message)
             case "remove_bodies":
                 for id in command.remove_bodies.ids:
                     self.forget(id)
@@ -210,6 +223,7 @@ class Mirror:
                 self.bodies, self.shapes, self.layers = {}, {}, {}
                 self.matrix.Clear()
                 self.time = None
+                self.follows = False
 
     def _record_edit(self, edit: pb.EditMask, edited: pb.Edited) -> None:
         body = self.bodies[edit.body]
@@ -238,12 +252,13 @@ class Mirror:
                 body._x, body._y = x, y
 
     def _record_poses(self, poses: pb.SetPoses) -> None:
-        bodies = [self.bodies[id] for id in poses.ids]
+        bodies = {i: self.bodies[id] for i, id in enumerate(poses.ids) if id in self.bodies}
         for column in ("x", "y", "angle", "flip_x"):
-            for body, value in zip(bodies, getattr(poses, column), strict=False):
-                setattr(body, f"_{column}", value)
-        for body, id in zip(bodies, poses.shape, strict=False):
-            body._traits = body._accepted = body._traits._replace(shape=Shape(id))
+            values = getattr(poses, column)
+            for i, body in bodies.items() if values else ():
+                setattr(body, f"_{column}", values[i])
+        for i, body in bodies.items() if poses.shape else ():
+            body._traits = body._accepted = body._traits._replace(shape=Shape(poses.shape[i]))
 
 
 def _set_poses(ids: Collection[int], accepted: Callable[[], object], **columns: Any) -> Change:

@@ -36,6 +36,7 @@ from collide.body import Body, Shape
 from collide.edits import Edited, Patch
 from collide.errors import Invalid
 from collide.geometry import Rect, is_numbers
+from collide.update import Update
 from collide.v1 import collide_pb2 as pb
 from collide.vector import Point, encode_point, to_list, vec2
 
@@ -566,10 +567,32 @@ def draw(
     return Query(pb.Command(draw=message), lambda result: state.Picture.decode(result.picture))
 
 
-def save(*, history: bool = False) -> Query[bytes]:
+def _names(layers: str | Iterable[str]) -> list[str]:
+    return [layers] if isinstance(layers, str) else list(layers)
+
+
+def save(
+    *,
+    history: bool = False,
+    layers: str | Iterable[str] = (),
+    frame: bool = False,
+    since: float | None = None,
+    epoch: int = 0,
+) -> Query[bytes]:
     """The world as a binary scene, which World.load and `collide run` read."""
-    command = pb.Command(save=pb.Save(history=history))
-    return Query(command, lambda result: bytes(result.scene.SerializeToString()))
+    message = pb.Save(history=history, layers=_names(layers), frame=frame, since=since, epoch=epoch)
+    return Query(pb.Command(save=message), lambda result: bytes(result.scene.SerializeToString()))
+
+
+def share(
+    after: Update | None = None, *, layers: str | Iterable[str] = (), history: bool = False
+) -> Query[Update]:
+    """What takes a copy to the newest frame: a difference from the update that it comes `after`,
+    or the whole frame if there is none or that is out of reach. With `layers`, it tells of no
+    others."""
+    label = None if after is None else pb.Savepoint(source=after.source, time=after.time)
+    command = pb.Command(share=pb.Share(after=label, layers=_names(layers), history=history))
+    return Query(command, lambda result: Update.decode(result.update))
 
 
 class _Method(Protocol[Arguments, Value]):
@@ -614,6 +637,7 @@ class Queries:
     list_worlds = _method(list_worlds)
     draw = _method(draw)
     save = _method(save)
+    share = _method(share)
 
 
 class WriterQueries(Queries):

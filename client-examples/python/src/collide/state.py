@@ -88,6 +88,7 @@ class WorldInfo:
     readers: int
     has_writer: bool
     bytes: int
+    epoch: int = 0
 
     @classmethod
     def decode(cls, message: pb.WorldInfo) -> "WorldInfo":
@@ -102,6 +103,7 @@ class WorldInfo:
             message.readers,
             message.has_writer,
             message.bytes,
+            message.epoch,
         )
 
 

@@ -5,7 +5,7 @@ import operator
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from collide import queries
+from collide import packing, queries
 from collide.arguments import BodyId
 from collide.body import (
     MAX_COORDINATE,
@@ -25,6 +25,7 @@ from collide.lease import Lease
 from collide.mirror import Mirror
 from collide.scene import read_scene
 from collide.session import Session
+from collide.update import read_update
 from collide.v1 import collide_pb2 as pb
 from collide.vector import Point, to_list, vec2
 
@@ -153,6 +154,8 @@ class World(Client, queries.WriterQueries):
                 if body._accepted is not None:
                     self._mirror.removed.add(body.id)
                 self._mirror.forget(body.id)
+            elif body is None and self._mirror.follows:
+                self._mirror.removed.add(int(given))
 
     def set_poses(
         self,
@@ -161,14 +164,20 @@ class World(Client, queries.WriterQueries):
         y: Iterable[float],
         angle: Iterable[float] | None = None,
     ) -> None:
-        """Places many bodies at once. Each argument is a list or an array."""
-        live = self._mirror.bodies
+        """Places many bodies at once. Each argument is a list or an array. In a copy they may be
+        bodies that came in an update, and then it runs at once."""
+        ids = list(map(operator.index, to_list(bodies)))
+        xs, ys = _checked_column(x, len(ids), "x"), _checked_column(y, len(ids), "y")
+        angles = [] if angle is None else _checked_column(angle, len(ids), "angle")
+        if self._mirror.follows:
+            command = pb.Command(set_poses={})
+            packing.extend(command.set_poses, ids=ids, x=xs, y=ys, angle=angles)
+            self.send(command)
+            return
         try:
-            found = list(map(live.__getitem__, map(operator.index, to_list(bodies))))
+            found = list(map(self._mirror.bodies.__getitem__, ids))
         except KeyError as error:
             raise NotFound(f"there is no body {error}", "bodies") from None
-        xs, ys = _checked_column(x, len(found), "x"), _checked_column(y, len(found), "y")
-        angles = [] if angle is None else _checked_column(angle, len(found), "angle")
         moved, turned = self._mirror.moved, self._mirror.turned
         for body, new_x, new_y in zip(found, xs, ys, strict=True):
             if body._x != new_x or body._y != new_y:
@@ -233,6 +242,24 @@ class World(Client, queries.WriterQueries):
         """Empties the world of shapes, bodies, layers and history."""
         self.send(pb.Command(clear=pb.Clear()))
 
+    def apply(self, update: bytes) -> float:
+        """Makes this world a copy of the frame that an update's `data` is of, and returns that
+        frame's time. It rolls back first. A difference that does not follow the last update raises
+        Conflict, and changes nothing.
+
+        A copy's bodies are known by id alone. It has a Body only for one that was added since."""
+        return self._follow(read_update(update))
+
+    def roll_back(self) -> float:
+        """Takes back every change and step since the last `apply`. Returns the time of that."""
+        return self._follow([pb.Command(rollback=pb.Rollback())])
+
+    def _follow(self, commands: Sequence[pb.Command]) -> float:
+        results = self._run(commands)
+        if not results[0].HasField("error"):
+            self._mirror.become_copy()
+        return checked(results)[-1].stepped.time
+
     def drop(self) -> None:
         """Deletes the world from the server, and closes the connection."""
         checked(self._run([pb.Command(drop=pb.Drop())]))
@@ -242,6 +269,8 @@ class World(Client, queries.WriterQueries):
         """Runs commands in the protocol's own classes, and keeps track of what they change."""
         if any(command.WhichOneof("command") in ("open", "drop") for command in commands):
             raise Invalid("a World stays on one world: make another, or call drop()", "commands")
+        if any(command.HasField("rollback") for command in commands):
+            raise Invalid("only apply() and roll_back() can roll a World back", "commands")
         return checked(self._run(commands))
 
     def _run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
