@@ -269,7 +269,9 @@ def test_buffers_that_clients_hold_leave_room_for_the_work_of_others():
         for size in [1 << 20] * 40 + [1 << 17] * 40:
             with contextlib.suppress(ConnectionError):
                 stack.enter_context(server.session()).socket.sendall(wire.frame(bytes(size))[:-1])
-        assert load.metric(server, MEMORY) > 0.9 * (32 << 20)
+        # The page of metrics needs a buffer too, so it is either refused or shows a full server.
+        refused = load.get(server, "/metrics")[0] != 200
+        assert refused or load.metric(server, MEMORY) > 0.9 * (32 << 20)
         assert match.run({"step": {}}, {"raycast": {}})[1].hits.hits[0].body == 1
 
 
