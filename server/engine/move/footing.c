@@ -39,11 +39,11 @@ static Touches touches_around(const Mover *mover, Bodies *bodies) {
 }
 
 // Whether this side is a real surface that the shape could rest on. One corner that only meets
-// another holds nothing up, if the way down its other side is open.
+// another holds nothing up, unless it is a point on a seam.
 static bool bears(const Mover *mover, const Touches *touches, const Touch *touch, int side) {
     return touches_expose(touches, touch, side, mover->work) &&
            (!touch_is_corner(touch) || vec_dot(touch->sides[1 - side], mover->up) > PARALLEL ||
-            !touches_expose(touches, touch, 1 - side, mover->work));
+            (touch->thin && touches->count > 1));
 }
 
 Footing footing_of(const Mover *mover) {
