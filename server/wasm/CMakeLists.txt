@@ -1,3 +1,6 @@
+if(NOT CMAKE_C_COMPILER_VERSION MATCHES "^14\\.")
+  message(WARNING "longjmp.c is written for clang 14, and may not link with this one")
+endif()
 find_program(WASM_OPT wasm-opt REQUIRED)
 
 # Players download this, so what no tick runs is compiled for size.

@@ -14,7 +14,6 @@ typedef struct JumpTarget {
     uint32_t label;
 } JumpTarget;
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-*,readability-identifier-naming)
 JumpTarget *saveSetjmp(jmp_buf buffer, uint32_t label, JumpTarget *table, uint32_t capacity);
 uint32_t testSetjmp(uint32_t serial, const JumpTarget *table, uint32_t capacity);
 uint32_t getTempRet0(void);
@@ -52,4 +51,3 @@ void __wasm_longjmp(void *buffer, int value) {
     jump.value = value;
     __builtin_wasm_throw(LONGJMP_TAG, &jump);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-*,readability-identifier-naming)

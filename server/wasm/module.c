@@ -31,7 +31,6 @@ const CollideEngineReply *module_call(size_t size) {
 }
 
 // In place of wasi-libc's, which needs a file to write to.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-*)
 void __assert_fail(const char *condition, const char *file, int line, const char *function) {
     (void)function;
     host_fail(condition, file, line);
