@@ -25,6 +25,7 @@ export type { Scene } from "./scene.js";
 export { Session, type SessionOptions } from "./session.js";
 export { capsule, circle, mask, png, polygon, polyline, rect, segment } from "./shapes.js";
 export type { Point, Shape } from "./shapes.js";
+export type { ShareOptions, Update, UpdateLabel } from "./update.js";
 export { World } from "./world.js";
 export type { StepOptions, Stepped, SyncWorld, Timed } from "./world.js";
 

@@ -156,6 +156,12 @@ export class Mirror {
   }
 
   clear(): void {
+    this.forgetAll();
+    this.markAllDirty();
+  }
+
+  /** Leaves the server's world as it is. No change may be waiting, unless `markAllDirty` follows. */
+  forgetAll(): void {
     this.bodies.forEach((body) => body.disown());
     this.bodies.clear();
     this.#shapes.clear();
@@ -163,7 +169,6 @@ export class Mirror {
     this.#editsOfCopy.clear();
     this.#accepted.shapes.clear();
     this.#matrix = this.#accepted.matrix = this.#removedFromCopy = undefined;
-    this.markAllDirty();
   }
 
   /** For a server that may hold anything, or nothing. A copy must have been made afresh. */

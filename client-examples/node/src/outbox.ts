@@ -10,6 +10,8 @@ import { waitOf } from "./session.js";
 export interface Waiter {
   resolve(result: output.Result): void;
   reject(error: unknown): void;
+  /** If it fails, nothing that is queued behind it may be sent. */
+  failsTheRest?: boolean;
 }
 
 export interface Entry extends Waiter {
@@ -76,6 +78,7 @@ export class Outbox {
         waiter.resolve(result);
       },
       reject: waiter.reject,
+      failsTheRest: waiter.failsTheRest,
     });
   }
 
@@ -113,9 +116,9 @@ export class Outbox {
         this.abandon(error, batch.slice(i));
         return error;
       }
-      if (entry.change) {
+      if (entry.change || entry.failsTheRest) {
         if (REFUSALS.includes(error.code)) {
-          entry.change.refused?.(error);
+          entry.change?.refused?.(error);
         }
         this.abandon(error, batch.slice(i));
         return;

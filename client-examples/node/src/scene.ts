@@ -51,10 +51,17 @@ export function readScene(scene: Scene): readonly input.Command[] {
   return commands;
 }
 
-function checkCommand({ open, drop, setPoses }: input.Command, index: number): void {
+function checkCommand({ open, drop, rollback, setPoses }: input.Command, index: number): void {
   if (open || drop) {
     const message = "a scene cannot choose its world; give `connect` the name";
     throw new CollideError("INVALID", message, `commands[${index}]`);
+  }
+  if (rollback) {
+    throw new CollideError(
+      "INVALID",
+      "a scene cannot roll back; `apply` takes an update",
+      `commands[${index}]`,
+    );
   }
   for (const column of ["x", "y", "angle", "shape", "flipX"] as const) {
     if (![0, setPoses?.ids?.length].includes(setPoses?.[column]?.length ?? 0)) {

@@ -14,6 +14,7 @@ import { type BodyRef, idOf, type Probe, probeOf } from "./probe.js";
 import { applyChange, readScene, type Scene } from "./scene.js";
 import { type Point, type Shape, shapeFields } from "./shapes.js";
 import { SyncChannel } from "./sync-channel.js";
+import { readUpdate, type ShareOptions, type Update } from "./update.js";
 
 /** A result, with the time that the server used if the query was about the past. */
 export type Timed<T> = T & { readonly time: number };
@@ -74,6 +75,8 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
   #courier!: Courier;
   // Counted here, so that no frame after a reset takes the time of one before it.
   #lastTime?: number;
+  // Its frames are another world's, and only the engine knows which is the newest.
+  #follows = false;
 
   private constructor(options: ConnectOptions) {
     super();
@@ -162,6 +165,7 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
   clear(): void {
     this.#writable.clear();
     this.#lastTime = undefined;
+    this.#follows = false;
   }
 
   /** Plays a scene into this world. Returns the results of its steps and queries. */
@@ -207,6 +211,67 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
       () => ({ editMask: { ...options, body: idOf(body), patch } }),
       ({ edited }) => edited!,
     );
+  }
+
+  // Copies
+
+  /**
+   * What takes a copy to the newest frame: a difference from the update that it comes `after`, or
+   * the whole frame if there is none or that is out of reach. With `layers`, it tells of no others.
+   */
+  share({ after, ...options }: ShareOptions = {}): Answer<Mode, Update> {
+    return this.#ask(
+      () => ({ share: { ...options, after: after && { source: after.source, time: after.time } } }),
+      ({ update }) => ({ bytes: update!.scene, whole: update!.whole, ...update!.savepoint! }),
+    );
+  }
+
+  /**
+   * Makes this world a copy of the frame that an update is of, and gives that frame's time. It rolls
+   * back first. A difference that does not follow the last update is a CONFLICT, and changes nothing.
+   */
+  apply(bytes: Uint8Array | ArrayBuffer): Answer<Mode, number> {
+    return this.#follow(() => readUpdate(bytes));
+  }
+
+  /** Takes back every change and step since the last `apply`, and gives the time that that gave. */
+  rollBack(): Answer<Mode, number> {
+    return this.#follow(() => [{ rollback: {} }]);
+  }
+
+  /** Sets the pose of any body, even one that came in an update and so is not among `bodies`. */
+  place(body: BodyRef, pose: Pick<BodyFields, "x" | "y" | "angle" | "flipX">): Answer<Mode, void> {
+    return this.#answer((resolve, reject) => {
+      const known = this.#writable.bodies.get(idOf(body));
+      if (known) {
+        known.set(pose);
+        return resolve();
+      }
+      const given = Object.entries(pose).filter(([, value]) => value !== undefined);
+      const columns = Object.fromEntries(given.map(([name, value]) => [name, [value]]));
+      this.#send(
+        { setPoses: { ...columns, ids: [idOf(body)] } },
+        { resolve: () => resolve(), reject },
+      );
+    });
+  }
+
+  /** The commands replace all that the mirror knew. The last one's result has the time. */
+  #follow(commandsOf: () => readonly input.Command[]): Answer<Mode, number> {
+    return this.#answer((resolve, reject) => {
+      const mirror = this.#writable;
+      const commands = commandsOf();
+      for (const [i, command] of commands.entries()) {
+        const isLast = i === commands.length - 1;
+        const take = ({ stepped }: output.Result) => isLast && resolve(stepped!.time);
+        this.#courier.send(command, { resolve: take, reject, failsTheRest: true });
+      }
+      // Only a copy can have a savepoint, and only a Clear can make a world one.
+      if (this.#follows || commands[0]!.clear) {
+        this.#follows = true;
+        mirror.forgetAll();
+      }
+    });
   }
 
   // Queries
@@ -375,7 +440,7 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
 
   /** Steps and applied moves change what the server holds, and so what must be remembered here. */
   #send(command: input.Command, waiter: Waiter): void {
-    if (command.step) {
+    if (command.step && !this.#follows) {
       const time = command.step.time ?? (this.#lastTime ?? -1) + 1;
       if (Number.isFinite(time)) {
         this.#lastTime = Math.max(time, this.#lastTime ?? time);
