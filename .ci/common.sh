@@ -82,8 +82,14 @@ setup() {
     "${apt[@]}" install --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
 
-# Enters FOLDER/apt, and sets `apt` to the options that give apt its lists and status there, so that
-# this machine's packages are left alone. Fails if the folder has those packages already:
+# Runs apt-get or apt-cache with its lists and status in the current folder, so that this machine's
+# packages are left alone.
+private_apt() {
+    "$1" -qq -o Dir::State="$PWD" -o Dir::State::status="$PWD/status" -o Dir::Cache="$PWD" \
+        -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none "${@:2}"
+}
+
+# Makes and enters FOLDER/apt, for private_apt. Fails if the folder has those packages already:
 #
 #     begin_unpacking FOLDER PACKAGE...
 begin_unpacking() {
@@ -94,12 +100,10 @@ begin_unpacking() {
         fail "Cannot make $1."
     fi
     touch status
-    apt=(-qq -o Dir::State="$PWD" -o Dir::State::status="$PWD/status" -o Dir::Cache="$PWD"
-        -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none)
 }
 
 update_lists() {
-    apt-get "${apt[@]}" update >&2 ||
+    private_apt apt-get "$@" update >&2 ||
         say "Some package lists could not be updated; trying with the rest"
 }
 
@@ -113,22 +117,25 @@ end_unpacking() {
 #
 #     unpack_foreign FOLDER ARCHITECTURE PACKAGE...
 unpack_foreign() (
-    local architecture=$2 packages=("${@:3}") apt archive
+    local architecture=$2 packages=("${@:3}") options archive
     begin_unpacking "$1" "${packages[@]}" || return 0
-    apt+=(-o APT::Architecture="$architecture" -o APT::Architectures="$architecture")
-    update_lists
-    apt-get "${apt[@]}" download "${packages[@]}" >&2
+    options=(-o APT::Architecture="$architecture" -o APT::Architectures="$architecture")
+    update_lists "${options[@]}"
+    private_apt apt-get "${options[@]}" download "${packages[@]}" >&2
     for archive in *.deb; do
         dpkg-deb --extract "$archive" ..
     done
     end_unpacking "${packages[@]}"
 )
 
-# Unpacks the newest source of a package that can be fetched, with its distribution's patches.
+# Unpacks the newest source of a package that can be fetched, with its distribution's patches:
+#
+#     fetch_source PACKAGE APT_OPTION...
 fetch_source() {
     local version
-    for version in $(apt-cache "${apt[@]}" showsrc "$1" | sed -n 's/^Version: //p' | sort -urV); do
-        if apt-get "${apt[@]}" source "$1=$version" >/dev/null; then
+    for version in $(private_apt apt-cache "${@:2}" showsrc "$1" |
+        sed -n 's/^Version: //p' | sort -urV); do
+        if private_apt apt-get "${@:2}" source "$1=$version" >/dev/null; then
             mv "$1"-*/ "../$1"
             return
         fi
@@ -140,7 +147,7 @@ fetch_source() {
 # Unpacks the sources of the engine's dependencies into a folder, for COLLIDE_SOURCES, unless they
 # are there. They come from the repositories that this machine takes its packages from.
 unpack_sources() (
-    local packages=(protobuf-c jansson libpng1.6 zlib) apt file package
+    local packages=(protobuf-c jansson libpng1.6 zlib) options file package
     has_program apt-get >/dev/null || [[ -f $1/packages ]] ||
         fail "This needs apt, to fetch the sources of ${packages[*]}."
     begin_unpacking "$1" "${packages[@]}" || return 0
@@ -149,10 +156,10 @@ unpack_sources() (
         [[ ! -f $file ]] ||
             sed -E 's/^deb /deb-src /; s/^Types:.*/Types: deb-src/' "$file" >"repositories/${file##*/}"
     done
-    apt+=(-o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$PWD/repositories")
-    update_lists
+    options=(-o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$PWD/repositories")
+    update_lists "${options[@]}"
     for package in "${packages[@]}"; do
-        fetch_source "$package"
+        fetch_source "$package" "${options[@]}"
     done
     end_unpacking "${packages[@]}"
 )
