@@ -17,6 +17,6 @@ target_link_libraries(collide_proto PUBLIC PkgConfig::PROTOBUF_C)
 
 file(GLOB sources CONFIGURE_DEPENDS codec/*.c)
 add_library(collide_codec STATIC ${sources})
-set_target_properties(collide_codec PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(collide_codec PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(collide_codec PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(collide_codec PUBLIC collide_proto PRIVATE PkgConfig::JANSSON m)

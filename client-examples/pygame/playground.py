@@ -63,17 +63,15 @@ def play(world: collide.World, side: bool = False) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("address", nargs="?", help="a server's; without one, start collided")
+    parser.add_argument("address", nargs="?", default="local:", help="a server's, if any")
     parser.add_argument("--side", action="store_true", help="start in the side view")
     arguments = parser.parse_args()
-    address = arguments.address
     pygame.display.init()
     pygame.font.init()
-    server = contextlib.nullcontext(address) if address else collide.private_server()
     try:
-        with server as found, collide.World(found, patience=0.1) as world:
+        with collide.World(arguments.address, patience=0.1) as world:
             play(world, arguments.side)
-    except collide.Unavailable as error:
+    except (collide.Unavailable, collide.Unsupported) as error:
         raise SystemExit(error) from None
 
 

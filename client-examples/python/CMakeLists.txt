@@ -26,3 +26,6 @@ add_custom_command(
           collide/v1/collide.proto
   DEPENDS ${PROJECT_SOURCE_DIR}/proto/collide/v1/collide.proto)
 add_custom_target(collide_python ALL DEPENDS ${root}/collide/v1/collide_pb2.py)
+
+add_subdirectory(native)
+add_dependencies(collide_python collide_python_engine)

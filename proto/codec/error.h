@@ -6,7 +6,11 @@
 #include "collide/v1/collide.pb-c.h"
 
 #define CODEC_MUST_USE __attribute__((warn_unused_result))
+#if defined(__MINGW32__) && !defined(__clang__)
+#define CODEC_PRINTF_LIKE(text, first) __attribute__((format(gnu_printf, text, first)))
+#else
 #define CODEC_PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#endif
 
 // Both texts are UTF-8. It needs no initialising, and means nothing unless a call has failed.
 typedef struct CodecError {

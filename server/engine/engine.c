@@ -1,5 +1,7 @@
 // The simplest host of a world: it has one, and runs each request to its end.
+#pragma GCC visibility push(default) // all else in the engine is hidden
 #include "collide/engine.h"
+#pragma GCC visibility pop
 
 #include <stdio.h>
 #include <string.h>

@@ -19,7 +19,7 @@ typedef struct Question {
 
 static Status ask(Question *question, const Arguments *arguments) {
     Target target;
-    Status status = target_init(&target, arguments, false);
+    Status status = target_init(&target, arguments, FALLBACK_USUAL);
     if (status != STATUS_DONE) {
         return target_fini(&target, status);
     }

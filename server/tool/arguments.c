@@ -35,7 +35,9 @@ typedef struct ToolFlag {
 #define USE_ALL (USE_RUN | USE_ADMIN | USE_BENCH)
 
 static const ToolFlag flags[] = {
-    {"server", "ADDRESS", FLAG_TEXT, USE_RUN | USE_BENCH, AT(server),
+    {"server", "ADDRESS", FLAG_TEXT, USE_RUN, AT(server),
+     "HOST:PORT or unix:PATH (default: play in this process)"},
+    {"server", "ADDRESS", FLAG_TEXT, USE_BENCH, AT(server),
      "HOST:PORT or unix:PATH (default: start a private server)"},
     {"server", "ADDRESS", FLAG_TEXT, USE_ADMIN, AT(server),
      "HOST:PORT or unix:PATH (default: $COLLIDE_SERVER, or 127.0.0.1:7420)"},

@@ -231,6 +231,6 @@ Status command_bench(const Arguments *arguments) {
     }
     allow_more_descriptors();
     Target target;
-    Status status = target_init(&target, arguments, true);
+    Status status = target_init(&target, arguments, FALLBACK_PRIVATE);
     return target_fini(&target, status ? status : start_and_play(&load, &target, arguments->json));
 }

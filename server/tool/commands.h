@@ -3,7 +3,7 @@
 
 #include "arguments.h"
 
-Status command_run(const Arguments *arguments);
+Status command_play(const Arguments *arguments);
 Status command_import(const Arguments *arguments);
 Status command_health(const Arguments *arguments);
 Status command_worlds(const Arguments *arguments);

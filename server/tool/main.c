@@ -15,7 +15,7 @@ typedef struct Subcommand {
 } Subcommand;
 
 static const Subcommand subcommands[] = {
-    {"run", " FILE...", "Play scenes, maps, sheets or images, and print the results", command_run,
+    {"run", " FILE...", "Play scenes, maps, sheets or images, and print the results", command_play,
      USE_RUN},
     {"import", " FILE", "Turn a Tiled map, a sprite sheet or a PNG into a scene", command_import,
      USE_IMPORT},

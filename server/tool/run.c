@@ -162,6 +162,18 @@ static Status play_all(Target *target, const Input *inputs, const Arguments *arg
     return worst;
 }
 
+// An engine has one world and no readers, so a scene that opens worlds itself needs a server.
+static bool opens_worlds(const Input *inputs, size_t count) {
+    for (const Input *input = inputs; input < inputs + count; input++) {
+        for (size_t i = 0; i < input->scene->n_commands; i++) {
+            if (input->scene->commands[i]->command_case == COLLIDE__V1__COMMAND__COMMAND_OPEN) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static Status check_call(const Arguments *arguments) {
     if (arguments->operand_count == 0) {
         return complain(STATUS_MISUSE, "run needs a file: a scene, a map, a sheet or a PNG");
@@ -179,7 +191,7 @@ static Status check_call(const Arguments *arguments) {
     return STATUS_DONE;
 }
 
-Status command_run(const Arguments *arguments) {
+Status command_play(const Arguments *arguments) {
     Status status = check_call(arguments);
     if (status != STATUS_DONE) {
         return status;
@@ -192,7 +204,8 @@ Status command_run(const Arguments *arguments) {
     }
     if (status == STATUS_DONE) {
         Target target;
-        status = target_init(&target, arguments, true);
+        bool needs_server = opens_worlds(inputs, arguments->operand_count);
+        status = target_init(&target, arguments, needs_server ? FALLBACK_PRIVATE : FALLBACK_LOCAL);
         status = target_fini(&target, status ? status : play_all(&target, inputs, arguments));
     }
     for (size_t i = 0; i < arguments->operand_count; i++) {

@@ -42,12 +42,23 @@ static Status read_token(Target *target, const char *path) {
     return size > 0 ? STATUS_DONE : complain(STATUS_MISUSE, "%s holds no token", path);
 }
 
+static bool sets_limit(const char *variable) {
+    return strncmp(variable, "COLLIDE_MAX_", strlen("COLLIDE_MAX_")) == 0;
+}
+
+static bool has_limit_variables(void) {
+    char **variable = environ;
+    while (*variable && !sets_limit(*variable)) {
+        variable++;
+    }
+    return *variable != NULL;
+}
+
 // The user's limits apply to a private server, but not their listeners, tokens or preloads.
 static void drop_server_settings(void) {
     char **kept = environ;
     for (char **variable = environ; *variable; variable++) {
-        if (strncmp(*variable, "COLLIDE_", strlen("COLLIDE_")) != 0 ||
-            strncmp(*variable, "COLLIDE_MAX_", strlen("COLLIDE_MAX_")) == 0) {
+        if (strncmp(*variable, "COLLIDE_", strlen("COLLIDE_")) != 0 || sets_limit(*variable)) {
             *kept++ = *variable;
         }
     }
@@ -118,10 +129,14 @@ static Status start_server(Target *target) {
                                : complain(STATUS_FAILED, "cannot fork: %s", strerror(errno));
 }
 
-Status target_init(Target *target, const Arguments *arguments, bool may_start) {
+Status target_init(Target *target, const Arguments *arguments, TargetFallback fallback) {
     *target =
         (Target){.options = {.address = arguments->server, .timeout_seconds = arguments->timeout}};
-    if (may_start && !arguments->server) {
+    if (!arguments->server && fallback == FALLBACK_LOCAL && !has_limit_variables()) {
+        target->options.address = "local:";
+        return STATUS_DONE;
+    }
+    if (!arguments->server && fallback != FALLBACK_USUAL) {
         return start_server(target);
     }
     const char *token_file =

@@ -15,9 +15,15 @@ typedef struct Target {
     char address[128];
 } Target;
 
-// With `may_start`, starts a private server unless --server was given. Call target_fini afterwards,
-// whatever the status.
-Status target_init(Target *target, const Arguments *arguments, bool may_start);
+// What to talk to when there is no --server.
+typedef enum TargetFallback {
+    FALLBACK_USUAL,   // $COLLIDE_SERVER, or the default address
+    FALLBACK_PRIVATE, // a server that is started now
+    FALLBACK_LOCAL,   // the engine in this process; a private server if variables set its limits
+} TargetFallback;
+
+// Call target_fini afterwards, whatever the status.
+Status target_init(Target *target, const Arguments *arguments, TargetFallback fallback);
 
 // Once every connection is made, removes a private server's socket: then even a kill leaves
 // nothing.

@@ -11,7 +11,7 @@ target_compile_definitions(source_zlib PRIVATE Z_TESTN=1 Z_TESTW=4) # the least 
 set(engine ${PROJECT_SOURCE_DIR}/server/engine)
 file(GLOB drawing ${engine}/image/*.c)
 list(FILTER drawing EXCLUDE REGEX "png_mask")
-set_source_files_properties(${drawing} TARGET_DIRECTORY collide_engine PROPERTIES COMPILE_OPTIONS -Oz)
+set_source_files_properties(${drawing} DIRECTORY ${engine} PROPERTIES COMPILE_OPTIONS -Oz)
 
 add_executable(engine_linked module.c longjmp.c)
 # The usual printf refuses a long double on stderr, and so would need files.

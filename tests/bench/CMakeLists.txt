@@ -22,7 +22,7 @@ collide_c_tests(collide_bench_peers)
 
 file(GLOB rows CONFIGURE_DEPENDS rows/*.c)
 add_executable(bench battle.c game.c link.c main.c match.c product.c report.c rooms.c ${rows})
-target_link_libraries(bench PRIVATE collide_bench_peers collide_daemon collide_codec
+target_link_libraries(bench PRIVATE collide_bench_peers collide_client collide_daemon collide_codec
                                     PkgConfig::JANSSON)
 
 add_executable(bench-client EXCLUDE_FROM_ALL clients/c.c)

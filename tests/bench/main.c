@@ -31,6 +31,7 @@ static const Benchmark BENCHMARKS[] = {
     {"rays", .run = bench_rays},
     {"sweeps", .run = bench_sweeps},
     {"break-even", .run = bench_break_even},
+    {"local", .run = bench_local},
     {"sprites", .run = bench_sprites},
     {"push", .run = bench_push},
     {"terrain", .run = bench_terrain},

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import socket
+import shutil
 import subprocess
 
 import pytest
@@ -85,10 +86,24 @@ def test_the_platformer_lands_climbs_and_jumps_through_its_ledge():
 
 @pytest.mark.parametrize(("name", "start"), [("out.png", b"\x89PNG"), ("OUT.SVG", b"<")])
 def test_the_demo_is_told_and_drawn(tmp_path, name, start):
-    table = collide("run", SCENES / "demo.json", "--draw", tmp_path / name, TMPDIR=tmp_path).text
+    table = collide("run", SCENES / "demo.json", "--draw", tmp_path / name).text
     assert re.search(r"hero #1 at rival #2: MISS.*rewound to time 0.25: HIT.*\(head\)", table, re.S)
     assert (tmp_path / name).read_bytes().startswith(start)
-    assert os.listdir(tmp_path) == [name], "the private server left something behind"
+
+
+def test_only_a_scene_that_opens_worlds_needs_a_server(tmp_path, scene):
+    alone = shutil.copy(wire.COLLIDE, tmp_path)
+    played = subprocess.check_output([alone, "run", SCENES / "first.json"], env={"PATH": ""})
+    assert played == collide("run", SCENES / "first.json").stdout
+
+    level = [{"open": {"world": "level"}}, {"put_bodies": {"bodies": [ball(1)]}}, {"step": {}}]
+    path = scene(*level, {"open": {"world": "match", "copy_of": "level"}})
+    done = subprocess.run([alone, "run", path], env={"PATH": ""}, capture_output=True)
+    assert b"cannot start collided" in done.stderr
+    before = os.listdir(tmp_path)
+    answer = json.loads(collide("run", "--json", path, TMPDIR=tmp_path).text)
+    assert answer["results"][-1]["info"]["world"]["bodies"] == 1
+    assert os.listdir(tmp_path) == before, "the private server left something behind"
 
 
 def test_every_kind_of_result_has_its_line(scene):

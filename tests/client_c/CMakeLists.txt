@@ -6,3 +6,8 @@ collide_c_tests(collide_client_fixture)
 target_link_options(client_c_served_test PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
 collide_python_tests()
+
+add_executable(client_pipe pipe.c)
+set_target_properties(client_pipe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                             ${PROJECT_BINARY_DIR}/tests/bin)
+target_link_libraries(client_pipe PRIVATE collide::collide)

@@ -77,7 +77,7 @@ static size_t count_bodies(CollideWorld *world) {
     return collide_result(world, ticket, &error)->bodies->n_bodies;
 }
 
-TEST(a_copy_predicts_what_its_original_then_does) {
+TEST_IN_BOTH_HOMES(a_copy_predicts_what_its_original_then_does) {
     server_start(NULL);
     CollideWorld *original = new_level();
     CollideWorld *copy = new_world();
@@ -102,7 +102,7 @@ TEST(a_copy_predicts_what_its_original_then_does) {
     collide_world_free(original);
 }
 
-TEST(an_update_out_of_turn_or_cut_short_is_refused) {
+TEST_IN_BOTH_HOMES(an_update_out_of_turn_or_cut_short_is_refused) {
     server_start(NULL);
     CollideWorld *original = new_level();
     CollideWorld *copy = new_world();

@@ -15,6 +15,8 @@
 #include "codec/json.h"
 #include "codec/request.h"
 
+bool fixture_is_local;
+
 static char folder[32];
 static char address[64];
 static char token_path[64];
@@ -28,6 +30,7 @@ static const char *socket_path(void) {
 }
 
 static void set_up(void) {
+    fixture_is_local = false;
     (void)snprintf(folder, sizeof folder, "/tmp/collide-test-XXXXXX");
     ck_assert_ptr_nonnull(mkdtemp(folder));
     (void)snprintf(address, sizeof address, "unix:%s/socket", folder);
@@ -49,10 +52,13 @@ static void tear_down(void) {
 FIXTURE(set_up, tear_down)
 
 const char *fixture_address(void) {
-    return address;
+    return fixture_is_local ? "local:" : address;
 }
 
 void server_start(const char *token) {
+    if (fixture_is_local) {
+        return;
+    }
     if (token) {
         FILE *file = fopen(token_path, "w");
         ck_assert(file && fputs(token, file) >= 0 && fclose(file) == 0);

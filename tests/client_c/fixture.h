@@ -18,6 +18,17 @@
 // Its folder is made before each test, and whatever listens there is ended afterwards.
 const char *fixture_address(void);
 
+// Runs against a server, and again with "local:", where starting and killing one do nothing.
+#define TEST_IN_BOTH_HOMES(name)                                                                   \
+    static void name##_here(void);                                                                 \
+    LOOP_TEST(name, 2) {                                                                           \
+        fixture_is_local = _i == 1;                                                                \
+        name##_here();                                                                             \
+    }                                                                                              \
+    static void name##_here(void)
+
+extern bool fixture_is_local;
+
 // `token` may be NULL. Other flags can be given in the environment.
 void server_start(const char *token);
 void server_kill(void);

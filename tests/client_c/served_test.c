@@ -1,4 +1,4 @@
-// The library against a real server.
+// The library against a real server, and against the engine in its own process.
 #include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
@@ -30,7 +30,7 @@ static const CollideBodies *fetch_bodies(CollideWorld *world) {
     return collide_result(world, ticket, &error)->bodies;
 }
 
-TEST(every_kind_of_part_arrives) {
+TEST_IN_BOTH_HOMES(every_kind_of_part_arrives) {
     server_start(NULL);
     CollideWorld *world = new_world((CollideOptions){0});
     CollideRequest *sprites = collide_read_scene(SCENES "/sprites.json", true, &error);
@@ -69,7 +69,7 @@ TEST(every_kind_of_part_arrives) {
     collide_world_free(world);
 }
 
-TEST(rays_pierce_and_sweeps_take_time) {
+TEST_IN_BOTH_HOMES(rays_pierce_and_sweeps_take_time) {
     server_start(NULL);
     CollideWorld *world = new_world((CollideOptions){0});
     CollidePart plank = collide_rect(50, -1, 20, 2);
@@ -92,7 +92,7 @@ TEST(rays_pierce_and_sweeps_take_time) {
     collide_world_free(world);
 }
 
-TEST(an_eye_sees_a_wall_and_the_area_before_it) {
+TEST_IN_BOTH_HOMES(an_eye_sees_a_wall_and_the_area_before_it) {
     server_start(NULL);
     CollideWorld *world = new_world((CollideOptions){0});
     CollidePart wall = collide_rect(10, -50, 1, 100);
@@ -112,7 +112,7 @@ TEST(an_eye_sees_a_wall_and_the_area_before_it) {
     collide_world_free(world);
 }
 
-TEST(a_failed_query_is_an_error_and_no_miss) {
+TEST_IN_BOTH_HOMES(a_failed_query_is_an_error_and_no_miss) {
     server_start(NULL);
     CollideWorld *world = two_balls((CollideOptions){0});
     CollideFilter typo = {.n_layers = 1, .layers = (char *[]){"wals"}};
@@ -174,7 +174,7 @@ static uint32_t make_mistake(CollideWorld *world, int which) {
     }
 }
 
-TEST(a_bad_change_fails_one_sync_and_is_taken_back) {
+TEST_IN_BOTH_HOMES(a_bad_change_fails_one_sync_and_is_taken_back) {
     server_start(NULL);
     CollideWorld *world = two_balls((CollideOptions){0});
     ASSERT_OK(collide_tick(world, NULL, &error));
@@ -229,7 +229,7 @@ TEST(a_match_goes_on_after_its_server_is_killed) {
     collide_world_free(world);
 }
 
-TEST(a_platform_carries_its_riders_by_the_pose_that_was_noted) {
+TEST_IN_BOTH_HOMES(a_platform_carries_its_riders_by_the_pose_that_was_noted) {
     server_start(NULL);
     CollideWorld *world = two_balls((CollideOptions){0});
     CollidePart deck = collide_rect(-99, 10, 200, 5);
@@ -330,7 +330,7 @@ static void expect_model(CollideWorld *world, const CollideBody *model) {
     ck_assert_uint_eq(served->n_bodies, count);
 }
 
-TEST(the_server_holds_what_the_game_asked_for_whatever_happens) {
+TEST_IN_BOTH_HOMES(the_server_holds_what_the_game_asked_for_whatever_happens) {
     server_start(NULL);
     CollideWorld *world = new_world((CollideOptions){0});
     const CollidePart ball = collide_circle(0, 0, 1);
@@ -524,7 +524,7 @@ static double play_a_tick(CollideWorld *world, double x) {
     return !tick ? NAN : tick->contacts->n_contacts == 1 ? tick->contacts->contacts[0]->push->x : 0;
 }
 
-TEST(a_lack_of_memory_fails_one_tick_and_spoils_none) {
+TEST_IN_BOTH_HOMES(a_lack_of_memory_fails_one_tick_and_spoils_none) {
     server_start("secret");
     int failures = 0;
     for (long turn = 0, needed = 0; turn <= needed; turn++) {

@@ -56,7 +56,7 @@ def test_the_example_builds_with_pkg_config(shell, tmp_path):
 def test_the_example_builds_with_cmake(shell, tmp_path):
     (tmp_path / "game.c").write_text(blocks("c")[0])
     project = "cmake_minimum_required(VERSION 3.16)\nproject(game C)\n"
-    (tmp_path / "CMakeLists.txt").write_text(project + blocks("cmake")[0])
+    (tmp_path / "CMakeLists.txt").write_text(project + blocks("cmake")[1])
     assert shell("cmake -GNinja -B out >&2 && cmake --build out >&2 && out/game") == FIRST_PUSH
 
 
@@ -102,3 +102,16 @@ def test_only_its_own_names_are_exported(shell, prefix):
     names = shell(f"nm -D --defined-only -j {next(prefix.rglob('libcollide.so'))}").split()
     assert "collide_tick" in names
     assert [name for name in names if not name.startswith("collide_")] == []
+
+
+def test_programs_that_were_built_for_the_smaller_structs_do_not_load_it(shell, prefix):
+    assert "[libcollide.so.0.2]" in shell(f"readelf -d {next(prefix.rglob('libcollide.so'))}")
+    assert not list(prefix.rglob("libcollide.so.0.1*")), "it would overwrite their library"
+
+
+def test_the_engine_is_installed_by_itself_too(shell, prefix, tmp_path):
+    page = (wire.ROOT / "docs/engine.md").read_text()
+    (tmp_path / "game.c").write_text(re.search(r"```c\n(.*?)```", page, re.S)[1])
+    folder = next(prefix.rglob("libcollide_engine.so")).parent
+    shell(f"$CC $CFLAGS game.c -I{prefix}/include -L{folder} -lcollide_engine")
+    assert '"fraction":0.25' in shell("./a.out")

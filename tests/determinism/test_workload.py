@@ -240,3 +240,8 @@ def test_the_workload_gives_the_recorded_bytes(workers, simd):
 
 def test_the_engine_alone_gives_the_same_bytes():
     assert hashlib.sha256(b"".join(engine.replies(workload()))).hexdigest() == RECORDED_HASH
+
+
+def test_the_c_library_gives_the_same_bytes_with_no_server():
+    replies = engine.replies(workload(), pipe=[wire.BUILD / "tests/bin/client_pipe"])
+    assert hashlib.sha256(b"".join(replies)).hexdigest() == RECORDED_HASH

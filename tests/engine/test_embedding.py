@@ -8,6 +8,8 @@ import pytest
 from support import wire
 
 PAGE = (wire.ROOT / "docs/engine.md").read_text()
+# The engine has functions of its own by these names.
+CLASHES = "".join(f"int {name} = 1;\n" for name in ("sort", "slide", "world_new", "frame_find"))
 
 
 def block(language):
@@ -17,7 +19,7 @@ def block(language):
 
 def configure(folder, *options):
     (folder / "collide").symlink_to(wire.ROOT)
-    (folder / "game.c").write_text(block("c"))
+    (folder / "game.c").write_text(block("c") + CLASHES)
     (folder / "CMakeLists.txt").write_text(block("cmake"))
     build = folder / "build"
     subprocess.run(["cmake", "-S", folder, "-B", build, "-G", "Ninja", *options], check=True)

@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 
 import pytest
@@ -11,20 +12,33 @@ import collide  # noqa: E402
 
 
 @pytest.fixture
-def world(server):
-    with collide.World(server.address) as connected:
+def local():
+    if re.search("^COLLIDE_SANITIZE:STRING=.", (wire.BUILD / "CMakeCache.txt").read_text(), re.M):
+        pytest.skip("Python cannot load an engine that was built with a sanitizer")
+    return "local:"
+
+
+@pytest.fixture(params=["server", "local"])
+def address(request):
+    home = request.getfixturevalue(request.param)
+    return home if request.param == "local" else home.address
+
+
+@pytest.fixture
+def world(address):
+    with collide.World(address) as connected:
         yield connected
 
 
 @pytest.fixture
 def requests(monkeypatch):
-    """Every Request that the library sends on a stream from now on."""
+    """Every Request that the library sends on a stream, or to its engine, from now on."""
     sent = []
-    exchange = collide.transport.Stream.exchange
+    for kind in (collide.transport.Stream, collide.local.Local):
 
-    def record(stream, data, timeout):
-        sent.append(collide.v1.collide_pb2.Request.FromString(data))
-        return exchange(stream, data, timeout)
+        def record(transport, data, timeout, exchange=kind.exchange):
+            sent.append(collide.v1.collide_pb2.Request.FromString(data))
+            return exchange(transport, data, timeout)
 
-    monkeypatch.setattr(collide.transport.Stream, "exchange", record)
+        monkeypatch.setattr(kind, "exchange", record)
     return sent

@@ -6,8 +6,8 @@ from collide import Circle, Mask
 
 
 @pytest.fixture
-def copy(server):
-    with collide.World(server.address) as connected:
+def copy(address):
+    with collide.World(address) as connected:
         yield connected
 
 

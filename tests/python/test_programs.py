@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 
@@ -10,7 +9,7 @@ import collide
 import pygame
 import pytest
 from collide import Vec2
-from support import wire
+from support import package, wire
 
 EXAMPLES = wire.ROOT / "client-examples"
 sys.path.insert(0, str(EXAMPLES / "pygame"))
@@ -22,17 +21,8 @@ import yard  # noqa: E402
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """A folder with the library, from a wheel that was built from its source archive, offline."""
-    folder = tmp_path_factory.mktemp("package")
-    source = shutil.copytree(EXAMPLES / "python", folder / "checkout/client-examples/python")
-    shutil.copytree(wire.ROOT / "proto", folder / "checkout/proto")
-    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, source]
-    subprocess.run(build, check=True, cwd=folder)
-    shutil.rmtree(folder / "checkout")
-    [wheel] = folder.glob("*.whl")
-    install = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile"]
-    subprocess.run([*install, "--target", folder / "site", wheel], check=True)
-    return folder / "site"
+    """A folder with the library, from a wheel that was built where there is no C compiler."""
+    return package.install_wheel(tmp_path_factory.mktemp("package"), CC="no-such-compiler")
 
 
 def run_examples(page, installed, server):
@@ -44,9 +34,18 @@ def run_examples(page, installed, server):
     return subprocess.check_output(command, env=environment, cwd=installed.parent, text=True)
 
 
-def test_the_installed_package_runs_its_readme(installed, server):
+def test_the_readmes_need_no_server(local, server):
     for page in (EXAMPLES / "python/README.md", wire.ROOT / "README.md"):
-        assert run_examples(page, installed, server) == "Vec2(x=-4.0, y=0.0)\n"
+        assert run_examples(page, wire.BUILD / "python", server) == "Vec2(x=-4.0, y=0.0)\n"
+
+
+def test_without_the_engine_local_fails_with_a_hint(installed):
+    command = [sys.executable, "-c", "import collide; collide.World('local:')"]
+    done = subprocess.run(command, cwd=installed, capture_output=True, text=True)
+    assert re.search("Unsupported: local: needs the engine.*libpng-dev", done.stderr)
+
+
+def test_the_installed_package_has_its_types(installed):
     assert (installed / "collide/py.typed").exists()
     assert (installed / "collide/v1/collide_pb2.pyi").exists()
 
@@ -99,12 +98,12 @@ def test_glass_stops_balls_but_not_the_player(game):
     assert game.score == 1
 
 
-def test_the_playground_plays_with_no_screen(monkeypatch):
+def test_the_playground_plays_with_no_screen(monkeypatch, local):
     presses = iter([pygame.K_SPACE, pygame.K_TAB, pygame.K_SPACE, pygame.K_SPACE, pygame.K_ESCAPE])
     monkeypatch.setattr(
         pygame.event, "get", lambda: [pygame.event.Event(pygame.KEYDOWN, key=next(presses))]
     )
-    monkeypatch.setenv("PATH", str(wire.COLLIDED.parent))
+    monkeypatch.setenv("PATH", "")
     monkeypatch.setattr(sys, "argv", ["playground.py"])
     playground.main()
     screen = pygame.display.get_surface()

@@ -81,14 +81,14 @@ def test_changes_made_during_an_outage_arrive(mortal):
 
 def lose_next_reply(monkeypatch, failure):
     """The server runs the next request, and its answer never reaches the library."""
-    exchange = collide.transport.Stream.exchange
+    exchange = collide.session.Session._exchange
 
     def exchange_and_fail(*arguments):
-        monkeypatch.setattr(collide.transport.Stream, "exchange", exchange)
+        monkeypatch.setattr(collide.session.Session, "_exchange", exchange)
         exchange(*arguments)
         raise failure
 
-    monkeypatch.setattr(collide.transport.Stream, "exchange", exchange_and_fail)
+    monkeypatch.setattr(collide.session.Session, "_exchange", exchange_and_fail)
 
 
 def test_a_move_whose_reply_was_lost_is_not_made_twice(server, monkeypatch):

@@ -1,6 +1,7 @@
 """Runs requests through a program that was built from the engine's public header alone."""
 
 import os
+import re
 import struct
 import subprocess
 
@@ -8,6 +9,9 @@ from support import wire
 
 # COLLIDE_ENGINE_PIPE names one that was built for another machine, after its emulator.
 PIPE = os.environ.get("COLLIDE_ENGINE_PIPE", "").split() or [wire.BUILD / "tests/bin/engine_pipe"]
+
+HEADER = (wire.ROOT / "server/engine/include/collide/engine.h").read_text()
+PUBLIC_FUNCTIONS = set(re.findall(r"^\w.*?(collide_engine_\w+)\(", HEADER, re.M))
 
 
 def replies(requests, *limits, pipe=PIPE):

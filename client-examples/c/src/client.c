@@ -1,4 +1,5 @@
 // One state machine on a non-blocking socket; the blocking calls only add poll(2) around it.
+// With "local:", the engine turns the same output into the same input.
 #include "client_internal.h"
 
 #include <errno.h>
@@ -8,11 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <time.h>
 
+#include "clock.h"
 #include "codec/frame.h"
 #include "dial.h"
 #include "failure.h"
+#include "local.h"
 #include "message.h"
 #include "options.h"
 
@@ -32,6 +34,7 @@ struct CollideClient {
     double timeout_seconds;
 
     Dial dial;
+    LocalEngine local; // instead, while it has an engine
     ClientStage stage;
     CollideError closed_by;
     double deadline;     // put off by every byte that moves
@@ -47,18 +50,17 @@ struct CollideClient {
     ScratchSlab response;
 };
 
-static double now_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static void renew_deadline(CollideClient *client) {
     client->deadline = now_seconds() + client->timeout_seconds + client->wait_seconds;
 }
 
-void client_hang_up(CollideClient *client, const CollideError *error) {
+static void end_session(CollideClient *client) {
     dial_hang_up(&client->dial);
+    local_end(&client->local);
+}
+
+void client_hang_up(CollideClient *client, const CollideError *error) {
+    end_session(client);
     client->stage = STAGE_CLOSED;
     client->closed_by = *error;
 }
@@ -82,9 +84,17 @@ static size_t writable_size(const CollideClient *client) {
     return client->stage < STAGE_OPENING ? 0 : end - client->written;
 }
 
+static void consume_output(CollideClient *client, size_t size) {
+    client->written += size;
+    if (client->stage == STAGE_OPEN && client->written >= client->output.size / 2) {
+        vector_drop_front(&client->output, client->written);
+        client->written = 0;
+    }
+}
+
 static void write_some(CollideClient *client) {
     size_t size = writable_size(client);
-    if (size == 0) {
+    if (size == 0 || client->local.engine) {
         return;
     }
     const char *next = (char *)client->output.data + client->written;
@@ -96,12 +106,21 @@ static void write_some(CollideClient *client) {
         // Reading goes on, since a server says why before it hangs up.
         (void)shutdown(client->dial.descriptor, SHUT_WR);
     }
-    client->written += count < 0 ? size : (size_t)count;
+    consume_output(client, count < 0 ? size : (size_t)count);
     renew_deadline(client);
-    if (client->stage == STAGE_OPEN && client->written >= client->output.size / 2) {
-        vector_drop_front(&client->output, client->written);
-        client->written = 0;
+}
+
+// The oldest request runs only now that its response is asked for.
+static CollideStatus run_locally(CollideClient *client, CollideError *error) {
+    const uint8_t *next = (uint8_t *)client->output.data + client->written;
+    FrameSpan span;
+    (void)frame_find(next, writable_size(client), SIZE_MAX, &span); // only whole ones are added
+    if (!local_answer(&client->local, next + span.prefix_size, span.message_size,
+                      now_seconds() + client->timeout_seconds, &client->input)) {
+        return lose(client, "no memory for the response", error);
     }
+    consume_output(client, span.prefix_size + span.message_size);
+    return COLLIDE_READY;
 }
 
 // READY if any bytes came.
@@ -109,6 +128,9 @@ static CollideStatus read_some(CollideClient *client, CollideError *error) {
     Vector *input = &client->input;
     vector_drop_front(input, client->consumed);
     client->consumed = 0;
+    if (client->local.engine) {
+        return run_locally(client, error);
+    }
     void *room = vector_reserve(input, READ_BYTES);
     if (!room) {
         return lose(client, "no memory for the response", error);
@@ -175,7 +197,8 @@ static CollideStatus open_session(CollideClient *client, CollideError *error) {
         return COLLIDE_FAILED;
     }
     if (client->stage == STAGE_DIALLING) {
-        CollideStatus status = dial_continue(&client->dial, error);
+        CollideStatus status =
+            client->local.engine ? COLLIDE_READY : dial_continue(&client->dial, error);
         if (status != COLLIDE_READY) {
             return status == COLLIDE_FAILED ? close_with(client, error) : status;
         }
@@ -232,7 +255,8 @@ CollideWait collide_client_wait(const CollideClient *client) {
         return wait;
     }
     FrameSpan span;
-    if (client->stage == STAGE_CLOSED || find_frame(client, &span) != FRAME_PARTIAL) {
+    if (client->stage == STAGE_CLOSED || client->local.engine ||
+        find_frame(client, &span) != FRAME_PARTIAL) {
         wait.timeout_ms = 0;
     } else if (isfinite(client->deadline)) {
         double left_ms = ceil(1e3 * (client->deadline - now_seconds()));
@@ -291,11 +315,7 @@ double command_wait_seconds(const CollideCommand *command) {
 
 bool client_send_packed(CollideClient *client, const void *request, size_t size,
                         double wait_seconds, CollideError *error) {
-    uint8_t *room = vector_reserve(&client->output, FRAME_MAX_PREFIX + size);
-    if (room) {
-        client->output.size += frame_write_prefix(room, size);
-    }
-    return start_sending(client, room && vector_append(&client->output, request, size),
+    return start_sending(client, message_append_packed(&client->output, request, size),
                          wait_seconds, error);
 }
 
@@ -325,7 +345,7 @@ const CollideResponse *collide_call(CollideClient *client, const CollideRequest 
 }
 
 bool client_is_alive(const CollideClient *client) {
-    if (client->stage != STAGE_OPEN) {
+    if (client->stage != STAGE_OPEN || client->local.engine) {
         return client->stage != STAGE_CLOSED;
     }
     // An idle connection has something to read only when it is ending.
@@ -334,12 +354,13 @@ bool client_is_alive(const CollideClient *client) {
 }
 
 bool client_redial(CollideClient *client, CollideError *error) {
-    dial_hang_up(&client->dial);
+    end_session(client);
     client->stage = STAGE_DIALLING;
     client->responses_due = 0;
     client->output.size = client->written = 0;
     client->input.size = client->consumed = 0;
-    if (!dial_begin(&client->dial, error)) {
+    bool is_local = strcmp(client->address, LOCAL_ADDRESS) == 0;
+    if (!(is_local ? local_begin(&client->local, error) : dial_begin(&client->dial, error))) {
         close_with(client, error);
         return false;
     }
@@ -402,7 +423,7 @@ void collide_disconnect(CollideClient *client) {
     if (!client) {
         return;
     }
-    dial_hang_up(&client->dial);
+    end_session(client);
     vector_fini(&client->output);
     vector_fini(&client->input);
     slab_fini(&client->request);

@@ -1,6 +1,7 @@
 #include "dial.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -27,10 +28,25 @@ static void close_socket(Dial *dial) {
     dial->descriptor = -1;
 }
 
+// One that never blocks, and that the programs which this one starts do not inherit.
+static int new_socket(int family) {
+#ifdef SOCK_NONBLOCK
+    return socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+#else // macOS, where none of these can fail on a new socket
+    int descriptor = socket(family, SOCK_STREAM, 0);
+    if (descriptor >= 0) {
+        (void)fcntl(descriptor, F_SETFL, O_NONBLOCK);
+        (void)fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+        (void)setsockopt(descriptor, SOL_SOCKET, SO_NOSIGPIPE, &(int){1}, sizeof(int));
+    }
+    return descriptor;
+#endif
+}
+
 // Returns errno, or 0 if the connection is made or on its way.
 static int open_socket(Dial *dial, const struct sockaddr *address, socklen_t size) {
     close_socket(dial);
-    dial->descriptor = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    dial->descriptor = new_socket(address->sa_family);
     if (dial->descriptor < 0) {
         return errno;
     }
@@ -73,7 +89,7 @@ static bool begin_tcp(Dial *dial, CollideError *error) {
     size_t length = colon ? (size_t)(colon - start) : 0;
     if (length == 0 || length >= sizeof host || !is_port(colon + 1) || strchr(start, '/')) {
         return failure_set(error, COLLIDE_INVALID,
-                           "\"%s\" is not an address: write HOST:PORT or unix:PATH", start);
+                           "\"%s\" is not an address: write HOST:PORT, unix:PATH or local:", start);
     }
     size_t brackets = length > 2 && start[0] == '[' && start[length - 1] == ']';
     memcpy(host, start + brackets, length - 2 * brackets);

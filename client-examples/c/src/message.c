@@ -148,6 +148,14 @@ bool message_append(Vector *bytes, const ProtobufCMessage *message) {
     return true;
 }
 
+bool message_append_packed(Vector *bytes, const void *message, size_t size) {
+    uint8_t *room = vector_reserve(bytes, FRAME_MAX_PREFIX + size);
+    if (room) {
+        bytes->size += frame_write_prefix(room, size);
+    }
+    return room && vector_append(bytes, message, size);
+}
+
 bool message_equal(const ProtobufCMessage *a, const ProtobufCMessage *b) {
     Vector both = {0};
     bool packed = message_append(&both, a);

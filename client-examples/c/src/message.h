@@ -14,6 +14,7 @@ void message_free(void *message);
 
 // Appends the message's length as a varint, and then the message.
 bool message_append(Vector *bytes, const ProtobufCMessage *message);
+bool message_append_packed(Vector *bytes, const void *message, size_t size);
 
 // False too if there was no memory to tell.
 bool message_equal(const ProtobufCMessage *a, const ProtobufCMessage *b);

@@ -1,6 +1,6 @@
 #include "base/work.h"
 
-#include <sched.h>
+#include "base/platform.h"
 
 // About 40 microseconds: reading the clock that often costs nothing.
 #define FUEL_PER_POLL 4096
@@ -41,7 +41,7 @@ bool work_split(Work *work, uint32_t chunks, ChunkFunction *function, void *cont
 void *result_alloc(Work *work, uint64_t count, size_t size) {
     Work *owner = work->parent ? work->parent : work;
     while (atomic_flag_test_and_set_explicit(&owner->busy, memory_order_acquire)) {
-        sched_yield();
+        thread_yield();
     }
     void *kept = arena_alloc(&owner->results, array_size(count, size), &work->error);
     atomic_flag_clear_explicit(&owner->busy, memory_order_release);

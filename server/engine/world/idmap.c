@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/entropy.h"
+#include "base/platform.h"
 
 static void *entry_at(const IdMap *map, uint32_t index) {
     return column_at(map->entries, index, map->entries->kind->item_size);

@@ -72,7 +72,7 @@ static void restore_history(World *world, const Savepoint *savepoint) {
     uint32_t kept = history_count_until(&old, savepoint->newest);
     Frame *displaced = NULL;
 
-    pthread_mutex_lock(&shared->lock);
+    mutex_lock(&shared->lock);
     shared->rules = rules_retain(savepoint->rules);
     shared->history.epoch++;
     shared->history.count = kept;
@@ -81,7 +81,7 @@ static void restore_history(World *world, const Savepoint *savepoint) {
         old.ring[old.oldest] = frame_retain(savepoint->newest);
         shared->history.count = kept = 1;
     }
-    pthread_mutex_unlock(&shared->lock);
+    mutex_unlock(&shared->lock);
 
     for (uint32_t i = kept; i < old.count; i++) {
         frame_release(history_at(&old, i), &world->pool);

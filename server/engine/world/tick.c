@@ -70,9 +70,9 @@ void world_record_frame(World *world, double time) {
     frame->rules_revision = world->shared.rules->revision;
     atomic_init(&frame->references, 1);
 
-    pthread_mutex_lock(&world->shared.lock);
+    mutex_lock(&world->shared.lock);
     Frame *dropped = history_push(&world->shared.history, frame);
-    pthread_mutex_unlock(&world->shared.lock);
+    mutex_unlock(&world->shared.lock);
 
     if (frame->serial % TICKS_PER_TRIM == 0) {
         block_pool_trim(&world->pool);

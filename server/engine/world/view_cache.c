@@ -70,11 +70,11 @@ void view_cache_begin(ViewCache *cache) {
     view_cache_end(cache);
     if (cache->is_reader) {
         Published *shared = &cache->world->shared;
-        pthread_mutex_lock(&shared->lock);
+        mutex_lock(&shared->lock);
         cache->present = frame_retain(history_newest(&shared->history));
         cache->rules = rules_retain(shared->rules);
         cache->epoch = shared->history.epoch;
-        pthread_mutex_unlock(&shared->lock);
+        mutex_unlock(&shared->lock);
     }
 }
 
@@ -107,12 +107,12 @@ static const State *present_state(const ViewCache *cache) {
 // The frames that the cache may see, until it unlocks them.
 static History lock_history(const ViewCache *cache) {
     Published *shared = &cache->world->shared;
-    pthread_mutex_lock(&shared->lock);
+    mutex_lock(&shared->lock);
     return cache->is_reader ? history_until(&shared->history, &cache->present) : shared->history;
 }
 
 static void unlock_history(const ViewCache *cache) {
-    pthread_mutex_unlock(&cache->world->shared.lock);
+    mutex_unlock(&cache->world->shared.lock);
 }
 
 WorldSummary view_cache_summary(const ViewCache *cache) {

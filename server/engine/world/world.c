@@ -1,5 +1,5 @@
 // A world's life, and the changes that touch no body.
-#include "base/entropy.h"
+#include "base/platform.h"
 #include "world/world_private.h"
 
 #define DEFAULT_HISTORY_FRAMES 64
@@ -15,7 +15,7 @@ static World *create(const WorldLimits *limits, const Rules *rules, Budget *budg
         rules_release(rules);
         return NULL;
     }
-    pthread_mutex_init(&world->shared.lock, NULL);
+    mutex_init(&world->shared.lock);
     world->shared.rules = rules;
     world->limits = *limits;
     world->budget = budget;
@@ -34,10 +34,10 @@ World *world_new(const WorldLimits *limits, Budget *budget, Error *error) {
 }
 
 World *world_new_copy(World *source, Budget *budget, Error *error) {
-    pthread_mutex_lock(&source->shared.lock);
+    mutex_lock(&source->shared.lock);
     Frame *frame = frame_retain(history_newest(&source->shared.history));
     const Rules *rules = rules_retain(source->shared.rules);
-    pthread_mutex_unlock(&source->shared.lock);
+    mutex_unlock(&source->shared.lock);
 
     World *world = create(&source->limits, rules, budget, error);
     if (world && frame) {
@@ -77,7 +77,7 @@ void world_free(World *world) {
         history_fini(&world->shared.history);
         rules_release(world->shared.rules);
         memory_free(world->next_frame);
-        pthread_mutex_destroy(&world->shared.lock);
+        mutex_fini(&world->shared.lock);
         memory_free(world);
     }
 }
@@ -88,44 +88,44 @@ Budget *world_budget(const World *world) {
 
 WorldSummary world_summary(World *world) {
     Published *shared = &world->shared;
-    pthread_mutex_lock(&shared->lock);
+    mutex_lock(&shared->lock);
     WorldSummary summary = history_summary(&shared->history);
     summary.bodies = shared->body_count;
     summary.shapes = shared->shape_count;
-    pthread_mutex_unlock(&shared->lock);
+    mutex_unlock(&shared->lock);
     return summary;
 }
 
 const Rules *world_retain_rules(World *world) {
-    pthread_mutex_lock(&world->shared.lock);
+    mutex_lock(&world->shared.lock);
     const Rules *rules = rules_retain(world->shared.rules);
-    pthread_mutex_unlock(&world->shared.lock);
+    mutex_unlock(&world->shared.lock);
     return rules;
 }
 
 void world_publish_rules(World *world, const Rules *rules) {
     const Rules *old = world->shared.rules;
-    pthread_mutex_lock(&world->shared.lock);
+    mutex_lock(&world->shared.lock);
     world->shared.rules = rules;
-    pthread_mutex_unlock(&world->shared.lock);
+    mutex_unlock(&world->shared.lock);
     rules_release(old);
 }
 
 void world_publish_counts(World *world) {
-    pthread_mutex_lock(&world->shared.lock);
+    mutex_lock(&world->shared.lock);
     world->shared.body_count = state_body_count(&world->state);
     world->shared.shape_count = world->state.shapes.count;
-    pthread_mutex_unlock(&world->shared.lock);
+    mutex_unlock(&world->shared.lock);
 }
 
 // Both at once, so that no reader pairs a frame with rules that lack its layers. Takes both.
 static void publish_history(World *world, History history, const Rules *rules) {
     History old_history = world->shared.history;
     const Rules *old_rules = world->shared.rules;
-    pthread_mutex_lock(&world->shared.lock);
+    mutex_lock(&world->shared.lock);
     world->shared.history = history;
     world->shared.rules = rules;
-    pthread_mutex_unlock(&world->shared.lock);
+    mutex_unlock(&world->shared.lock);
     history_fini(&old_history);
     rules_release(old_rules);
 }

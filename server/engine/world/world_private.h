@@ -1,8 +1,7 @@
 // What a world is made of. For world/ alone.
 #pragma once
 
-#include <pthread.h>
-
+#include "base/platform.h"
 #include "world/dynamic_tree.h"
 #include "world/history.h"
 #include "world/savepoint.h"
@@ -11,7 +10,7 @@
 // What other threads read. Only the writer changes it, and holds the lock to do so; nobody
 // allocates or frees while holding it.
 typedef struct Published {
-    pthread_mutex_t lock;
+    Mutex lock;
     History history;
     const Rules *rules;
     uint32_t body_count;

@@ -20,6 +20,9 @@ void check_ticks(Engine *engine, Engine *peer);
 // As report_race, for two engines, which it frees.
 void race_engines(const char *name, const char *measure, Rival over, Rival under, double most);
 
+// local.c
+void bench_local(void);
+
 // pairs.c
 void bench_sprites(void);
 void bench_push(void);

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
+
 #define MOST_LIMITS 16
 
 static bool answer_next(CollideEngine *engine) {
@@ -26,6 +31,10 @@ static bool answer_next(CollideEngine *engine) {
 }
 
 int main(int count, char **arguments) {
+#ifdef _WIN32
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
+#endif
     CollideEngineLimit limits[MOST_LIMITS];
     CollideEngineOptions options = {.limits = limits};
     for (int i = 1; i < count && i <= MOST_LIMITS; i++) {

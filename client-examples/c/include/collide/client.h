@@ -1,4 +1,5 @@
-// A connection to a collide server: Requests out, Responses back, in order.
+// A connection to a collide server: Requests out, Responses back, in order. With the address
+// "local:" there is no server, and the engine runs in the calls that receive.
 //
 // A game will rather use collide/world.h, which is built on this. Nothing here is thread-safe, but
 // clients share no state, so each thread may have its own. No call raises SIGPIPE.
@@ -44,13 +45,15 @@ const char *collide_code_name(CollideCode code);
 
 // Zero is the default for each. The strings are copied.
 typedef struct CollideOptions {
-    const char *address; // "HOST:PORT" or "unix:PATH"; else $COLLIDE_SERVER, else 127.0.0.1:7420
+    const char *address; // HOST:PORT, unix:PATH or local:; else $COLLIDE_SERVER, or 127.0.0.1:7420
     const char *token;
     const char *world;   // a name that readers can join; without one the world is private
     const char *copy_of; // a new world starts as the newest frame of this one
     bool read_only;
-    bool take_over;         // cut off the world's present writer, rather than fail with CONFLICT
-    double timeout_seconds; // of silence while an answer is due; 0 means 10; negative, for ever
+    bool take_over; // cut off the world's present writer, rather than fail with CONFLICT
+    // Of silence while an answer is due, or of work on one request with "local:". 0 means 10, and
+    // a negative number for ever.
+    double timeout_seconds;
 } CollideOptions;
 
 typedef enum CollideStatus {
@@ -61,7 +64,7 @@ typedef enum CollideStatus {
 
 // The arguments for poll(2). Ask anew before each wait: the descriptor changes with the connection.
 typedef struct CollideWait {
-    int descriptor; // -1 while there is no connection
+    int descriptor; // -1 while there is no connection, and with "local:"
     short events;
     int timeout_ms; // -1 for none
 } CollideWait;

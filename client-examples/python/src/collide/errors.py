@@ -70,7 +70,7 @@ class Conflict(Error):
 
 
 class Unsupported(Error):
-    """The server is too old for this request."""
+    """The server is too old for this request, or `local:` cannot do it."""
 
     code = Code.UNSUPPORTED
 

@@ -1,4 +1,4 @@
-"""Carries a message each way over TCP, a Unix socket or a WebSocket. Any failure is an OSError."""
+"""Carries a message each way to a server or the local engine. A lost connection is an OSError."""
 
 import contextlib
 import os
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 from urllib.parse import quote, urlsplit
 
+from collide.local import Local
 from collide.packing import varint
 
 DEFAULT_ADDRESS = "127.0.0.1:7420"
@@ -97,7 +98,8 @@ def _connect_unix(path: str, timeout: float) -> socket.socket:
 def _connect_tcp(address: str, timeout: float) -> socket.socket:
     host, _, port = address.rpartition(":")
     if not host or "/" in host or not port.isdecimal() or int(port) > 0xFFFF:
-        raise ValueError(f"an address is HOST:PORT, unix:PATH, ws://... or wss://...: {address!r}")
+        forms = "HOST:PORT, unix:PATH, ws://..., wss://... or local:"
+        raise ValueError(f"an address is {forms}, not {address!r}")
     connected = socket.create_connection((host.strip("[]"), int(port)), timeout)
     connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return connected
@@ -106,6 +108,8 @@ def _connect_tcp(address: str, timeout: float) -> socket.socket:
 def connect(
     address: str, world: str, timeout: float, ca_file: str | os.PathLike[str] | None
 ) -> Transport:
+    if address == "local:":
+        return Local()
     if address.startswith("unix:"):
         return Stream(_connect_unix(address.removeprefix("unix:"), timeout))
     if not address.startswith(("ws://", "wss://")):

@@ -48,7 +48,8 @@ def _checked_column(values: Iterable[float], count: int, field: str) -> list[flo
 
 class World(Client, queries.WriterQueries):
     """Connects to `address`: HOST:PORT, unix:PATH, ws://HOST or wss://HOST. The default is
-    $COLLIDE_SERVER, or else 127.0.0.1:7420.
+    $COLLIDE_SERVER, or else 127.0.0.1:7420. With "local:" the engine runs in this process, and a
+    request that takes `timeout` seconds raises Timeout.
 
     With no `name` the world is private, and ends with the connection. A named one can have
     readers. It starts empty, or as a `copy_of` another, whatever the server had under that name;
