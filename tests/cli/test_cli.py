@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import socket
-import shutil
 import subprocess
 
 import pytest

@@ -34,7 +34,12 @@ def _load() -> ctypes.PyDLL:
     library.collide_host_new.restype = pointer
     library.collide_host_free.argtypes = (pointer,)
     library.collide_host_free.restype = None
-    library.collide_host_call.argtypes = (pointer, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_double)
+    library.collide_host_call.argtypes = (
+        pointer,
+        ctypes.c_char_p,
+        ctypes.c_size_t,
+        ctypes.c_double,
+    )
     library.collide_host_call.restype = _Reply
     return library
 
