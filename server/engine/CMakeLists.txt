@@ -59,12 +59,12 @@ endif()
 # Those with two underscores in front are the compiler's.
 add_custom_command(
   OUTPUT engine.o
-  COMMAND ${CMAKE_LINKER} -r -o engine.o -u collide_engine_new $<TARGET_FILE:collide_engine_core>
+  COMMAND ${CMAKE_LINKER} -r -o engine.o $<TARGET_OBJECTS:collide_engine_core>
           $<TARGET_FILE:collide_codec> $<TARGET_FILE:collide_proto>
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=collide_engine_*
           --keep-global-symbol=__* engine.o
   DEPENDS collide_engine_core collide_codec collide_proto
-  VERBATIM)
+  COMMAND_EXPAND_LISTS VERBATIM)
 add_library(collide_engine STATIC engine.o)
 set_target_properties(collide_engine PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(collide_engine INTERFACE include)
