@@ -239,6 +239,10 @@ def test_updates_keep_a_predicting_copy_true_through_clears_and_gaps(server, see
             kinds.append(update.whole)
             asked = queries(dice)
             assert ask(copy, asked) == ask(original, asked)
+            # Whatever becomes of a platform next, it carries a rider alike in both.
+            ahead = [change(dice, range(1, 9), PUBLIC, range(1, 5)) for _ in range(6)]
+            ahead += [{"move": {"probe": {"pose": point(dice)}, "ride": id}} for id in range(1, 9)]
+            assert play(copy, ahead) == play(original, ahead)
             # Further ahead than some histories are long.
             play(copy, [change(dice, range(1, 9), ["guess"], [1]), STEP] * dice.randrange(6))
         assert kinds[0] and kinds.count(False) > TICKS / 2

@@ -98,6 +98,10 @@ static const struct {
              "{'check_shot':{'target':2,'end':{'y':-9},'start':{'y':-3},'forgiveness':9,"
              "'at':{'time':1},'until':{'time':3}}},{'draw':{'width':64}}"},
     {READER, "{'save':{'history':true}}"},
+    {READER, "{'save':{'since':1,'layers':['default']}},{'save':{'since':1,'history':true}}"},
+    {WRITER, "{'savepoint':{}}"},
+    {WRITER, "{'step':{'contacts':{}}}"},
+    {WRITER, "{'rollback':{}}"},
     {READER, "{'list_worlds':{}}"},
     {WRITER, "{'configure':{'history_frames':8}}"},
     {COPIER, "{'clear':{}}"},

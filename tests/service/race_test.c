@@ -48,7 +48,8 @@ static void tick(Racer *racer) {
                "{'put_bodies':{'bodies':["
                "{'id':1,'parts':[{'circle':{'radius':2}}],'pose':{'x':%d},'layer':'l%d'},"
                "{'id':2,'parts':[{'circle':{'radius':2}}],'pose':{'x':%d,'y':1},'label':'b'}]}},"
-               "{'step':{'contacts':{}}},{'set_poses':{'ids':[1,2],'x':[0,0]}},"
+               "{'step':{'contacts':{}}},{'savepoint':{}},{'step':{}},{'step':{}},{'rollback':{}},"
+               "{'set_poses':{'ids':[1,2],'x':[0,0]}},"
                "{'configure':{'history_frames':%d,'linger_seconds':%s}}",
                x, x % 8, x, x % 5 + 1, x % 2 ? "1e-9" : "60");
     ErrorCode code = code_of(await_reply(caller, true));
@@ -59,7 +60,7 @@ static void tick(Racer *racer) {
 static void look(Racer *racer) {
     Caller *caller = &racer->caller;
     caller_ask(caller, "{'get_bodies':{'ids':[1]}},{'get_bodies':{'ids':[2]}},{'find_contacts':{}},"
-                       "{'save':{'history':true}},{'list_worlds':{}},"
+                       "{'save':{'history':true}},{'list_worlds':{}},{'share':{'history':true}},"
                        "{'nearest':{'at':{'time':2.5,'clamp':true}}},"
                        "{'await_frame':{'timeout_seconds':1e-4}}");
     PbResult **results = await_reply(caller, false)->results;
