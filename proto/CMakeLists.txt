@@ -1,4 +1,5 @@
-find_program(PROTOC_C protoc-c REQUIRED)
+# From protobuf-c 1.5 there may be no protoc-c. protoc takes the same flags, and runs protoc-gen-c.
+find_program(PROTOC_C NAMES protoc-c protoc REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/collide/v1/collide.pb-c)
 add_custom_command(

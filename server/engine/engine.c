@@ -112,7 +112,9 @@ static void run_commands(CollideEngine *engine) {
         call.world = engine->sole.world;
         call.cache = engine->sole.cache;
         call.sole = &engine->sole;
-        if (command && command_run(&call, command) == OUTCOME_FAILED) {
+        if (command && command_run(&call, command) == OUTCOME_DONE) {
+            engine->sole.revision += command_revises(command);
+        } else if (command) {
             command_blame(command, call.error);
         }
         view_cache_close(engine->sole.cache);

@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <string.h>
 
 #include "collide/engine.h"
@@ -48,4 +49,19 @@ TEST(an_array_whose_size_would_wrap_is_refused) {
     ck_assert_ptr_null(result_alloc(&work, (uint64_t)SIZE_MAX / 16 + 2, 16));
     ck_assert_int_eq(work.error.code, ERROR_LIMIT);
     work_fini(&work);
+}
+
+TEST(an_engine_resumes_the_lease_that_it_gave_last) {
+    CollideEngine *engine = collide_engine_new(NULL, NULL);
+    const char *open = "{\"commands\": [{\"open\": {\"world\": \"w\"}}]}";
+    CollideEngineReply reply = collide_engine_call_json(engine, open, strlen(open));
+    const char *lease = memmem(reply.data, reply.size, "\"lease\"", strlen("\"lease\""));
+    ck_assert_ptr_nonnull(lease);
+    char resume[128];
+    (void)snprintf(resume, sizeof resume, "{\"commands\": [{\"open\": {\"world\": \"w\", %.*s}}]}",
+                   (int)strcspn(lease, ","), lease);
+    ck_assert(says(engine, resume, "\"resumed\":true"));
+    ck_assert(says(engine, open, "\"resumed\":false"));
+    ck_assert(says(engine, resume, "REASON_REPLACED"));
+    collide_engine_free(engine);
 }

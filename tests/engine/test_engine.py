@@ -93,6 +93,7 @@ def comparable(result):
     worlds = list(result.worlds.worlds)
     if result.HasField("info"):
         result.info.ClearField("boot_id")
+        result.info.lease = result.info.lease != 0
         del result.info.limits[1:]
         worlds.append(result.info.world)
     for world in worlds:

@@ -6,4 +6,4 @@ collide_c_tests(collide_test_caller)
 collide_python_tests()
 
 target_link_options(service_allocation_test PRIVATE LINKER:--wrap=malloc)
-set_tests_properties(service/race_test PROPERTIES LABELS threads)
+set_tests_properties(service/race_test service/test_leases PROPERTIES LABELS threads)

@@ -14,7 +14,7 @@ static const char USUAL[] = " id ids shapes bodies parts probe a b width height 
 static const char RARE[] = " between from_body token copy_of area rewound tolerance layers ignore "
                            "scale one_way view time after reach max_slope friction restitution "
                            "cell_width cell_height linger_seconds read_only apply keep_shape part "
-                           "epoch expect ";
+                           "epoch expect lease ";
 static const char SIGNED[] =
     " x y angle facing turn end_x end_y delta_x delta_y velocity_x velocity_y ";
 

@@ -1,6 +1,7 @@
 // Writers, readers, take-overs, copies, one-shots and drops, all at once. ThreadSanitizer judges
 // the memory; the test itself checks that nobody ever sees a world that was not recorded.
 #include <assert.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
 
@@ -91,7 +92,7 @@ static void play_round(Racer *racer) {
     } else if (choice < 17) {
         caller_ask(caller, "{'open':{'world':'%s','take_over':%s,'copy_of':'%s'}}", world,
                    choice % 3 ? "true" : "false", choice % 4 ? "" : "a");
-        for (int i = code_of(caller->response) == ERROR_NONE ? 3 : 0; i > 0; i--) {
+        for (int i = code_of(await_reply(caller, true)) == ERROR_NONE ? 3 : 0; i > 0; i--) {
             tick(racer);
         }
     } else if (choice == 17) {
@@ -129,6 +130,36 @@ static void *send_one_shots(void *context) {
         }
         PbResult **results = caller->response->results;
         assert(results[0]->moved->position->x - 0.5 == results[2]->moved->position->x);
+    }
+    return NULL;
+}
+
+static uint64_t shared_lease;
+
+// Every frame is one revision, and the times count up from 0. So a resumer that is told a revision
+// knows the time of its next Step, unless a Step of the last writer's has slipped in between.
+static void *resume_and_step(void *context) {
+    Racer *racer = context;
+    Caller *caller = &racer->caller;
+    for (int round = 0; round < ROUNDS; round++) {
+        caller_ask(caller, "{'open':{'world':'w','lease':'%" PRIu64 "'}},{'step':{}},{'step':{}}",
+                   shared_lease);
+        PbResult **results = await_reply(caller, true)->results;
+        if (results[0]->result_case == RESULT(INFO)) {
+            assert(results[0]->info->resumed && results[0]->info->lease == shared_lease);
+        }
+        for (int i = 0; i < 3; i++) {
+            if (results[i]->result_case == RESULT(ERROR)) {
+                assert(results[i]->error->reason == COLLIDE__V1__REASON__REASON_REPLACED);
+                racer->losses++;
+                break;
+            }
+            if (i > 0) {
+                assert(results[i]->stepped->time ==
+                       (double)results[0]->info->world->revision + i - 1);
+                racer->ticks++;
+            }
+        }
     }
     return NULL;
 }
@@ -173,6 +204,20 @@ TEST(one_shots_to_one_world_take_turns) {
     run_racers(send_one_shots);
     const PbResult *result = caller_run(&owner, "{'open':{'world':'w'}},{'get_bodies':{}}");
     ck_assert_double_eq(result->bodies->bodies[0]->pose->x, THREADS * ONE_SHOTS);
+    caller_fini(&owner);
+    service_free(service);
+}
+
+TEST(resumers_that_race_each_learn_the_final_revision) {
+    service = test_service_new(NULL);
+    Caller owner;
+    caller_init(&owner, service);
+    shared_lease = caller_run(&owner, "{'open':{'world':'w'}}")->info->lease;
+    Racer total = run_racers(resume_and_step);
+    const PbInfo *info =
+        caller_run(&owner, "{'open':{'world':'w','lease':'%" PRIu64 "'}}", shared_lease)->info;
+    ck_assert_uint_gt(total.ticks, 0);
+    ck_assert_uint_eq(info->world->revision, total.ticks);
     caller_fini(&owner);
     service_free(service);
 }

@@ -112,6 +112,30 @@ TEST(a_writer_whose_client_has_gone_gives_way) {
     ck_assert(caller_run(&bob, "{'step':{}},{'describe':{}}")->info->world->has_writer);
 }
 
+// Ann's work calls this in the midst of a command. Its task is her lease.
+static void resume_twice(Work *work) {
+    uint64_t lease = *(const uint64_t *)work->task;
+    work->scheduler = NULL;
+    ck_assert_ptr_null(caller_ask(&bob, "{'open':{'world':'w','lease':'%" PRIu64 "'}}", lease));
+    ck_assert_ptr_null(caller_ask(&cat, "{'open':{'world':'w','lease':'%" PRIu64 "'}}", lease));
+    ck_assert(bob.wakes > 0 && cat.wakes == 0);
+}
+
+TEST(a_resume_waits_for_the_command_in_hand_and_the_later_of_two_stands) {
+    static const Scheduler meddler = {.poll = resume_twice};
+    uint64_t lease = caller_run(&ann, "{'open':{'world':'w'}}")->info->lease;
+    ann.work.scheduler = &meddler;
+    ann.work.task = &lease;
+    ann.work.fuel = 200; // enough to decode the command, but not to check its ids
+    PbResult **results = caller_ask(&ann, "{'remove_bodies':{'ids':[1]}},{'step':{}}")->results;
+    ck_assert_int_eq(results[0]->result_case, RESULT(DONE));
+    ck_assert_int_eq(results[1]->error->reason, REASON_REPLACED);
+    ck_assert_int_eq(caller_resume(&bob)->results[0]->error->reason, REASON_REPLACED);
+    ck_assert_uint_gt(cat.wakes, 0);
+    const PbInfo *info = last_result(caller_resume(&cat))->info;
+    ck_assert(info->resumed && info->world->revision == 1);
+}
+
 TEST(one_shots_write_in_the_order_in_which_they_came) {
     OneShot writing = {ACCESS_WRITE, "w", false};
     ck_assert_ptr_null(caller_one_shot(&ann, writing, "{'await_frame':{}}"));

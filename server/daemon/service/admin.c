@@ -55,7 +55,7 @@ Served service_draw(Service *service, const PictureOptions *options, Buffer *rep
                      .work = work,
                      .error = &work->error};
         Picture picture;
-        if (membership_begin_command(session->member, call.error) == OUTCOME_DONE &&
+        if (membership_begin_command(session->member, call.error) &&
             draw_world(&call, &draw, &picture)) {
             writer_append(&writer, picture.data.data, picture.data.size);
         }
@@ -124,6 +124,7 @@ bool service_preload(Service *service, const char *name, Bytes scene, Work *work
     bool done = run_scene(session, request, &unread, work);
     if (done) {
         directory_pin(&service->directory, session->member->shared);
+        shared_world_forget_lease(session->member->shared);
     } else {
         directory_drop(&service->directory, session->member->shared);
     }

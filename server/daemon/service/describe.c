@@ -1,26 +1,25 @@
 #include "service/describe.h"
 
-#include "message/write_info.h"
-
 // It points into the world and the rules.
 static PbWorldInfo shared_message(const SharedWorld *shared, WorldSummary summary,
                                   const Rules *rules, Occupancy occupancy) {
     PbWorldInfo world = world_message(summary, rules, shared->budget);
     world.name = protocol_text(shared->name);
+    world.revision = shared->revision;
     world.readers = occupancy.readers;
     world.has_writer = occupancy.has_writer;
     return world;
 }
 
 void describe_world(Writer *writer, const Service *service, const Membership *member,
-                    Occupancy occupancy, bool created) {
+                    Occupancy occupancy, Standing standing) {
     const SharedWorld *shared = member->shared;
     const Rules *rules = member->reads ? rules_retain(view_cache_rules(member->cache))
                                        : world_retain_rules(shared->world);
     WorldSummary summary =
         member->reads ? view_cache_summary(member->cache) : world_summary(shared->world);
     PbWorldInfo world = shared_message(shared, summary, rules, occupancy);
-    write_info(writer, &world, service->boot_id, created);
+    write_info(writer, &world, service->boot_id, standing);
     rules_release(rules);
 }
 

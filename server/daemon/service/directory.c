@@ -114,10 +114,10 @@ SharedWorld **directory_list(Directory *directory, size_t *count, Work *work) {
 }
 
 Admission directory_admit(Directory *directory, Membership *member, const Membership *leaving,
-                          bool take_over, Error *error) {
+                          Error *error) {
     SharedWorld *shared = member->shared;
     if (shared->name[0] == '\0') {
-        return shared_world_admit(member, leaving, take_over, error);
+        return shared_world_admit(member, leaving, error);
     }
     pthread_mutex_lock(&directory->lock);
     bool was_idle = is_idle(shared);
@@ -127,7 +127,7 @@ Admission directory_admit(Directory *directory, Membership *member, const Member
     } else if (!shared->listed && !list(directory, shared, error)) {
         admission = ADMISSION_REFUSED;
     } else {
-        admission = shared_world_admit(member, leaving, take_over, error);
+        admission = shared_world_admit(member, leaving, error);
     }
     shared->members += member->admitted;
     if (was_idle && member->admitted) {

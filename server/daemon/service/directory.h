@@ -30,7 +30,7 @@ MUST_USE SharedWorld **directory_list(Directory *directory, size_t *count, Work 
 // As shared_world_admit. A named world that is new is listed too, or refused with LIMIT. STALE if
 // the name has been given to another world, or this one dropped, since the caller looked.
 Admission directory_admit(Directory *directory, Membership *member, const Membership *leaving,
-                          bool take_over, Error *error);
+                          Error *error);
 
 // Frees a membership, admitted or not. NULL is ignored.
 void directory_leave(Directory *directory, Membership *member);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/random.h>
 
+#include "base/platform.h"
 #include "telemetry/log.h"
 
 // Shares of --max-memory-bytes. Above the first, nothing may grow. What is left above the second is
@@ -54,6 +55,7 @@ Service *service_new(const ServiceOptions *options, Error *error) {
     Limit worlds = {percent_of(memory.most, WORLDS_PERCENT),
                     "the worlds' share of --max-memory-bytes"};
     service->limits = options->limits;
+    service->next_lease = entropy_start_series(service);
     service->budget = budget_new(NULL, memory, error);
     service->worlds_budget = budget_new(service->budget, worlds, error);
     service->buffers_budget = budget_new(service->budget, memory, error);

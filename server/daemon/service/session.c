@@ -107,6 +107,10 @@ static Membership *find_membership(Session *session, const OpenOptions *open, bo
     Membership *member =
         membership_new(shared, &session->client, open->read_only,
                        session->exchange.one_shot.applies, service->members_budget, error);
+    if (member && !member->reads) {
+        uint64_t unused = open->world[0] ? service->next_lease++ : 0;
+        shared_world_offer(member, (Bid){open->take_over, open->lease, unused});
+    }
     shared_world_release(shared);
     return member;
 }
@@ -117,7 +121,8 @@ static void give_up_pending(Session *session) {
 }
 
 // The Info is written first, since nothing may fail once the session is in; and with no lock held,
-// since writing may yield to other sessions. So the world may turn out to have come or gone.
+// since writing may yield to other sessions. So the world may turn out to have come, gone or
+// changed.
 static Admission try_to_enter(Session *session, const OpenOptions *open, bool *created,
                               Reply *reply, Work *work) {
     if (!session->pending) {
@@ -133,20 +138,23 @@ static Admission try_to_enter(Session *session, const OpenOptions *open, bool *c
     if (reply) {
         reply_open_result(reply, RESULT(INFO));
         Occupancy occupancy = shared_world_occupancy(member->shared, session->member, member);
-        describe_world(&reply->writer, session->service, member, occupancy, *created);
+        Standing standing = {member->grant.lease, *created, member->grant.resumed};
+        describe_world(&reply->writer, session->service, member, occupancy, standing);
         describe_limits(&reply->writer, &session->service->limits);
         if (!reply_close_result(reply)) {
             return ADMISSION_REFUSED;
         }
     }
-    return directory_admit(&session->service->directory, member, session->member, open->take_over,
-                           &work->error);
+    return directory_admit(&session->service->directory, member, session->member, &work->error);
 }
 
 static void log_open(const Session *session, const OpenOptions *open, bool created) {
     if (created && open->world[0]) {
         LOG(LOG_INFO, "world created", LOG_TEXT("world", open->world),
             LOG_TEXT("copy_of", open->copy_of), LOG_TEXT("peer", session->peer));
+    } else if (session->member->grant.resumed) {
+        LOG(LOG_INFO, "world resumed", LOG_TEXT("world", open->world),
+            LOG_TEXT("peer", session->peer));
     } else if (!created && open->take_over && !open->read_only) {
         LOG(LOG_INFO, "world taken over", LOG_TEXT("world", open->world),
             LOG_TEXT("peer", session->peer));
@@ -156,9 +164,12 @@ static void log_open(const Session *session, const OpenOptions *open, bool creat
 Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, Work *work) {
     bool created = false;
     Admission admission;
-    while ((admission = try_to_enter(session, open, &created, reply, work)) == ADMISSION_STALE) {
-        give_up_pending(session);
-    }
+    do {
+        admission = try_to_enter(session, open, &created, reply, work);
+        if (admission == ADMISSION_STALE) {
+            give_up_pending(session);
+        }
+    } while (admission == ADMISSION_STALE || admission == ADMISSION_AMENDED);
     if (admission == ADMISSION_GRANTED) {
         session_leave(session);
         session->member = session->pending;
@@ -167,8 +178,10 @@ Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, W
         return OUTCOME_DONE;
     }
     if (admission == ADMISSION_QUEUED) {
+        // A writer that has been cut off ends its last command within its own deadline.
+        double seconds = (double)session->service->limits.request_seconds.most;
         if (exchange_may_wait(&session->exchange,
-                              (double)session->service->limits.request_seconds.most)) {
+                              session->pending->took_place ? INFINITY : seconds)) {
             return OUTCOME_WAIT;
         }
         error_at(&work->error, ERROR_UNAVAILABLE, "world",

@@ -9,6 +9,7 @@ typedef struct OpenOptions {
     const char *copy_of;
     bool read_only;
     bool take_over;
+    uint64_t lease;
 } OpenOptions;
 
 // With `reply`, the result in hand becomes the Info that says so. If it fails, or must

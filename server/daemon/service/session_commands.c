@@ -27,9 +27,11 @@ static Outcome open_world(Session *session, Call *call, const PbOpen *message) {
     }
     // The token has been shown, even if the world turns out to be missing or taken.
     session->access = access;
-    OpenOptions open = {message->world, message->copy_of, message->read_only, message->take_over};
+    OpenOptions open = {message->world, message->copy_of, message->read_only, message->take_over,
+                        message->lease};
     if ((open.world[0] && !check_world_name(open.world, "world", call->error)) ||
         (open.copy_of[0] && !check_world_name(open.copy_of, "copy_of", call->error)) ||
+        !check_lease_use(message, call->error) ||
         !check_confinement(session, open.world, call->error)) {
         return OUTCOME_FAILED;
     }
@@ -54,7 +56,8 @@ static Outcome drop_world(Session *session, Call *call, const PbCommand *command
 
 static void describe_own_world(const Session *session, Writer *writer) {
     Occupancy occupancy = shared_world_occupancy(session->member->shared, NULL, NULL);
-    describe_world(writer, session->service, session->member, occupancy, false);
+    Standing standing = {.lease = session->member->grant.lease};
+    describe_world(writer, session->service, session->member, occupancy, standing);
 }
 
 static Outcome describe(Session *session, Call *call, const PbCommand *command) {
@@ -109,31 +112,28 @@ static bool allow_growth(void *service, Error *error) {
 }
 
 // Gives the call the session's world, which is a new private one if it has opened none.
-static Outcome lend_world(Session *session, Call *call) {
+static bool lend_world(Session *session, Call *call) {
     if (session->access == ACCESS_NONE) {
-        error_set(call->error, ERROR_DENIED,
-                  "this server needs a token: begin with an Open that carries it");
-        return OUTCOME_FAILED;
+        return error_set(call->error, ERROR_DENIED,
+                         "this server needs a token: begin with an Open that carries it");
     }
     OpenOptions private = {.world = "", .copy_of = "", .read_only = session->access == ACCESS_READ};
     if (!session->member && session_enter(session, &private, NULL, call->work) != OUTCOME_DONE) {
-        return OUTCOME_FAILED;
+        return false;
     }
     Membership *member = session->member;
     call->world = member->reads ? NULL : member->shared->world;
     call->cache = member->cache;
     call->growth = (GrowthPolicy){allow_growth, session->service};
-    Outcome outcome = membership_begin_command(member, call->error);
-    if (outcome == OUTCOME_WAIT) {
-        // The previous writer ends its last command within its own deadline.
-        (void)exchange_may_wait(&session->exchange, INFINITY);
-    }
-    return outcome;
+    return membership_begin_command(member, call->error);
 }
 
 // What the world's other sessions, and its directory, must learn of a command that has succeeded.
 static void publish(Session *session, const PbCommand *command) {
     SharedWorld *shared = session->member->shared;
+    if (command_revises(command)) {
+        shared->revision++;
+    }
     if (command->command_case == COMMAND(STEP)) {
         session->has_stepped = true;
         shared_world_announce_frame(shared);
@@ -144,16 +144,14 @@ static void publish(Session *session, const PbCommand *command) {
 }
 
 static Outcome run_in_world(Session *session, Call *call, const PbCommand *command) {
-    Outcome outcome =
-        command_find(command->command_case) ? lend_world(session, call) : OUTCOME_DONE;
-    if (outcome != OUTCOME_DONE) {
-        return outcome;
+    if (command_find(command->command_case) && !lend_world(session, call)) {
+        return OUTCOME_FAILED;
     }
     SessionCommand *own = session_commands[command->command_case];
     if (own) {
         return call_open(call, command) ? own(session, call, command) : OUTCOME_FAILED;
     }
-    outcome = command_run(call, command);
+    Outcome outcome = command_run(call, command);
     if (outcome == OUTCOME_DONE) {
         publish(session, command);
     }

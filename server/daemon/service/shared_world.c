@@ -50,8 +50,9 @@ void shared_world_release(SharedWorld *shared) {
 }
 
 static bool check_not_dropped(const SharedWorld *shared, Error *error) {
-    return !shared->dropped || error_set(error, ERROR_NOT_FOUND,
-                                         "the world \"%s\" was dropped; send Open", shared->name);
+    return !shared->dropped ||
+           error_because(error, REASON_DROPPED, "", "the world \"%s\" was dropped; send Open",
+                         shared->name);
 }
 
 // The static functions from here on need the world's lock.
@@ -96,39 +97,81 @@ static bool has_gone(const Membership *member) {
     return member->client.has_gone && member->client.has_gone(member->client.context);
 }
 
-static Admission admit_writer(Membership *member, const Membership *leaving, bool take_over,
-                              Error *error) {
-    SharedWorld *shared = member->shared;
-    Membership *writer = shared->writer;
-    if (!take_over && !(writer && writer == leaving)) {
-        bool vacant = !writer || has_gone(writer);
-        if (!vacant && !writer->is_one_shot) {
-            error_at(error, ERROR_CONFLICT, "world",
-                     "the world \"%s\" has a writer; open it with read_only, or with take_over",
-                     shared->name);
-            return ADMISSION_REFUSED;
-        }
-        const Membership *next = TAILQ_FIRST(&shared->await_vacancy);
-        if (!vacant || (next && next != member)) {
-            enqueue(&shared->await_vacancy, member);
-            return ADMISSION_QUEUED;
-        }
-    }
-    dequeue(member);
-    shared->writer = member;
-    if (writer && writer->queue) {
-        wake(writer);
-    }
-    wake_next_writer(shared);
-    return ADMISSION_GRANTED;
-}
-
 static bool check_member(const Membership *member, Error *error) {
     const SharedWorld *shared = member->shared;
     return check_not_dropped(shared, error) &&
            (member->reads || shared->writer == member ||
-            error_set(error, ERROR_CONFLICT,
-                      "another session took over the world \"%s\"; send Open", shared->name));
+            error_because(error, REASON_REPLACED, "",
+                          "another session took over the world \"%s\"; send Open", shared->name));
+}
+
+static Grant offer(const Membership *member) {
+    const SharedWorld *shared = member->shared;
+    return lease_offer(shared->lease, member->bid.shown, shared->revision, member->bid.unused);
+}
+
+// GRANTED if the member may take the writer's place now.
+static Admission judge_bid(Membership *member, const Membership *leaving, Error *error) {
+    SharedWorld *shared = member->shared;
+    const Membership *writer = shared->writer;
+    Bid bid = member->bid;
+    if (!lease_check(shared->lease, bid.shown, shared->revision, shared->name, error)) {
+        return ADMISSION_REFUSED;
+    }
+    if (bid.take_over || bid.shown != 0 || (writer && writer == leaving)) {
+        return ADMISSION_GRANTED;
+    }
+    bool vacant = !writer || has_gone(writer);
+    if (!vacant && !writer->is_one_shot) {
+        error_at(error, ERROR_CONFLICT, "world",
+                 "the world \"%s\" has a writer; open it with read_only, or with take_over",
+                 shared->name);
+        return ADMISSION_REFUSED;
+    }
+    const Membership *next = TAILQ_FIRST(&shared->await_vacancy);
+    if (!vacant || (next && next != member)) {
+        enqueue(&shared->await_vacancy, member);
+        return ADMISSION_QUEUED;
+    }
+    return ADMISSION_GRANTED;
+}
+
+// From here on the last writer can begin no command.
+static void take_place(Membership *member) {
+    SharedWorld *shared = member->shared;
+    const Membership *last = shared->writer;
+    dequeue(member);
+    shared->writer = member;
+    shared->lease = lease_granted(offer(member), member->bid.shown);
+    member->took_place = true;
+    if (last && last->queue) {
+        wake(last);
+    }
+    wake_next_writer(shared);
+}
+
+static Admission admit_writer(Membership *member, const Membership *leaving, Error *error) {
+    SharedWorld *shared = member->shared;
+    if (!member->took_place) {
+        Admission admission = judge_bid(member, leaving, error);
+        if (admission != ADMISSION_GRANTED) {
+            return admission;
+        }
+        take_place(member);
+    }
+    if (!check_member(member, error)) {
+        return ADMISSION_REFUSED;
+    }
+    if (shared->busy) {
+        enqueue(&shared->await_not_busy, member);
+        return ADMISSION_QUEUED;
+    }
+    // Whether it resumes goes with the lease, so these two say if the grant still holds.
+    Grant said = member->grant;
+    member->grant = offer(member);
+    return member->grant.lease == said.lease && member->grant.revision == said.revision
+               ? ADMISSION_GRANTED
+               : ADMISSION_AMENDED;
 }
 
 Occupancy shared_world_occupancy(SharedWorld *shared, const Membership *leaving,
@@ -142,13 +185,24 @@ Occupancy shared_world_occupancy(SharedWorld *shared, const Membership *leaving,
     return occupancy;
 }
 
-Admission shared_world_admit(Membership *member, const Membership *leaving, bool take_over,
-                             Error *error) {
+void shared_world_offer(Membership *member, Bid bid) {
+    member->bid = bid;
+    pthread_mutex_lock(&member->shared->lock);
+    member->grant = offer(member);
+    pthread_mutex_unlock(&member->shared->lock);
+}
+
+void shared_world_forget_lease(SharedWorld *shared) {
+    pthread_mutex_lock(&shared->lock);
+    shared->lease = (WorldLease){0};
+    pthread_mutex_unlock(&shared->lock);
+}
+
+Admission shared_world_admit(Membership *member, const Membership *leaving, Error *error) {
     SharedWorld *shared = member->shared;
     pthread_mutex_lock(&shared->lock);
     shared->readers += member->reads;
-    Admission admission =
-        member->reads ? ADMISSION_GRANTED : admit_writer(member, leaving, take_over, error);
+    Admission admission = member->reads ? ADMISSION_GRANTED : admit_writer(member, leaving, error);
     pthread_mutex_unlock(&shared->lock);
     member->admitted = admission == ADMISSION_GRANTED;
     return admission;
@@ -203,23 +257,19 @@ void membership_free(Membership *member) {
     memory_free(member);
 }
 
-Outcome membership_begin_command(Membership *member, Error *error) {
+bool membership_begin_command(Membership *member, Error *error) {
     SharedWorld *shared = member->shared;
     if (!member->reads) {
         pthread_mutex_lock(&shared->lock);
-        bool is_writer = check_member(member, error);
-        if (is_writer && shared->busy) {
-            enqueue(&shared->await_not_busy, member);
-        } else if (is_writer) {
-            shared->busy = member->made_busy = true;
-        }
+        member->made_busy = check_member(member, error);
+        shared->busy |= member->made_busy;
         pthread_mutex_unlock(&shared->lock);
         if (!member->made_busy) {
-            return is_writer ? OUTCOME_WAIT : OUTCOME_FAILED;
+            return false;
         }
     }
-    return outcome_of(member->viewing ? check_not_dropped(shared, error)
-                                      : membership_look_again(member, error));
+    return member->viewing ? check_not_dropped(shared, error)
+                           : membership_look_again(member, error);
 }
 
 void membership_end_command(Membership *member) {

@@ -8,6 +8,7 @@
 #include <sys/queue.h>
 
 #include "command/command.h"
+#include "message/lease.h"
 #include "message/read_value.h"
 #include "service/limits.h"
 
@@ -20,14 +21,16 @@ typedef struct SharedWorld {
     World *world;
     atomic_uint references;
     atomic_bool dropped;
+    _Atomic uint64_t revision;     // changes only while it is `busy`
     _Atomic double linger_seconds; // negative: for ever
 
     pthread_mutex_t lock; // guards the rest of this group
-    Membership *writer;
+    Membership *writer;   // perhaps one that has yet to be admitted
+    WorldLease lease;
     uint32_t readers;
     bool busy; // a writer, perhaps one that has since been taken over from, is in a command
     WaitQueue await_vacancy;  // would-be writers, until a one-shot writer has left
-    WaitQueue await_not_busy; // writers, until it is not busy
+    WaitQueue await_not_busy; // the next writer, until the last one's command has ended
     WaitQueue await_frame;
 
     // The directory's lock guards the rest.
@@ -45,13 +48,23 @@ typedef struct ClientHooks {
     void *context;
 } ClientHooks;
 
+// What a would-be writer asks for.
+typedef struct Bid {
+    bool take_over;
+    uint64_t shown;  // the lease that it has, or 0
+    uint64_t unused; // the one that it gets unless it resumes; 0 for a private world
+} Bid;
+
 // A session's place in a world, as its writer or a reader. One thread at a time uses it.
 struct Membership {
     SharedWorld *shared;
     ViewCache *cache;
     ClientHooks client;
+    Bid bid;
+    Grant grant; // what its Open answers; zero for a reader
     bool reads;
     bool is_one_shot; // it is there for one request, so others wait for it rather than fail
+    bool took_place;  // it has cut off the last writer, and taken the lease
     bool admitted;    // shared_world_admit has let it in
     bool viewing;     // its cache holds a frame, until the end of the request
     bool made_busy;   // it has set the world's `busy`
@@ -78,14 +91,21 @@ Occupancy shared_world_occupancy(SharedWorld *shared, const Membership *leaving,
 typedef enum Admission {
     ADMISSION_GRANTED,
     ADMISSION_REFUSED,
-    ADMISSION_QUEUED, // ask again when woken
-    ADMISSION_STALE,  // the world is no longer the one of that name; see directory_admit
+    ADMISSION_QUEUED,  // ask again when woken
+    ADMISSION_AMENDED, // the member's grant has changed; say so, and ask again
+    ADMISSION_STALE,   // the world is no longer the one of that name; see directory_admit
 } Admission;
 
+// Sets a would-be writer's bid, and the grant that it would get now.
+void shared_world_offer(Membership *member, Bid bid);
+
 // Lets a member into its world, or fails with CONFLICT. `leaving` is the membership that its
-// session will give up for it, or NULL.
-Admission shared_world_admit(Membership *member, const Membership *leaving, bool take_over,
-                             Error *error);
+// session will give up for it, or NULL. A writer comes in two steps. It cuts off the last one at
+// once, and is admitted when that one's command has ended, so that its grant's revision is final.
+Admission shared_world_admit(Membership *member, const Membership *leaving, Error *error);
+
+// The world is as one that has never had a writer.
+void shared_world_forget_lease(SharedWorld *shared);
 
 void shared_world_announce_frame(SharedWorld *shared);
 
@@ -99,8 +119,8 @@ MUST_USE Membership *membership_new(SharedWorld *shared, const ClientHooks *clie
 // Leaves the world, or the queue for it.
 void membership_free(Membership *member);
 
-// Fails if the member has lost its world. If it must wait, it will be woken.
-MUST_USE Outcome membership_begin_command(Membership *member, Error *error);
+// Fails if the member has lost its world.
+MUST_USE bool membership_begin_command(Membership *member, Error *error);
 
 // Both are harmless when there is nothing to end.
 void membership_end_command(Membership *member);

@@ -14,6 +14,7 @@ struct Service {
     Buffer token; // empty if there is none
     Buffer read_token;
     char boot_id[2 * BOOT_ID_BYTES + 1];
+    _Atomic uint64_t next_lease;
     Budget *budget;
     Budget *worlds_budget; // a share of it, so that there is always room for requests and replies
     Budget *buffers_budget;

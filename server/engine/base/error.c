@@ -12,13 +12,14 @@ static void drop_last_character(char *text) {
     text[end > 0 ? end - 1 : 0] = '\0';
 }
 
-PRINTF_LIKE(4, 0)
-static void record(Error *error, ErrorCode code, const char *field, const char *format,
-                   va_list arguments) {
+PRINTF_LIKE(5, 0)
+static void record(Error *error, ErrorCode code, ErrorReason reason, const char *field,
+                   const char *format, va_list arguments) {
     if (error->code != ERROR_NONE) {
         return;
     }
     error->code = code;
+    error->reason = reason;
     (void)snprintf(error->field, sizeof error->field, "%s", field);
     int length = vsnprintf(error->message, sizeof error->message, format, arguments);
     if (length >= (int)sizeof error->message) {
@@ -29,7 +30,7 @@ static void record(Error *error, ErrorCode code, const char *field, const char *
 bool error_set(Error *error, ErrorCode code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    record(error, code, "", format, arguments);
+    record(error, code, REASON_NONE, "", format, arguments);
     va_end(arguments);
     return false;
 }
@@ -37,7 +38,19 @@ bool error_set(Error *error, ErrorCode code, const char *format, ...) {
 bool error_at(Error *error, ErrorCode code, const char *field, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    record(error, code, field, format, arguments);
+    record(error, code, REASON_NONE, field, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool error_because(Error *error, ErrorReason reason, const char *field, const char *format, ...) {
+    static const ErrorCode codes[] = {
+        [REASON_REPLACED] = ERROR_CONFLICT,
+        [REASON_DROPPED] = ERROR_NOT_FOUND,
+    };
+    va_list arguments;
+    va_start(arguments, format);
+    record(error, codes[reason], reason, field, format, arguments);
     va_end(arguments);
     return false;
 }

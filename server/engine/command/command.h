@@ -79,6 +79,13 @@ static inline bool command_applies_moves(const PbCommand *command) {
             command->moves->rules->apply);
 }
 
+// Whether it adds one to its world's revision if it succeeds.
+static inline bool command_revises(const PbCommand *command) {
+    uint32_t number = command->command_case;
+    return (command_is_change(number) && number != COMMAND(OPEN) && number != COMMAND(DROP)) ||
+           command_applies_moves(command);
+}
+
 // Runs a command, and leaves its result in the reply.
 MUST_USE Outcome command_run(Call *call, const PbCommand *command);
 

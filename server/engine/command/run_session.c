@@ -3,6 +3,7 @@
 // that has such things answers these itself.
 #include <string.h>
 
+#include "base/platform.h"
 #include "command/command.h"
 #include "message/frame_wait.h"
 #include "message/write_info.h"
@@ -12,23 +13,40 @@ static PbWorldInfo sole_message(const SoleWorld *sole) {
         world_message(world_summary(sole->world), view_cache_rules(sole->cache), sole->budget);
     world.name = protocol_text(sole->name);
     world.has_writer = true;
+    world.revision = sole->revision;
     return world;
 }
 
-static bool describe(Call *call, const SoleWorld *sole, bool created) {
+static bool describe(Call *call, const SoleWorld *sole, Standing standing) {
     PbWorldInfo world = sole_message(sole);
-    write_info(call->writer, &world, NULL, created);
+    write_info(call->writer, &world, NULL, standing);
     write_limits(call->writer, call->limits);
     return call_seal(call);
 }
 
-// Puts an empty world in the place of the present one. `describes` is for a result that is an Info.
-static bool start_afresh(Call *call, const char *name, bool describes) {
-    SoleWorld fresh;
-    if (!sole_world_init(&fresh, name, call->limits, call->error)) {
+static uint64_t unused_lease(const SoleWorld *sole) {
+    return sole->lease.id != 0 ? sole->lease.id + 1 : entropy_start_series(sole->world);
+}
+
+// Answers an Open of this world.
+static bool enter(Call *call, SoleWorld *sole, const PbOpen *open, bool created) {
+    uint64_t unused = sole->name[0] ? unused_lease(sole) : 0;
+    Grant grant = lease_offer(sole->lease, open->lease, sole->revision, unused);
+    if (!lease_check(sole->lease, open->lease, sole->revision, sole->name, call->error) ||
+        !describe(call, sole, (Standing){grant.lease, created, grant.resumed})) {
         return false;
     }
-    if (describes && !describe(call, &fresh, true)) {
+    sole->lease = lease_granted(grant, open->lease);
+    return true;
+}
+
+// Puts an empty world in the place of the present one: that of `open`, or with NULL a private one.
+static bool start_afresh(Call *call, const PbOpen *open) {
+    SoleWorld fresh;
+    if (!sole_world_init(&fresh, open ? open->world : "", call->limits, call->error)) {
+        return false;
+    }
+    if (open && !enter(call, &fresh, open, true)) {
         sole_world_fini(&fresh);
         return false;
     }
@@ -45,7 +63,8 @@ bool run_open(Call *call, const PbCommand *command) {
     const PbOpen *open = command->open;
     const char *name = call->sole->name;
     if ((open->world[0] && !check_world_name(open->world, "world", call->error)) ||
-        (open->copy_of[0] && !check_world_name(open->copy_of, "copy_of", call->error))) {
+        (open->copy_of[0] && !check_world_name(open->copy_of, "copy_of", call->error)) ||
+        !check_lease_use(open, call->error)) {
         return false;
     }
     if (open->read_only) {
@@ -54,7 +73,7 @@ bool run_open(Call *call, const PbCommand *command) {
     if (name[0]) {
         // On a server this one would linger, and a later Open would expect to find it.
         return strcmp(name, open->world) == 0
-                   ? describe(call, call->sole, false)
+                   ? enter(call, call->sole, open, false)
                    : needs_server(call->error, "world",
                                   "a local engine holds one world, so drop the present one first");
     }
@@ -62,17 +81,17 @@ bool run_open(Call *call, const PbCommand *command) {
         return needs_server(call->error, "copy_of",
                             "a local engine has no other world to copy, so load its scene");
     }
-    return start_afresh(call, open->world, true);
+    return start_afresh(call, open);
 }
 
 bool run_drop(Call *call, const PbCommand *command) {
     (void)command;
-    return start_afresh(call, "", false);
+    return start_afresh(call, NULL);
 }
 
 bool run_describe(Call *call, const PbCommand *command) {
     (void)command;
-    return describe(call, call->sole, false);
+    return describe(call, call->sole, (Standing){.lease = call->sole->lease.id});
 }
 
 bool run_list_worlds(Call *call, const PbCommand *command) {
@@ -97,7 +116,7 @@ bool run_await_frame(Call *call, const PbCommand *command) {
             "no such frame can come: a local world has no writer but the one who waits");
     }
     PbWorldInfo world = sole_message(sole);
-    write_info(call->writer, &world, NULL, false);
+    write_info(call->writer, &world, NULL, (Standing){.lease = sole->lease.id});
     if (!call_seal(call)) {
         return false;
     }

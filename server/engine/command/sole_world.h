@@ -1,6 +1,7 @@
 // The world of an engine that stands alone: it has no other, and one user, who is its writer.
 #pragma once
 
+#include "message/lease.h"
 #include "message/read_value.h"
 #include "world/view_cache.h"
 
@@ -9,6 +10,8 @@ typedef struct SoleWorld {
     Budget *budget;
     World *world;
     ViewCache *cache;
+    WorldLease lease;
+    uint64_t revision;
     uint64_t awaited; // the serial of the last frame that AwaitFrame gave
 } SoleWorld;
 

@@ -6,12 +6,13 @@
 
 #include "codec/frame.h"
 #include "codec/json.h"
+#include "message/write_error.h"
 
 #define JSON_END "]}"
 
-// Room for a result that is only an error's code, and for one with its texts.
-#define BARE_ERROR_SIZE 6
-#define BARE_JSON_ERROR_SIZE 80
+// Room for a result that is an error without its texts, and for one with them.
+#define BARE_ERROR_SIZE 14
+#define BARE_JSON_ERROR_SIZE 128
 #define FULL_ERROR_SIZE (sizeof(Error) + BARE_JSON_ERROR_SIZE)
 
 // The room that the frame's prefix is given until the length is known.
@@ -115,12 +116,6 @@ static bool append_message(const ProtobufCMessage *message, Encoding encoding, B
     return true;
 }
 
-static PbError error_message(const Error *error) {
-    return (PbError)PB_WITH(error, .code = (Collide__V1__Code)error->code,
-                            .message = protocol_text(error->message),
-                            .field = protocol_text(error->field));
-}
-
 static bool append_error(Reply *reply, PbError *error) {
     PbResult result = PB_WITH(result, .result_case = RESULT(ERROR), .error = error);
     Buffer *buffer = reply->writer.buffer;
@@ -141,8 +136,8 @@ void reply_put_error(Reply *reply, const Error *error) {
         buffer_reserve(writer->buffer, room_owed(reply), &ignored)) {
         return;
     }
-    PbError bare = PB(ERROR);
-    bare.code = full.code;
+    PbError bare = full;
+    bare.message = bare.field = protocol_text("");
     bool had_room = append_error(reply, &bare);
     assert(had_room);
 }

@@ -1,7 +1,7 @@
 // One Response, written as its commands are answered.
 //
 // A client must learn what became of every command, so an error can always be added: the buffer
-// keeps room for one, if only its code, for each command still to come.
+// keeps room for one, if without its texts, for each command still to come.
 #pragma once
 
 #include "message/encoding.h"

@@ -8,9 +8,11 @@ PbWorldInfo world_message(WorldSummary summary, const Rules *rules, const Budget
                                 .epoch = summary.epoch);
 }
 
-void write_info(Writer *writer, PbWorldInfo *world, const char *boot_id, bool created) {
-    PbInfo info = PB_WITH(info, .server_version = protocol_text(COLLIDE_VERSION),
-                          .boot_id = protocol_text(boot_id), .world = world, .created = created);
+void write_info(Writer *writer, PbWorldInfo *world, const char *boot_id, Standing standing) {
+    PbInfo info =
+        PB_WITH(info, .server_version = protocol_text(COLLIDE_VERSION),
+                .boot_id = protocol_text(boot_id), .world = world, .created = standing.created,
+                .lease = standing.lease, .resumed = standing.resumed);
     writer_merge(writer, &info.base);
 }
 

@@ -5,11 +5,18 @@
 #include "message/writer.h"
 #include "world/world.h"
 
-// It points into the rules. Its name and its sessions are the host's to add.
+// It points into the rules. Its name, revision and sessions are the host's to add.
 PbWorldInfo world_message(WorldSummary summary, const Rules *rules, const Budget *budget);
 
+// How the session stands to its world. Only the answer to an Open has either flag.
+typedef struct Standing {
+    uint64_t lease;
+    bool created;
+    bool resumed;
+} Standing;
+
 // All but the limits, which follow. `boot_id` may be NULL.
-void write_info(Writer *writer, PbWorldInfo *world, const char *boot_id, bool created);
+void write_info(Writer *writer, PbWorldInfo *world, const char *boot_id, Standing standing);
 
 void write_limits(Writer *writer, const Limits *limits);
 void write_limit(Writer *writer, const char *name, Limit limit);

@@ -4,10 +4,6 @@
 
 #define DEFAULT_HISTORY_FRAMES 64
 
-// A world's epochs count up from a random one, so no two worlds need agree on anything to differ.
-// This leaves them as far again to count before JavaScript's numbers would round them.
-#define FIRST_EPOCHS (UINT64_C(1) << 52)
-
 // Takes the caller's reference to `rules`, which may be NULL if making them failed.
 static World *create(const WorldLimits *limits, const Rules *rules, Budget *budget, Error *error) {
     World *world = rules ? memory_new_zeroed(budget, sizeof *world, error) : NULL;
@@ -21,7 +17,7 @@ static World *create(const WorldLimits *limits, const Rules *rules, Budget *budg
     world->budget = budget;
     world->pool.budget = budget;
     uint32_t frames = (uint32_t)MIN(DEFAULT_HISTORY_FRAMES, MAX(limits->history_frames.most, 1));
-    uint64_t epoch = 1 + entropy_draw(world) % FIRST_EPOCHS;
+    uint64_t epoch = entropy_start_series(world);
     if (!history_init(&world->shared.history, epoch, frames, budget, error)) {
         world_free(world);
         return NULL;
