@@ -1,5 +1,4 @@
 // Completes dist: the browsers' bundle, and the engine.
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -26,10 +25,6 @@ await build({
   plugins: [browserPlatform],
 });
 
-// Only if asked, since that may install packages.
-if (process.env.COLLIDE_WASM === "build") {
-  execFileSync(here("../../run"), ["wasm"], { stdio: "inherit" });
-}
 const engine = here("../../build/wasm/bin/engine.wasm");
 writeFileSync(here("dist/engine.wasm"), existsSync(engine) ? readFileSync(engine) : "");
 if (!existsSync(engine)) {

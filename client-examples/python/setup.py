@@ -1,7 +1,7 @@
 """Builds what the package has besides its sources: the protocol's classes, and the engine.
 
 The first needs protoc. The second is left out if it cannot be built, and then only `local:` fails.
-With $COLLIDE_SOURCES its dependencies are built into it, so the wheel runs on machines without them.
+With $COLLIDE_SOURCES its dependencies are built in, so the wheel runs on machines without them.
 """
 
 import os

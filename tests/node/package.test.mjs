@@ -136,27 +136,21 @@ test("the tarball", async (t) => {
   });
 });
 
-test("it installs from a git URL, and without the engine only local: fails", async (t) => {
+test("pnpm installs it from a git URL, and without the engine only local: fails", async (t) => {
   const { address } = await startServer(t);
   const project = emptyProject(t, { COLLIDE_SERVER: address });
-  const source = copyOfSource(t, "package.json", ".gitignore");
+  const source = copyOfSource(t, ".gitignore");
   const git = ["-C", source, "-c", "user.name=test", "-c", "user.email=test@example.com"];
   for (const words of [["init"], ["add", "."], ["commit", "--message", "All"]]) {
     project.run("git", ...git, ...words);
   }
-  project.install(`git+file://${source}`);
+  const commit = project.run("git", ...git, "rev-parse", "HEAD").trim();
+  const allowed = `collide-client@git+file://${source}#${commit}&path:client-examples/node`;
+  project.write("pnpm-workspace.yaml", JSON.stringify({ onlyBuiltDependencies: [allowed] }));
+  const pnpm = join(ROOT, ".ci/node_modules/.bin/pnpm");
+  const store = `--store-dir=${temporaryFolder(t)}`;
+  project.run(pnpm, "add", store, `git+file://${source}#path:client-examples/node`);
   const [first] = blocks("js");
   project.runExample(first.replace('connect("local:")', "connect()"));
   assert.throws(() => project.runExample(first), /built without the engine: .*\.\/run npm/);
-});
-
-test("the root's package.json leads to the same package", () => {
-  const [root, own] = [ROOT, LIBRARY].map((folder) => {
-    const text = readFileSync(join(folder, "package.json"), "utf8");
-    const { name, version, exports, dependencies } = JSON.parse(
-      text.replaceAll("client-examples/node/", ""),
-    );
-    return { name, version, exports, dependencies };
-  });
-  assert.deepEqual(root, own);
 });
