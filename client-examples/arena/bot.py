@@ -18,9 +18,11 @@ from collide import BodyState, Probe, Reader, Vec2
 
 STRIDES = [Vec2(x, y) for x in (-32, 0, 32) for y in (-32, 0, 32) if x or y]
 CLOSE_ENOUGH = 260
+ELBOW_ROOM = 56
 AIM_ERROR = 20
 SHOTS_A_FRAME = 1 / 35
-BALLS_A_FRAME = 1 / 90
+GRENADES_A_FRAME = 1 / 150
+FRAME_MS = 1000 / 30
 
 # The places that can be reached from each place in one stride.
 Paths = dict[Vec2, list[Vec2]]
@@ -63,20 +65,27 @@ def decide(world: Reader, paths: Paths, my_id: int) -> dict[str, object]:
         bodies = batch.get_bodies()
     now = frame.result().newest_time
     players = {body.id: body for body in bodies.result() if body.layer == "players"}
+    if my_id not in players:
+        return {}  # it is dead
     here = players.pop(my_id).position
     # The dummy is for when there is nobody else.
     prey = min(players.values(), key=lambda p: (p.label == "dummy", (p.position - here).length()))
 
     in_sight = not world.raycast(here, prey.position, filter="walls")
-    is_close = (prey.position - here).length() < CLOSE_ENOUGH
+    aim = prey.position - here
+    is_close = aim.length() < CLOSE_ENOUGH
     run = Vec2(0, 0) if in_sight and is_close else next_place(paths, here, prey.position) - here
-    message: dict[str, object] = {"run": run._asdict(), "aim": prey.position._asdict()}
+    # Its paths know only of walls, so it steps round those whom it meets.
+    for away in (here - other.position for other in players.values()):
+        if away.length() < ELBOW_ROOM:
+            run = away + Vec2(away.y, -away.x)
+    message: dict[str, object] = {"run": run._asdict(), "ms": FRAME_MS, "aim": aim._asdict()}
     if in_sight and random.random() < SHOTS_A_FRAME:
         error = Vec2(random.gauss(0, AIM_ERROR), random.gauss(0, AIM_ERROR))
-        message["aim"] = (prey.position + error)._asdict()
+        message["aim"] = (aim + error)._asdict()
         message["shot"] = {"target": prey.id, "time": now}
-    elif random.random() < BALLS_A_FRAME:
-        message["ball"] = True
+    elif in_sight and prey.label != "dummy" and random.random() < GRENADES_A_FRAME:
+        message["grenade"] = True
     return message
 
 
@@ -88,8 +97,8 @@ def main() -> None:
     game = os.getppid()
     with Reader(address, name, token=token) as world:
         while os.getppid() == game:
-            # While collide or the game is away, there is nothing to do but ask again.
-            with contextlib.suppress(collide.Unavailable, collide.Timeout):
+            # While collide or its body is away, there is nothing to do but ask again.
+            with contextlib.suppress(collide.Unavailable, collide.Timeout, collide.NotFound):
                 if paths:
                     print(json.dumps(decide(world, paths, my_id)), flush=True)
                 else:

@@ -1,69 +1,88 @@
-// The rules. There is no geometry here: collide says where a move ends, what touches, and who was
-// hit, all in one round trip a tick.
-import { CollideError } from "collide-client";
+// The rules. There is no geometry here: collide says where a move ends, what touches, who was hit
+// and who sees whom, all in one round trip a tick.
+import { circle, CollideError } from "collide-client";
 
-import { BALL, LANE, PICKUP, PICKUP_PLACE, PLAYER, SPAWNS, WALLS } from "./level.js";
+import { LANE, MASONRY, PICKUP_PLACE, ROCKS, SPAWNS } from "./level.js";
+import { BLAST_RADIUS, GRENADE, PICKUP, putPlayer, resized, run } from "./public/rules.js";
+import { SIGHT, TICK_MS, WALLS } from "./public/rules.js";
+import { LOOK, snapshotFor } from "./secrets.js";
 
-/** @import { Body, Contact, World } from "collide-client" */
-/** @import { Input, Point, Report, Shot, Snapshot } from "./public/messages.js" */
+/** @import { Body, Contact, Update, World } from "collide-client" */
+/** @import { Input, Point, Report, Snapshot } from "./public/messages.js" */
+/** @import { Judgement } from "./secrets.js" */
+/** @typedef {{ body: Body, owner: Player, velocity: Point, endsAt: number }} Grenade */
 
-export const TICKS_A_SECOND = 30;
-
-// Times are in ticks, and speeds in pixels a tick.
+// Times are in ticks, unless named otherwise.
 const LONGEST_REWIND = 30;
-const RUN_SPEED = 8;
-const BALL_SPEED = 16;
-const BALL_LIFE = 75;
+const LONGEST_CATCH_UP_MS = 500;
 const RELOAD = 8;
+const RESPAWN_DELAY = 24;
 const PICKUP_DELAY = 240;
-const RANGE = 1400;
+const FUSE = 30;
+const LONGEST_THROW = 420;
+/** The share of its speed that a grenade loses in a tick. */
+const DRAG = 0.1;
+const CRATER = circle(44);
 const FULL_HEALTH = 100;
 /** @type {Record<string, number>} */
-const DAMAGE = { head: 50, body: 20, ball: 35 };
-
-const ONLY_WALLS = { layers: ["walls"] };
+const DAMAGE = { head: 50, body: 20, blast: 80 };
 
 export class Player {
-  /** @type {Input} */
-  input = { run: { x: 0, y: 0 }, aim: { x: 0, y: 0 } };
-  /** @type {Shot | "ball" | undefined} */
-  trigger;
+  /** @type {Body | undefined} none while it is dead */
+  body;
+  /** @type {Input[]} those that have yet to be played */
+  inputs = [];
+  /** @type {Update | undefined} the last that it was sent */
+  update;
+  /** @type {Map<number, number>} the bodies that it is told of, and since when */
+  known = new Map();
+  /** @type {string | undefined} */
+  killer;
+  answered = 0;
+  playedUntilMs = -Infinity;
+  facing = 0;
   reloadedAt = 0;
+  respawnsAt = 0;
   health = FULL_HEALTH;
   score = 0;
-  deaths = 0;
 
   /**
+   * @param {number} id
    * @param {string} name
-   * @param {Body} body
+   * @param {(snapshot: Snapshot) => void} [tell]
    */
-  constructor(name, body) {
+  constructor(id, name, tell) {
+    this.id = id;
     this.name = name;
-    this.body = body;
+    this.tell = tell;
   }
-}
 
-/**
- * The vector of a given length from one point towards another.
- * @param {Point} from
- * @param {Point} to
- * @param {number} length
- */
-function towards(from, to, length) {
-  const scale = length / (Math.hypot(to.x - from.x, to.y - from.y) || 1);
-  return { x: (to.x - from.x) * scale, y: (to.y - from.y) * scale };
+  /**
+   * Takes the inputs that there has been time for, so that sending more makes nobody faster.
+   * @param {number} nowMs
+   */
+  *dueInputs(nowMs) {
+    this.playedUntilMs = Math.max(this.playedUntilMs, nowMs - LONGEST_CATCH_UP_MS);
+    while (this.inputs.length > 0 && this.playedUntilMs < nowMs) {
+      const [input] = this.inputs.splice(0, 1);
+      this.playedUntilMs += input.ms;
+      this.answered = input.number;
+      yield input;
+    }
+  }
 }
 
 export class Game {
   /** @type {Map<number, Player>} */
   players = new Map();
-  /** @type {Map<number, { body: Body, owner: Player, velocity: Point, endsAt: number }>} */
-  #balls = new Map();
+  /** @type {Map<number, Grenade>} */
+  grenades = new Map();
+  time = 0;
+  craters = 0;
+  pickupReadyAt = 0;
   #world;
+  #rocks;
   #dummy;
-  #pickup;
-  #pickupReadyAt = 0;
-  #time = 0;
   #lastId = 0;
   #spawns = 0;
 
@@ -73,216 +92,237 @@ export class Game {
     world.configure({ historyFrames: LONGEST_REWIND });
     world.setLayers({
       only: [
-        ["players", "balls"],
+        ["players", "grenades"],
         ["players", "pickups"],
       ],
     });
-    for (const wall of WALLS) {
-      world.put(++this.#lastId, { ...wall, layer: "walls", fixed: true });
-    }
+    const walls = [...MASONRY, ...ROCKS].map((wall) =>
+      world.put(++this.#lastId, { ...wall, layer: "walls", fixed: true }),
+    );
+    this.#rocks = walls.slice(MASONRY.length);
     const pickup = { ...PICKUP_PLACE, shape: PICKUP, layer: "pickups", sensor: true, fixed: true };
-    this.#pickup = world.put(++this.#lastId, pickup);
-    this.#dummy = this.join("dummy", { x: LANE.left, y: LANE.y });
+    this.pickup = world.put(++this.#lastId, pickup);
+    this.#dummy = this.join("dummy");
+    this.#spawn(this.#dummy, { x: LANE.left, y: LANE.y });
   }
 
   /**
    * @param {string} name
-   * @param {Point} place
+   * @param {(snapshot: Snapshot) => void} [tell] called after each tick
    */
-  join(name, place = this.#nextSpawn()) {
-    const id = ++this.#lastId;
-    const fields = { ...place, shape: PLAYER, layer: "players", group: id, label: name };
-    const player = new Player(name, this.#world.put(id, fields));
-    this.players.set(id, player);
+  join(name, tell) {
+    const player = new Player(++this.#lastId, name, tell);
+    this.players.set(player.id, player);
     return player;
   }
 
   /** @param {Player} player */
   leave(player) {
-    this.players.delete(player.body.id);
-    this.#world.remove(player.body);
+    this.players.delete(player.id);
+    this.#world.remove(player.id);
   }
 
-  /** @returns {Promise<Snapshot>} */
-  async tick() {
-    const time = ++this.#time;
+  async tick(nowMs = performance.now()) {
+    const world = this.#world;
+    const time = ++this.time;
     const players = [...this.players.values()];
+    const viewers = players.filter(({ tell }) => tell);
     this.#steerDummy();
 
     // Nothing is awaited until all has been asked, so this is one request.
-    const [reports, , , { contacts }] = await Promise.all([
-      Promise.all(players.map((player) => this.#pullTrigger(player))),
-      Promise.all(players.map((player) => this.#run(player))),
-      Promise.all([...this.#balls.keys()].map((id) => this.#fly(id))),
-      this.#world.step({ time }),
+    const [shots, blasts, , { contacts }, seen, updates] = await Promise.all([
+      Promise.all(players.flatMap((p) => [...p.dueInputs(nowMs)].map((i) => this.#obey(p, i)))),
+      Promise.all([...this.grenades.values()].map((grenade) => this.#fly(grenade))),
+      Promise.all(players.map((player) => this.#respawn(player))),
+      world.step({ time }),
+      world.look({ ...LOOK, bodies: viewers.map(({ id }) => id) }),
+      Promise.all(viewers.map(({ update }) => world.share({ ...WALLS, after: update }))),
     ]);
     contacts.forEach((contact) => this.#touch(contact));
-    return this.#snapshot(reports.filter((report) => report !== undefined));
-  }
 
-  #nextSpawn() {
-    return SPAWNS[this.#spawns++ % SPAWNS.length];
+    const events = { shots: shots.filter((s) => !!s), blasts: blasts.filter((b) => !!b) };
+    for (const [eye, viewer] of viewers.entries()) {
+      const listed = [...seen.target].filter((_, i) => seen.eye[i] === eye);
+      viewer.known = new Map(listed.map((id) => [id, viewer.known.get(id) ?? time]));
+      viewer.update = updates[eye];
+      viewer.tell?.(snapshotFor(viewer, this, events, updates[eye]));
+    }
   }
 
   #steerDummy() {
-    const { body, input } = this.#dummy;
-    if (body.x <= LANE.left || body.x >= LANE.right) {
-      input.aim = { x: body.x <= LANE.left ? 2 * LANE.right : -LANE.right, y: LANE.y };
-      input.run = towards(body, input.aim, 1);
-    }
-  }
-
-  /** @param {Player} player */
-  #run({ body, input }) {
-    const delta = towards({ x: 0, y: 0 }, input.run, RUN_SPEED);
-    return this.#world.move(body, delta, { apply: true, filter: ONLY_WALLS });
-  }
-
-  /** @param {Player} player */
-  async #pullTrigger(player) {
-    const { trigger } = player;
-    player.trigger = undefined;
-    if (!trigger || this.#time < player.reloadedAt) {
-      return undefined;
-    }
-    player.reloadedAt = this.#time + RELOAD;
-    return trigger === "ball" ? this.#throwBall(player) : this.#shoot(player, trigger);
+    const { x, y } = this.#dummy.body ?? { x: 0, y: 0 };
+    const aim = { x: x < (this.#dummy.facing === 0 ? LANE.right : LANE.left) ? 1 : -1, y: 0 };
+    // Sliding past a player takes it off its lane, so it leans back.
+    const heading = { x: 20 * aim.x, y: LANE.y - y };
+    this.#dummy.inputs = [{ number: 0, run: heading, ms: TICK_MS, aim }];
   }
 
   /**
-   * The browser says where it aimed, at whom, and which moment it was showing. The shot starts where
+   * Tries one place a tick, until it finds one where nobody stands.
+   * @param {Player} player
+   */
+  async #respawn(player) {
+    if (!player.body && this.time >= player.respawnsAt) {
+      const place = SPAWNS[this.#spawns++ % SPAWNS.length];
+      const filter = { layers: ["players"] };
+      const near = await this.#world.overlap({ ...place, shape: circle(30) }, { filter });
+      if (near.length === 0 && this.players.has(player.id)) {
+        this.#spawn(player, place);
+      }
+    }
+  }
+
+  /** @param {Player} player @param {Point} place */
+  #spawn(player, place) {
+    player.body = putPlayer(this.#world, { id: player.id, ...place });
+    player.body.set({ label: player.name });
+    player.health = FULL_HEALTH;
+    player.killer = undefined;
+  }
+
+  /** @param {Player} player @param {Input} input */
+  async #obey(player, input) {
+    if (!player.body) {
+      return;
+    }
+    player.facing = Math.atan2(input.aim.y, input.aim.x);
+    const arrival = run(this.#world, player.id, input).then(({ position }) => position);
+    if ((input.shot || input.grenade) && this.time >= player.reloadedAt) {
+      player.reloadedAt = this.time + RELOAD;
+      if (input.shot) {
+        return this.#shoot(player, arrival, input.aim, input.shot);
+      }
+      this.#throw(player, await arrival, input.aim);
+    }
+    await arrival;
+  }
+
+  /**
+   * The page says where it aimed, at whom, and which moment it was showing. The shot starts where
    * the server has the shooter, so that cannot be forged.
    * @param {Player} shooter
-   * @param {Shot} claim
-   * @returns {Promise<Report>}
+   * @param {Promise<Point>} arrival
+   * @param {Point} aim
+   * @param {NonNullable<Input["shot"]>} claim
+   * @returns {Promise<Judgement>}
    */
-  async #shoot(shooter, { aim, target, time }) {
-    const start = { x: shooter.body.x, y: shooter.body.y };
-    const reach = towards(start, aim, RANGE);
-    const end = { x: start.x + reach.x, y: start.y + reach.y };
-    const victim = target === shooter.body.id ? undefined : this.players.get(target);
-    const report = { shooter: shooter.body.id, start, end, tick: this.#time };
-    try {
-      const [shot, [wall]] = await Promise.all([
-        this.#world.checkShot({
-          shooter: shooter.body,
-          target: victim?.body,
-          start,
-          end,
-          at: time,
-          filter: { layers: ["walls", "players"] },
-        }),
-        this.#world.raycast(start, end, { filter: ONLY_WALLS }),
-      ]);
-      const struck = this.players.get(shot.hit?.body ?? 0);
-      const part = struck && shot.hit?.feature.name;
-      if (struck && part) {
-        this.#hurt(struck, shooter, DAMAGE[part]);
-      }
-      return {
-        ...report,
-        end: (shot.hit ?? wall)?.point ?? end,
-        // A shot at nobody hits the first thing in its way; the player would call that a miss.
-        verdict: struck ? "HIT" : shot.verdict === "HIT" ? "MISS" : shot.verdict,
-        part,
-        missedBy: shot.missDistance,
-        targetWas: shot.targetPose,
-        rewoundMs: time === undefined ? 0 : ((report.tick - 1 - time) * 1000) / TICKS_A_SECOND,
-      };
-    } catch (error) {
-      if (error instanceof CollideError && error.code === "OUT_OF_HISTORY") {
-        return { ...report, end: start, verdict: "TOO_OLD", missedBy: 0, rewoundMs: 0 };
-      }
-      throw error;
+  async #shoot(shooter, arrival, aim, { target, time }) {
+    const { id: fromBody } = shooter;
+    const victim = target === shooter.id ? undefined : this.players.get(target);
+    const path = { start: { x: 0, y: 0 }, end: resized(aim, SIGHT) };
+    const filter = { layers: ["walls", "players"], skipRemoved: true };
+    const [start, [wall], shot] = await Promise.all([
+      arrival,
+      this.#world.raycast(path.start, path.end, { fromBody, filter: WALLS }),
+      this.#world
+        .checkShot({ ...path, fromBody, target: victim?.id, at: time, filter })
+        .catch(unlessTooOld),
+    ]);
+    // A body that has been removed is one that has died since, though its id may be alive again.
+    const struck = shot?.hit?.removed ? undefined : this.players.get(shot?.hit?.body ?? 0);
+    const part = struck && shot?.hit?.feature.name;
+    if (struck && part) {
+      this.#hurt(struck, shooter, DAMAGE[part]);
     }
+    /** @type {Report} */
+    const plain = {
+      shooter: shooter.id,
+      tick: this.time,
+      start,
+      end: wall?.point ?? { x: start.x + path.end.x, y: start.y + path.end.y },
+      verdict: struck ? "HIT" : shot ? "MISS" : "TOO_OLD",
+      rewoundMs: shot && time !== undefined ? (this.time - 1 - time) * TICK_MS : 0,
+    };
+    const details = shot && {
+      end: shot.hit?.point ?? plain.end,
+      // A shot at nobody hits the first wall in its way; the player would call that a miss.
+      verdict: struck || shot.verdict === "HIT" ? plain.verdict : shot.verdict,
+      part,
+      missedBy: shot.missDistance,
+      targetWas: victim && shot.verdict !== "ABSENT" ? shot.targetPose : undefined,
+    };
+    const about = [victim, struck].flatMap((player) => player?.id ?? []);
+    return { plain, details, about, time: time ?? this.time };
   }
 
-  /** @param {Player} owner */
-  #throwBall(owner) {
-    const { x, y, id: group } = owner.body;
-    const id = ++this.#lastId;
-    const body = this.#world.put(id, {
-      shape: BALL,
-      x,
-      y,
-      layer: "balls",
-      group,
-      continuous: true,
-    });
-    const velocity = towards(body, owner.input.aim, BALL_SPEED);
-    this.#balls.set(id, { body, owner, velocity, endsAt: this.#time + BALL_LIFE });
-    return undefined;
+  /** @param {Player} owner @param {Point} from @param {Point} aim */
+  #throw(owner, from, aim) {
+    const fields = { shape: GRENADE, layer: "grenades", group: owner.id, continuous: true };
+    const body = this.#world.put(++this.#lastId, { ...from, ...fields });
+    // At this speed it comes to rest about where it was aimed.
+    const velocity = resized(aim, DRAG * Math.min(Math.hypot(aim.x, aim.y), LONGEST_THROW));
+    this.grenades.set(body.id, { body, owner, velocity, endsAt: this.time + FUSE });
   }
 
-  /** @param {number} id */
-  async #fly(id) {
-    const ball = this.#balls.get(id);
-    if (!ball || this.#time >= ball.endsAt) {
-      return this.#removeBall(id);
+  /** @param {Grenade} grenade */
+  async #fly(grenade) {
+    if (this.time >= grenade.endsAt) {
+      return this.#explode(grenade);
     }
-    const { velocity } = await this.#world.move(ball.body, ball.velocity, {
+    const { velocity } = await this.#world.move(grenade.body, grenade.velocity, {
       mode: "BOUNCE",
-      velocity: ball.velocity,
-      restitution: 0.9,
+      velocity: grenade.velocity,
+      restitution: 0.4,
       apply: true,
-      filter: ONLY_WALLS,
+      filter: WALLS,
     });
-    ball.velocity = velocity;
+    grenade.velocity = { x: velocity.x * (1 - DRAG), y: velocity.y * (1 - DRAG) };
   }
 
-  /** @param {number} id */
-  #removeBall(id) {
-    this.#balls.delete(id);
+  /**
+   * The blast looks before it carves, so a rock gives cover from the grenade that destroys it.
+   * @param {Grenade} grenade
+   */
+  async #explode({ body, owner }) {
+    const { id, x, y } = body;
+    const reach = { range: BLAST_RADIUS, targets: { layers: ["players"] }, blockers: WALLS };
+    const [seen, ...edits] = await Promise.all([
+      this.#world.look({ x: [x], y: [y], ...reach, exposure: true }),
+      ...this.#rocks.map((rock) => this.#world.editMask(rock, { shape: CRATER, x, y })),
+    ]);
+    seen.target.forEach((target, i) => {
+      const share = seen.exposure[i] * (1 - seen.distance[i] / BLAST_RADIUS);
+      this.#hurt(this.players.get(target), owner, Math.round(DAMAGE.blast * share));
+    });
+    this.craters += edits.filter(({ cells }) => cells > 0).length;
+    this.grenades.delete(id);
     this.#world.remove(id);
+    return { id, x, y };
   }
 
   /** @param {Contact} contact */
   #touch({ a, b }) {
     const player = this.players.get(a) ?? this.players.get(b);
-    const ball = this.#balls.get(a) ?? this.#balls.get(b);
-    if (player && ball) {
-      this.#hurt(player, ball.owner, DAMAGE.ball);
-      this.#removeBall(ball.body.id);
-    } else if (player && b === this.#pickup.id && this.#time >= this.#pickupReadyAt) {
+    const grenade = this.grenades.get(a) ?? this.grenades.get(b);
+    const isCross = b === this.pickup.id && this.time >= this.pickupReadyAt;
+    if (grenade) {
+      grenade.endsAt = this.time;
+    } else if (isCross && player?.body && player.health < FULL_HEALTH) {
       player.health = FULL_HEALTH;
-      this.#pickupReadyAt = this.#time + PICKUP_DELAY;
+      this.pickupReadyAt = this.time + PICKUP_DELAY;
     }
   }
 
-  /**
-   * @param {Player} victim
-   * @param {Player} attacker
-   * @param {number} damage
-   */
+  /** @param {Player | undefined} victim @param {Player} attacker @param {number} damage */
   #hurt(victim, attacker, damage) {
-    if (victim === this.#dummy) {
+    if (!victim?.body || victim === this.#dummy) {
       return;
     }
     victim.health -= damage;
     if (victim.health <= 0) {
-      const { x, y } = this.#nextSpawn();
-      victim.body.teleport(x, y); // so that no rewound shot finds it on the way there
-      victim.health = FULL_HEALTH;
-      victim.deaths++;
-      attacker.score++;
+      this.#world.remove(victim.id);
+      victim.body = undefined;
+      victim.killer = victim === attacker ? "your own grenade" : attacker.name;
+      victim.respawnsAt = this.time + RESPAWN_DELAY;
+      attacker.score += victim === attacker ? -1 : 1;
     }
   }
+}
 
-  /**
-   * @param {Report[]} reports
-   * @returns {Snapshot}
-   */
-  #snapshot(reports) {
-    return {
-      time: this.#time,
-      players: [...this.players.values()].map(({ body, name, input, health, score, deaths }) => {
-        return { id: body.id, x: body.x, y: body.y, aim: input.aim, name, health, score, deaths };
-      }),
-      balls: [...this.#balls.values()].map(({ body, owner }) => {
-        return { id: body.id, x: body.x, y: body.y, owner: owner.body.id };
-      }),
-      pickup: this.#time >= this.#pickupReadyAt ? PICKUP_PLACE : undefined,
-      reports,
-    };
+/** @param {unknown} error */
+function unlessTooOld(error) {
+  if (error instanceof CollideError && error.code === "OUT_OF_HISTORY") {
+    return undefined;
   }
+  throw error;
 }

@@ -1,163 +1,91 @@
-// Plays the arena in a real browser. With $SCREENSHOTS set to a folder, it leaves pictures there.
+// The arena as a process: how it starts, fails and recovers.
 import assert from "node:assert/strict";
-import { execSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { createRequire } from "node:module";
-import { delimiter, join } from "node:path";
-import { createInterface } from "node:readline";
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 
-import { BIN, eventually, ROOT, startServer } from "./support.mjs";
+import { ARENA, failureOf, joinBare, startArena } from "./arena-support.mjs";
+import { startServer, temporaryFolder } from "./support.mjs";
 
-const { chromium } = createRequire(join(ROOT, ".ci/"))("playwright-core");
-const WebSocket = createRequire(join(ROOT, "client-examples/arena/"))("ws");
-
-async function startArena(t, settings) {
-  const PATH = BIN + delimiter + process.env.PATH;
-  const PYTHONPATH = join(BIN, "../python");
-  const arena = spawn("node", [join(ROOT, "client-examples/arena/main.js")], {
-    env: {
-      ...process.env,
-      PATH,
-      PYTHONPATH,
-      PORT: "0",
-      COLLIDE_SERVER: "",
-      ARENA_BOT: "off",
-      ...settings,
-    },
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  t.after(() => arena.kill() && once(arena, "exit"));
-  const [line] = await once(createInterface(arena.stdout), "line");
-  return line.match(/http:\S+/)[0];
+async function assertFails(t, settings, pattern, folder) {
+  const { status, complaint } = await failureOf(t, settings, folder);
+  assert.equal(status, 1);
+  assert.match(complaint, pattern);
+  assert.doesNotMatch(complaint, /^\s+at /m);
 }
 
-/** A player with no browser. `until` gives the first snapshot from now on that satisfies it. */
-async function joinBare(t, url) {
-  const socket = new WebSocket(url.replace("http", "ws"));
-  t.after(() => socket.terminate());
-  const messages = [];
-  socket.on("message", (data) => messages.push(JSON.parse(data)));
-  const { you } = await eventually(() => messages.shift(), "the welcome");
-  const until = (holds) => eventually(() => messages.splice(0).find(holds), holds);
-  const me = ({ players }) => players.find(({ id }) => id === you);
-  return { you, me, until, socket, send: (message) => socket.send(JSON.stringify(message)) };
-}
-
-/** In the page: clicks on the dummy, in the very frame that shows it above the player. */
-async function shootTheDummy() {
-  const { shown } = await import("/client.js");
-  const nextFrame = () => new Promise(requestAnimationFrame);
-  const dummy = () => shown.view.players.find(({ name }) => name === "dummy");
-  while (Math.abs(dummy().x - 560) > 90) {
-    await nextFrame();
+test("a bad setting gets one line that names it", async (t) => {
+  const folder = temporaryFolder(t);
+  for (const PORT of ["http", "65536", "-1", "80.5"]) {
+    await assertFails(t, { PORT }, /^arena: PORT must be a number .*\n$/);
   }
-  const canvas = document.querySelector("canvas");
-  const box = canvas.getBoundingClientRect();
-  const scale = box.width / shown.welcome.level.width;
-  const [clientX, clientY] = [box.left + dummy().x * scale, box.top + dummy().y * scale];
-  const [last, aimedAt, seenAt] = [shown.reports.at(-1), dummy(), shown.view.time];
-  canvas.dispatchEvent(new PointerEvent("pointerdown", { clientX, clientY }));
-  while (shown.reports.at(-1) === last) {
-    await nextFrame();
+  for (const COLLIDE_TOKEN_FILE of [join(folder, "missing"), folder]) {
+    await assertFails(t, { COLLIDE_TOKEN_FILE }, /^arena: COLLIDE_TOKEN_FILE: .*\n$/);
   }
-  const report = shown.reports.at(-1);
-  return { ...report, aimedAt, age: report.tick - 1 - seenAt };
-}
-
-test("a browser runs into a wall, and under lag hits only with the rewind", async (t) => {
-  const url = await startArena(t);
-  const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? String(execSync("command -v chromium")).trim(),
-    args: ["--disable-gpu", "--disable-background-networking", "--disable-component-update"],
-  });
-  t.after(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1420, height: 680 } });
-  page.setDefaultTimeout(120_000);
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error));
-  await page.goto(url);
-  const seen = () =>
-    page.evaluate(async () => {
-      const { view, welcome } = (await import("/client.js")).shown;
-      return view && { time: view.time, ...view.players.find(({ id }) => id === welcome.you) };
-    });
-  const ticksPass = async (ticks) => {
-    const { time } = await seen();
-    await eventually(async () => (await seen()).time > time + ticks, "ticks to pass");
-  };
-  await eventually(async () => (await seen())?.y === 220, "the player to appear");
-
-  // The cup's floor is at y = 290, and the feet are 21 below the position.
-  await page.keyboard.down("KeyS");
-  await eventually(async () => (await seen()).y > 268, "the player to reach the wall");
-  await ticksPass(10);
-  assert.ok(Math.abs((await seen()).y - 269) < 1e-6);
-  await page.keyboard.up("KeyS");
-
-  // A machine that stalls makes the lag other than was asked for; such a shot says nothing.
-  async function shootWithLag(picture) {
-    for (let attempt = 0; attempt < 20; attempt++) {
-      await ticksPass(15);
-      const report = await page.evaluate(shootTheDummy);
-      if (process.env.SCREENSHOTS) {
-        await page.screenshot({ path: join(process.env.SCREENSHOTS, picture) });
-      }
-      if (report.age >= 4.5 && report.age < 28) {
-        return report;
-      }
-    }
-    assert.fail("no shot had between 150 ms and a second of lag");
-  }
-  await page.getByRole("slider").fill("150");
-  const rewound = await shootWithLag("rewound.png");
-  assert.equal(rewound.verdict, "HIT");
-  assert.ok(Math.abs(rewound.targetWas.x - rewound.aimedAt.x) < 1e-6);
-  assert.match(await page.locator("#shots li").first().innerText(), /HIT body\s+rewound \d+ ms/);
-
-  await page.getByRole("switch").uncheck();
-  const present = await shootWithLag("not-rewound.png");
-  assert.equal(present.verdict, "MISS");
-  assert.ok(Math.abs(present.targetWas.x - present.aimedAt.x) > 30);
-  assert.deepEqual(errors, []);
+  await assertFails(t, { PATH: folder }, /^arena: put collided on PATH/);
+  await assertFails(t, { COLLIDE_HTTP: "nowhere:at:all" }, /arena: collided did not start/);
 });
 
-test("a ball bounces and hurts, the pickup heals, and nonsense does nothing", async (t) => {
-  const url = await startArena(t);
-  const [thrower, victim] = [await joinBare(t, url), await joinBare(t, url)];
-  for (const nonsense of ["{", "null", '{"run":{"x":"a"},"shot":{"target":-4.5,"time":1e99}}']) {
-    thrower.socket.send(nonsense);
+test("with a library that lacks the engine, it says how to get one", async (t) => {
+  const folder = temporaryFolder(t);
+  const library = join(folder, "node_modules/collide-client");
+  cpSync(ARENA, folder, { recursive: true, filter: (path) => !path.endsWith("node_modules") });
+  mkdirSync(library, { recursive: true });
+  for (const name of ["package.json", "dist"]) {
+    cpSync(join(ARENA, "../node", name), join(library, name), { recursive: true });
   }
-  await thrower.until(({ reports }) => reports[0]?.verdict === "TOO_OLD");
+  symlinkSync(join(ARENA, "node_modules/ws"), join(folder, "node_modules/ws"));
+  writeFileSync(join(library, "dist/engine.wasm"), "");
+  await assertFails(t, {}, /^arena: .*WebAssembly.*`\.\/run arena`/, folder);
+});
 
-  // The victim runs along the bottom wall. A ball is thrown down at it, from the next spawn.
-  const third = await joinBare(t, url);
-  victim.send({ run: { x: 0, y: 1 } });
-  await victim.until((snapshot) => victim.me(snapshot).y > 606);
-  victim.send({ run: { x: 1, y: 0 } });
-  await victim.until((snapshot) => victim.me(snapshot).x > 1096);
-  third.send({ aim: { x: 1097, y: 640 }, ball: true });
-  await victim.until((snapshot) => victim.me(snapshot).health === 65);
+test("a second arena on a busy port leaves the first one its world", async (t) => {
+  const token = join(temporaryFolder(t), "token");
+  writeFileSync(token, "a-token-for-the-arena\n");
+  const server = await startServer(t, "--token-file", token);
+  const settings = { COLLIDE_SERVER: server.address, COLLIDE_TOKEN_FILE: token };
+  const { url, port } = await startArena(t, settings);
+  const player = await joinBare(t, url);
+  await assertFails(t, { ...settings, PORT: port }, /^arena: HOST and PORT: .*EADDRINUSE/);
+  const { time } = await player.until(() => true);
+  await player.until((snapshot) => snapshot.time > time + 10);
+});
 
-  thrower.send({ aim: { x: 560, y: 600 }, ball: true });
-  await thrower.until(({ balls }) => balls[0]?.y < 200);
+test("it restarts the collided that it started, and the match goes on", async (t) => {
+  const { url, pid } = await startArena(t);
+  const player = await joinBare(t, url);
+  const child = () => Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));
+  for (let round = 1; round <= 2; round++) {
+    const before = child();
+    assert.ok(before > 0);
+    process.kill(before, "SIGKILL");
+    await player.until(() => child() > 0 && child() !== before);
+    player.send({ number: round, run: { x: 1 }, ms: 100 });
+    await player.until(({ me }) => me.x === player.me.x + 18 * round);
+  }
+});
 
-  // Along the wall and up to the pickup, in steps that a slow machine cannot overshoot for good.
-  await victim.until((snapshot) => {
-    const { x, y, health } = victim.me(snapshot);
-    victim.send({ run: { x: 560 - x, y: Math.abs(560 - x) < 90 ? 500 - y : 0 } });
-    return health === 100 && !snapshot.pickup;
-  });
+test("nonsense does nothing, in an arena with no server at all", async (t) => {
+  const { url } = await startArena(t, { COLLIDE_SERVER: "local:", ARENA_BOT: "on" });
+  const player = await joinBare(t, url);
+  for (const nonsense of [
+    "{",
+    "null",
+    '{"run":{"x":1},"ms":-50}',
+    '{"run":{"x":"a"},"ms":9,"shot":{"target":-4.5,"time":1e99}}',
+  ]) {
+    player.socket.send(nonsense);
+  }
+  const { me } = await player.until(({ reports }) => reports[0]?.verdict === "TOO_OLD");
+  assert.deepEqual(me, player.me);
 });
 
 test("the bot hunts a player, and both outlast collide's restart", async (t) => {
   const server = await startServer(t);
-  const player = await joinBare(
-    t,
-    await startArena(t, { COLLIDE_SERVER: server.address, ARENA_BOT: "on" }),
-  );
+  const { url } = await startArena(t, { COLLIDE_SERVER: server.address, ARENA_BOT: "on" });
+  const player = await joinBare(t, url);
   const isHit = ({ reports }) => reports.some(({ verdict }) => verdict === "HIT");
-  await player.until(isHit);
+  await player.until((snapshot) => isHit(snapshot) && snapshot.me?.health < 100);
   await server.kill();
   await server.start();
   const { time } = await player.until(() => true);

@@ -1,29 +1,34 @@
-// What the browser and the game server say to each other, as JSON. Times are in ticks.
+// What the page and the game server say to each other, as JSON. Times are in ticks.
 
-/** @import { input, Verdict } from "collide-client" */
+/** @import { Verdict } from "collide-client" */
 
 /**
  * @typedef {{ x: number, y: number }} Point
- * @typedef {Point & { shape: input.Part[], flipX?: boolean }} Wall
  *
- * @typedef {{ run: Point, aim: Point }} Input
- * @typedef {{ aim: Point, target: number, time?: number }} Shot with no time, it is not rewound
+ * @typedef {object} Input what a player did in one frame, or with one click
+ * @property {number} number counts up
+ * @property {Point} run a direction
+ * @property {number} ms how long it ran
+ * @property {Point} aim an offset from the player
+ * @property {{ target: number, time?: number }} [shot] with no time, it is not rewound
+ * @property {boolean} [grenade]
  *
- * @typedef {object} Welcome the server's first message; snapshots follow
- * @property {number} you
- * @property {number} ticksASecond
- * @property {{ width: number, height: number, walls: Wall[] }} level
- * @property {Record<"player" | "ball" | "pickup", input.Part[]>} shapes
+ * @typedef {Point & { id: number, name: string, facing: number, health: number }} Figure
  *
- * @typedef {Point & { id: number, name: string, aim: Point } & Standing} Player
- * @typedef {{ health: number, score: number, deaths: number }} Standing
- *
- * @typedef {object} Snapshot
+ * @typedef {object} Snapshot what one player is told of a tick
  * @property {number} time
- * @property {Player[]} players
- * @property {(Point & { id: number, owner: number })[]} balls
+ * @property {number} you
+ * @property {number} answered the number of your last input that has been played
+ * @property {Figure} [me] unless you are dead
+ * @property {string} [killer] if you are
+ * @property {Figure[]} enemies
+ * @property {(Point & { id: number })[]} grenades
+ * @property {(Point & { tick: number })[]} blasts
  * @property {Point} [pickup]
  * @property {Report[]} reports
+ * @property {{ id: number, name: string, score: number }[]} scores
+ * @property {string} walls an update for the page's copy of them, in base64
+ * @property {number} craters how many there have been, so that the page knows when to repaint
  *
  * @typedef {object} Report how a shot was judged
  * @property {number} shooter
@@ -31,9 +36,9 @@
  * @property {Point} start
  * @property {Point} end
  * @property {Verdict | "TOO_OLD"} verdict
- * @property {string} [part]
- * @property {number} missedBy
- * @property {Point} [targetWas] in the world in which it was judged
  * @property {number} rewoundMs
+ * @property {string} [part]
+ * @property {number} [missedBy]
+ * @property {Point} [targetWas] in the world in which it was judged
  */
 export {};
