@@ -13,7 +13,8 @@ typedef struct Station {
     Vec2 motion;
     Vec2 velocity;
     Vec2 came_along; // the normal of the surface that led here, or zero
-    Surface surfaces[2 * MOST_HITS];
+    // The cast that led here, and each from here, may add a wall and the floor at its foot.
+    Surface surfaces[2 * (1 + MOST_HITS)];
     uint32_t count;
     uint32_t casts;
 } Station;
