@@ -5,7 +5,8 @@
 #include "query/edit.h"
 #include "shape/mask_build.h"
 
-// While memory is short, craters go on with the ticks. An edit of more cells counts as an upload.
+// While memory is short, uploads are refused but ticks go on. An edit of up to this many cells
+// counts as part of a tick, and a larger one as an upload.
 #define MOST_CELLS_OF_A_TICK (512 * 512)
 
 static const Mask *find_mask(const Body *body, uint32_t part, Error *error) {

@@ -1,7 +1,7 @@
 // The commands that look at a world.
 #include "command/run_inspect.h"
-#include "base/sort.h"
 
+#include "base/sort.h"
 #include "command/read_query.h"
 #include "message/write_result.h"
 #include "message/write_shape.h"

@@ -1,5 +1,5 @@
-// Save and Share, which write a world for a copy, and Savepoint and Rollback, by which that
-// follows.
+// The commands that keep a copy of a world. The original answers Save and Share with scenes, and
+// the copy runs the Savepoint and Rollback that a Share puts in its scene.
 #include "command/read_query.h"
 #include "message/write_scene.h"
 #include "world/savepoint.h"
@@ -17,8 +17,8 @@ static bool check_frames(WorldSummary world, const char *field, Error *error) {
                                         "the history is empty; a Step records a frame");
 }
 
-// A copy has the rules that there were at some time while its frame was the newest. If they have
-// not changed since that was recorded, it has these.
+// The rules (layers and tolerance) are left out if the copy must have them already: it holds the
+// base frame, and they have not changed since that was recorded.
 static void write_frames(Call *call, SceneWriter *scene, const Frames *frames) {
     if (!frames->base || (frames->count > 0 && !view_has_its_own_rules(frames->base))) {
         scene_write_rules(scene, view_cache_rules(call->cache),

@@ -31,6 +31,24 @@ static inline bool piece_is_thin(const Piece *piece) {
     return piece->count <= 2 && piece->radius == 0;
 }
 
+// A rectangle with sharp corners, whose sides lie along the axes.
+static inline bool piece_is_upright_box(const Piece *piece) {
+    bool upright = piece->count == 4 && piece->radius == 0;
+    for (uint32_t i = 0; upright && i < 4; i++) {
+        upright = piece->normals[i].x == 0 || piece->normals[i].y == 0;
+    }
+    return upright;
+}
+
+// The support point of its polygon, without the radius. Of two that tie, the first.
+static inline Vec2 piece_furthest_point(const Piece *piece, Vec2 direction) {
+    Vec2 best = piece->points[0];
+    for (uint32_t i = 1; i < piece->count; i++) {
+        best = vec_dot(vec_sub(piece->points[i], best), direction) > 0 ? piece->points[i] : best;
+    }
+    return best;
+}
+
 // `room` holds 2 * count vectors.
 Piece piece_place(const Piece *piece, const Transform *transform, Vec2 *room);
 

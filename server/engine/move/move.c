@@ -2,7 +2,7 @@
 #include "move/move.h"
 
 #include "base/sort.h"
-#include "move/escape.h"
+#include "move/depenetrate.h"
 #include "move/ledge.h"
 #include "move/ride.h"
 #include "move/slide.h"
@@ -58,10 +58,10 @@ static void go(Mover *mover, Moved *moved) {
         break;
     }
     // Each stretch may end within the tolerance of a surface, and rounding may tip that over.
-    mover_shift(mover, escape_solids(mover).push);
+    mover_shift(mover, depenetrate_solids(mover).push);
 }
 
-// Each of these is false if it is stuck.
+// This, take_ride and get_out return false if the mover is stuck.
 static bool take_push(Mover *mover, Depenetration out, Moved *moved) {
     if (vec_is_zero(out.push)) {
         return true;
@@ -84,7 +84,7 @@ static bool take_ride(Mover *mover, Moved *moved) {
     }
     Carry carry = ride_carry(mover);
     Mover rider = ride_mount(mover);
-    Depenetration out = escape_solids(&rider);
+    Depenetration out = depenetrate_solids(&rider);
     if (vec_dot(out.push, carry.delta) < 0 && !take_push(mover, out, moved)) {
         return false;
     }
@@ -93,10 +93,10 @@ static bool take_ride(Mover *mover, Moved *moved) {
 }
 
 static bool get_out(Mover *mover, Moved *moved) {
-    if (!take_push(mover, escape_solids(mover), moved)) {
+    if (!take_push(mover, depenetrate_solids(mover), moved)) {
         return false;
     }
-    Vec2 lift = escape_platforms(mover, mover->move->one_way_margin);
+    Vec2 lift = depenetrate_platforms(mover, mover->move->one_way_margin);
     Hit hit;
     double share = mover_travel(mover, &mover->solids, lift, &hit) ? hit.fraction : 1;
     moved->push = vec_advance(moved->push, lift, share);

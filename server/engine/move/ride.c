@@ -1,6 +1,6 @@
 #include "move/ride.h"
 
-#include "move/escape.h"
+#include "move/depenetrate.h"
 #include "move/slide.h"
 
 Ride ride_between(const View *before, const View *now, uint32_t id) {
@@ -58,7 +58,7 @@ static Vec2 way_to_seat(const Mover *mover, double reach) {
                    mover->work)) {
         return VEC_ZERO;
     }
-    return impact.inside ? escape_along(mover, body, vec_negate(down))
+    return impact.inside ? depenetrate_along(mover, body, vec_negate(down))
                          : vec_scale(down, impact.fraction);
 }
 

@@ -49,21 +49,13 @@ Slide slide_solve(Vec2 motion, Vec2 up, const Surface *surfaces, uint32_t count)
     return best;
 }
 
-static Vec2 furthest_point(const Piece *piece, Vec2 direction) {
-    Vec2 best = piece->points[0];
-    for (uint32_t i = 1; i < piece->count; i++) {
-        best = vec_dot(vec_sub(piece->points[i], best), direction) > 0 ? piece->points[i] : best;
-    }
-    return best;
-}
-
 Ascent ascent_of(const Piece *obstacle, Vec2 normal, Vec2 up, Vec2 flattest, double most_run,
                  double tolerance) {
     Vec2 forward = surface_forward(normal, up);
     Vec2 uphill = surface_uphill(normal, up);
     double radius = obstacle->radius;
     // Both ends of a face are as far along its normal. The lean picks the upper one.
-    Vec2 corner = furthest_point(obstacle, vec_advance(normal, uphill, FACE_END_LEAN));
+    Vec2 corner = piece_furthest_point(obstacle, vec_advance(normal, uphill, FACE_END_LEAN));
     double pace = MAX(vec_dot(uphill, forward), 0);
     Ascent ascent = {MAX(vec_dot(corner, uphill), 0), 0};
     if (radius > 0 && ascent.length <= tolerance) {

@@ -66,7 +66,7 @@ static void gather(JointSearch *search, uint32_t owner) {
     }
 }
 
-// Who touches the ray at a pinch.
+// The bodies that touch the ray at a pinch.
 typedef struct Parties {
     const Passage *owner; // the lowest id among the newcomers, or NULL
     bool several;

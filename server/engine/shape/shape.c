@@ -148,14 +148,6 @@ static Piece outer_piece(const Shape *shape, const Member *member, PieceRoom *ro
     return region_piece(&region, room);
 }
 
-static bool is_upright_box(const Piece *piece) {
-    bool upright = piece->count == 4;
-    for (uint32_t i = 0; upright && i < 4; i++) {
-        upright = piece->normals[i].x == 0 || piece->normals[i].y == 0;
-    }
-    return upright;
-}
-
 static bool fill_tree(const ShapeLayout *layout, uint32_t count, Work *work) {
     Shape *shape = layout->shape;
     ArenaMark mark = arena_mark(&work->scratch);
@@ -178,7 +170,7 @@ static bool fill_tree(const ShapeLayout *layout, uint32_t count, Work *work) {
     }
     if (count == 1) {
         shape->convex = shape->members[0].piece;
-        shape->is_box = is_upright_box(&shape->convex);
+        shape->is_box = piece_is_upright_box(&shape->convex);
         shape->is_sprite = shape->part_count == 1 && shape->parts->kind == PART_MASK &&
                            !shape->parts->mask.smooth &&
                            vec_equal(shape->parts->mask.cell, (Vec2){1, 1});

@@ -59,14 +59,6 @@ typedef struct LaneSweep {
     Work *work;
 } LaneSweep;
 
-static Vec2 support_point(const Piece *piece, Vec2 direction) {
-    Vec2 best = piece->points[0];
-    for (uint32_t i = 1; i < piece->count; i++) {
-        best = vec_dot(vec_sub(piece->points[i], best), direction) > 0 ? piece->points[i] : best;
-    }
-    return vec_advance(best, direction, piece->radius);
-}
-
 // The side at the far end, whose normal is the axis.
 #define FAR_SIDE 2
 
@@ -211,7 +203,8 @@ static bool join_outside(LaneSweep *sweep, const LanePiece *new, const Piece *pi
         if (box_support(new->box, lane->normals[i]) < lane->offsets[i]) {
             continue;
         }
-        Vec2 point = support_point(piece, lane->normals[i]);
+        Vec2 point = vec_advance(piece_furthest_point(piece, lane->normals[i]), lane->normals[i],
+                                 piece->radius);
         if (vec_dot(point, lane->normals[i]) >= lane->offsets[i] &&
             join(sweep, new, &outside, point)) {
             return true;
@@ -247,14 +240,6 @@ static bool straddles(const Path *path, Box box) {
     return (box_support(box, left) >= line) && (box_support(box, vec_negate(left)) >= -line);
 }
 
-static bool is_upright_box(const Piece *piece) {
-    bool upright = piece->count == 4 && piece->radius == 0;
-    for (uint32_t i = 0; upright && i < 4; i++) {
-        upright = piece->normals[i].x == 0 || piece->normals[i].y == 0;
-    }
-    return upright;
-}
-
 static LaneState add_piece(LaneSweep *sweep, const NearBody *body, const Region *region,
                            double start) {
     Lane *lane = sweep->lane;
@@ -279,7 +264,7 @@ static LaneState add_piece(LaneSweep *sweep, const NearBody *body, const Region 
                      box_support(box, lane->axis),
                      sweep->links.count,
                      crosses,
-                     is_upright_box(&piece)};
+                     piece_is_upright_box(&piece)};
     bool goes_on = work_poll(sweep->work, 4 * piece.count) &&
                    LIST_ADD_SCRATCH(&sweep->links, sweep->work, (ParityLink){new.link, false}) &&
                    !join_outside(sweep, &new, &piece) &&

@@ -65,7 +65,7 @@ static const bool *find_held(const Diffing *diffing, const View *view, IdList sh
         return NULL;
     }
     memset(held, 0, (shapes.count + 1) * sizeof *held);
-    // The bodies that changed often settle it, with no search among the rest.
+    // Try the changed bodies first: if they use every shape, the rest need not be searched.
     for (uint32_t i = 0;
          shapes.count > 0 && i < diffing->bodies.count && work_poll(work, COMPARISON_COST); i++) {
         BodyDetails details;

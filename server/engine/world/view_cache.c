@@ -136,7 +136,8 @@ static void open_interval(ViewCache *cache, OpenView *open, Interval interval) {
     if (later) {
         view.later = &later->state;
         view.blend = interval.blend;
-        // A body may have moved and static again in the frames between, and be dynamic in neither.
+        // A body may have moved and become static again in the frames between, and be dynamic in
+        // neither.
         if (later->serial > earlier->serial + 1 &&
             later->state.static_tree != earlier->state.static_tree) {
             view.static_tree = NULL;

@@ -1,4 +1,4 @@
-#include "move/escape.h"
+#include "move/depenetrate.h"
 
 // The heights within the margin at which a way out of a platform is looked for.
 #define LIFT_STEPS 16
@@ -28,7 +28,7 @@ static Depenetration push_from(const Mover *mover, const Bodies *bodies, double 
     return pair_push_from_all(&mover->placed, others, count, mover->solids.tolerance, mover->work);
 }
 
-Depenetration escape_solids(const Mover *mover) {
+Depenetration depenetrate_solids(const Mover *mover) {
     Work *work = mover->work;
     ArenaMark mark = arena_mark(&work->scratch);
     Bodies bodies = {0};
@@ -49,9 +49,9 @@ Depenetration escape_solids(const Mover *mover) {
 
 // It comes down onto the body from just outside it. From further out it might land on another
 // shelf of the same body.
-Vec2 escape_along(const Mover *mover, const Placed *shelves, Vec2 most) {
+Vec2 depenetrate_along(const Mover *mover, const Placed *body, Vec2 most) {
     double tolerance = mover->blockers.tolerance;
-    if (!pair_meets(&mover->placed, shelves, WITHIN_OVERLAP, tolerance, mover->work)) {
+    if (!pair_meets(&mover->placed, body, WITHIN_OVERLAP, tolerance, mover->work)) {
         return VEC_ZERO;
     }
     for (int step = 1; step <= LIFT_STEPS; step++) {
@@ -59,7 +59,7 @@ Vec2 escape_along(const Mover *mover, const Placed *shelves, Vec2 most) {
         Placed above = mover->placed;
         above.transform.position = vec_add(above.transform.position, rise);
         Impact impact;
-        if (pair_cast(&above, vec_negate(rise), shelves, tolerance, &impact, NULL, mover->work) &&
+        if (pair_cast(&above, vec_negate(rise), body, tolerance, &impact, NULL, mover->work) &&
             !impact.inside && (impact.fraction > 0 || step == LIFT_STEPS)) {
             return vec_scale(rise, 1 - impact.fraction);
         }
@@ -67,7 +67,7 @@ Vec2 escape_along(const Mover *mover, const Placed *shelves, Vec2 most) {
     return VEC_ZERO;
 }
 
-Vec2 escape_platforms(const Mover *mover, double margin) {
+Vec2 depenetrate_platforms(const Mover *mover, double margin) {
     Work *work = mover->work;
     ArenaMark mark = arena_mark(&work->scratch);
     Bodies bodies = {0};
@@ -77,7 +77,7 @@ Vec2 escape_platforms(const Mover *mover, double margin) {
         const Body *body = &bodies.items[i];
         if (!vec_is_zero(body->one_way)) {
             Vec2 lift =
-                escape_along(mover, &body->placed, vec_scale(vec_unit(body->one_way), margin));
+                depenetrate_along(mover, &body->placed, vec_scale(vec_unit(body->one_way), margin));
             longest = vec_length(lift) > vec_length(longest) ? lift : longest;
         }
     }
