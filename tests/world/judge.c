@@ -44,7 +44,7 @@ static Placed place(const ModelState *state, uint32_t index) {
 
 static Box box_of(const ModelState *state, uint32_t index) {
     Placed placed = place(state, index);
-    return state->bodies[index].spec.id ? placed_tight_box(&placed) : BOX_EMPTY;
+    return state->bodies[index].spec.id ? placed_tight_box(&placed, &(Work){0}) : BOX_EMPTY;
 }
 
 static bool is_removed(const ModelState *state, const WorldModel *model, uint32_t index) {

@@ -320,6 +320,26 @@ TEST(a_heap_of_bodies_stops_soon_after_the_limit_on_results) {
     budget_release(work.results.budget);
 }
 
+static void poll_too_late(Work *polled) {
+    error_set(&polled->error, ERROR_TIMEOUT, "too late");
+}
+
+TEST(measuring_a_shape_of_many_pieces_meets_the_deadline) {
+    static const Scheduler LATE = {poll_too_late, NULL};
+    static Vec2 zigzag[4096];
+    for (uint32_t i = 0; i < COUNT_OF(zigzag); i++) {
+        zigzag[i] = (Vec2){i, i % 2};
+    }
+    Part part = {.kind = PART_POLYLINE, .outline = {zigzag, COUNT_OF(zigzag)}};
+    Placed placed = {shape_for_command(&part, 1, &work), transform_at(VEC_ZERO)};
+    OK(placed.shape);
+    ck_assert(vec_equal(placed_tight_box(&placed, &work).max, (Vec2){4095, 1}));
+
+    Work late = {.scheduler = &LATE, .fuel = 1000};
+    placed_tight_box(&placed, &late);
+    ck_assert_int_eq(late.error.code, ERROR_TIMEOUT);
+}
+
 static void poll_nothing(Work *polled) {
     (void)polled;
 }

@@ -20,7 +20,8 @@ static double height_above_base(const Mover *mover, Vec2 point) {
     Placed upright = mover->placed; // turned until `up` is +x
     upright.transform.position = VEC_ZERO;
     upright.transform.rotation = vec_rotate(upright.transform.rotation, (Vec2){up.x, -up.y});
-    return vec_dot(vec_sub(point, mover_position(mover)), up) - placed_tight_box(&upright).min.x;
+    double base = placed_tight_box(&upright, mover->work).min.x;
+    return vec_dot(vec_sub(point, mover_position(mover)), up) - base;
 }
 
 // Whether it rests on the edge of a floor, less than `height` above its own lowest point.

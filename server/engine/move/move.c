@@ -66,7 +66,7 @@ static bool take_push(Mover *mover, Depenetration out, Moved *moved) {
     if (vec_is_zero(out.push)) {
         return true;
     }
-    Vec2 size = box_size(placed_tight_box(&mover->placed));
+    Vec2 size = box_size(placed_tight_box(&mover->placed, mover->work));
     double most = mover->move->max_push > 0 ? mover->move->max_push : MIN(size.x, size.y) / 2;
     moved->push = vec_add(moved->push, out.push);
     moved->approximate |= out.approximate;

@@ -300,17 +300,20 @@ Box placed_box(const Placed *placed) {
     return box_is_empty(shape->box) ? BOX_EMPTY : transform_box(&placed->transform, shape->box);
 }
 
-static Box tight_box(const Placed *placed, const BvhNode *node) {
+static Box tight_box(const Placed *placed, const BvhNode *node, Work *work) {
     const Shape *shape = placed->shape;
     if (node->children) {
-        return box_union(tight_box(placed, &shape->tree[node->children]),
-                         tight_box(placed, &shape->tree[node->children + 1]));
+        const BvhNode *children = &shape->tree[node->children];
+        Box first = tight_box(placed, &children[0], work);
+        return work_ok(work) ? box_union(first, tight_box(placed, &children[1], work)) : first;
     }
     PieceRoom room;
     Piece piece = outer_piece(shape, &shape->members[node->item], &room);
+    work_spend(work, 2 + piece.count / 4);
     return placed_piece_box(&piece, &placed->transform);
 }
 
-Box placed_tight_box(const Placed *placed) {
-    return box_is_empty(placed->shape->box) ? BOX_EMPTY : tight_box(placed, placed->shape->tree);
+Box placed_tight_box(const Placed *placed, Work *work) {
+    return box_is_empty(placed->shape->box) ? BOX_EMPTY
+                                            : tight_box(placed, placed->shape->tree, work);
 }

@@ -85,5 +85,6 @@ void shape_release(const Shape *shape);
 // Empty for an empty shape. Tight for a small convex one, and exact but for rounding.
 Box placed_box(const Placed *placed);
 
-// The same, but as tight for every shape but a turned mask. It visits each piece.
-Box placed_tight_box(const Placed *placed);
+// The same, but as tight for every shape but a turned mask. It visits each piece, and after a
+// failure gives a box that may be too small.
+Box placed_tight_box(const Placed *placed, Work *work);

@@ -5,6 +5,7 @@
 #include "shape/mask_build.h"
 
 #define COMPARISON_COST 16
+#define TILE_COMPARISON_COST 100
 
 typedef struct Diffing {
     const View *before; // or NULL
@@ -154,6 +155,7 @@ static bool note_tiles(Difference *difference, const BodyDetails *now, const Bod
             Cells cells =
                 mask_bound_differences(from->parts[part].mask.tiles, mask, tiles.items[i]);
             going =
+                work_poll(work, TILE_COMPARISON_COST) &&
                 LIST_ADD(&difference->tiles, work, (ChangedTile){mask, cells, now->body.id, part});
         }
     }
