@@ -210,6 +210,7 @@ export class Game {
     const { id: fromBody } = shooter;
     const victim = target === shooter.id ? undefined : this.players.get(target);
     const path = { start: { x: 0, y: 0 }, end: resized(aim, SIGHT) };
+    // Those who have died since are ABSENT, even if they have respawned with the same id.
     const filter = { layers: ["walls", "players"], skipRemoved: true };
     const [start, [wall], shot] = await Promise.all([
       arrival,
@@ -218,8 +219,7 @@ export class Game {
         .checkShot({ ...path, fromBody, target: victim?.id, at: time, filter })
         .catch(unlessTooOld),
     ]);
-    // A body that has been removed is one that has died since, though its id may be alive again.
-    const struck = shot?.hit?.removed ? undefined : this.players.get(shot?.hit?.body ?? 0);
+    const struck = this.players.get(shot?.hit?.body ?? 0);
     const part = struck && shot?.hit?.feature.name;
     if (struck && part) {
       this.#hurt(struck, shooter, DAMAGE[part]);
@@ -239,7 +239,7 @@ export class Game {
       verdict: struck || shot.verdict === "HIT" ? plain.verdict : shot.verdict,
       part,
       missedBy: shot.missDistance,
-      targetWas: victim && shot.verdict !== "ABSENT" ? shot.targetPose : undefined,
+      targetWas: victim && shot.targetPose,
     };
     const about = [victim, struck].flatMap((player) => player?.id ?? []);
     return { plain, details, about, time: time ?? this.time };

@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { createSyncWorld } from "../../client-examples/node/dist/index.js";
 import { ARENA, failureOf, joinBare, startArena } from "./arena-support.mjs";
 import { startServer, temporaryFolder } from "./support.mjs";
 
@@ -54,6 +55,15 @@ test("a second arena on a busy port leaves the first one its world", async (t) =
 test("it restarts the collided that it started, and the match goes on", async (t) => {
   const { url, pid } = await startArena(t);
   const player = await joinBare(t, url);
+  const thrower = await joinBare(t, url);
+  thrower.send({ aim: { x: 110, y: -100 }, grenade: true });
+  await player.until(({ craters }) => craters > 0);
+  const wallsOf = async ({ told }) => {
+    const copy = await createSyncWorld();
+    told.forEach(({ walls }) => copy.apply(Buffer.from(walls, "base64")));
+    return [...copy.getBodies()];
+  };
+  const carved = await wallsOf(player);
   const child = () => Number(readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));
   for (let round = 1; round <= 2; round++) {
     const before = child();
@@ -62,6 +72,7 @@ test("it restarts the collided that it started, and the match goes on", async (t
     await player.until(() => child() > 0 && child() !== before);
     player.send({ number: round, run: { x: 1 }, ms: 100 });
     await player.until(({ me }) => me.x === player.me.x + 18 * round);
+    assert.deepEqual(await wallsOf(player), carved);
   }
 });
 
