@@ -45,8 +45,8 @@ static inline double on_line_margin(double tolerance) {
 
 // Moves. How far past a ledge's edge its top is looked for: a share of the ledge's greatest height,
 // but so many tolerances that a cast of that length can hit.
-#define LEDGE_HAIR (1.0 / 1024)
-#define LEDGE_HAIR_TOLERANCES 4
+#define LEDGE_PROBE (1.0 / 1024)
+#define LEDGE_PROBE_TOLERANCES 4
 // A climb up an arc aims this many radians past the steepest floor, so that it surely ends on one.
 #define FLOOR_INSET 0x1p-16
 // Radians by which a face's normal is turned to tell its ends apart. It is above a normal's error.

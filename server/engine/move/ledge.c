@@ -6,9 +6,9 @@
 #define MOST_STEP_FACES 256
 
 // Just enough to be past an edge, or before it.
-static double hair_of(const Mover *mover) {
+static double probe_offset(const Mover *mover) {
     double size = MAX(mover->move->step_height, mover->move->snap);
-    return MAX(size * LEDGE_HAIR, LEDGE_HAIR_TOLERANCES * mover_slack(mover));
+    return MAX(size * LEDGE_PROBE, LEDGE_PROBE_TOLERANCES * mover_slack(mover));
 }
 
 static Placed point_at(Vec2 position) {
@@ -30,9 +30,9 @@ static bool rests_on_edge(const Mover *mover, const Hit *wall, double height) {
         height_above_base(mover, wall->point) >= height) {
         return false;
     }
-    double hair = hair_of(mover);
-    double reach = hair * (1 + mover_gradient(mover));
-    Vec2 past = vec_advance(wall->point, surface_forward(wall->normal, mover->up), hair);
+    double offset = probe_offset(mover);
+    double reach = offset * (1 + mover_gradient(mover));
+    Vec2 past = vec_advance(wall->point, surface_forward(wall->normal, mover->up), offset);
     Trace feeler = {&mover->blockers, point_at(vec_advance(past, mover->up, reach)),
                     vec_scale(mover->up, -2 * reach), .brief = true};
     Hit top;
@@ -47,7 +47,7 @@ static bool climb_to_floor(Mover *mover, Hit wall, Hit *top) {
     Vec2 flattest = vec_unit(
         vec_advance(vec_scale(up, mover->max_slope.x + FLOOR_INSET), forward, -mover->max_slope.y));
     double highest = mover_height(mover) + mover->move->step_height + mover_slack(mover);
-    double hair = hair_of(mover);
+    double offset = probe_offset(mover);
     *top = wall;
     for (int face = 0; face < MOST_STEP_FACES; face++) {
         Vec2 normal = top->normal;
@@ -61,7 +61,7 @@ static bool climb_to_floor(Mover *mover, Hit wall, Hit *top) {
         Vec2 uphill = surface_uphill(normal, up);
         double room = (highest - mover_height(mover)) / vec_dot(uphill, up);
         double length = MIN(ascent.length, room);
-        Vec2 level = vec_scale(forward, ascent.run - length * vec_dot(uphill, forward) + hair);
+        Vec2 level = vec_scale(forward, ascent.run - length * vec_dot(uphill, forward) + offset);
         if (mover_climb(mover, normal, length, top)) {
             continue;
         }
@@ -71,7 +71,7 @@ static bool climb_to_floor(Mover *mover, Hit wall, Hit *top) {
                    mover_classify(mover, top->normal) == SURFACE_FLOOR;
         }
         if (!mover_travel(mover, &mover->blockers, level, top)) {
-            return mover_drop(mover, hair * (1 + mover_gradient(mover)), top) &&
+            return mover_drop(mover, offset * (1 + mover_gradient(mover)), top) &&
                    mover_classify(mover, top->normal) == SURFACE_FLOOR;
         }
     }
@@ -83,18 +83,19 @@ static bool climb_to_floor(Mover *mover, Hit wall, Hit *top) {
 static bool is_low_enough(const Mover *foot, Vec2 edge, Vec2 forward) {
     double most = foot->move->step_height;
     Mover feeler = *foot;
-    feeler.placed = point_at(vec_advance(edge, forward, -2 * hair_of(foot)));
+    feeler.placed = point_at(vec_advance(edge, forward, -2 * probe_offset(foot)));
     return height_above_base(foot, edge) <= most + mover_slack(foot) ||
            mover_descend(&feeler, most);
 }
 
 static bool is_wide_enough(const Mover *mover, Vec2 edge, Vec2 forward) {
     double width = mover->move->step_width;
-    double hair = hair_of(mover);
-    Vec2 above = vec_advance(edge, mover->up, width * mover_gradient(mover) + hair);
-    Trace ray = {&mover->solids, point_at(above), vec_scale(forward, width - hair), .brief = true};
+    double offset = probe_offset(mover);
+    Vec2 above = vec_advance(edge, mover->up, width * mover_gradient(mover) + offset);
+    Trace ray = {&mover->solids, point_at(above), vec_scale(forward, width - offset),
+                 .brief = true};
     Hit hit;
-    return width <= hair || !trace_first(&ray, &hit, mover->work);
+    return width <= offset || !trace_first(&ray, &hit, mover->work);
 }
 
 static bool is_step(const Mover *mover, const Hit *wall) {

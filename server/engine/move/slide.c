@@ -8,7 +8,7 @@
 
 // One place on the way. Every surface that is met there is solved for anew with the motion that the
 // shape brought along, so the order in which the casts find them does not matter.
-typedef struct Station {
+typedef struct SlideState {
     Vec2 position;
     Vec2 motion;
     Vec2 velocity;
@@ -17,40 +17,40 @@ typedef struct Station {
     Surface surfaces[2 * (1 + MOST_HITS)];
     uint32_t count;
     uint32_t casts;
-} Station;
+} SlideState;
 
 static bool same_normal(Vec2 a, Vec2 b) {
     return vec_dot(a, b) > 1 - PARALLEL;
 }
 
 // False if it was known already.
-static bool add_surface(Station *station, Vec2 normal, SurfaceKind kind) {
-    for (uint32_t i = 0; i < station->count; i++) {
-        if (vec_equal(station->surfaces[i].normal, normal)) {
+static bool add_surface(SlideState *state, Vec2 normal, SurfaceKind kind) {
+    for (uint32_t i = 0; i < state->count; i++) {
+        if (vec_equal(state->surfaces[i].normal, normal)) {
             return false;
         }
     }
-    station->surfaces[station->count++] = (Surface){normal, kind};
+    state->surfaces[state->count++] = (Surface){normal, kind};
     return true;
 }
 
 // Takes note of a hit. False if the move ends with it.
-static bool gather(const Mover *mover, Station *station, const Hit *hit, Moved *moved) {
+static bool gather(const Mover *mover, SlideState *state, const Hit *hit, Moved *moved) {
     SurfaceKind kind = ledge_classify(mover, hit);
-    if (!add_surface(station, hit->normal, kind)) {
+    if (!add_surface(state, hit->normal, kind)) {
         return false;
     }
     // No cast would find a floor at the foot of a slope until the shape had slid a little.
     if (kind == SURFACE_WALL && vec_dot(hit->normal, mover->up) > PARALLEL) {
         Hit floor = footing_of(mover).floor;
         if (floor.body != 0) {
-            add_surface(station, floor.normal, SURFACE_FLOOR);
+            add_surface(state, floor.normal, SURFACE_FLOOR);
         }
     }
-    if (kind == SURFACE_EDGE && vec_presses(vec_across(station->motion, mover->up), hit->normal)) {
+    if (kind == SURFACE_EDGE && vec_presses(vec_across(state->motion, mover->up), hit->normal)) {
         kind = SURFACE_WALL;
     }
-    bool is_listed = kind != SURFACE_STEP && !same_normal(hit->normal, station->came_along) &&
+    bool is_listed = kind != SURFACE_STEP && !same_normal(hit->normal, state->came_along) &&
                      (!surface_holds(kind) || moved->hits.count < MOST_FLOOR_HITS);
     return !is_listed || moved_add_hit(moved, hit, kind, mover->work);
 }
@@ -95,7 +95,7 @@ static Vec2 motion_left(const Slide *slide, Vec2 up, Stride gone) {
 
 static void collide_and_slide(Mover *mover, Moved *moved) {
     Vec2 up = mover->up;
-    Station here = {mover_position(mover), mover->move->delta, .velocity = moved->velocity};
+    SlideState here = {mover_position(mover), mover->move->delta, .velocity = moved->velocity};
     for (bool going = true; work_ok(mover->work);) {
         Slide slide = slide_solve(here.motion, up, here.surfaces, here.count);
         moved->velocity = slide_solve(here.velocity, up, here.surfaces, here.count).motion;

@@ -36,10 +36,11 @@ static inline bool node_is_xml(const DocNode *node) {
 const DocNode *node_child(const DocNode *node, const char *name);
 
 // Loops over the items of the JSON list `plural`, or over the XML elements `singular`.
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here
 #define EACH_ITEM(item, node, plural, singular)                                                    \
-    for (const DocNode *item =                                                                     \
-             node_first_item(node, plural, singular); /* NOLINT(*-parentheses) */                  \
-         item; (item) = node_next_item(item))
+    for (const DocNode *item = node_first_item(node, plural, singular); item;                      \
+         item = node_next_item(item))
+// NOLINTEND(bugprone-macro-parentheses)
 
 const DocNode *node_first_item(const DocNode *node, const char *plural, const char *singular);
 const DocNode *node_next_item(const DocNode *item);
