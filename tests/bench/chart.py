@@ -16,10 +16,10 @@ INK, FAINT = "#24292f", "#6e7781"
 
 
 def speeds_of(results):
-    """The name, target and speeds of each row that has a time for Box2D."""
+    """The name, target and speeds of each row that has a time for Box2D and for each series."""
     for row in results["rows"]:
         times = {figure["label"]: figure["value"] for figure in row["figures"]}
-        if "Box2D" in times:
+        if times.keys() >= {"Box2D", *SERIES}:
             speeds = {name: times["Box2D"] / times[name] for name in SERIES}
             yield row["name"], row.get("at_least"), speeds
 
