@@ -155,3 +155,11 @@ test("the guide to prediction prints what it says", () => {
   const options = { input: program, cwd: join(ROOT, "client-examples/node"), encoding: "utf8" };
   assert.equal(execFileSync("node", ["--input-type=module"], options), shown.join(""));
 });
+
+test("an empty list of layers, and a field that is no pose, are refused by name", async () => {
+  const game = await createSyncWorld();
+  game.put(1, { shape: circle(1), layer: "foes" });
+  game.step();
+  assert.throws(() => game.share({ layers: [] }), /`layers` is empty/);
+  assert.throws(() => game.place(1, { teleported: true }), /not teleported/);
+});

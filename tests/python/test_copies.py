@@ -79,3 +79,10 @@ def test_a_bot_follows_a_live_world_through_a_gap_and_a_clear(server, copy):
                 kinds.append(update.whole)
                 assert copy.save(history=True) == game.save(history=True)
             assert kinds == [True, False, True, False, True, False]
+
+
+def test_an_empty_list_of_layers_shares_no_secret(world):
+    world.add(Circle(1), layer="foes")
+    world.step()
+    with pytest.raises(ValueError, match="`layers` is empty"):
+        world.share(layers=[])

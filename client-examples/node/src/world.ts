@@ -221,7 +221,14 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
    */
   share({ after, ...options }: ShareOptions = {}): Answer<Mode, Update> {
     return this.#ask(
-      () => ({ share: { ...options, after: after && { source: after.source, time: after.time } } }),
+      () => {
+        if (options.layers?.length === 0) {
+          throw new TypeError("`layers` is empty, which would share all; leave it out for that");
+        }
+        return {
+          share: { ...options, after: after && { source: after.source, time: after.time } },
+        };
+      },
       ({ update }) => ({ bytes: update!.scene, whole: update!.whole, ...update!.savepoint! }),
     );
   }
@@ -242,6 +249,10 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
   /** Sets the pose of any body, even one that came in an update and so is not among `bodies`. */
   place(body: BodyRef, pose: Pick<BodyFields, "x" | "y" | "angle" | "flipX">): Answer<Mode, void> {
     return this.#answer((resolve, reject) => {
+      const other = Object.keys(pose).find((name) => !["x", "y", "angle", "flipX"].includes(name));
+      if (other) {
+        throw new TypeError(`place takes x, y, angle and flipX, not ${other}`);
+      }
       const known = this.#writable.bodies.get(idOf(body));
       if (known) {
         known.set(pose);

@@ -585,13 +585,16 @@ def save(
 
 
 def share(
-    after: Update | None = None, *, layers: str | Iterable[str] = (), history: bool = False
+    after: Update | None = None, *, layers: str | Iterable[str] | None = None, history: bool = False
 ) -> Query[Update]:
     """What takes a copy to the newest frame: a difference from the update that it comes `after`,
     or the whole frame if there is none or that is out of reach. With `layers`, it tells of no
     others."""
+    names = [] if layers is None else list(_names(layers))
+    if layers is not None and not names:
+        raise ValueError("`layers` is empty, which would share all of them; leave it out for that")
     label = None if after is None else pb.Savepoint(source=after.source, time=after.time)
-    command = pb.Command(share=pb.Share(after=label, layers=_names(layers), history=history))
+    command = pb.Command(share=pb.Share(after=label, layers=names, history=history))
     return Query(command, lambda result: Update.decode(result.update))
 
 
