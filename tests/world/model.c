@@ -20,7 +20,7 @@ static void fill_palette(const Shape **palette) {
         {PART_CAPSULE, .line = {{-5, 0}, {5, 2}, 1.5}},
         {PART_POLYGON, .outline = {TRIANGLE, COUNT_OF(TRIANGLE)}},
         {PART_POLYGON, .outline = {ELL, COUNT_OF(ELL)}},
-        {PART_MASK, .mask = {{0, 0}, {1, 1}, {&nothing, 4, 1, 1}}},
+        {PART_MASK, .mask = {.cell = {1, 1}, .bits = {&nothing, 4, 1, 1}}},
     };
     Work work = {0};
     for (uint32_t i = 0; i < PALETTE_SIZE; i++) {
