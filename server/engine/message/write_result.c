@@ -205,10 +205,10 @@ void write_moved(Writer *writer, const Moved *moved, double time) {
     put_hits(writer, MOVED_HITS, &moved->hits);
 
     PbVec2 push = vec_message(moved->push);
-    PbMoved rest = PB_WITH(
-        moved, .n_sensors = moved->sensors.count, .sensors = moved->sensors.items,
-        .floor = moved->floor, .hit_wall = moved->hit_wall, .hit_ceiling = moved->hit_ceiling,
-        .push = &push, .time = time, .stuck = moved->stuck, .approximate = moved->approximate);
+    PbMoved rest = PB_WITH(moved, .n_sensors = moved->sensors.count, .sensors = moved->sensors.ids,
+                           .floor = moved->floor, .hit_wall = moved->hit_wall,
+                           .hit_ceiling = moved->hit_ceiling, .push = &push, .time = time,
+                           .stuck = moved->stuck, .approximate = moved->approximate);
     writer_merge(writer, &rest.base);
 }
 

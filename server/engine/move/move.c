@@ -1,7 +1,6 @@
 // A move, from first to last: ride, get out of what it is in, go, and see where it stands.
 #include "move/move.h"
 
-#include "base/sort.h"
 #include "move/depenetrate.h"
 #include "move/ledge.h"
 #include "move/ride.h"
@@ -109,28 +108,19 @@ static bool list_sensors(const Mover *mover, const Probe *probe, Moved *moved) {
     sensors.layers = probe->is_body ? view_layers_met(sensors.view, probe->layer) : UINT64_MAX;
     sensors.solids = false;
     sensors.sensors = sensors.one_way = true;
-    Ids *ids = &moved->sensors;
+    Ids crossed = {0};
     const Vec2 *corners = moved->corners.items;
     uint32_t last = moved->corners.count - 1;
     for (uint32_t i = 0; i < MAX(last, 1); i++) {
         Trace trace = {&sensors, probe->placed, vec_sub(corners[MIN(i + 1, last)], corners[i]),
                        .brief = true};
         trace.placed.transform.position = corners[i];
-        if (!trace_each(&trace, ids, work)) {
+        if (!trace_each(&trace, &crossed, work)) {
             return false;
         }
     }
-    if (!sort_ids(ids->items, ids->count, work)) {
-        return false;
-    }
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < ids->count; i++) {
-        if (kept == 0 || ids->items[i] != ids->items[kept - 1]) {
-            ids->items[kept++] = ids->items[i];
-        }
-    }
-    ids->count = kept;
-    return results_fit(kept, mover->move->max_results, work);
+    return ids_sort(&crossed, &moved->sensors, work) &&
+           results_fit(moved->sensors.count, mover->move->max_results, work);
 }
 
 bool query_move(const View *view, const Probe *probe, const Filter *filter, const Move *move,

@@ -47,7 +47,7 @@ typedef struct Moved {
     Vec2 push;
     Hits hits;
     Corners corners; // the positions at which its way bent, for pictures
-    Ids sensors;
+    IdList sensors;
     uint32_t floor;
     bool hit_wall;
     bool hit_ceiling;

@@ -29,7 +29,7 @@ bool packed_moved_add(PackedMoved *packed, uint32_t id, const Moved *moved, Work
     packed->floor[i] = moved->floor;
     for (uint32_t k = 0; k < moved->sensors.count; k++) {
         if (!LIST_ADD_SCRATCH(&packed->sensors, work,
-                              (SensorCrossing){id, moved->sensors.items[k]})) {
+                              (SensorCrossing){id, moved->sensors.ids[k]})) {
             return false;
         }
     }
