@@ -1,6 +1,5 @@
 find_package(Threads REQUIRED)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)
-pkg_check_modules(MD REQUIRED IMPORTED_TARGET libmd)
 find_library(HTTP_PARSER http_parser REQUIRED)
 find_library(WSLAY wslay REQUIRED)
 
@@ -18,8 +17,8 @@ file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(collide_daemon STATIC ${sources} inspector/files.inc)
 target_include_directories(collide_daemon PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/inspector)
-target_link_libraries(collide_daemon PUBLIC collide_engine_private PkgConfig::UV Threads::Threads
-                      PRIVATE ${HTTP_PARSER} ${WSLAY} PkgConfig::MD)
+target_link_libraries(collide_daemon PUBLIC collide_token PkgConfig::UV Threads::Threads
+                      PRIVATE ${HTTP_PARSER} ${WSLAY})
 
 add_executable(collided app/main.c)
 target_link_libraries(collided PRIVATE collide_daemon)

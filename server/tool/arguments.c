@@ -7,8 +7,9 @@
 
 #include "codec/spelling.h"
 
-// Every number that a flag takes is far below this.
+// Every number that a flag takes is far below this, but for a token's seconds.
 #define MAX_NUMBER 1e6
+#define MAX_LIFETIME 1e9
 
 // getopt returns this plus a flag's index, which no letter can be mistaken for.
 #define FIRST_FLAG_CODE 256
@@ -18,6 +19,7 @@ typedef enum FlagKind {
     FLAG_TEXT,
     FLAG_TEXTS,
     FLAG_COUNT,
+    FLAG_LIFETIME,
     FLAG_AMOUNT,
 } FlagKind;
 
@@ -43,6 +45,11 @@ static const ToolFlag flags[] = {
      "HOST:PORT or unix:PATH (default: $COLLIDE_SERVER, or 127.0.0.1:7420)"},
     {"token-file", "FILE", FLAG_TEXT, USE_ALL, AT(token_file),
      "holds the server's token (default: $COLLIDE_TOKEN_FILE)"},
+    {"token-file", "FILE", FLAG_TEXT, USE_TOKEN, AT(token_file),
+     "sign with the first token in it (default: $COLLIDE_TOKEN_FILE)"},
+    {"world", "NAME", FLAG_TEXT, USE_TOKEN, AT(world), "the only world that it opens"},
+    {"read-only", "", FLAG_SWITCH, USE_TOKEN, AT(read_only), "for readers only"},
+    {"seconds", "N", FLAG_LIFETIME, USE_TOKEN, AT(lifetime), "until it expires (default: 86400)"},
     {"world", "NAME", FLAG_TEXT, USE_RUN, AT(world), "use this named world, not a private one"},
     {"world", "NAME", FLAG_TEXT, USE_SAVE, AT(world), "another way to give WORLD"},
     {"read-only", "", FLAG_SWITCH, USE_RUN, AT(read_only), "join the world as a reader"},
@@ -64,7 +71,7 @@ static const ToolFlag flags[] = {
      "give up on a silent server (default: 2)"},
     {"json", "", FLAG_SWITCH, USE_RUN, AT(json), "print a Response a line, not a table"},
     {"json", "", FLAG_SWITCH, USE_HEALTH | USE_WORLDS | USE_BENCH, AT(json), "print JSON"},
-    {"help", "", FLAG_SWITCH, USE_ALL | USE_IMPORT, AT(help), "print this"},
+    {"help", "", FLAG_SWITCH, USE_ALL | USE_IMPORT | USE_TOKEN, AT(help), "print this"},
 };
 
 static Status store(const ToolFlag *flag, const char *text, Arguments *arguments) {
@@ -87,11 +94,11 @@ static Status store(const ToolFlag *flag, const char *text, Arguments *arguments
     }
     char *end;
     double number = strtod(text, &end);
-    bool whole = flag->kind == FLAG_COUNT;
-    if (*end != '\0' || !(number > 0 && number <= MAX_NUMBER) ||
-        (whole && number != floor(number))) {
+    bool whole = flag->kind != FLAG_AMOUNT;
+    double most = flag->kind == FLAG_LIFETIME ? MAX_LIFETIME : MAX_NUMBER;
+    if (*end != '\0' || !(number > 0 && number <= most) || (whole && number != floor(number))) {
         return complain(STATUS_MISUSE, "--%s needs a %snumber above 0 and at most %.0f, not \"%s\"",
-                        flag->name, whole ? "whole " : "", MAX_NUMBER, text);
+                        flag->name, whole ? "whole " : "", most, text);
     }
     if (whole) {
         *(unsigned *)slot = (unsigned)number;

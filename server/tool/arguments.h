@@ -11,6 +11,7 @@ typedef enum Use {
     USE_SAVE = 1 << 3,
     USE_BENCH = 1 << 4,
     USE_IMPORT = 1 << 5,
+    USE_TOKEN = 1 << 6,
 } Use;
 
 // The values of a flag that may be given many times.
@@ -35,6 +36,7 @@ typedef struct Arguments {
     double timeout;
     double rate;
     double seconds;
+    unsigned lifetime;
     unsigned width;
     unsigned matches;
     unsigned players;

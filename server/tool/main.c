@@ -22,6 +22,7 @@ static const Subcommand subcommands[] = {
     {"worlds", "", "List a server's named worlds", command_worlds, USE_WORLDS},
     {"save", " WORLD", "Print a scene that rebuilds a live world", command_save, USE_SAVE},
     {"health", "", "Check that a server answers", command_health, USE_HEALTH},
+    {"token", "", "Print a token for one world", command_token, USE_TOKEN},
     {"bench", "", "Play matches against a server, and time their ticks", command_bench, USE_BENCH},
 };
 

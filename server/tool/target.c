@@ -10,36 +10,17 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "codec/text.h"
-
 #define SERVER_NAME "collided"
 #define START_POLL_NANOSECONDS 1000000
 #define START_POLLS 30000
-#define BLANKS " \t\n"
 
-static Status read_token(Target *target, const char *path) {
-    uint8_t bytes[sizeof target->token / 2];
-    FILE *file = fopen(path, "rbe");
-    size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
-    int cause = !file || ferror(file) ? errno : size == sizeof bytes ? EFBIG : 0;
-    if (file) {
-        (void)fclose(file);
-    }
-    if (cause != 0) {
-        return complain(STATUS_MISUSE, "cannot read the token in %s: %s", path, strerror(cause));
-    }
-    CodecError error;
-    char *text = text_decode(bytes, size, NULL, &size, &error);
-    if (!text) {
-        return complain(STATUS_MISUSE, "%s: %s", path, error.message);
-    }
-    while (size > 0 && strchr(BLANKS, text[size - 1])) {
-        text[--size] = '\0';
-    }
-    (void)snprintf(target->token, sizeof target->token, "%s", text + strspn(text, BLANKS));
-    free(text);
-    target->options.token = target->token;
-    return size > 0 ? STATUS_DONE : complain(STATUS_MISUSE, "%s holds no token", path);
+Status target_read_tokens(TokenList *tokens, const Arguments *arguments) {
+    const char *path = arguments->token_file ? arguments->token_file : getenv("COLLIDE_TOKEN_FILE");
+    *tokens = (TokenList){0};
+    Error error = {0};
+    return !path || !*path || token_list_read(tokens, path, &error)
+               ? STATUS_DONE
+               : complain(STATUS_MISUSE, "%s", error.message);
 }
 
 static bool sets_limit(const char *variable) {
@@ -139,9 +120,9 @@ Status target_init(Target *target, const Arguments *arguments, TargetFallback fa
     if (!arguments->server && fallback != FALLBACK_USUAL) {
         return start_server(target);
     }
-    const char *token_file =
-        arguments->token_file ? arguments->token_file : getenv("COLLIDE_TOKEN_FILE");
-    return token_file && *token_file ? read_token(target, token_file) : STATUS_DONE;
+    Status status = target_read_tokens(&target->tokens, arguments);
+    target->options.token = target->tokens.items[0];
+    return status;
 }
 
 void target_seal(Target *target) {
@@ -169,5 +150,6 @@ Status target_fini(Target *target, Status status) {
     if (target->log) {
         (void)fclose(target->log);
     }
+    token_list_fini(&target->tokens);
     return status;
 }

@@ -4,10 +4,11 @@
 #include <sys/types.h>
 
 #include "arguments.h"
+#include "token/token_list.h"
 
 typedef struct Target {
     CollideOptions options; // points into the Target, which must not move
-    char token[4096];
+    TokenList tokens;       // it shows the first
     // Of a private server.
     pid_t process;
     FILE *log;
@@ -24,6 +25,9 @@ typedef enum TargetFallback {
 
 // Call target_fini afterwards, whatever the status.
 Status target_init(Target *target, const Arguments *arguments, TargetFallback fallback);
+
+// Those of --token-file or $COLLIDE_TOKEN_FILE, or none. Says what is wrong, if anything.
+Status target_read_tokens(TokenList *tokens, const Arguments *arguments);
 
 // Once every connection is made, removes a private server's socket: then even a kill leaves
 // nothing.

@@ -163,11 +163,15 @@ TEST(a_token_file_may_come_from_any_editor) {
     WRITE_FILE("2", "\xff\xfes\0003\0 \0c\0r\0e\0t\0\r\0\n\0");
     for (char name[] = "0"; name[0] <= '2'; name[0]++) {
         ck_assert(read_options(WORDS("--token-file", name), NOTHING));
-        ck_assert_str_eq(options.token, "s3 cret");
+        ck_assert_uint_eq(options.tokens.write.count, 1);
+        ck_assert_str_eq(options.tokens.write.items[0], "s3 cret");
     }
     ck_assert(!read_options(WORDS("--token-file", "0", "--read-token-file", "1"), NOTHING));
-    WRITE_FILE("two", "one\ntwo\n");
-    ck_assert(!read_options(WORDS("--token-file", "two"), NOTHING));
+    WRITE_FILE("two", "one\r\n\r\n two\r\n");
+    ck_assert(read_options(WORDS("--token-file", "two"), NOTHING));
+    ck_assert_uint_eq(options.tokens.write.count, 2);
+    ck_assert_str_eq(options.tokens.write.items[0], "one");
+    ck_assert_str_eq(options.tokens.write.items[1], "two");
 }
 
 static void assert_cgroup_allows(uint32_t cpus, uint64_t memory_bytes) {

@@ -120,7 +120,7 @@ static void *send_one_shots(void *context) {
                            "{'await_frame':{'timeout_seconds':1e-5}},"
                            "{'move':{'probe':{'body':1},'delta':{'x':-0.5},'apply':true}}";
     for (int i = 0; i < ONE_SHOTS; i++) {
-        caller_one_shot(caller, (OneShot){ACCESS_WRITE, "w", false}, commands);
+        caller_one_shot(caller, (OneShot){&(Rights){.access = ACCESS_WRITE}, "w", false}, commands);
         while (caller->served.parked) {
             bool is_turn = caller->served.wait_seconds > 1;
             while (atomic_exchange(&caller->wakes, 0) == 0 && is_turn) {

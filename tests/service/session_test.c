@@ -8,6 +8,9 @@
 
 #define BALL(id) "{'put_bodies':{'bodies':[{'id':" #id ",'parts':[{'circle':{'radius':1}}]}]}}"
 
+static const Rights may_read = {.access = ACCESS_READ};
+static const Rights may_write = {.access = ACCESS_WRITE};
+
 static Service *service;
 static Caller ann;
 static Caller bob;
@@ -137,7 +140,7 @@ TEST(a_resume_waits_for_the_command_in_hand_and_the_later_of_two_stands) {
 }
 
 TEST(one_shots_write_in_the_order_in_which_they_came) {
-    OneShot writing = {ACCESS_WRITE, "w", false};
+    OneShot writing = {&may_write, "w", false};
     ck_assert_ptr_null(caller_one_shot(&ann, writing, "{'await_frame':{}}"));
     ck_assert_ptr_null(caller_one_shot(&bob, writing, "{'step':{}}"));
     ck_assert_ptr_null(caller_ask(&cat, "{'open':{'world':'w'}},{'step':{}}"));
@@ -151,32 +154,32 @@ TEST(one_shots_write_in_the_order_in_which_they_came) {
     caller_one_shot(&ann, writing, "{'step':{}}");
     ck_assert_int_eq(ann.served.refusal, ERROR_CONFLICT);
     const PbResponse *read =
-        caller_one_shot(&ann, (OneShot){ACCESS_READ, "w", true}, "{'describe':{}}");
+        caller_one_shot(&ann, (OneShot){&may_read, "w", true}, "{'describe':{}}");
     ck_assert_uint_eq(read->results[0]->info->world->frames, 2);
 }
 
 TEST(a_one_shot_stays_in_its_world_and_within_its_access) {
-    caller_one_shot(&ann, (OneShot){ACCESS_READ, "w", false}, "");
+    caller_one_shot(&ann, (OneShot){&may_read, "w", false}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_DENIED);
-    caller_one_shot(&ann, (OneShot){ACCESS_READ, "w", true}, "");
+    caller_one_shot(&ann, (OneShot){&may_read, "w", true}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_NOT_FOUND);
-    caller_one_shot(&ann, (OneShot){ACCESS_WRITE, "w/x", false}, "");
+    caller_one_shot(&ann, (OneShot){&may_write, "w/x", false}, "");
     ck_assert_int_eq(ann.served.refusal, ERROR_INVALID);
-    ASSERT_CODE(
-        caller_one_shot(&ann, (OneShot){ACCESS_WRITE, NULL, false}, "{'open':{'world':'w'}}"),
-        ERROR_INVALID);
+    ASSERT_CODE(caller_one_shot(&ann, (OneShot){&may_write, NULL, false}, "{'open':{'world':'w'}}"),
+                ERROR_INVALID);
     ck_assert(!exists("w"));
 
     ck_assert(preload("level", BALL(1)));
-    const PbResponse *copied = caller_one_shot(&ann, (OneShot){ACCESS_WRITE, "w", false},
+    const PbResponse *copied = caller_one_shot(&ann, (OneShot){&may_write, "w", false},
                                                "{'open':{'world':'w','copy_of':'level'}}");
     ck_assert_uint_eq(copied->results[0]->info->world->bodies, 1);
-    ASSERT_CODE(caller_one_shot(&ann, (OneShot){ACCESS_WRITE, "w", true}, "{'open':{'world':'w'}}"),
+    ASSERT_CODE(caller_one_shot(&ann, (OneShot){&may_write, "w", true}, "{'open':{'world':'w'}}"),
                 ERROR_DENIED);
 }
 
 TEST(a_session_gets_what_its_token_allows) {
-    restart_with((ServiceOptions){DEFAULT_SERVER_LIMITS, "secret", "peek"});
+    restart_with(
+        (ServiceOptions){DEFAULT_SERVER_LIMITS, {{{"secret"}, 1, NULL}, {{"peek"}, 1, NULL}}});
     ASSERT_CODE(caller_ask(&ann, "{'list_worlds':{}}"), ERROR_DENIED);
     const char *wrong[] = {"", "s", "secre", "secrets", "secretsecret", "Secret", "peek"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
@@ -282,7 +285,7 @@ TEST(parking_gives_a_request_no_more_time_and_a_turn_is_not_awaited_for_ever) {
     ServerLimits limits = DEFAULT_SERVER_LIMITS;
     limits.request_seconds.most = 0;
     restart_with((ServiceOptions){.limits = limits});
-    OneShot writing = {ACCESS_WRITE, "w", false};
+    OneShot writing = {&may_write, "w", false};
     ck_assert_ptr_null(caller_one_shot(&ann, writing, "{'await_frame':{}},{'step':{}}"));
     caller_one_shot(&bob, writing, "{'step':{}}");
     ck_assert_int_eq(bob.served.refusal, ERROR_UNAVAILABLE);

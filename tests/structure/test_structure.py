@@ -46,7 +46,7 @@ def folders(parent):
 
 
 def test_every_server_folder_has_its_place_among_the_layers():
-    assert folders("server") == {"engine", "daemon", "tool", "wasm"}
+    assert folders("server") == {"engine", "token", "daemon", "tool", "wasm"}
     assert folders("server/engine") == {*ENGINE, "include"}
     assert folders("server/daemon") == set(DAEMON)
 
@@ -85,6 +85,12 @@ def test_the_daemon_has_no_geometry_of_its_own():
 def test_the_tool_borrows_only_shapes_images_and_the_table_of_limits():
     found = reaching("server/tool", {*ENGINE, *DAEMON} - {"base", "geom", "shape", "image"})
     assert [item for item in found if item[1] != "message/limits.h"] == []
+
+
+def test_only_the_two_programs_need_cryptography():
+    for folder in ("server/engine", "server/wasm", "proto", "client-examples"):
+        assert reaching(folder, {"token", "nettle"}) == []
+    assert reaching("server/token", DAEMON) == []
 
 
 def test_the_codec_and_the_client_examples_use_nothing_of_the_server():

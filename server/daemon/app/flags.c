@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/file.h"
-
 #define MAX_WORKERS 1024
 
 #define MAX_BYTES (UINT64_C(1) << 50)
@@ -86,10 +84,9 @@ static bool set_endpoint(DaemonOptions *options, const Flag *flag, const char *v
     return address_parse(value, &endpoint->address, error);
 }
 
-static bool set_token(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
-    const char **token = field_of(options, flag);
-    *token = file_read_token(value, &options->memory, error);
-    return *token != NULL;
+static bool set_path(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
+    *(const char **)field_of(options, flag) = value;
+    return value[0] || refuse_value(value, "a file's name", error);
 }
 
 // As a browser spells it, or it would never match.
@@ -157,10 +154,10 @@ const Flag flags[] = {
      .set = set_endpoint},
     {"workers", "N", "requests that run at once (default: the CPUs that the cgroup allows)",
      .set = set_workers},
-    {"token-file", "FILE", "require the token in this file", .set = set_token,
-     .offset = offsetof(DaemonOptions, token)},
-    {"read-token-file", "FILE", "admit readers with the token in this file", .set = set_token,
-     .offset = offsetof(DaemonOptions, read_token)},
+    {"token-file", "FILE", "require a token from this file", .set = set_path,
+     .offset = offsetof(DaemonOptions, token_files.write)},
+    {"read-token-file", "FILE", "admit readers with a token from this file", .set = set_path,
+     .offset = offsetof(DaemonOptions, token_files.read)},
     {"no-auth", NULL, "listen beyond loopback with no token", .set = set_switch,
      .offset = offsetof(DaemonOptions, no_auth)},
     {"allow-origin", "ORIGIN", "let web pages of this origin use HTTP", .set = set_origin,

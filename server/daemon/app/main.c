@@ -61,6 +61,10 @@ static void start_log(const DaemonOptions *options) {
         LOG_NUMBER("preloaded", options->preload_count));
 }
 
+static void reload_tokens(Service *service, const void *files) {
+    token_files_reload(*(const TokenFiles *)files, service);
+}
+
 // The worlds come first: a client that can connect may take the server to be ready.
 static bool serve(Service *service, const DaemonOptions *options, Error *error) {
     for (size_t i = 0; i < options->preload_count; i++) {
@@ -79,6 +83,7 @@ static bool serve(Service *service, const DaemonOptions *options, Error *error) 
         .web = {options->origins, options->origin_count, options_keep_local(options)},
         .endpoints = options->endpoints,
         .endpoint_count = options->endpoint_count,
+        .reload = {reload_tokens, &options->token_files},
     };
     Net *net = net_new(&wiring, error);
     if (!net) {
@@ -98,13 +103,21 @@ static void exit_at_once(int number) {
     _exit(EXIT_SUCCESS);
 }
 
+// A SIGHUP that comes before the loop can take it must neither end the server nor be lost.
+static void defer_hangups(void) {
+    sigset_t hangup;
+    sigemptyset(&hangup);
+    sigaddset(&hangup, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &hangup, NULL);
+}
+
 static bool run(const DaemonOptions *options, Error *error) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGTERM, exit_at_once);
     signal(SIGINT, exit_at_once);
     // Paused threads far outnumber running ones, and each heap of malloc's keeps memory of its own.
     mallopt(M_ARENA_MAX, (int)options->workers + 1);
-    ServiceOptions settings = {options->limits, options->token, options->read_token};
+    ServiceOptions settings = {options->limits, options->tokens};
     Service *service = service_new(&settings, error);
     if (!service) {
         return false;
@@ -124,6 +137,7 @@ static void report(Error *error) {
 }
 
 int main(int count, char **arguments) {
+    defer_hangups();
     Machine machine = machine_detect();
     DaemonOptions options;
     Error error = {0};

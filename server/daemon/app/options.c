@@ -138,15 +138,10 @@ static bool apply_flag(DaemonOptions *options, const Flag *flag, char *const *ar
 }
 
 bool options_keep_local(const DaemonOptions *options) {
-    return !options->token && !options->read_token && !options->no_auth;
+    return !options->token_files.write && !options->token_files.read && !options->no_auth;
 }
 
 static bool check_access(const DaemonOptions *options, Error *error) {
-    if (options->token && options->read_token && strcmp(options->token, options->read_token) == 0) {
-        return error_set(error, ERROR_INVALID,
-                         "--token-file and --read-token-file hold the same token");
-    }
-
     for (size_t i = 0; i < options->endpoint_count && options_keep_local(options); i++) {
         const Address *address = &options->endpoints[i].address;
         if (!address_is_loopback(address)) {
@@ -183,10 +178,12 @@ bool options_init(DaemonOptions *options, char *const *arguments, char *const *e
         }
     }
     fit_machine(options, machine);
-    return check_access(options, error);
+    return server_tokens_init(&options->tokens, options->token_files, error) &&
+           check_access(options, error);
 }
 
 void options_fini(DaemonOptions *options) {
+    server_tokens_fini(&options->tokens);
     arena_fini(&options->memory);
 }
 

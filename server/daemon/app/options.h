@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "app/machine.h"
+#include "app/token_files.h"
 #include "net/net.h"
 #include "telemetry/log.h"
 
@@ -27,8 +28,8 @@ typedef struct DaemonOptions {
     Preload preloads[MAX_REPEATS];
     size_t preload_count;
 
-    const char *token;
-    const char *read_token;
+    TokenFiles token_files;
+    ServerTokens tokens; // what they held at the start
     bool no_auth;
 
     uint32_t workers;

@@ -97,6 +97,13 @@ bool address_is_loopback(const Address *address) {
     }
 }
 
+// Browsers resolve every name under "localhost" to loopback themselves (RFC 6761), so no site can
+// have one.
+static bool is_localhost(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return strcasecmp(dot ? dot + 1 : name, "localhost") == 0;
+}
+
 bool host_is_loopback(const char *host) {
     HostAndPort parts;
     Address address = {0};
@@ -108,7 +115,7 @@ bool host_is_loopback(const char *host) {
     } else if (inet_pton(AF_INET6, parts.host, &address.ip6.sin6_addr) == 1) {
         address.any.sa_family = AF_INET6;
     } else {
-        return strcasecmp(parts.host, "localhost") == 0;
+        return is_localhost(parts.host);
     }
     return address_is_loopback(&address);
 }

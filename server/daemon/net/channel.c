@@ -10,7 +10,7 @@ void channel_init(Channel *channel, ServerContext *server, const Protocol *proto
         .input = empty,
         .message = empty,
         .output = empty,
-        .authenticated = service_access(server->service, (Bytes){0}) != ACCESS_NONE,
+        .authenticated = service_rights(server->service, (Bytes){0}).access != ACCESS_NONE,
         .began_in_shutdown = server->stopping,
     };
 }
@@ -88,10 +88,11 @@ void channel_dismiss(Channel *channel, DismissReason reason, const Error *why) {
     channel_end(channel, why);
 }
 
-bool channel_begin_session(Channel *channel, const char *only_world, Access access, Error *error) {
+bool channel_begin_session(Channel *channel, const char *only_world, const Rights *rights,
+                           Error *error) {
     SessionOptions options = channel->session_options;
     options.only_world = only_world;
-    options.access = access;
+    options.rights = rights;
     channel->session = session_new(channel->server->service, &options, error);
     return channel->session != NULL;
 }

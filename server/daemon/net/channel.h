@@ -113,7 +113,7 @@ void channel_reset(Channel *channel, const Protocol *protocol, void *state);
 // Ends the channel over something that the client sent, and records why.
 void channel_dismiss(Channel *channel, DismissReason reason, const Error *why);
 
-MUST_USE bool channel_begin_session(Channel *channel, const char *only_world, Access access,
+MUST_USE bool channel_begin_session(Channel *channel, const char *only_world, const Rights *rights,
                                     Error *error);
 void channel_end_session(Channel *channel);
 

@@ -26,6 +26,14 @@ void connection_dismiss(Connection *connection, DismissReason reason) {
     }
 }
 
+void connection_dismiss_if_revoked(Connection *connection) {
+    const Session *session = connection->channel.session;
+    if (session && !connection->dismiss_error && session_is_revoked(session)) {
+        connection_dismiss(connection, DISMISS_REVOKED);
+        connection->woken = true;
+    }
+}
+
 bool connection_is_runnable(const Connection *connection) {
     const Channel *channel = &connection->channel;
     if (connection->gone || byte_queue_size(&channel->output) >= MAX_UNSENT) {

@@ -73,6 +73,9 @@ typedef struct Connection {
 // Runs no request that has yet to arrive. Once the others are answered, says why and closes.
 void connection_dismiss(Connection *connection, DismissReason reason);
 
+// For the channel's owner. A parked request is woken, to be DENIED.
+void connection_dismiss_if_revoked(Connection *connection);
+
 // Stops the work in hand: nobody is left to answer. This one needs no lock.
 void connection_abort(Connection *connection);
 

@@ -59,6 +59,7 @@ static void take_what_arrived(Connection *connection) {
     if (!byte_queue_move(&channel->input, &connection->arrived, &error)) {
         connection_dismiss(connection, DISMISS_NO_MEMORY);
     }
+    connection_dismiss_if_revoked(connection);
     connection->only_sending = false;
     connection->backlog = channel_has_work(channel) ? byte_queue_size(&channel->input) : 0;
     connection->authenticated = channel->authenticated;

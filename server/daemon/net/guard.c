@@ -20,8 +20,8 @@ bool guard_origin(Transaction *transaction) {
     const char *origin = http_header(transaction->head, "Origin");
     if (host && policy->loopback_hosts_only && !host_is_loopback(host)) {
         return error_set(&transaction->refusal, ERROR_DENIED,
-                         "the Host must be localhost or a loopback address, unless the server has "
-                         "a --token-file or --no-auth");
+                         "the Host must be localhost, a name under it or a loopback address, "
+                         "unless the server has a --token-file or --no-auth");
     }
     if (!origin || is_own_origin(origin, host)) {
         return true;
@@ -37,7 +37,7 @@ bool guard_origin(Transaction *transaction) {
                      "not name");
 }
 
-bool guard_token(Transaction *transaction, Access needed) {
+bool guard_token(Transaction *transaction, Need need) {
     Channel *channel = transaction->channel;
     const char *header = http_header(transaction->head, "Authorization");
     const char *token = "";
@@ -45,15 +45,19 @@ bool guard_token(Transaction *transaction, Access needed) {
         token = header + strlen(BEARER);
         token += strspn(token, " ");
     }
-    transaction->access =
-        service_access(channel->server->service, (Bytes){(const uint8_t *)token, strlen(token)});
-    channel->authenticated |= transaction->access != ACCESS_NONE;
-    if (transaction->access >= needed) {
+    Rights *rights = &transaction->rights;
+    *rights =
+        service_rights(channel->server->service, (Bytes){(const uint8_t *)token, strlen(token)});
+    channel->authenticated |= rights_are_proven(rights);
+    Error cause = {0};
+    if (rights_check(rights, need, transaction->world, &cause)) {
         return true;
     }
-    transaction->status = 401;
-    transaction->headers = "WWW-Authenticate: Bearer\r\n";
+    if (!rights_are_proven(rights)) {
+        transaction->status = 401;
+        transaction->headers = "WWW-Authenticate: Bearer\r\n";
+    }
     return error_set(&transaction->refusal, ERROR_DENIED, "%s",
-                     token[0] ? "the token is wrong"
+                     token[0] ? cause.message
                               : "this needs a token, sent as \"Authorization: Bearer TOKEN\"");
 }

@@ -6,5 +6,5 @@
 // Refuses what a web page of another site sends through its visitor's browser.
 MUST_USE bool guard_origin(Transaction *transaction);
 
-// Finds what the request's token allows, which must be at least `needed`.
-MUST_USE bool guard_token(Transaction *transaction, Access needed);
+// Finds what the request's token allows, which must meet the need and reach the path's world.
+MUST_USE bool guard_token(Transaction *transaction, Need need);

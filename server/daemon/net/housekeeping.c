@@ -8,6 +8,9 @@
 static void housekeeping_run(Job *job, Work *work) {
     (void)work;
     Housekeeping *housekeeping = CONTAINER_OF(job, Housekeeping, job);
+    if (atomic_exchange(&housekeeping->must_reload, false)) {
+        housekeeping->reload.run(housekeeping->service, housekeeping->reload.context);
+    }
     service_tidy(housekeeping->service);
     pool_tidy(housekeeping->pool);
     size_t used = budget_used(service_budget(housekeeping->service));
@@ -23,10 +26,11 @@ static bool housekeeping_finish(Job *job) {
     return false;
 }
 
-void housekeeping_init(Housekeeping *housekeeping, Service *service, Pool *pool) {
+void housekeeping_init(Housekeeping *housekeeping, Service *service, Pool *pool, Reload reload) {
     *housekeeping = (Housekeeping){.job = {.run = housekeeping_run, .finish = housekeeping_finish},
                                    .service = service,
-                                   .pool = pool};
+                                   .pool = pool,
+                                   .reload = reload};
 }
 
 void housekeeping_start(Housekeeping *housekeeping) {

@@ -1,6 +1,7 @@
 // HTTP/1.1 as a channel: gathers each request, and puts a head on each response.
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "net/routes.h"
 #include "telemetry/log.h"
@@ -12,9 +13,16 @@
 
 static const char *reason_of(int status) {
     static const char *const reasons[HTTP_STATUS_COUNT] = {
-        [200] = "OK",        [400] = "Bad Request",       [401] = "Unauthorized",
-        [403] = "Forbidden", [404] = "Not Found",         [405] = "Method Not Allowed",
-        [409] = "Conflict",  [413] = "Content Too Large", [503] = "Service Unavailable",
+        [200] = "OK",
+        [400] = "Bad Request",
+        [401] = "Unauthorized",
+        [403] = "Forbidden",
+        [404] = "Not Found",
+        [405] = "Method Not Allowed",
+        [409] = "Conflict",
+        [413] = "Content Too Large",
+        [415] = "Unsupported Media Type",
+        [503] = "Service Unavailable",
     };
     return reasons[status];
 }
@@ -62,6 +70,19 @@ static Transaction *transaction_new(Channel *channel, Error *error) {
     return transaction;
 }
 
+typedef struct HttpDate {
+    char text[sizeof "Thu, 01 Jan 1970 00:00:00 GMT"];
+} HttpDate;
+
+// The server never leaves the C locale, whose names are those of HTTP.
+static HttpDate date_now(void) {
+    HttpDate date = {0};
+    struct tm parts = {0};
+    gmtime_r(&(time_t){time(NULL)}, &parts);
+    (void)strftime(date.text, sizeof date.text, "%a, %d %b %Y %H:%M:%S GMT", &parts);
+    return date;
+}
+
 // The body is what the output holds from `start` on.
 static bool add_head(Transaction *transaction, size_t start, ErrorCode refusal) {
     Channel *channel = transaction->channel;
@@ -69,12 +90,13 @@ static bool add_head(Transaction *transaction, size_t start, ErrorCode refusal) 
     int status = transaction->status ? transaction->status : status_of(refusal);
     const char *media_type = transaction->media_type;
     if (refusal != ERROR_NONE || !media_type) {
-        media_type = transaction->encoding == ENCODING_BINARY ? MEDIA_BINARY : MEDIA_JSON;
+        media_type = transaction->binary_type ? transaction->binary_type : MEDIA_JSON;
     }
     const char *origin = transaction->origin;
     char head[MAX_RESPONSE_HEAD];
     int size = snprintf(head, sizeof head,
                         "HTTP/1.1 %d %s\r\n"
+                        "Date: %s\r\n"
                         "Content-Type: %s\r\n"
                         "Content-Length: %zu\r\n"
                         "Connection: %s\r\n"
@@ -82,8 +104,8 @@ static bool add_head(Transaction *transaction, size_t start, ErrorCode refusal) 
                         "X-Content-Type-Options: nosniff\r\n"
                         "Cross-Origin-Resource-Policy: same-origin\r\n"
                         "%s%.*s%s%s\r\n",
-                        status, reason_of(status), media_type, output->buffer.size - start,
-                        transaction->is_last ? "close" : "keep-alive",
+                        status, reason_of(status), date_now().text, media_type,
+                        output->buffer.size - start, transaction->is_last ? "close" : "keep-alive",
                         origin ? "Access-Control-Allow-Origin: " : "", MAX_ORIGIN_BYTES,
                         origin ? origin : "", origin ? "\r\n" : "",
                         transaction->headers ? transaction->headers : "");
@@ -132,16 +154,43 @@ static bool check_size(Transaction *transaction, uint64_t size) {
            channel_too_large(transaction->channel, &transaction->refusal);
 }
 
+static void choose_encoding(Transaction *transaction) {
+    static const char *const binary_types[] = {"application/protobuf", "application/x-protobuf"};
+    const HttpHead *head = transaction->head;
+    for (size_t i = 0; i < COUNT_OF(binary_types) && strcmp(head->method, "POST") == 0; i++) {
+        if (http_header_is(head, "Content-Type", binary_types[i])) {
+            transaction->encoding = ENCODING_BINARY;
+            transaction->binary_type = binary_types[i];
+        }
+    }
+}
+
+// A compressed body would otherwise be refused as a malformed message.
+static void refuse_if_compressed(Transaction *transaction) {
+    const HttpHead *head = transaction->head;
+    const char *content = http_header(head, "Content-Encoding");
+    const char *transfer = http_header(head, "Transfer-Encoding");
+    bool in_content = content && content[0] && strcasecmp(content, "identity") != 0;
+    bool in_transfer = transfer && strcasecmp(transfer, "chunked") != 0;
+    if ((in_content || in_transfer) && transaction->refusal.code == ERROR_NONE) {
+        transaction->status = 415;
+        transaction->headers = "Accept-Encoding: identity\r\n";
+        error_set(&transaction->refusal, ERROR_UNSUPPORTED,
+                  "the server does not decompress a body: send it with no %s-Encoding of gzip or "
+                  "the like",
+                  in_content ? "Content" : "Transfer");
+    }
+}
+
 static void take_head(Transaction *transaction, const HttpHead *head) {
     transaction->head = head;
     transaction->is_last = !head->keep_alive;
-    if (http_header_is(head, "Content-Type", MEDIA_BINARY) && strcmp(head->method, "POST") == 0) {
-        transaction->encoding = ENCODING_BINARY;
-    }
+    choose_encoding(transaction);
     route_resolve(transaction);
+    refuse_if_compressed(transaction);
     bool fits =
         head->body_bytes == HTTP_UNKNOWN_LENGTH || check_size(transaction, head->body_bytes);
-    bool is_waiting = http_header_is(head, "Expect", "100-continue") && head->body_bytes > 0;
+    bool is_waiting = head->awaits_continue;
     bool is_refused = transaction->refusal.code != ERROR_NONE;
     if (!fits || (is_refused && (is_waiting || head->body_bytes > MAX_SKIPPED_BODY))) {
         refuse_and_close(transaction);
@@ -217,6 +266,7 @@ static bool http_write_closing(Channel *channel, const Error *why) {
     const Transaction *interrupted = channel->state;
     Transaction last = {.channel = channel,
                         .encoding = interrupted ? interrupted->encoding : ENCODING_JSON,
+                        .binary_type = interrupted ? interrupted->binary_type : NULL,
                         .origin = interrupted ? interrupted->origin : NULL,
                         .is_last = true};
     size_t start = channel->output.buffer.size;

@@ -103,6 +103,10 @@ static int on_head(http_parser *parser) {
         .upgrade = parser->upgrade,
         .headers = {reader->text.data + length + 1, reader->text.size - length - 1},
     };
+    // HTTP/1.0 has no interim responses, and would take one for the answer.
+    bool is_modern = parser->http_major > 1 || (parser->http_major == 1 && parser->http_minor > 0);
+    reader->head.awaits_continue = is_modern && reader->head.body_bytes > 0 &&
+                                   http_header_is(&reader->head, "Expect", "100-continue");
     reader->progress.head = &reader->head;
     return report(parser, HTTP_GOT_HEAD);
 }

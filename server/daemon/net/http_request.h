@@ -13,9 +13,10 @@ typedef struct HttpReader HttpReader;
 // Lasts as long as its reader.
 typedef struct HttpHead {
     const char *method;
-    const char *path;    // still percent-encoded
-    const char *query;   // likewise; empty if there is none
-    uint64_t body_bytes; // unknown if it comes in chunks
+    const char *path;     // still percent-encoded
+    const char *query;    // likewise; empty if there is none
+    uint64_t body_bytes;  // unknown if it comes in chunks
+    bool awaits_continue; // the client holds its body back until it is asked for it
     bool keep_alive;
     bool upgrade;
     Bytes headers; // name, value, name, value..., each with a terminator

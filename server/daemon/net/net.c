@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "net/housekeeping.h"
 #include "net/listener.h"
 #include "net/reactor.h"
 #include "telemetry/log.h"
@@ -51,7 +50,7 @@ struct Net {
     uv_timer_t grace;
     WaitingClient waiting[MAX_REJECTING];
     size_t waiting_count;
-    uv_signal_t signals[2];
+    uv_signal_t signals[3];
     uint64_t stopped_at;
     int spare; // a descriptor to give up when there is no other, to tell a client so
     size_t acceptor_count;
@@ -216,6 +215,27 @@ static void on_signal(uv_signal_t *handle, int number) {
     uv_stop(&net->reactor.loop);
 }
 
+// If the housekeeping is under way, the next one sees to it.
+static void on_hangup(uv_signal_t *handle, int number) {
+    (void)number;
+    Net *net = handle->data;
+    net->housekeeping.must_reload = true;
+    housekeeping_start(&net->housekeeping);
+}
+
+static void watch_signals(Net *net) {
+    static const int numbers[COUNT_OF(net->signals)] = {SIGTERM, SIGINT, SIGHUP};
+    sigset_t watched;
+    sigemptyset(&watched);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        uv_signal_init(&net->reactor.loop, &net->signals[i]);
+        net->signals[i].data = net;
+        uv_signal_start(&net->signals[i], numbers[i] == SIGHUP ? on_hangup : on_signal, numbers[i]);
+        sigaddset(&watched, numbers[i]);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &watched, NULL);
+}
+
 static bool open_acceptor(Net *net, Acceptor *acceptor, const Endpoint *endpoint, Error *error) {
     if (!listener_init(&acceptor->listener, &endpoint->address, error)) {
         return false;
@@ -265,17 +285,13 @@ Net *net_new(const NetOptions *options, Error *error) {
         memory_free(net);
         return NULL;
     }
-    housekeeping_init(&net->housekeeping, options->service, options->pool);
+    housekeeping_init(&net->housekeeping, options->service, options->pool, options->reload);
     net->spare = -1;
     uv_timer_init(&net->reactor.loop, &net->sweeper);
     uv_timer_init(&net->reactor.loop, &net->grace);
     net->sweeper.data = net->grace.data = net;
     // Before the first socket: whoever can connect may also ask the server to stop.
-    for (size_t i = 0; i < COUNT_OF(net->signals); i++) {
-        uv_signal_init(&net->reactor.loop, &net->signals[i]);
-        net->signals[i].data = net;
-        uv_signal_start(&net->signals[i], on_signal, i == 0 ? SIGTERM : SIGINT);
-    }
+    watch_signals(net);
     if (!open_acceptors(net, options, error)) {
         net_free(net);
         return NULL;

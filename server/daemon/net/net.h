@@ -5,6 +5,7 @@
 
 #include "net/address.h"
 #include "net/channel.h"
+#include "net/housekeeping.h"
 
 typedef struct Net Net;
 
@@ -20,13 +21,14 @@ typedef struct NetOptions {
     WebPolicy web;
     const Endpoint *endpoints;
     size_t endpoint_count;
+    Reload reload; // for SIGHUP
 } NetOptions;
 
 // Descriptors that the server needs besides one for each endpoint and connection: the loop's own,
 // and those of clients that are being told that it is full.
 #define NET_SPARE_DESCRIPTORS 32
 
-// Listens on every endpoint, or on none.
+// Listens on every endpoint, or on none. Unblocks SIGHUP, so that one that came earlier is seen.
 MUST_USE Net *net_new(const NetOptions *options, Error *error);
 
 // Free the pool first: its threads may still be on their way out of the net's jobs.

@@ -90,6 +90,7 @@ static void end_channel_if_due(Connection *connection) {
 
 static void advance_idle(Connection *connection) {
     Channel *channel = &connection->channel;
+    connection_dismiss_if_revoked(connection);
     end_channel_if_due(connection);
     connection->made_progress |= connection_send(connection);
     if (connection_is_runnable(connection)) {
@@ -305,7 +306,7 @@ void connection_open(Reactor *reactor, int socket, const AddressText *peer,
     LOG(log_level_of(connection), "connected", LOG_TEXT("peer", peer->text),
         LOG_TEXT("protocol", protocol->name));
     bool has_memory = rejected || !protocol->is_session ||
-                      channel_begin_session(&connection->channel, NULL, ACCESS_NONE, &error);
+                      channel_begin_session(&connection->channel, NULL, NULL, &error);
 
     uv_mutex_lock(&connection->lock);
     if (rejected) {
@@ -331,6 +332,7 @@ static void prepare_errors(ServerContext *server) {
     error_set(&why[DISMISS_NO_TOKEN], ERROR_DENIED,
               "a session must show its token within %d seconds and %zu bytes",
               UNAUTHENTICATED_SECONDS, UNAUTHENTICATED_BYTES);
+    deny_revoked(&why[DISMISS_REVOKED]);
     error_set(&why[DISMISS_HALF_SENT], ERROR_LIMIT,
               "a request stayed half sent for longer than --max-stall-seconds allows (%" PRIu64 ")",
               limits->stall_seconds.most);

@@ -12,7 +12,7 @@
 struct Route {
     const char *method;
     const char *path; // a '*' stands for a world's name
-    Access access;    // the least; what a request may change is for the service to say
+    Need need;        // what a request may change is for the service to say
     bool (*handler)(Transaction *transaction);
 };
 
@@ -34,11 +34,11 @@ static bool respond_with(Transaction *transaction, const void *data, size_t size
 static bool post_commands(Transaction *transaction) {
     Channel *channel = transaction->channel;
     Error *refusal = &transaction->refusal;
-    OneShot one_shot = {.access = transaction->access, .world = world_of(transaction)};
+    OneShot one_shot = {.rights = &transaction->rights, .world = world_of(transaction)};
     Parameter read_only = {.name = "read_only"};
     if (!parameters_read(transaction->head->query, &read_only, one_shot.world ? 1 : 0, refusal) ||
         !parameter_flag(&read_only, &one_shot.read_only, refusal) ||
-        !channel_begin_session(channel, NULL, one_shot.access, refusal)) {
+        !channel_begin_session(channel, NULL, one_shot.rights, refusal)) {
         return false;
     }
     transaction->served =
@@ -49,7 +49,8 @@ static bool post_commands(Transaction *transaction) {
 
 static bool get_worlds(Transaction *transaction) {
     Service *service = transaction->channel->server->service;
-    transaction->served = service_list_worlds(service, reply_of(transaction), transaction->work);
+    transaction->served = service_list_worlds(service, &transaction->rights, reply_of(transaction),
+                                              transaction->work);
     return true;
 }
 
@@ -111,23 +112,26 @@ static bool answer_preflight(Transaction *transaction) {
 }
 
 static const Route routes[] = {
-    {"POST", "/v1/run", ACCESS_READ, post_commands},
-    {"POST", "/v1/worlds/*", ACCESS_READ, post_commands},
-    {"GET", "/v1/worlds", ACCESS_READ, get_worlds},
-    {"GET", "/v1/worlds/*/picture.png", ACCESS_READ, get_picture},
-    {"GET", "/v1/worlds/*/picture.svg", ACCESS_READ, get_picture},
+    {"POST", "/v1/run", NEED_ANY_TOKEN, post_commands},
+    {"POST", "/v1/worlds/*", NEED_ANY_TOKEN, post_commands},
+    {"GET", "/v1/worlds", NEED_ANY_TOKEN, get_worlds},
+    {"GET", "/v1/worlds/*/picture.png", NEED_ANY_TOKEN, get_picture},
+    {"GET", "/v1/worlds/*/picture.svg", NEED_ANY_TOKEN, get_picture},
     // A browser cannot give a WebSocket a header, so its token may come in Open.
-    {"GET", "/v1/socket", ACCESS_NONE, get_socket},
-    {"GET", "/v1/worlds/*/socket", ACCESS_NONE, get_socket},
-    {"GET", "/healthz", ACCESS_NONE, get_health},
-    {"GET", "/readyz", ACCESS_NONE, get_readiness},
-    {"GET", "/metrics", ACCESS_READ, get_metrics},
+    {"GET", "/v1/socket", NEED_NOTHING, get_socket},
+    {"GET", "/v1/worlds/*/socket", NEED_NOTHING, get_socket},
+    {"GET", "/healthz", NEED_NOTHING, get_health},
+    {"GET", "/readyz", NEED_NOTHING, get_readiness},
+    {"GET", "/metrics", NEED_SERVER_TOKEN, get_metrics},
 };
-static const Route inspector_route = {"GET", "/", ACCESS_NONE, get_inspector};
-static const Route preflight_route = {"OPTIONS", "/", ACCESS_NONE, answer_preflight};
+static const Route inspector_route = {"GET", "/", NEED_NOTHING, get_inspector};
+static const Route preflight_route = {"OPTIONS", "/", NEED_NOTHING, answer_preflight};
 
+// The token may have been removed while the body was on its way.
 bool route_run(Transaction *transaction) {
-    return transaction->route->handler(transaction);
+    const Route *route = transaction->route;
+    return (!key_is_revoked(transaction->rights.key) || guard_token(transaction, route->need)) &&
+           route->handler(transaction);
 }
 
 static bool matches(const Route *route, const char *path, char *world, size_t room) {
@@ -176,7 +180,7 @@ static bool find_route(Transaction *transaction) {
 
 void route_resolve(Transaction *transaction) {
     if (guard_origin(transaction) && find_route(transaction) &&
-        guard_token(transaction, transaction->route->access) &&
+        guard_token(transaction, transaction->route->need) &&
         transaction->channel->began_in_shutdown && transaction->route->handler != get_health) {
         error_set(&transaction->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
     }

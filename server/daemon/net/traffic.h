@@ -8,6 +8,7 @@
 #define EACH_DISMISS_REASON(X)                                                                     \
     X(DISMISS_FULL, "full")                                                                        \
     X(DISMISS_NO_TOKEN, "no_token")                                                                \
+    X(DISMISS_REVOKED, "token_removed")                                                            \
     X(DISMISS_HALF_SENT, "half_sent")                                                              \
     X(DISMISS_UNREAD, "unread")                                                                    \
     X(DISMISS_NO_MEMORY, "no_memory")                                                              \

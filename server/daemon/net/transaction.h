@@ -5,7 +5,6 @@
 #include "net/http_request.h"
 
 #define MEDIA_JSON "application/json"
-#define MEDIA_BINARY "application/x-protobuf"
 #define MEDIA_TEXT "text/plain; charset=utf-8"
 
 typedef struct Route Route;
@@ -13,13 +12,14 @@ typedef struct Route Route;
 typedef struct Transaction {
     Channel *channel;
     HttpReader *reader;
-    const HttpHead *head; // NULL until it has been read
-    Encoding encoding;    // of the request, and so of a Response
+    const HttpHead *head;    // NULL until it has been read
+    Encoding encoding;       // of the request, and so of a Response
+    const char *binary_type; // what the request called that encoding, if it is binary
 
     // What route_resolve found.
     const Route *route;
     char world[256]; // the name in the path; the service checks it
-    Access access;
+    Rights rights;
     const char *origin; // another one than the server's, that is allowed
     Error refusal;
 

@@ -3,7 +3,7 @@
 // see it. Replies get their header here, which saves two copies.
 #include "net/websocket.h"
 
-#include <sha1.h>
+#include <nettle/sha1.h>
 #include <string.h>
 #include <wslay/wslay.h>
 
@@ -207,12 +207,12 @@ static WebSocket *websocket_new(Channel *channel, Error *error) {
 
 // Appends the response that proves that the key was read: its SHA-1 with the suffix, in base 64.
 static bool print_handshake(const char *key, Buffer *output, Error *error) {
-    uint8_t digest[SHA1_DIGEST_LENGTH];
-    SHA1_CTX hash;
-    SHA1Init(&hash);
-    SHA1Update(&hash, (const uint8_t *)key, KEY_LENGTH);
-    SHA1Update(&hash, (const uint8_t *)KEY_SUFFIX, strlen(KEY_SUFFIX));
-    SHA1Final(digest, &hash);
+    uint8_t digest[SHA1_DIGEST_SIZE];
+    struct sha1_ctx hash;
+    sha1_init(&hash);
+    sha1_update(&hash, KEY_LENGTH, (const uint8_t *)key);
+    sha1_update(&hash, strlen(KEY_SUFFIX), (const uint8_t *)KEY_SUFFIX);
+    sha1_digest(&hash, sizeof digest, digest);
     char accept[(sizeof digest + 2) / 3 * 4];
     for (size_t i = 0; i < sizeof digest; i += 3) {
         base64_encode_group(digest + i, sizeof digest - i, accept + i / 3 * 4);
@@ -242,7 +242,7 @@ bool websocket_accept(Transaction *transaction, const char *only_world) {
     Error *refusal = &transaction->refusal;
     const char *key = http_header(transaction->head, "Sec-WebSocket-Key");
     WebSocket *socket = check_handshake(transaction, key) ? websocket_new(channel, refusal) : NULL;
-    if (!socket || !channel_begin_session(channel, only_world, transaction->access, refusal) ||
+    if (!socket || !channel_begin_session(channel, only_world, &transaction->rights, refusal) ||
         !print_handshake(key, &channel->output.buffer, refusal)) {
         if (socket) {
             websocket_free(socket);

@@ -19,10 +19,10 @@ static Writer writer_on(const Service *service, Buffer *reply, Work *work) {
                     .limit = service->limits.engine.response_bytes};
 }
 
-Served service_list_worlds(Service *service, Buffer *reply, Work *work) {
+Served service_list_worlds(Service *service, const Rights *rights, Buffer *reply, Work *work) {
     service_reset_work(service, work);
     Writer writer = writer_on(service, reply, work);
-    describe_worlds(&writer, &service->directory);
+    describe_worlds(&writer, &service->directory, rights);
     writer_turn_to_json(&writer, writer.start, &collide__v1__worlds__descriptor);
     return conclude(service, writer.start, reply, work);
 }
@@ -31,13 +31,15 @@ Served service_list_worlds(Service *service, Buffer *reply, Work *work) {
 static Session *enter(Service *service, const char *peer, const char *world, bool read_only,
                       Work *work) {
     Session *session = session_new(service, &(SessionOptions){.peer = peer}, &work->error);
-    OpenOptions open = {.world = world, .copy_of = "", .read_only = read_only};
+    OpenOptions open = {.world = world,
+                        .copy_of = "",
+                        .read_only = read_only,
+                        .rights = &(Rights){.access = ACCESS_WRITE}};
     if (!session || !check_world_name(world, "world", &work->error) ||
         session_enter(session, &open, NULL, work) != OUTCOME_DONE) {
         session_free(session);
         return NULL;
     }
-    session->access = ACCESS_WRITE;
     return session;
 }
 

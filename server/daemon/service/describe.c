@@ -28,17 +28,22 @@ void describe_limits(Writer *writer, const ServerLimits *limits) {
     EACH_SERVER_LIMIT(WRITE_LIMIT)
 }
 
-void describe_worlds(Writer *writer, Directory *directory) {
+static void list_world(Writer *writer, SharedWorld *shared) {
+    const Rules *rules = world_retain_rules(shared->world);
+    PbWorldInfo world = shared_message(shared, world_summary(shared->world), rules,
+                                       shared_world_occupancy(shared, NULL, NULL));
+    writer_put(writer, WORLDS_WORLDS, &world.base);
+    rules_release(rules);
+}
+
+void describe_worlds(Writer *writer, Directory *directory, const Rights *rights) {
     directory_expire(directory);
     size_t count;
     SharedWorld **worlds = directory_list(directory, &count, writer->work);
     for (size_t i = 0; i < count; i++) {
-        SharedWorld *shared = worlds[i];
-        const Rules *rules = world_retain_rules(shared->world);
-        PbWorldInfo world = shared_message(shared, world_summary(shared->world), rules,
-                                           shared_world_occupancy(shared, NULL, NULL));
-        writer_put(writer, WORLDS_WORLDS, &world.base);
-        rules_release(rules);
-        shared_world_release(shared);
+        if (rights_reach(rights, worlds[i]->name)) {
+            list_world(writer, worlds[i]);
+        }
+        shared_world_release(worlds[i]);
     }
 }

@@ -11,4 +11,4 @@ void describe_world(Writer *writer, const Service *service, const Membership *me
 // The rest of an Info.
 void describe_limits(Writer *writer, const ServerLimits *limits);
 
-void describe_worlds(Writer *writer, Directory *directory);
+void describe_worlds(Writer *writer, Directory *directory, const Rights *rights);

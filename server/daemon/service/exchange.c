@@ -88,9 +88,12 @@ static Outcome enter_one_shot_world(Session *session, Work *work) {
     OpenOptions open = {
         .world = session->exchange.one_shot.world,
         .copy_of = "",
-        .read_only = session->access == ACCESS_READ,
+        .read_only = session->rights.access == ACCESS_READ,
+        .rights = &session->rights,
     };
-    Outcome outcome = session_enter(session, &open, NULL, work);
+    Outcome outcome = rights_check_open(open.rights, open.world, open.read_only, 0, &work->error)
+                          ? session_enter(session, &open, NULL, work)
+                          : OUTCOME_FAILED;
     session->exchange.must_enter = outcome != OUTCOME_DONE;
     return outcome;
 }
@@ -151,12 +154,14 @@ Served session_serve_one_shot(Session *session, const OneShot *one_shot, Bytes r
     Exchange *exchange = &session->exchange;
     prepare_work(session, work);
     confinement_init(&exchange->one_shot, one_shot->world ? one_shot->world : "");
-    if (!check_access(one_shot->access, one_shot->read_only, &work->error) ||
+    if (!rights_check_open(one_shot->rights, exchange->one_shot.world, one_shot->read_only, 0,
+                           &work->error) ||
         (one_shot->world && !check_world_name(one_shot->world, "world", &work->error)) ||
         !batch_begin(&session->exchange.batch, request, encoding, reply, work)) {
         return refuse(session, encoding, reply, work);
     }
-    session->access = one_shot->read_only ? ACCESS_READ : ACCESS_WRITE;
+    session->rights = *one_shot->rights;
+    session->rights.access = one_shot->read_only ? ACCESS_READ : ACCESS_WRITE;
     // A request that begins with an Open enters the world by that, which may say more, such as
     // `copy_of`.
     RequestReader ahead = exchange->batch.reader;

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/random.h>
 
 #include "base/platform.h"
@@ -25,10 +24,6 @@
 
 static uint64_t percent_of(uint64_t whole, unsigned percent) {
     return whole / 100 * percent;
-}
-
-static bool copy_token(const char *token, Buffer *copy, Error *error) {
-    return !token || buffer_append(copy, token, strlen(token), error);
 }
 
 static bool make_boot_id(Service *service, Error *error) {
@@ -61,10 +56,9 @@ Service *service_new(const ServiceOptions *options, Error *error) {
     service->buffers_budget = budget_new(service->budget, memory, error);
     service->members_budget = budget_new(service->budget, memory, error);
     directory_init(&service->directory, &service->limits, service->budget);
+    keyring_init(&service->keyring, &options->tokens.write, &options->tokens.read);
     if (!service->budget || !service->worlds_budget || !service->buffers_budget ||
-        !service->members_budget || !copy_token(options->token, &service->token, error) ||
-        !copy_token(options->read_token, &service->read_token, error) ||
-        !make_boot_id(service, error)) {
+        !service->members_budget || !make_boot_id(service, error)) {
         service_free(service);
         return NULL;
     }
@@ -76,8 +70,7 @@ Service *service_new(const ServiceOptions *options, Error *error) {
 
 void service_free(Service *service) {
     directory_fini(&service->directory);
-    buffer_fini(&service->token);
-    buffer_fini(&service->read_token);
+    keyring_fini(&service->keyring);
     budget_release(service->members_budget);
     budget_release(service->buffers_budget);
     budget_release(service->worlds_budget);
@@ -97,25 +90,12 @@ Budget *service_buffers_budget(Service *service) {
     return service->buffers_budget;
 }
 
-// The time that it takes depends on the length of `shown`, and on nothing in the secret.
-static bool token_matches(const Buffer *secret, Bytes shown) {
-    if (secret->size == 0) {
-        return false;
-    }
-    volatile size_t difference = secret->size ^ shown.size;
-    for (size_t i = 0; i < shown.size; i++) {
-        difference |= shown.data[i] ^ secret->data[i % secret->size];
-    }
-    return difference == 0;
+Rights service_rights(Service *service, Bytes token) {
+    return keyring_rights(&service->keyring, token);
 }
 
-Access service_access(const Service *service, Bytes token) {
-    bool writes = token_matches(&service->token, token);
-    bool reads = token_matches(&service->read_token, token);
-    if (writes || service->token.size + service->read_token.size == 0) {
-        return ACCESS_WRITE;
-    }
-    return reads ? ACCESS_READ : ACCESS_NONE;
+size_t service_replace_tokens(Service *service, const ServerTokens *tokens) {
+    return keyring_replace(&service->keyring, &tokens->write, &tokens->read);
 }
 
 // Drops idle worlds while memory is short. True if it still is.

@@ -10,14 +10,21 @@
 #include "base/work.h"
 #include "message/encoding.h"
 #include "service/limits.h"
+#include "service/rights.h"
+#include "token/token_list.h"
 
 typedef struct Service Service;
 typedef struct Session Session;
 
+// With none of either kind, whoever connects may do anything.
+typedef struct ServerTokens {
+    TokenList write;
+    TokenList read;
+} ServerTokens;
+
 typedef struct ServiceOptions {
     ServerLimits limits;
-    const char *token;      // or NULL
-    const char *read_token; // or NULL
+    ServerTokens tokens; // need only last for the call
 } ServiceOptions;
 
 MUST_USE Service *service_new(const ServiceOptions *options, Error *error);
@@ -45,19 +52,16 @@ MUST_USE bool service_preload(Service *service, const char *name, Bytes scene, W
 // Appends the service's part of a /metrics page: sessions, worlds, memory, commands and verdicts.
 MUST_USE bool service_print_metrics(Service *service, Buffer *text, Error *error);
 
-typedef enum Access {
-    ACCESS_NONE,
-    ACCESS_READ,
-    ACCESS_WRITE,
-} Access;
+// What a token allows. `token` is empty if none was shown: then it is quick enough for the loop.
+Rights service_rights(Service *service, Bytes token);
 
-// What a token allows; `token` is empty if none was shown. Quick enough for the event loop.
-Access service_access(const Service *service, Bytes token);
+// The tokens that are no longer among these are revoked, with all that they signed. Says how many.
+size_t service_replace_tokens(Service *service, const ServerTokens *tokens);
 
 typedef struct SessionOptions {
     const char *peer;       // for the log; copied
     const char *only_world; // if set, an Open of another world is INVALID; copied
-    Access access;          // what the client has shown a token for already
+    const Rights *rights;   // what the client has shown a token for already, or NULL; copied
     // Called from any thread when a parked request can go on, perhaps before session_serve has
     // said that it is parked. Never called once session_free has returned.
     void (*wake)(void *context);
@@ -74,6 +78,9 @@ void session_free(Session *session);
 
 // False while the session has yet to show a token that the server requires.
 bool session_is_authenticated(const Session *session);
+
+// Whether the server no longer has the token that let it in. Its commands are DENIED.
+bool session_is_revoked(const Session *session);
 
 // Whether it has made a Step, and so may have players who wait for the next.
 bool session_runs_match(const Session *session);
@@ -98,7 +105,7 @@ Served session_interrupt(Session *session, Buffer *reply, Work *work);
 // A single request that brings its own credentials and world, as one over HTTP does. The session
 // is a member of that world only until the request has been answered.
 typedef struct OneShot {
-    Access access;
+    const Rights *rights;
     const char *world; // NULL for a private one; checked here, and copied
     bool read_only;
 } OneShot;
@@ -112,8 +119,8 @@ Served session_serve_one_shot(Session *session, const OneShot *one_shot, Bytes r
 // The next two append what they name, or with a `refusal` a Response in JSON that says why not.
 // They never park. The caller has checked that the client may read.
 
-// A Worlds message in JSON.
-Served service_list_worlds(Service *service, Buffer *reply, Work *work);
+// A Worlds message in JSON, of those that the rights reach.
+Served service_list_worlds(Service *service, const Rights *rights, Buffer *reply, Work *work);
 
 typedef struct PictureOptions {
     const char *world;

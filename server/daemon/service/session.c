@@ -21,8 +21,7 @@ Session *session_new(Service *service, const SessionOptions *options, Error *err
     session->client = (ClientHooks){options->wake, options->has_gone, options->context};
     (void)snprintf(session->peer, sizeof session->peer, "%s", options->peer ? options->peer : "");
     confinement_init(&session->confinement, options->only_world);
-    Access anyones = service_access(service, (Bytes){0});
-    session->access = MAX(options->access, anyones);
+    session->rights = options->rights ? *options->rights : service_rights(service, (Bytes){0});
     batch_init(&session->exchange.batch, &service->limits.engine, service->budget);
     service->metrics.sessions++;
     return session;
@@ -40,23 +39,38 @@ void session_free(Session *session) {
 }
 
 bool session_is_authenticated(const Session *session) {
-    return session->access != ACCESS_NONE;
+    return rights_are_proven(&session->rights);
+}
+
+bool session_is_revoked(const Session *session) {
+    return key_is_revoked(session->rights.key) || key_is_revoked(session->world_key);
 }
 
 bool session_runs_match(const Session *session) {
     return session->has_stepped;
 }
 
-bool check_access(Access access, bool read_only, Error *error) {
-    if (access == ACCESS_NONE) {
-        return error_at(error, ERROR_DENIED, "token", "the token is missing or wrong");
-    }
-    return access == ACCESS_WRITE || read_only ||
-           error_at(error, ERROR_DENIED, "read_only", "this session may only read; set read_only");
-}
-
 static void no_such_world(const char *name, const char *field, Error *error) {
     error_at(error, ERROR_NOT_FOUND, field, "there is no world \"%s\"", name);
+}
+
+// Retained. NULL if there is none, or with an error if it may not be copied.
+static SharedWorld *find_source(Service *service, const OpenOptions *open, Error *error) {
+    SharedWorld *source = directory_find(&service->directory, open->copy_of);
+    if (!rights_check_copy(open->rights, open->copy_of, source && source->pinned, error)) {
+        shared_world_release(source);
+        return NULL;
+    }
+    return source;
+}
+
+// A source that may not be copied is refused even where no copy is needed. But a writer that comes
+// back is not turned away because the level that it once copied has been dropped.
+static bool check_source(Service *service, const OpenOptions *open, Error *error) {
+    if (open->copy_of[0] && open->lease == 0) {
+        shared_world_release(find_source(service, open, error));
+    }
+    return error->code == ERROR_NONE;
 }
 
 // It is not yet in the directory.
@@ -69,7 +83,7 @@ static SharedWorld *make_world(Service *service, const OpenOptions *open, Error 
     if ((open->world[0] || copies) && !service_allow_growth(service, error)) {
         return NULL;
     }
-    SharedWorld *source = copies ? directory_find(directory, open->copy_of) : NULL;
+    SharedWorld *source = copies ? find_source(service, open, error) : NULL;
     SharedWorld *shared = NULL;
     if (source || !copies) {
         // A reader's own world stays empty, and a server that is short of memory must still admit
@@ -93,7 +107,10 @@ static Membership *find_membership(Session *session, const OpenOptions *open, bo
     Service *service = session->service;
     SharedWorld *shared = open->world[0] ? directory_find(&service->directory, open->world) : NULL;
     *created = !shared;
-    if (!shared && open->world[0] && open->read_only) {
+    bool must_resume = open->lease != 0 && rights_have_expired(open->rights);
+    if (!shared && must_resume) {
+        deny_expired(error);
+    } else if (!shared && open->world[0] && open->read_only) {
         no_such_world(open->world, "world", error);
     } else if (!shared && open->copy_of[0] && open->read_only) {
         error_at(error, ERROR_INVALID, "copy_of",
@@ -109,7 +126,8 @@ static Membership *find_membership(Session *session, const OpenOptions *open, bo
                        session->exchange.one_shot.applies, service->members_budget, error);
     if (member && !member->reads) {
         uint64_t unused = open->world[0] ? service->next_lease++ : 0;
-        shared_world_offer(member, (Bid){open->take_over, open->lease, unused});
+        shared_world_offer(member, (Bid){open->take_over, open->lease, unused,
+                                         open->rights->fingerprint, must_resume});
     }
     shared_world_release(shared);
     return member;
@@ -162,6 +180,10 @@ static void log_open(const Session *session, const OpenOptions *open, bool creat
 }
 
 Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, Work *work) {
+    if (!check_source(session->service, open, &work->error)) {
+        give_up_pending(session);
+        return OUTCOME_FAILED;
+    }
     bool created = false;
     Admission admission;
     do {
@@ -174,6 +196,9 @@ Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, W
         session_leave(session);
         session->member = session->pending;
         session->pending = NULL;
+        session->rights = *open->rights;
+        session->rights.lapsed = false;
+        session->world_key = session->rights.key;
         log_open(session, open, created);
         return OUTCOME_DONE;
     }
@@ -195,6 +220,7 @@ Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, W
 void session_leave(Session *session) {
     directory_leave(&session->service->directory, session->member);
     session->member = NULL;
+    session->world_key = (KeyRef){0};
 }
 
 void session_stop_waiting(Session *session) {
@@ -231,7 +257,7 @@ void session_end_exchange(Session *session) {
     Exchange *exchange = &session->exchange;
     if (exchange->one_shot.applies) {
         session_leave(session);
-        session->access = service_access(session->service, (Bytes){0});
+        session->rights = service_rights(session->service, (Bytes){0});
     }
     session_end_viewing(session);
     batch_end(&exchange->batch);

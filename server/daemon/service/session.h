@@ -10,10 +10,12 @@ typedef struct OpenOptions {
     bool read_only;
     bool take_over;
     uint64_t lease;
+    const Rights *rights;
 } OpenOptions;
 
-// With `reply`, the result in hand becomes the Info that says so. If it fails, or must
-// wait to become the writer, the session stays where it was.
+// The caller has passed rights_check_open, and the rights become the session's. With `reply`, the
+// result in hand becomes the Info that says so. If it fails, or must wait to become the writer, the
+// session stays where it was.
 MUST_USE Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, Work *work);
 
 // Runs any command, in the session's world. This fills in the call's world, cache and growth
@@ -25,9 +27,6 @@ void session_leave(Session *session);
 
 // Leaves any queue: for the writer's place, for a frame, or for the last writer's command to end.
 void session_stop_waiting(Session *session);
-
-// Fails with DENIED unless that access allows such a session.
-MUST_USE bool check_access(Access access, bool read_only, Error *error);
 
 void confinement_init(Confinement *confinement, const char *world);
 

@@ -21,14 +21,21 @@ static bool check_confinement(const Session *session, const char *world, Error *
 
 static Outcome open_world(Session *session, Call *call, const PbOpen *message) {
     Bytes token = {(const uint8_t *)message->token, strlen(message->token)};
-    Access access = token.size > 0 ? service_access(session->service, token) : session->access;
-    if (!check_access(access, message->read_only, call->error)) {
+    Rights rights = token.size > 0 ? service_rights(session->service, token) : session->rights;
+    if (!rights_check_open(&rights, message->world, message->read_only, message->lease,
+                           call->error)) {
         return OUTCOME_FAILED;
     }
     // The token has been shown, even if the world turns out to be missing or taken.
-    session->access = access;
-    OpenOptions open = {message->world, message->copy_of, message->read_only, message->take_over,
-                        message->lease};
+    if (rights_are_proven(&rights)) {
+        session->rights = rights;
+    }
+    OpenOptions open = {.world = message->world,
+                        .copy_of = message->copy_of,
+                        .read_only = message->read_only,
+                        .take_over = message->take_over,
+                        .lease = message->lease,
+                        .rights = &rights};
     if ((open.world[0] && !check_world_name(open.world, "world", call->error)) ||
         (open.copy_of[0] && !check_world_name(open.copy_of, "copy_of", call->error)) ||
         !check_lease_use(message, call->error) ||
@@ -69,7 +76,7 @@ static Outcome describe(Session *session, Call *call, const PbCommand *command) 
 
 static Outcome list_worlds(Session *session, Call *call, const PbCommand *command) {
     (void)command;
-    describe_worlds(call->writer, &session->service->directory);
+    describe_worlds(call->writer, &session->service->directory, &session->rights);
     return outcome_of(call_seal(call));
 }
 
@@ -113,11 +120,10 @@ static bool allow_growth(void *service, Error *error) {
 
 // Gives the call the session's world, which is a new private one if it has opened none.
 static bool lend_world(Session *session, Call *call) {
-    if (session->access == ACCESS_NONE) {
-        return error_set(call->error, ERROR_DENIED,
-                         "this server needs a token: begin with an Open that carries it");
-    }
-    OpenOptions private = {.world = "", .copy_of = "", .read_only = session->access == ACCESS_READ};
+    OpenOptions private = {.world = "",
+                           .copy_of = "",
+                           .read_only = session->rights.access == ACCESS_READ,
+                           .rights = &session->rights};
     if (!session->member && session_enter(session, &private, NULL, call->work) != OUTCOME_DONE) {
         return false;
     }
@@ -143,11 +149,18 @@ static void publish(Session *session, const PbCommand *command) {
     }
 }
 
+static bool check_allowed(const Session *session, uint32_t number, Error *error) {
+    return rights_check_command(&session->rights, number, error) &&
+           (!key_is_revoked(session->world_key) || deny_revoked(error));
+}
+
 static Outcome run_in_world(Session *session, Call *call, const PbCommand *command) {
-    if (command_find(command->command_case) && !lend_world(session, call)) {
+    uint32_t number = command->command_case;
+    if (command_find(number) &&
+        !(check_allowed(session, number, call->error) && lend_world(session, call))) {
         return OUTCOME_FAILED;
     }
-    SessionCommand *own = session_commands[command->command_case];
+    SessionCommand *own = session_commands[number];
     if (own) {
         return call_open(call, command) ? own(session, call, command) : OUTCOME_FAILED;
     }

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "service/rights.h"
+
 #define DEFAULT_LINGER_SECONDS 300
 
 SharedWorld *shared_world_new(const char *name, SharedWorld *source, const ServerLimits *limits,
@@ -110,11 +112,21 @@ static Grant offer(const Membership *member) {
     return lease_offer(shared->lease, member->bid.shown, shared->revision, member->bid.unused);
 }
 
+// Leases can be guessed, so an expired token must also be the one that this lease was given to.
+static bool holds_lease(const SharedWorld *shared, Bid bid) {
+    return shared->lease.id != 0 && shared->lease_holder == bid.fingerprint &&
+           lease_check(shared->lease, bid.shown, shared->revision, shared->name, &(Error){0});
+}
+
 // GRANTED if the member may take the writer's place now.
 static Admission judge_bid(Membership *member, const Membership *leaving, Error *error) {
     SharedWorld *shared = member->shared;
     const Membership *writer = shared->writer;
     Bid bid = member->bid;
+    if (bid.must_resume && !holds_lease(shared, bid)) {
+        deny_expired(error);
+        return ADMISSION_REFUSED;
+    }
     if (!lease_check(shared->lease, bid.shown, shared->revision, shared->name, error)) {
         return ADMISSION_REFUSED;
     }
@@ -143,6 +155,7 @@ static void take_place(Membership *member) {
     dequeue(member);
     shared->writer = member;
     shared->lease = lease_granted(offer(member), member->bid.shown);
+    shared->lease_holder = member->bid.fingerprint;
     member->took_place = true;
     if (last && last->queue) {
         wake(last);

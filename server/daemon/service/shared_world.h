@@ -27,6 +27,7 @@ typedef struct SharedWorld {
     pthread_mutex_t lock; // guards the rest of this group
     Membership *writer;   // perhaps one that has yet to be admitted
     WorldLease lease;
+    uint64_t lease_holder; // the fingerprint of the token that it was last given to
     uint32_t readers;
     bool busy; // a writer, perhaps one that has since been taken over from, is in a command
     WaitQueue await_vacancy;  // would-be writers, until a one-shot writer has left
@@ -35,7 +36,7 @@ typedef struct SharedWorld {
 
     // The directory's lock guards the rest.
     bool listed;
-    bool pinned; // preloaded
+    atomic_bool pinned; // preloaded; may be read without the lock
     uint32_t members;
     int64_t idle_since;
     TAILQ_ENTRY(SharedWorld) idle_link;
@@ -51,8 +52,10 @@ typedef struct ClientHooks {
 // What a would-be writer asks for.
 typedef struct Bid {
     bool take_over;
-    uint64_t shown;  // the lease that it has, or 0
-    uint64_t unused; // the one that it gets unless it resumes; 0 for a private world
+    uint64_t shown;       // the lease that it has, or 0
+    uint64_t unused;      // the one that it gets unless it resumes; 0 for a private world
+    uint64_t fingerprint; // of its token
+    bool must_resume;     // that token has expired
 } Bid;
 
 // A session's place in a world, as its writer or a reader. One thread at a time uses it.

@@ -3,6 +3,7 @@
 
 #include "command/batch.h"
 #include "service/directory.h"
+#include "service/keyring.h"
 #include "service/metrics.h"
 #include "service/service.h"
 
@@ -11,8 +12,7 @@
 
 struct Service {
     ServerLimits limits;
-    Buffer token; // empty if there is none
-    Buffer read_token;
+    Keyring keyring;
     char boot_id[2 * BOOT_ID_BYTES + 1];
     _Atomic uint64_t next_lease;
     Budget *budget;
@@ -46,7 +46,8 @@ struct Session {
     ClientHooks client;
     char peer[MAX_PEER + 1];
     Confinement confinement;
-    _Atomic Access access;
+    Rights rights;       // of the token that it showed last
+    KeyRef world_key;    // of the one that let it into its world, which may be an earlier one
     Membership *member;  // NULL until a command needs a world
     Membership *pending; // one that is queued to become the writer
     bool has_stepped;
