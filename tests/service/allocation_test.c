@@ -98,6 +98,9 @@ static const struct {
              "{'check_shot':{'target':2,'end':{'y':-9},'start':{'y':-3},'forgiveness':9,"
              "'at':{'time':1},'until':{'time':3}}},{'draw':{'width':64}}"},
     {READER, "{'save':{'history':true}}"},
+    {READER, "{'open':{'copy_of':'match','with_history':true,'read_only':true}}"},
+    {READER, "{'describe':{'frame_times':9}},{'find_contacts':{'at':{'time':2.5}}}"},
+    {READER, "{'open':{'world':'match','read_only':true}}"},
     {READER, "{'save':{'since':1,'layers':['default']}},{'save':{'since':1,'history':true}}"},
     {WRITER, "{'savepoint':{}}"},
     {WRITER, "{'step':{'contacts':{}}}"},

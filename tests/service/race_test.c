@@ -164,6 +164,26 @@ static void *resume_and_step(void *context) {
     return NULL;
 }
 
+// A longer history does not fit in the world, which drops every copy of it before it gives up.
+static void *copy_and_squeeze(void *context) {
+    Racer *racer = context;
+    Caller writer;
+    caller_init(&writer, service);
+    for (int i = 0; i < ONE_SHOTS; i++) {
+        caller_ask(&racer->caller, "{'open':{'copy_of':'w','with_history':true,'read_only':true}}");
+        assert(code_of(racer->caller.response) == ERROR_NONE);
+        look(racer);
+        caller_one_shot(&writer, (OneShot){&(Rights){.access = ACCESS_WRITE}, "w", false},
+                        "{'configure':{'history_frames':4096}}");
+        ErrorCode squeezed = code_of(await_reply(&writer, true));
+        ErrorCode lost = code_of(caller_ask(&racer->caller, "{'describe':{}}"));
+        assert(squeezed == ERROR_LIMIT && (lost == ERROR_NOT_FOUND || lost == ERROR_NONE));
+        racer->losses += lost == ERROR_NOT_FOUND;
+    }
+    caller_fini(&writer);
+    return NULL;
+}
+
 // Returns the sums of their counts.
 static Racer run_racers(void *(*function)(void *)) {
     Racer racers[THREADS];
@@ -189,6 +209,24 @@ TEST(readers_see_whole_frames_while_worlds_change_hands) {
     ck_assert_uint_gt(total.ticks, ROUNDS / 10);
     ck_assert_uint_gt(total.frames_seen, ROUNDS / 10);
     ck_assert_uint_gt(total.losses, 0);
+    service_free(service);
+}
+
+TEST(readers_see_whole_frames_while_their_copies_are_dropped) {
+    ServerLimits limits = DEFAULT_SERVER_LIMITS;
+    limits.request_seconds.most = 600;
+    limits.engine.world_bytes.most = 4096 * sizeof(void *) + 4096;
+    service = test_service_new(&(ServiceOptions){.limits = limits});
+    Caller owner;
+    caller_init(&owner, service);
+    caller_run(&owner, "{'open':{'world':'w'}},{'put_bodies':{'bodies':["
+                       "{'id':1,'parts':[{'circle':{'radius':2}}],'pose':{'x':1}},"
+                       "{'id':2,'parts':[{'circle':{'radius':2}}],'pose':{'x':1,'y':1}}]}},"
+                       "{'step':{}},{'step':{}},{'open':{}}");
+    Racer total = run_racers(copy_and_squeeze);
+    ck_assert_uint_gt(total.frames_seen, 0);
+    ck_assert_uint_gt(total.losses, 0);
+    caller_fini(&owner);
     service_free(service);
 }
 

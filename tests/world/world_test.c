@@ -223,7 +223,7 @@ TEST(a_copy_shares_its_source_and_outlives_it) {
     OK(put_grid(5000, 100, 1, false));
 
     Budget *own = budget_new(NULL, (Limit){SIZE_MAX, ""}, &work.error);
-    World *copy = world_new_copy(world, own, &work.error);
+    World *copy = world_new_copy(world, false, own, &work.error);
     OK(copy);
     ck_assert_uint_lt(budget_used(own), 4096);
     OK(world_clear(world, &work));
@@ -503,7 +503,7 @@ static void *read_frames(void *context) {
                 !view || !view_find(view, i + 1, &body) ||
                 body.placed.transform.position.x != (i * 7 + number % 16 * (i % 5)) % 1000;
         }
-        world_free(world_new_copy(world, NULL, &own.error));
+        world_free(world_new_copy(world, true, NULL, &own.error));
         view_cache_end(looker);
         arena_reset(&own.results, SIZE_MAX);
         reader->frames_read++;

@@ -6,6 +6,7 @@ static PbWorldInfo shared_message(const SharedWorld *shared, WorldSummary summar
     PbWorldInfo world = world_message(summary, rules, shared->budget);
     world.name = protocol_text(shared->name);
     world.revision = shared->revision;
+    world.bytes += shared->kept_bytes;
     world.readers = occupancy.readers;
     world.has_writer = occupancy.has_writer;
     return world;

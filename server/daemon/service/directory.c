@@ -13,6 +13,7 @@ void directory_init(Directory *directory, const ServerLimits *limits, Budget *bu
         .limits = limits,
     };
     TAILQ_INIT(&directory->idle);
+    copies_init(&directory->copies, limits);
 }
 
 // The static functions need the lock.
@@ -80,6 +81,7 @@ void directory_fini(Directory *directory) {
         shared_world_release(worlds_of(directory)[i]);
     }
     buffer_fini(&directory->worlds);
+    copies_fini(&directory->copies);
     pthread_mutex_destroy(&directory->lock);
 }
 
@@ -116,6 +118,10 @@ SharedWorld **directory_list(Directory *directory, size_t *count, Work *work) {
 Admission directory_admit(Directory *directory, Membership *member, const Membership *leaving,
                           Error *error) {
     SharedWorld *shared = member->shared;
+    if (shared->source[0] &&
+        !copies_add(&directory->copies, shared, leaving ? leaving->shared : NULL, error)) {
+        return ADMISSION_REFUSED;
+    }
     if (shared->name[0] == '\0') {
         return shared_world_admit(member, leaving, error);
     }
@@ -144,6 +150,9 @@ void directory_leave(Directory *directory, Membership *member) {
     bool counted = member->admitted && member->shared->name[0] != '\0';
     SharedWorld *shared = shared_world_retain(member->shared);
     membership_free(member);
+    if (shared->source[0]) {
+        copies_remove(&directory->copies, shared);
+    }
     if (counted) {
         pthread_mutex_lock(&directory->lock);
         shared->members--;
@@ -194,6 +203,9 @@ void directory_expire(Directory *directory) {
 }
 
 bool directory_evict(Directory *directory) {
+    if (copies_evict(&directory->copies, NULL)) {
+        return true;
+    }
     pthread_mutex_lock(&directory->lock);
     SharedWorld *shared = TAILQ_FIRST(&directory->idle);
     if (shared) {

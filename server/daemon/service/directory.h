@@ -5,15 +5,14 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "service/shared_world.h"
-
-typedef TAILQ_HEAD(WorldList, SharedWorld) WorldList;
+#include "service/copies.h"
 
 typedef struct Directory {
     pthread_mutex_t lock;
     Buffer worlds;  // retained pointers, by name
     WorldList idle; // those with no member and no pin; the longest idle first
     const ServerLimits *limits;
+    Copies copies; // readers' copies of them
 } Directory;
 
 void directory_init(Directory *directory, const ServerLimits *limits, Budget *budget);
@@ -27,8 +26,9 @@ SharedWorld *directory_find(Directory *directory, const char *name);
 // Every world, by name and retained, in the work's results. NULL on failure.
 MUST_USE SharedWorld **directory_list(Directory *directory, size_t *count, Work *work);
 
-// As shared_world_admit. A named world that is new is listed too, or refused with LIMIT. STALE if
-// the name has been given to another world, or this one dropped, since the caller looked.
+// As shared_world_admit. A new named world, or a reader's copy, is listed too, or refused with
+// LIMIT. STALE if the name has been given to another world, or this one dropped, since the caller
+// looked.
 Admission directory_admit(Directory *directory, Membership *member, const Membership *leaving,
                           Error *error);
 
@@ -44,5 +44,6 @@ void directory_drop(Directory *directory, SharedWorld *shared);
 // Drops the worlds that have been idle for longer than they may linger.
 void directory_expire(Directory *directory);
 
-// Drops the world that has been idle for longest. False if there is none.
+// Drops a reader's copy, or else the world that has been idle for longest. False if there is
+// neither.
 bool directory_evict(Directory *directory);

@@ -98,10 +98,14 @@ size_t service_replace_tokens(Service *service, const ServerTokens *tokens) {
     return keyring_replace(&service->keyring, &tokens->write, &tokens->read);
 }
 
-// Drops idle worlds while memory is short. True if it still is.
+static bool is_past_short_mark(const Service *service) {
+    return budget_used(service->budget) >
+           percent_of(service->limits.memory_bytes.most, SHORT_PERCENT);
+}
+
+// Drops readers' copies and idle worlds while memory is short. True if it still is.
 static bool is_short_of_memory(Service *service) {
-    while (budget_used(service->budget) >
-           percent_of(service->limits.memory_bytes.most, SHORT_PERCENT)) {
+    while (is_past_short_mark(service)) {
         if (!directory_evict(&service->directory)) {
             return true;
         }
@@ -109,12 +113,19 @@ static bool is_short_of_memory(Service *service) {
     return false;
 }
 
-bool service_allow_growth(Service *service, Error *error) {
-    return !is_short_of_memory(service) ||
-           error_set(error, ERROR_LIMIT,
+static bool refuse_growth(const Service *service, Error *error) {
+    return error_set(error, ERROR_LIMIT,
                      "nothing may grow while more than %d%% of --max-memory-bytes (%" PRIu64
                      ") is in use",
                      SHORT_PERCENT, service->limits.memory_bytes.most);
+}
+
+bool service_allow_growth(Service *service, Error *error) {
+    return !is_short_of_memory(service) || refuse_growth(service, error);
+}
+
+bool service_allow_copy(const Service *service, Error *error) {
+    return !is_past_short_mark(service) || refuse_growth(service, error);
 }
 
 bool service_may_keep_trees(const Service *service) {

@@ -73,23 +73,32 @@ static bool check_source(Service *service, const OpenOptions *open, Error *error
     return error->code == ERROR_NONE;
 }
 
+static bool allow_world(Service *service, const OpenOptions *open, Error *error) {
+    if (open->read_only) {
+        return !open->copy_of[0] || service_allow_copy(service, error);
+    }
+    return !(open->world[0] || open->copy_of[0]) || service_allow_growth(service, error);
+}
+
 // It is not yet in the directory.
-static SharedWorld *make_world(Service *service, const OpenOptions *open, Error *error) {
+static SharedWorld *make_world(Service *service, const OpenOptions *open, Work *work) {
+    Error *error = &work->error;
     Directory *directory = &service->directory;
     bool copies = open->copy_of[0] != '\0';
     if (open->world[0] && directory_count(directory) >= service->limits.worlds.most) {
         directory_expire(directory);
     }
-    if ((open->world[0] || copies) && !service_allow_growth(service, error)) {
+    if (!allow_world(service, open, error)) {
         return NULL;
     }
     SharedWorld *source = copies ? find_source(service, open, error) : NULL;
     SharedWorld *shared = NULL;
     if (source || !copies) {
-        // A reader's own world stays empty, and a server that is short of memory must still admit
+        // A reader's own world never grows, and a server that is short of memory must still admit
         // readers.
         Budget *budget = open->read_only ? service->budget : service->worlds_budget;
-        shared = shared_world_new(open->world, source, &service->limits, budget, error);
+        shared = shared_world_new(open->world, source, open->with_history, &service->limits, budget,
+                                  error);
     }
     // A source that was dropped meanwhile may have been emptied before it was copied.
     if (copies && (!source || source->dropped)) {
@@ -98,12 +107,19 @@ static SharedWorld *make_world(Service *service, const OpenOptions *open, Error 
         shared = NULL;
     }
     shared_world_release(source);
+    if (shared && open->world[0]) {
+        copies_yield_to(&directory->copies, shared);
+    } else if (shared && copies && open->read_only && !copy_weigh(shared, open->copy_of, work)) {
+        shared_world_release(shared);
+        shared = NULL;
+    }
     return shared;
 }
 
 // A membership, not yet admitted, in the world of that name or in a new one.
 static Membership *find_membership(Session *session, const OpenOptions *open, bool *created,
-                                   Error *error) {
+                                   Work *work) {
+    Error *error = &work->error;
     Service *service = session->service;
     SharedWorld *shared = open->world[0] ? directory_find(&service->directory, open->world) : NULL;
     *created = !shared;
@@ -112,11 +128,11 @@ static Membership *find_membership(Session *session, const OpenOptions *open, bo
         deny_expired(error);
     } else if (!shared && open->world[0] && open->read_only) {
         no_such_world(open->world, "world", error);
-    } else if (!shared && open->copy_of[0] && open->read_only) {
+    } else if (!shared && open->copy_of[0] && open->read_only && !open->with_history) {
         error_at(error, ERROR_INVALID, "copy_of",
-                 "a copy starts with no frame, so a reader would find it empty; read the source");
+                 "a copy starts with no frame, so a reader would find it empty; set with_history");
     } else if (!shared) {
-        shared = make_world(service, open, error);
+        shared = make_world(service, open, work);
     }
     if (!shared) {
         return NULL;
@@ -144,7 +160,7 @@ static void give_up_pending(Session *session) {
 static Admission try_to_enter(Session *session, const OpenOptions *open, bool *created,
                               Reply *reply, Work *work) {
     if (!session->pending) {
-        session->pending = find_membership(session, open, created, &work->error);
+        session->pending = find_membership(session, open, created, work);
     }
     Membership *member = session->pending;
     if (!member) {

@@ -10,6 +10,7 @@ typedef struct OpenOptions {
     bool read_only;
     bool take_over;
     uint64_t lease;
+    bool with_history;
     const Rights *rights;
 } OpenOptions;
 

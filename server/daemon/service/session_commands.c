@@ -2,15 +2,17 @@
 #include <string.h>
 
 #include "message/frame_wait.h"
-#include "message/read_value.h"
+#include "message/read_open.h"
 #include "service/describe.h"
 #include "service/session.h"
 #include "telemetry/log.h"
 
-static bool check_confinement(const Session *session, const char *world, Error *error) {
+// A world's URL also leads to private copies of that world.
+static bool check_confinement(const Session *session, const OpenOptions *open, Error *error) {
     const Confinement *only =
         session->exchange.one_shot.applies ? &session->exchange.one_shot : &session->confinement;
-    if (!only->applies || strcmp(world, only->world) == 0) {
+    if (!only->applies || strcmp(open->world, only->world) == 0 ||
+        (!open->world[0] && strcmp(open->copy_of, only->world) == 0)) {
         return true;
     }
     return only->world[0]
@@ -35,11 +37,9 @@ static Outcome open_world(Session *session, Call *call, const PbOpen *message) {
                         .read_only = message->read_only,
                         .take_over = message->take_over,
                         .lease = message->lease,
+                        .with_history = message->with_history,
                         .rights = &rights};
-    if ((open.world[0] && !check_world_name(open.world, "world", call->error)) ||
-        (open.copy_of[0] && !check_world_name(open.copy_of, "copy_of", call->error)) ||
-        !check_lease_use(message, call->error) ||
-        !check_confinement(session, open.world, call->error)) {
+    if (!check_open(message, call->error) || !check_confinement(session, &open, call->error)) {
         return OUTCOME_FAILED;
     }
     return session_enter(session, &open, call->reply, call->work);
@@ -68,9 +68,9 @@ static void describe_own_world(const Session *session, Writer *writer) {
 }
 
 static Outcome describe(Session *session, Call *call, const PbCommand *command) {
-    (void)command;
     describe_own_world(session, call->writer);
     describe_limits(call->writer, &session->service->limits);
+    write_frame_times(call->writer, call->cache, command->describe->frame_times);
     return outcome_of(call_seal(call));
 }
 

@@ -6,8 +6,8 @@
 
 #define DEFAULT_LINGER_SECONDS 300
 
-SharedWorld *shared_world_new(const char *name, SharedWorld *source, const ServerLimits *limits,
-                              Budget *parent, Error *error) {
+SharedWorld *shared_world_new(const char *name, SharedWorld *source, bool with_history,
+                              const ServerLimits *limits, Budget *parent, Error *error) {
     SharedWorld *shared = memory_new(parent, sizeof *shared, error);
     if (!shared) {
         return NULL;
@@ -24,7 +24,7 @@ SharedWorld *shared_world_new(const char *name, SharedWorld *source, const Serve
     TAILQ_INIT(&shared->await_frame);
     WorldLimits world_limits = {limits->engine.bodies, limits->engine.history_frames};
     if (shared->budget) {
-        shared->world = source ? world_new_copy(source->world, shared->budget, error)
+        shared->world = source ? world_new_copy(source->world, with_history, shared->budget, error)
                                : world_new(&world_limits, shared->budget, error);
     }
     if (!shared->world) {
@@ -52,9 +52,15 @@ void shared_world_release(SharedWorld *shared) {
 }
 
 static bool check_not_dropped(const SharedWorld *shared, Error *error) {
-    return !shared->dropped ||
-           error_because(error, REASON_DROPPED, "", "the world \"%s\" was dropped; send Open",
-                         shared->name);
+    if (!shared->dropped) {
+        return true;
+    }
+    return shared->source[0]
+               ? error_because(error, REASON_DROPPED, "",
+                               "this copy of \"%s\" was dropped to free memory; send Open",
+                               shared->source)
+               : error_because(error, REASON_DROPPED, "", "the world \"%s\" was dropped; send Open",
+                               shared->name);
 }
 
 // The static functions from here on need the world's lock.

@@ -13,7 +13,9 @@
 #include "service/limits.h"
 
 typedef struct Membership Membership;
+typedef struct Copies Copies;
 typedef TAILQ_HEAD(WaitQueue, Membership) WaitQueue;
+typedef TAILQ_HEAD(WorldList, SharedWorld) WorldList;
 
 typedef struct SharedWorld {
     char name[MAX_WORLD_NAME + 1]; // empty if it is private
@@ -33,6 +35,13 @@ typedef struct SharedWorld {
     WaitQueue await_vacancy;  // would-be writers, until a one-shot writer has left
     WaitQueue await_not_busy; // the next writer, until the last one's command has ended
     WaitQueue await_frame;
+
+    // For copies.c, whose lock guards the last two.
+    Copies *copies;                  // of a named world: where readers' copies of it are listed
+    char source[MAX_WORLD_NAME + 1]; // empty unless it is a reader's copy, as are the rest
+    uint64_t kept_bytes;             // what its frames keep alive, in other worlds' budgets
+    bool is_counted;
+    TAILQ_ENTRY(SharedWorld) copy_link;
 
     // The directory's lock guards the rest.
     bool listed;
@@ -76,8 +85,8 @@ struct Membership {
     TAILQ_ENTRY(Membership) link;
 };
 
-// Empty, or with `source` a copy of that one's newest frame.
-MUST_USE SharedWorld *shared_world_new(const char *name, SharedWorld *source,
+// Empty, or with `source` a copy of that one's newest frame, and perhaps of its history.
+MUST_USE SharedWorld *shared_world_new(const char *name, SharedWorld *source, bool with_history,
                                        const ServerLimits *limits, Budget *parent, Error *error);
 SharedWorld *shared_world_retain(SharedWorld *shared);
 void shared_world_release(SharedWorld *shared);

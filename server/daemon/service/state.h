@@ -57,6 +57,9 @@ struct Session {
 // Fails with LIMIT if memory is short, even after idle worlds have been dropped for it.
 MUST_USE bool service_allow_growth(Service *service, Error *error);
 
+// The same for a reader's copy, for which nothing is dropped.
+MUST_USE bool service_allow_copy(const Service *service, Error *error);
+
 // Whether a session that has been answered may keep its trees of past moments.
 bool service_may_keep_trees(const Service *service);
 

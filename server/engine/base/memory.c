@@ -140,3 +140,7 @@ void memory_free(void *block) {
         free(header);
     }
 }
+
+size_t memory_size(const void *block) {
+    return ((const Header *)block - 1)->size;
+}

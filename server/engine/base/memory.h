@@ -50,3 +50,6 @@ size_t budget_room(const Budget *budget);
 MUST_USE void *memory_new(Budget *budget, size_t size, Error *error);
 MUST_USE void *memory_new_zeroed(Budget *budget, size_t size, Error *error);
 void memory_free(void *block);
+
+// What the block is charged as.
+size_t memory_size(const void *block);

@@ -6,6 +6,7 @@
 #include "base/platform.h"
 #include "command/command.h"
 #include "message/frame_wait.h"
+#include "message/read_open.h"
 #include "message/write_info.h"
 
 static PbWorldInfo sole_message(const SoleWorld *sole) {
@@ -17,11 +18,10 @@ static PbWorldInfo sole_message(const SoleWorld *sole) {
     return world;
 }
 
-static bool describe(Call *call, const SoleWorld *sole, Standing standing) {
+static void describe(Call *call, const SoleWorld *sole, Standing standing) {
     PbWorldInfo world = sole_message(sole);
     write_info(call->writer, &world, NULL, standing);
     write_limits(call->writer, call->limits);
-    return call_seal(call);
 }
 
 static uint64_t unused_lease(const SoleWorld *sole) {
@@ -32,8 +32,11 @@ static uint64_t unused_lease(const SoleWorld *sole) {
 static bool enter(Call *call, SoleWorld *sole, const PbOpen *open, bool created) {
     uint64_t unused = sole->name[0] ? unused_lease(sole) : 0;
     Grant grant = lease_offer(sole->lease, open->lease, sole->revision, unused);
-    if (!lease_check(sole->lease, open->lease, sole->revision, sole->name, call->error) ||
-        !describe(call, sole, (Standing){grant.lease, created, grant.resumed})) {
+    if (!lease_check(sole->lease, open->lease, sole->revision, sole->name, call->error)) {
+        return false;
+    }
+    describe(call, sole, (Standing){grant.lease, created, grant.resumed});
+    if (!call_seal(call)) {
         return false;
     }
     sole->lease = lease_granted(grant, open->lease);
@@ -62,9 +65,7 @@ static bool needs_server(Error *error, const char *field, const char *reason) {
 bool run_open(Call *call, const PbCommand *command) {
     const PbOpen *open = command->open;
     const char *name = call->sole->name;
-    if ((open->world[0] && !check_world_name(open->world, "world", call->error)) ||
-        (open->copy_of[0] && !check_world_name(open->copy_of, "copy_of", call->error)) ||
-        !check_lease_use(open, call->error)) {
+    if (!check_open(open, call->error)) {
         return false;
     }
     if (open->read_only) {
@@ -90,8 +91,9 @@ bool run_drop(Call *call, const PbCommand *command) {
 }
 
 bool run_describe(Call *call, const PbCommand *command) {
-    (void)command;
-    return describe(call, call->sole, (Standing){.lease = call->sole->lease.id});
+    describe(call, call->sole, (Standing){.lease = call->sole->lease.id});
+    write_frame_times(call->writer, call->cache, command->describe->frame_times);
+    return call_seal(call);
 }
 
 bool run_list_worlds(Call *call, const PbCommand *command) {

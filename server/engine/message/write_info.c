@@ -24,3 +24,17 @@ void write_limit(Writer *writer, const char *name, Limit limit) {
 void write_limits(Writer *writer, const Limits *limits) {
     EACH_ENGINE_LIMIT(WRITE_LIMIT)
 }
+
+void write_frame_times(Writer *writer, ViewCache *cache, uint32_t most) {
+    Frames frames;
+    if (most == 0 || !view_cache_open_frames(cache, NULL, true, &frames, writer->work)) {
+        return;
+    }
+    uint32_t count = MIN(most, frames.count);
+    double *times = result_alloc(writer->work, count, sizeof *times);
+    for (uint32_t i = 0; times && i < count; i++) {
+        times[i] = view_time(frames.views[frames.count - count + i]);
+    }
+    PbInfo info = PB_WITH(info, .n_frame_times = count, .frame_times = times);
+    writer_merge(writer, &info.base);
+}

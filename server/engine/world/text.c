@@ -35,3 +35,7 @@ void text_release(const char *text) {
         memory_free(text_of(text));
     }
 }
+
+const void *text_block(const char *text) {
+    return text ? text_of(text) : NULL;
+}

@@ -5,7 +5,8 @@
 #define DEFAULT_HISTORY_FRAMES 64
 
 // Takes the caller's reference to `rules`, which may be NULL if making them failed.
-static World *create(const WorldLimits *limits, const Rules *rules, Budget *budget, Error *error) {
+static World *create(const WorldLimits *limits, const Rules *rules, uint32_t history_frames,
+                     Budget *budget, Error *error) {
     World *world = rules ? memory_new_zeroed(budget, sizeof *world, error) : NULL;
     if (!world) {
         rules_release(rules);
@@ -16,7 +17,7 @@ static World *create(const WorldLimits *limits, const Rules *rules, Budget *budg
     world->limits = *limits;
     world->budget = budget;
     world->pool.budget = budget;
-    uint32_t frames = (uint32_t)MIN(DEFAULT_HISTORY_FRAMES, MAX(limits->history_frames.most, 1));
+    uint32_t frames = (uint32_t)MIN(history_frames, MAX(limits->history_frames.most, 1));
     uint64_t epoch = entropy_start_series(world);
     if (!history_init(&world->shared.history, epoch, frames, budget, error)) {
         world_free(world);
@@ -26,21 +27,39 @@ static World *create(const WorldLimits *limits, const Rules *rules, Budget *budg
 }
 
 World *world_new(const WorldLimits *limits, Budget *budget, Error *error) {
-    return create(limits, rules_new(DEFAULT_TOLERANCE, budget, error), budget, error);
+    return create(limits, rules_new(DEFAULT_TOLERANCE, budget, error), DEFAULT_HISTORY_FRAMES,
+                  budget, error);
 }
 
-World *world_new_copy(World *source, Budget *budget, Error *error) {
+// Gives an empty history as many of the newest frames of `from` as it has room for.
+static void share_frames(History *history, const History *from) {
+    for (uint32_t i = from->count - MIN(from->count, history->capacity); i < from->count; i++) {
+        history->ring[history->count++] = frame_retain(history_at(from, i));
+    }
+}
+
+World *world_new_copy(World *source, bool with_history, Budget *budget, Error *error) {
+    uint32_t frames = with_history ? world_summary(source).history_frames : DEFAULT_HISTORY_FRAMES;
+    World *world = create(&source->limits, world_retain_rules(source), frames, budget, error);
+    if (!world) {
+        return NULL;
+    }
+    // The rules are taken anew with the frames, whose layers they must have.
     mutex_lock(&source->shared.lock);
-    Frame *frame = frame_retain(history_newest(&source->shared.history));
+    Frame *newest = frame_retain(history_newest(&source->shared.history));
     const Rules *rules = rules_retain(source->shared.rules);
+    if (with_history) {
+        share_frames(&world->shared.history, &source->shared.history);
+    }
     mutex_unlock(&source->shared.lock);
 
-    World *world = create(&source->limits, rules, budget, error);
-    if (world && frame) {
-        world->state = state_retain(&frame->state);
+    world_publish_rules(world, rules);
+    if (newest) {
+        world->state = state_retain(&newest->state);
+        world->frames_recorded = with_history ? newest->serial : 0;
         world_publish_counts(world);
     }
-    frame_release(frame, NULL);
+    frame_release(newest, NULL);
     return world;
 }
 
@@ -151,9 +170,7 @@ bool world_configure(World *world, uint32_t history_frames, double tolerance, Wo
         rules_release(draft);
         return false;
     }
-    for (uint32_t i = old->count - MIN(old->count, capacity); i < old->count; i++) {
-        history.ring[history.count++] = frame_retain(history_at(old, i));
-    }
+    share_frames(&history, old);
     draft->tolerance = tolerance > 0 ? tolerance : draft->tolerance;
     publish_history(world, history, draft);
     return true;
@@ -172,6 +189,13 @@ bool world_clear(World *world, Work *work) {
     empty(world);
     world_publish_counts(world);
     return true;
+}
+
+void world_abandon(World *world) {
+    History none = {.epoch = world->shared.history.epoch + 1, .capacity = 1};
+    publish_history(world, none, rules_retain(world->shared.rules));
+    empty(world);
+    world_publish_counts(world);
 }
 
 void checkpoint_init(Checkpoint *checkpoint, const World *world, uint32_t changes) {

@@ -22,9 +22,15 @@ typedef struct WorldLimits {
 // Everything that the world holds is charged to `budget`, which must outlive it.
 MUST_USE World *world_new(const WorldLimits *limits, Budget *budget, Error *error);
 
-// A world that starts as the newest frame of `source`, with its rules and no history. They share
-// memory until one of them changes it. Any thread.
-MUST_USE World *world_new_copy(World *source, Budget *budget, Error *error);
+// A world that starts as the newest frame of `source`, with its rules and, if asked, its history.
+// They share memory until one of them changes it. Any thread.
+MUST_USE World *world_new_copy(World *source, bool with_history, Budget *budget, Error *error);
+
+// The memory that its frames and rules keep alive, even what they share with other worlds.
+MUST_USE bool world_weigh_frames(const World *world, uint64_t *bytes, Work *work);
+
+// Lets go of its bodies and frames without allocating, and leaves it fit only to be read and freed.
+void world_abandon(World *world);
 
 // Its view caches must have been freed. Its copies may outlive it.
 void world_free(World *world);
