@@ -92,7 +92,7 @@ def decide(world: Reader, paths: Paths, my_id: int) -> dict[str, object]:
 def main() -> None:
     address, name, my_id = sys.argv[1], sys.argv[2], int(sys.argv[3])
     token_file = os.environ.get("COLLIDE_TOKEN_FILE")
-    token = Path(token_file).read_text().strip() if token_file else ""
+    token = Path(token_file).read_text().strip().splitlines()[0].strip() if token_file else ""
     paths: Paths = {}
     game = os.getppid()
     with Reader(address, name, token=token) as world:

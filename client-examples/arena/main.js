@@ -70,7 +70,9 @@ if (!Number.isInteger(port) || port < 0 || port > 65535) {
 }
 const token =
   COLLIDE_TOKEN_FILE &&
-  (await readFile(COLLIDE_TOKEN_FILE, "utf8").catch(quitOver("COLLIDE_TOKEN_FILE"))).trim();
+  (await readFile(COLLIDE_TOKEN_FILE, "utf8").catch(quitOver("COLLIDE_TOKEN_FILE"))).match(
+    /\S(.*\S)?/,
+  )?.[0];
 await createSyncWorld().catch(() =>
   quit("browsers need the engine as WebAssembly, which this build lacks: `./run arena` makes it"),
 );

@@ -41,8 +41,13 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
-          volumeMounts: &socket
-            - {name: socket, mountPath: /run/collide}
+          volumeMounts:
+            - &socket {name: socket, mountPath: /run/collide}
+            # The SDK's container needs the service account's token, so the pod cannot do without
+            # it. Agones hides it only from the game, and this hides it from collided.
+            - name: no-service-account
+              mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+              readOnly: true
       containers:
         - name: game
           image: your-game-server
@@ -52,7 +57,9 @@ spec:
             requests: {cpu: 500m, memory: 256Mi}
             limits: {memory: 256Mi}
           securityContext: *strict
-          volumeMounts: *socket
+          volumeMounts: [*socket]
       volumes:
         - name: socket
           emptyDir: {medium: Memory, sizeLimit: 1Mi}
+        - name: no-service-account
+          emptyDir: {}

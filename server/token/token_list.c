@@ -15,6 +15,12 @@
 
 #define MAX_FILE_BYTES ((size_t)MAX_TOKENS * MAX_TOKEN_BYTES)
 
+// Files that have been joined have a byte order mark where each began.
+static char *skip_mark(char *line) {
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(line, mark, strlen(mark)) == 0 ? line + strlen(mark) : line;
+}
+
 static char *trim(char *line) {
     while (isspace((uint8_t)*line)) {
         line++;
@@ -54,7 +60,7 @@ static bool split_lines(TokenList *list, size_t length, Error *error) {
     }
     trim(rest);
     for (size_t number = 1; rest; number++) {
-        const char *line = trim(strsep(&rest, "\n"));
+        const char *line = trim(skip_mark(strsep(&rest, "\n")));
         if (!line[0]) {
             continue;
         }

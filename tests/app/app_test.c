@@ -167,7 +167,7 @@ TEST(a_token_file_may_come_from_any_editor) {
         ck_assert_str_eq(options.tokens.write.items[0], "s3 cret");
     }
     ck_assert(!read_options(WORDS("--token-file", "0", "--read-token-file", "1"), NOTHING));
-    WRITE_FILE("two", "one\r\n\r\n two\r\n");
+    WRITE_FILE("two", "one\r\n\r\n\xef\xbb\xbf two\r\n");
     ck_assert(read_options(WORDS("--token-file", "two"), NOTHING));
     ck_assert_uint_eq(options.tokens.write.count, 2);
     ck_assert_str_eq(options.tokens.write.items[0], "one");

@@ -41,6 +41,7 @@ class Pool(ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.certificate = folder / "tls.crt"
+        self.token_file = folder / "token"
         self.port = wire.free_port()
         self.address = f"wss://localhost:{self.port}"
         self._folder = folder
@@ -48,10 +49,9 @@ class Pool(ExitStack):
 
     def start(self):
         port = wire.free_port()
-        token = self._folder / "token"
-        token.write_text(TOKEN)
+        self.token_file.write_text(TOKEN)
         self.members = [
-            self.enter_context(wire.Server("--token-file", token, http=f"{host}:{port}"))
+            self.enter_context(wire.Server("--token-file", self.token_file, http=f"{host}:{port}"))
             for host in HOSTS
         ]
         self._make_certificate()

@@ -9,7 +9,7 @@ import urllib.request
 
 import pytest
 from balancer import TOKEN, Pool
-from support import wire
+from support import tokens, wire
 
 sys.path.insert(0, str(wire.BUILD / "python"))
 
@@ -29,10 +29,11 @@ def pool(tmp_path):
 class Match:
     """A ball that its writer moves 1 to the right in each tick."""
 
-    def __init__(self, pool, name):
+    def __init__(self, pool, name, signer=TOKEN):
         self.name = name
         self.arguments = (pool.address, name)
-        self.options = {"token": TOKEN, "ca_file": str(pool.certificate), "patience": 30}
+        token = tokens.for_world(signer, name)
+        self.options = {"token": token, "ca_file": str(pool.certificate), "patience": 30}
         self.world = pool.enter_context(collide.World(*self.arguments, **self.options))
         self.ball = self.world.add(collide.Circle(1))
         self.tick()
@@ -142,6 +143,25 @@ def test_http_and_the_node_library_reach_the_same_world(pool):
         assert get(f"/v1/worlds/{match.name}/picture.png").startswith(b"\x89PNG")
     with pytest.raises(urllib.error.HTTPError, match="404"):
         get("/metrics")
+
+
+def test_tokens_keep_matches_apart_and_are_changed_under_them(pool):
+    def set_tokens(*lines):
+        pool.token_file.write_text("\n".join(lines))
+        assert all("tokens reloaded" in tokens.reload(member) for member in pool.members)
+
+    old = Match(pool, "old")
+    set_tokens(TOKEN, "the-next-token")
+    new = [Match(pool, f"new-{number}", "the-next-token") for number in range(8)]
+    check_all([old, *new])
+    for match in new:
+        with pytest.raises(collide.Denied), collide.Reader(*match.arguments, **old.options) as spy:
+            spy.get_bodies()
+
+    set_tokens("the-next-token")
+    with pytest.raises(collide.Denied):
+        old.tick()
+    check_all(new)
 
 
 def test_a_private_world_needs_no_name(pool):

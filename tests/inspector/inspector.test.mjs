@@ -296,6 +296,19 @@ test("the page needs no token, and its data needs only the read token", async (t
   await paints(page, 300, 70);
 });
 
+test("a token for one world shows that world, and names no other", async (t) => {
+  const { server, page } = await open(t, { tokens: { token: "the-writers-own-token" } });
+  await server.write("another-tenant", STEP);
+  await shows(page, "#curtain", /needs a token/);
+  await page.fill("#token", server.tokenFor("match", "--read-only"));
+  await page.keyboard.press("Enter");
+  await shows(page, "#summary", /3 bodies/);
+  await paints(page, 300, 70);
+  assert.doesNotMatch(await page.content(), /another-tenant/);
+  await page.goto(`${server.url}#another-tenant`);
+  await shows(page, "#curtain", /refused/);
+});
+
 test("it carries on when the server comes back", async (t) => {
   const { server, page } = await open(t);
   await shows(page, "#summary", /3 bodies/);

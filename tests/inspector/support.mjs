@@ -75,6 +75,12 @@ export class Server {
     await this.halt().finally(() => rmSync(this.folder, { recursive: true }));
   }
 
+  /** A token for one world, signed by the server's own. */
+  tokenFor(world, ...flags) {
+    const command = ["token", "--token-file", join(this.folder, "token"), "--world", world];
+    return String(execFileSync(join(BUILD, "bin/collide"), [...command, ...flags])).trim();
+  }
+
   /** Runs commands that must all succeed, as the world's writer. */
   async write(world, ...commands) {
     const request = { method: "POST", headers: this.headers, body: JSON.stringify({ commands }) };

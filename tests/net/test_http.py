@@ -1,6 +1,8 @@
 """HTTP, driven by curl where curl can, and by bare sockets where it would not misbehave."""
 
 import concurrent.futures
+import email.utils
+import gzip
 import json
 import re
 import subprocess
@@ -256,13 +258,52 @@ def test_an_allowed_origin_may_read_the_answers(server):
         assert (answer.status, answer.headers["access-control-allow-origin"]) == (200, FRIEND)
 
 
+@pytest.mark.parametrize("kind", ["application/protobuf", "application/x-protobuf"])
+def test_a_binary_body_has_two_names_and_the_reply_has_the_same(server, kind):
+    data = wire.request(DESCRIBE).SerializeToString()
+    answer = curl(server, "/v1/run", "-H", f"Content-Type: {kind}; proto=Request", data=data)
+    assert answer.headers["content-type"] == kind
+    assert wire.schema().Response.FromString(answer.body).results[0].info.boot_id
+
+
+def test_a_compressed_body_is_refused_for_what_it_is(server):
+    data = gzip.compress(text_of(DESCRIBE))
+    for header in "Content-Encoding: gzip", "Transfer-Encoding: gzip, chunked":
+        answer = curl(server, "/v1/run", "-H", header, data=data)
+        assert answer.refusal == (415, "UNSUPPORTED")
+        assert re.search(f"{header.split(':')[0]}.*gzip", answer.json["error"]["message"])
+    assert post(server, "/v1/run", flags=["-H", "Content-Encoding: identity"]).status == 200
+
+
+def test_answers_and_refusals_carry_the_date(server):
+    for path in "/healthz", "/missing":
+        began = time.time()
+        text = curl(server, path).headers["date"]
+        date = email.utils.parsedate_to_datetime(text)
+        assert email.utils.format_datetime(date, usegmt=True) == text
+        assert began - 2 < date.timestamp() <= time.time()
+
+
+def test_http_1_0_gets_no_100_continue(link):
+    body = text_of(DESCRIBE)
+    head = head_of("POST /v1/run", "Expect: 100-continue", f"Content-Length: {len(body)}")
+    link.send(head.replace(b"HTTP/1.1", b"HTTP/1.0") + body)
+    assert read_answer(link).status == 200
+
+
 def test_with_no_token_the_host_must_be_loopback(server, guarded):
     def status(target, host):
         return curl(target, "/", "-H", f"Host: {host}").status
 
-    for host in "localhost", "LOCALHOST:1", "127.0.0.2:80", "[::1]:7421":
+    for host in "localhost", "LOCALHOST:1", "127.0.0.2:80", "[::1]:7421", "a.game.Localhost:80":
         assert status(server, host) == 200
-    for host in "evil.example", "localhost.evil.example", "127.0.0.1.evil.example", "0.0.0.0":
+    for host in (
+        "evil.example",
+        "notlocalhost",
+        "localhost.evil.example",
+        "127.0.0.1.evil.example",
+        "0.0.0.0",
+    ):
         assert status(server, host) == 403
     assert status(guarded, "collide.example") == 200
     with wire.Server("--no-auth", http=True) as open_server:

@@ -198,6 +198,34 @@ TEST(a_session_gets_what_its_token_allows) {
     caller_run(&ann, "{'step':{}}");
 }
 
+TEST(a_removed_token_is_refused_from_the_next_command_even_if_it_returns) {
+    const ServerTokens both = {.write = {.items = {"old", "new"}, .count = 2}};
+    const ServerTokens one = {.write = {.items = {"new"}, .count = 1}};
+    restart_with((ServiceOptions){DEFAULT_SERVER_LIMITS, both});
+    caller_run(&ann, "{'open':{'world':'a','token':'old'}}");
+    caller_run(&bob, "{'open':{'world':'b','token':'new'}}");
+    caller_run(&cat, "{'open':{'world':'c','token':'old'}}");
+    ASSERT_CODE(caller_ask(&cat, "{'open':{'world':'b','token':'new'}}"), ERROR_CONFLICT);
+
+    ck_assert_uint_eq(service_replace_tokens(service, &one), 1);
+    ck_assert_uint_eq(service_replace_tokens(service, &both), 0);
+    ASSERT_CODE(caller_ask(&ann, "{'step':{}}"), ERROR_DENIED);
+    ASSERT_CODE(caller_ask(&ann, "{'open':{}}"), ERROR_DENIED);
+    ASSERT_CODE(caller_ask(&cat, "{'step':{}}"), ERROR_DENIED);
+    caller_run(&bob, "{'step':{}}");
+    ck_assert(session_is_revoked(ann.session) && !session_is_revoked(bob.session));
+}
+
+TEST(what_has_been_given_no_need_is_only_for_the_write_token) {
+    const Rights one_world = {.access = ACCESS_WRITE, .world = "w", .expires = INT64_MAX};
+    const uint32_t unlisted = 63;
+    ck_assert(rights_check_command(&may_write, unlisted, &(Error){0}));
+    ck_assert(!rights_check_command(&may_read, unlisted, &(Error){0}));
+    ck_assert(!rights_check_command(&one_world, unlisted, &(Error){0}));
+    ck_assert(!rights_check(&one_world, (Need){0}, "w", &(Error){0}));
+    ck_assert(rights_check(&one_world, NEED_ANY_TOKEN, "w", &(Error){0}));
+}
+
 TEST(a_world_outlives_its_last_session_for_as_long_as_it_may_linger) {
     ck_assert(preload("level", "{'configure':{'linger_seconds':1e-9}}"));
     caller_run(&ann, "{'open':{'world':'usual'}},"
