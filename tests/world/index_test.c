@@ -5,6 +5,7 @@
 #include "index/hilbert.h"
 #include "index/join.h"
 #include "index/kernel_avx2.h"
+#include "index/kinetic.h"
 #include "index/walk.h"
 #include "support/random.h"
 #include "support/test.h"
@@ -59,6 +60,11 @@ static Box random_box(Distribution layout, Random *random) {
     return box_grow(box_of_point(at), size);
 }
 
+// Few are outside the first.
+static uint8_t category_of_item(uint32_t item) {
+    return item % 300 == 7 ? 63 : item % 50 == 3;
+}
+
 static Forest *forest_new(Distribution layout, uint32_t count, Random *random, Work *work) {
     static TreeEntry entries[MOST];
     Forest *forest = calloc(1, sizeof *forest);
@@ -68,10 +74,12 @@ static Forest *forest_new(Distribution layout, uint32_t count, Random *random, W
     }
     for (uint32_t i = 0; i < count; i++) {
         forest->boxes[i] = random_box(layout, random);
-        entries[i] = (TreeEntry){bounds_around(forest->boxes[i], forest->tree.origin), i};
+        entries[i] = (TreeEntry){bounds_around(forest->boxes[i], forest->tree.origin), i,
+                                 category_of_item(i)};
     }
     const uint32_t *order = hilbert_order(entries, count, work);
-    ck_assert(order && tree_build(&forest->tree, entries, order, count, count / 8, NULL, work));
+    ck_assert(order && tree_reserve(&forest->tree, count + count / 8, NULL, &work->error) &&
+              tree_build(&forest->tree, entries, order, count, work));
     return forest;
 }
 
@@ -83,7 +91,8 @@ static void forest_free(Forest *forest) {
 static void move_place(Forest *forest, uint32_t place, Box box) {
     uint32_t item = forest->tree.items[place];
     forest->boxes[item] = box;
-    tree_put(&forest->tree, place, (TreeEntry){bounds_around(box, forest->tree.origin), item});
+    tree_put(&forest->tree, place,
+             (TreeEntry){bounds_around(box, forest->tree.origin), item, category_of_item(item)});
 }
 
 typedef struct PairCounts {
@@ -144,10 +153,11 @@ static void judge_walks(const Forest *forest, Distribution layout, Random *rando
         start.x = round % 3 == 0 ? corner.x : start.x;
         start = round % 10 == 0 ? corner : start;
         Vec2 delta = vec_sub(corner, start);
+        Categories wanted = round % 4 ? (Categories)1 << category_of_item(target) : ALL_CATEGORIES;
         TreeWalk walk;
-        walk_init_near(&walk, box_of_point(start), work);
+        walk_init_near(&walk, box_of_point(start), wanted, work);
         judge_walk(forest, &walk, vec_length(delta), target);
-        walk_init_along(&walk, box_of_point(start), vec_scale(delta, 4), work);
+        walk_init_along(&walk, box_of_point(start), vec_scale(delta, 4), wanted, work);
         judge_walk(forest, &walk, 0.25, target);
     }
 }
@@ -179,7 +189,7 @@ static uint32_t nodes_entered(const Forest *forest, const Work *work) {
     uint32_t entered = 0;
     for (uint32_t i = 0; i < 100; i++) {
         TreeWalk walk;
-        walk_init_near(&walk, box_of_point(box_centre(forest->boxes[i])), work);
+        walk_init_near(&walk, box_of_point(box_centre(forest->boxes[i])), ALL_CATEGORIES, work);
         ck_assert(walk_start(&walk, &forest->tree));
         while (walk_next(&walk, 0) != NO_ITEM) {
         }
@@ -203,6 +213,84 @@ LOOP_TEST(a_search_enters_few_nodes_until_the_tree_has_degraded, 3) {
     ck_assert_uint_gt(nodes_entered(forest, &work), 200);
     ck_assert_double_gt(forest->tree.degradation, 200);
     forest_free(forest);
+    work_fini(&work);
+}
+
+TEST(a_walk_for_a_rare_category_enters_only_the_branches_that_hold_it) {
+    Random random = {1};
+    Work work = {0};
+    Forest *forest = forest_new(SCATTERED, MOST, &random, &work);
+    TreeWalk walk;
+    walk_init_near(&walk, box_of_point(ZERO), (Categories)1 << 63, &work);
+    ck_assert(walk_start(&walk, &forest->tree));
+    uint32_t found = 0;
+    for (uint32_t item; (item = walk_next(&walk, INFINITY)) != NO_ITEM; found++) {
+        ck_assert_uint_eq(item % 300, 7);
+    }
+    ck_assert_uint_eq(found, 16);
+    ck_assert_uint_le(walk.entered, (forest->tree.height - 1) * (uint64_t)found);
+    forest_free(forest);
+    work_fini(&work);
+}
+
+// The same items, each moved by `shift` and by up to `spread` each way.
+static Forest *forest_moved(const Forest *from, Vec2 shift, double spread, Random *random,
+                            Work *work) {
+    static TreeEntry entries[MOST];
+    Forest *forest = calloc(1, sizeof *forest);
+    for (uint32_t place = 0; place < from->count; place++) {
+        entries[place] = tree_get(&from->tree, place);
+        uint32_t item = entries[place].item;
+        Vec2 delta = shift;
+        delta.x += random_real(random, -spread, spread);
+        delta.y += random_real(random, -spread, spread);
+        forest->boxes[item] = box_move(from->boxes[item], delta);
+        entries[place].bounds = bounds_around(forest->boxes[item], ZERO);
+    }
+    ck_assert(tree_reserve(&forest->tree, from->tree.capacity, NULL, &work->error) &&
+              tree_build(&forest->tree, entries, NULL, from->count, work));
+    return forest;
+}
+
+static Box box_between(const Forest *start, const Forest *end, uint32_t item, double time) {
+    return box_move(start->boxes[item],
+                    vec_scale(vec_sub(end->boxes[item].min, start->boxes[item].min), time));
+}
+
+LOOP_TEST(moving_items_are_paired_only_if_they_are_in_one_place_at_one_time, 2) {
+    enum {
+        COUNT = 300,
+        MOMENTS = 50
+    };
+    Random random = {_i};
+    Work work = {0};
+    Forest *end = forest_new(SCATTERED, COUNT, &random, &work);
+    Forest *start = forest_moved(end, (Vec2){700, 900}, _i * 100, &random, &work);
+    PairCounts tally = {calloc(MOST, MOST), false};
+    for (uint32_t place = 0; place < COUNT; place++) {
+        join_moving(&(Join){&end->tree, 0, tally_pairs, &tally}, &start->tree, place,
+                    ALL_CATEGORIES, &work);
+    }
+    uint32_t met = 0;
+    for (uint32_t pair = 0; pair < COUNT * COUNT; pair++) {
+        uint32_t a = pair / COUNT;
+        uint32_t b = pair % COUNT;
+        double least = INFINITY;
+        for (double moment = 0; moment <= MOMENTS; moment++) {
+            Box offsets = box_difference(box_between(start, end, a, moment / MOMENTS),
+                                         box_between(start, end, b, moment / MOMENTS));
+            least = fmin(least, box_distance(offsets, ZERO));
+        }
+        uint8_t count = tally.counts[a * MOST + b];
+        met += count;
+        if (least <= 0 ? count != 1 : count > (least < 0.01 + _i * 300.0 / MOMENTS)) {
+            ck_abort_msg("(%u, %u), %g apart, was given %u times", a, b, least, count);
+        }
+    }
+    ck_assert_uint_gt(met, COUNT);
+    free(tally.counts);
+    forest_free(start);
+    forest_free(end);
     work_fini(&work);
 }
 
@@ -245,8 +333,11 @@ LOOP_TEST(each_vector_kernel_gives_the_bits_of_its_twin, simd_is_present() ? 1 :
         Box box = random_box(layout, &random);
         Vec2 delta = vec_sub(random_box(layout, &random).min, box.min);
         TreeWalk walk;
-        walk_init_along(&walk, box, (Vec2){delta.x, round % 5 ? delta.y : 0}, &(Work){0});
-        if (walk_start(&walk, &(Tree){.count = 1}) && round % 35 == 0) {
+        walk_init_along(&walk, box, (Vec2){delta.x, round % 5 ? delta.y : 0}, ALL_CATEGORIES,
+                        &(Work){0});
+        if (walk_start(&walk,
+                       &(Tree){{&a}, .contents = &(Categories){1}, .height = 1, .count = 1}) &&
+            round % 35 == 0) {
             a.min_y[0] = walk.query.path.y.front;
         }
         if (!twins_agree(&a, &b, bounds_around(box, ZERO), &walk.query)) {

@@ -127,8 +127,8 @@ void judge_searches(const View *view, const ModelState *state, const WorldModel 
     delta.x = random_chance(random, 0.2) ? 0 : delta.x;
     Visits near = {.limit = random_chance(random, 0.2) ? INFINITY : random_int(random, 0, 60)};
     Visits along = {.limit = 1};
-    view_search(view, probe, near.limit, count_visit, &near, work);
-    view_trace(view, probe, delta, along.limit, count_visit, &along, work);
+    view_search(view, ALL_KINDS, probe, near.limit, count_visit, &near, work);
+    view_trace(view, ALL_KINDS, probe, delta, along.limit, count_visit, &along, work);
     for (uint32_t i = 0; i < MODEL_BODIES; i++) {
         Box box = box_of(state, i);
         REQUIRE(near.counts[i] <= !box_is_empty(box) && along.counts[i] <= !box_is_empty(box));

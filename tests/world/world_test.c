@@ -58,12 +58,13 @@ static void end_command(void) {
 
 static void judge_view(const Moment *moment, const ModelState *state, const WorldModel *model,
                        Random *random) {
-    static const uint32_t SEARCHES[] = {1, 1, 20, SEARCH_EVERYWHERE};
-    const View *view = view_cache_open(cache, moment, SEARCHES[random_int(random, 0, 3)], &work);
+    static const uint32_t SEARCHES[] = {0, 1, 20, SEARCH_EVERYWHERE};
+    uint32_t searches = SEARCHES[random_int(random, 0, 3)];
+    const View *view = view_cache_open(cache, moment, searches, &work);
     OK(view);
     judge_bodies(view, state, model, &work);
     judge_searches(view, state, model, random, &work);
-    if (random_chance(random, 0.15)) {
+    if (searches >= 20 && random_chance(random, 0.3)) {
         judge_contacts(view, state, model, &work);
     }
 }
@@ -291,9 +292,93 @@ TEST(a_search_stays_narrow_when_the_bodies_go_far_from_zero) {
         OK(world_set_poses(world, &(Poses){MOVERS, ids, .x = x}, &work));
         const View *view = view_cache_open(cache, NULL, MOVERS, &work);
         uint32_t visits = 0;
-        view_search(view, box_of_point((Vec2){x[50], 100}), 0, count_visit, &visits, &work);
+        view_search(view, ALL_KINDS, box_of_point((Vec2){x[50], 100}), 0, count_visit, &visits,
+                    &work);
         ck_assert_uint_eq(visits, 1);
     }
+}
+
+static uint64_t fuel_spent(void) {
+    uint64_t spent = (uint64_t)(INT32_MAX - work.fuel);
+    work.fuel = INT32_MAX;
+    return spent;
+}
+
+static void search_at(ViewCache *searcher, Moment moment) {
+    const View *view = view_cache_open(searcher, &moment, 1, &work);
+    OK(view);
+    uint32_t visits = 0;
+    view_search(view, ALL_KINDS, box_of_point((Vec2){500, 100}), 0, count_visit, &visits, &work);
+    ck_assert_uint_gt(visits, 0);
+    view_cache_close(searcher);
+}
+
+TEST(one_tree_serves_every_time_between_two_frames_and_every_session) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false) && put_grid(10000, 1, 0, false));
+    OK(world_set_poses(world,
+                       &(Poses){1, (uint32_t[]){10000}, .x = (double[]){500}, .y = (double[]){100}},
+                       &work));
+    tick(0, NULL);
+    tick(1, NULL);
+    for (int i = 1; i <= 20; i++) {
+        search_at(cache, (Moment){.time = i / 21.0});
+    }
+    ViewCache *reader = view_cache_new(world, true, NULL, &work.error);
+    view_cache_begin(reader);
+    fuel_spent();
+    search_at(reader, (Moment){.time = 0.999});
+    ck_assert_uint_lt(fuel_spent(), MOVERS / 20);
+    view_cache_free(reader);
+}
+
+TEST(trees_of_the_past_are_reused_as_time_goes_on_and_freed_at_rest) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false));
+    Budget *trees = budget_new(NULL, (Limit){SIZE_MAX, ""}, &work.error);
+    ViewCache *shooter = view_cache_new(world, false, trees, &work.error);
+    size_t empty = budget_used(trees);
+    size_t steady = 0;
+    for (uint32_t number = 0; number < 600; number++) {
+        tick(number, NULL);
+        if (number > 2 && number < 200) {
+            OK(view_cache_open(shooter, &(Moment){.time = number - 1.5}, 10, &work));
+            view_cache_close(shooter);
+            steady = number <= 20 ? budget_used(trees) : steady;
+            ck_assert_uint_eq(budget_used(trees), steady);
+        }
+    }
+    ck_assert_uint_gt(steady, empty + MOVERS * sizeof(float[4]));
+    ck_assert_uint_eq(budget_used(trees), empty);
+    view_cache_free(shooter);
+    budget_release(trees);
+}
+
+TEST(doors_that_are_put_again_never_have_the_scenery_rebuilt) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false) && put_grid(10000, 20000, 11, true));
+    Stepped stepped;
+    for (uint32_t number = 0; number < 6000; number++) {
+        end_command();
+        fuel_spent();
+        OK(put_grid(10000, 80, 11, true) && step_prepare(world, &(Step){0}, &stepped, &work));
+        step_commit(world, &stepped);
+        if (number > 0 && fuel_spent() > 20000) {
+            ck_abort_msg("tick %u went through every tile", number);
+        }
+    }
+}
+
+TEST(a_blend_over_a_rebuilding_of_the_scenery_leaves_it_static) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 10, false) && put_grid(10000, 60000, 10, true));
+    tick(0, NULL);
+    OK(put_grid(100000, 20000, 1000, true));
+    tick(1, NULL);
+    tick(2, NULL);
+    fuel_spent();
+    search_at(cache, (Moment){1, 0, 2, .has_between = true});
+    ck_assert_uint_lt(fuel_spent(), 30000);
 }
 
 TEST(a_refused_upload_gives_its_memory_back) {

@@ -147,7 +147,8 @@ void bodies_draw(Canvas *canvas, ViewPair views, VisibleBodies *visible) {
     if (dots_init(&painter.dots, canvas)) {
         for (; painter.stage < STAGE_COUNT; painter.stage++) {
             canvas_begin_stage(canvas);
-            view_search(views.seen, canvas->window, 0, draw_body, &painter, canvas->work);
+            view_search(views.seen, ALL_KINDS, canvas->window, 0, draw_body, &painter,
+                        canvas->work);
         }
         for (uint8_t layer = 0; layer < MAX_LAYERS; layer++) {
             if (canvas->layers_shown >> layer & 1) {

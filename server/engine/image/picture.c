@@ -47,7 +47,7 @@ static const Overlay *first_overlay(const Draw *draw) {
 
 static Box box_of_everything(const Draw *draw, Work *work) {
     Extent extent = {BOX_EMPTY, draw->views};
-    view_search(draw->views.seen, (Box){0}, INFINITY, include_body, &extent, work);
+    view_search(draw->views.seen, ALL_KINDS, (Box){0}, INFINITY, include_body, &extent, work);
     Box inner = extent.box;
     Box outer = BOX_EMPTY;
     for (const Overlay *overlay = first_overlay(draw); overlay; overlay = overlay->next) {

@@ -1,5 +1,7 @@
 #include "index/tree.h"
 
+#include <string.h>
+
 #include "index/kernel_avx2.h"
 
 // A node is two cache lines, and must not straddle three.
@@ -12,31 +14,27 @@ void tree_fini(Tree *tree) {
     *tree = (Tree){0};
 }
 
-static bool reserve_memory(Tree *tree, size_t size, Budget *budget, Error *error) {
-    if (size <= tree->memory_size && size >= tree->memory_size / 4) {
-        return true;
-    }
-    // A tree that is built again is likely to be built yet again, a little larger.
-    size += tree->memory ? size / 8 : 0;
-    memory_free(tree->memory);
-    tree->memory = memory_new(budget, size, error);
-    tree->memory_size = tree->memory ? size : 0;
-    return tree->memory != NULL;
+static uint32_t leaves_for(uint32_t places) {
+    return MAX(row_width(places), 1);
 }
 
-static bool lay_out(Tree *tree, uint32_t places, Budget *budget, Error *error) {
-    uint32_t leaves = MAX(row_width(places), 1);
+static size_t nodes_over(uint32_t leaves) {
     size_t nodes = 1;
     for (uint32_t width = leaves; width > 1; width = row_width(width)) {
         nodes += width;
     }
-    size_t per_leaf = LANES * sizeof *tree->items + sizeof *tree->perimeters;
-    size_t size =
-        size_plus_array(NODE_ALIGNMENT + array_size(nodes, sizeof(Node)), leaves, per_leaf);
-    if (!reserve_memory(tree, size, budget, error)) {
-        return false;
-    }
-    Node *row = (Node *)((char *)tree->memory + -(uintptr_t)tree->memory % NODE_ALIGNMENT);
+    return nodes;
+}
+
+static size_t size_for(uint32_t leaves) {
+    size_t per_leaf = LANES * (sizeof(uint32_t) + sizeof(uint8_t)) + sizeof(float);
+    return size_plus_array(NODE_ALIGNMENT +
+                               array_size(nodes_over(leaves), sizeof(Node) + sizeof(Categories)),
+                           leaves, per_leaf);
+}
+
+static void lay_out(Tree *tree, uint32_t leaves, char *memory) {
+    Node *row = (Node *)(memory + -(uintptr_t)memory % NODE_ALIGNMENT);
     tree->height = 0;
     for (uint32_t width = leaves; width > 1; width = row_width(width)) {
         tree->levels[tree->height++] = row;
@@ -44,15 +42,41 @@ static bool lay_out(Tree *tree, uint32_t places, Budget *budget, Error *error) {
     }
     tree->levels[tree->height++] = row;
     tree->capacity = leaves * LANES;
-    tree->items = (uint32_t *)(row + 1);
+    tree->contents = (Categories *)(row + 1);
+    tree->items = (uint32_t *)(tree->contents + nodes_over(leaves));
     tree->perimeters = (float *)(tree->items + tree->capacity);
-    return true;
+    tree->categories = (uint8_t *)(tree->perimeters + leaves);
+}
+
+bool tree_reserve(Tree *tree, uint32_t places, Budget *budget, Error *error) {
+    size_t size = size_for(leaves_for(places));
+    if (size > tree->memory_size || size < tree->memory_size / 4) {
+        // A tree that is built again is likely to be built yet again, a little larger.
+        size += tree->memory ? size / 8 : 0;
+        memory_free(tree->memory);
+        tree->memory = memory_new(budget, size, error);
+        tree->memory_size = tree->memory ? size : 0;
+    }
+    if (tree->memory) {
+        lay_out(tree, leaves_for(places), tree->memory);
+    }
+    return tree->memory != NULL;
+}
+
+bool tree_reserve_for_command(Tree *tree, uint32_t places, Work *work) {
+    *tree = (Tree){0};
+    char *memory = result_alloc(work, 1, size_for(leaves_for(places)));
+    if (memory) {
+        lay_out(tree, leaves_for(places), memory);
+    }
+    return memory != NULL;
 }
 
 // Empties every box that is over none of the first `count` places.
 static void vacate_rest(Tree *tree) {
     for (uint32_t place = tree->count; place < tree->capacity; place++) {
         tree->items[place] = NO_ITEM;
+        tree->categories[place] = 0;
     }
     uint32_t used = tree->count;
     uint32_t width = tree->capacity / LANES;
@@ -103,15 +127,23 @@ static void refit_boxes(Tree *tree, const Work *work) {
     }
 }
 
-bool tree_build(Tree *tree, const TreeEntry *entries, const uint32_t *order, uint32_t count,
-                uint32_t spare, Budget *budget, Work *work) {
-    if (!lay_out(tree, count + spare, budget, &work->error)) {
-        return false;
+void tree_put(Tree *tree, uint32_t place, TreeEntry entry) {
+    row_put(tree->levels[0], place, entry.bounds);
+    tree->items[place] = entry.item;
+    tree->categories[place] = entry.category;
+    tree->count = MAX(tree->count, place + 1);
+    Categories bit = (Categories)(entry.item != NO_ITEM) << entry.category;
+    for (uint32_t level = 0, node = place / LANES;
+         level < tree->height && bit & ~*tree_contents(tree, level, node); level++, node /= LANES) {
+        *tree_contents(tree, level, node) |= bit;
     }
+}
+
+bool tree_build(Tree *tree, const TreeEntry *entries, const uint32_t *order, uint32_t count,
+                Work *work) {
+    memset(tree->contents, 0, nodes_over(tree->capacity / LANES) * sizeof *tree->contents);
     for (uint32_t place = 0; place < count; place++) {
-        const TreeEntry *entry = &entries[order ? order[place] : place];
-        row_put(tree->levels[0], place, entry->bounds);
-        tree->items[place] = entry->item;
+        tree_put(tree, place, entries[order ? order[place] : place]);
         if (place % 1024 == 1023 && !work_poll(work, 1024)) {
             return false;
         }

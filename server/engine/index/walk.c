@@ -26,6 +26,9 @@ KERNEL_LOOP uint32_t next_with(TreeWalk *walk, double limit, RankKernel *rank, T
             continue;
         }
         uint32_t child = node * LANES + (nearest & RANK_LANE);
+        if (walk->is_choosy && !(tree_lane_contents(tree, level, child) & walk->wanted)) {
+            continue;
+        }
         if (level == 0) {
             walk->level = 0;
             walk->node = node;
@@ -54,16 +57,18 @@ AVX2_CODE static uint32_t next_along_avx2(TreeWalk *walk, double limit) {
     return next_with(walk, limit, node_rank_along_avx2, ranks_take_least_avx2);
 }
 
-void walk_init_near(TreeWalk *walk, Box box, const Work *work) {
+void walk_init_near(TreeWalk *walk, Box box, Categories wanted, const Work *work) {
     walk->next = work->simd ? next_near_avx2 : next_near;
     walk->box = box;
+    walk->wanted = wanted;
     walk->is_along = false;
     walk->entered = 0;
 }
 
-void walk_init_along(TreeWalk *walk, Box box, Vec2 delta, const Work *work) {
+void walk_init_along(TreeWalk *walk, Box box, Vec2 delta, Categories wanted, const Work *work) {
     walk->next = work->simd ? next_along_avx2 : next_along;
     walk->box = box;
+    walk->wanted = wanted;
     walk->delta = delta;
     walk->is_along = true;
     walk->entered = 0;
@@ -78,9 +83,11 @@ static Slab slab_of(float min, float max, double delta) {
 }
 
 bool walk_start(TreeWalk *walk, const Tree *tree) {
-    if (tree->count == 0 || box_is_empty(walk->box)) {
+    Categories contents = tree->count > 0 ? *tree_contents(tree, tree->height - 1, 0) : 0;
+    if (!(contents & walk->wanted) || box_is_empty(walk->box)) {
         return false;
     }
+    walk->is_choosy = contents & ~walk->wanted;
     Bounds bounds = bounds_around(walk->box, tree->origin);
     if (walk->is_along) {
         walk->query.path.x = slab_of(bounds.min_x, bounds.max_x, walk->delta.x);

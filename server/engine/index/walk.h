@@ -11,6 +11,8 @@ struct TreeWalk {
     Box box;
     Vec2 delta;
     bool is_along;
+    Categories wanted;
+    bool is_choosy;  // the tree holds others too
     RankQuery query; // measured from the tree's origin
     const Tree *tree;
     uint32_t level; // of the node in hand; the tree's height before the root is entered
@@ -20,13 +22,13 @@ struct TreeWalk {
 };
 
 // The limit will be a distance from `box`.
-void walk_init_near(TreeWalk *walk, Box box, const Work *work);
+void walk_init_near(TreeWalk *walk, Box box, Categories wanted, const Work *work);
 
 // The limit will be a fraction of `delta`.
-void walk_init_along(TreeWalk *walk, Box box, Vec2 delta, const Work *work);
+void walk_init_along(TreeWalk *walk, Box box, Vec2 delta, Categories wanted, const Work *work);
 
-// False if the tree or the box is empty, and there is no walk. May be called again, for another
-// tree.
+// False if the box is empty or the tree has nothing that is wanted, and there is no walk. May be
+// called again, for another tree.
 MUST_USE bool walk_start(TreeWalk *walk, const Tree *tree);
 
 // An item that may be within `limit`, or NO_ITEM if none is left. The limit is not negative, and

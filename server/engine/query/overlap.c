@@ -141,7 +141,8 @@ bool query_nearest(const View *view, const Probe *probe, const Filter *filter,
     Box box = placed_box(&probe->placed);
     if (!box_is_empty(box)) {
         near.margin = selection_margin(&near.selection, box);
-        view_search(view, box, near.reach + near.margin, consider, &near, work);
+        view_search(view, selection_kinds(&near.selection), box, near.reach + near.margin, consider,
+                    &near, work);
     }
     Bodies bodies = {.count = MIN(near.found.count, nearest->count)};
     bodies.items = scratch_alloc(work, bodies.count, sizeof *bodies.items);

@@ -55,7 +55,8 @@ bool passages_find(const Trace *trace, Passages *passages, Work *work) {
         return true;
     }
     IdSearch search = {.selection = trace->selection, .work = work};
-    timeline_trace(trace->selection->timeline, box, trace->delta, note_id, &search, work);
+    timeline_trace(trace->selection->timeline, selection_kinds(trace->selection), box, trace->delta,
+                   note_id, &search, work);
     const Ids *ids = &search.ids;
     bool going = work_ok(work) && sort_ids(ids->items, ids->count, work);
     for (uint32_t i = 0; going && i < ids->count; i++) {

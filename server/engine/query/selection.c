@@ -44,7 +44,8 @@ bool selection_near(const Selection *selection, const Placed *placed, double rea
     Box box = placed_box(placed);
     if (!box_is_empty(box)) {
         BodySearch search = {selection, reach + selection_margin(selection, box), bodies, work};
-        view_search(selection->view, box, search.reach, gather, &search, work);
+        view_search(selection->view, selection_kinds(selection), box, search.reach, gather, &search,
+                    work);
     }
     return bodies_sort(bodies, work);
 }

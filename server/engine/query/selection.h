@@ -41,6 +41,12 @@ static inline bool selection_admits(const Selection *selection, const Body *body
            !asker_ignores(selection->askers[1], body) && !filter_ignores(selection->filter, body);
 }
 
+// What to search the view for: at least the bodies that it admits.
+static inline Kinds selection_kinds(const Selection *selection) {
+    return selection->always ? ALL_KINDS
+                             : (Kinds){selection->layers, selection->solids, selection->sensors};
+}
+
 // The margin by which a probe's box must grow to meet the box of every body that it touches.
 static inline double selection_margin(const Selection *selection, Box box) {
     return 2 * selection->tolerance + box_magnitude(box) * ROUNDING;

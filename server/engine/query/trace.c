@@ -265,7 +265,8 @@ static bool record_joints(Tracer *tracer) {
 static void visit_bodies(const Trace *trace, BodyVisitor *visitor, void *context, Work *work) {
     Box box = trace_box(trace);
     if (!box_is_empty(box)) {
-        view_trace(trace->selection->view, box, trace->delta, 1, visitor, context, work);
+        view_trace(trace->selection->view, selection_kinds(trace->selection), box, trace->delta, 1,
+                   visitor, context, work);
     }
 }
 

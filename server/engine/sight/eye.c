@@ -111,7 +111,9 @@ bool eye_init(Eye *eye, const View *view, const Gaze *gaze, const Filter *target
         .reach = reach,
     };
     search.limit = reach + selection_margin(&eye->selection, box_grow(box, reach));
-    view_search(view, box, search.limit, gather, &search, work);
+    Kinds kinds = {eye->selection.layers | search.targets.layers, true,
+                   eye->selection.sensors || search.targets.sensors};
+    view_search(view, kinds, box, search.limit, gather, &search, work);
     for (size_t i = 0; i < COUNT_OF(eye->rooms); i++) {
         eye->rooms[i] = scratch_alloc(work, 2 * (uint64_t)search.largest_piece, sizeof(Vec2));
     }

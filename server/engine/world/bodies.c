@@ -175,6 +175,7 @@ static void set_pose(State *state, Slot slot, const Pose *pose) {
 static void commit_body(World *world, const BodySpec *spec, const BodyPlan *plan) {
     State *state = &world->state;
     BodyProps *props = state_props(state, plan->slot);
+    world->static_churn += spec->fixed && !(props->fixed && state_is_dynamic(state, plan->slot));
     if (plan->claimed) {
         *props = (BodyProps){.id = spec->id, .birth = state->births++};
     } else {
@@ -202,7 +203,6 @@ static void commit_body(World *world, const BodySpec *spec, const BodyPlan *plan
     props->one_way = !vec_is_zero(spec->one_way);
     state->fixed_count += spec->fixed;
     state->continuous_count += spec->continuous;
-    world->static_churn += spec->fixed;
     world_mark_dirty(world, plan->slot);
 }
 

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "index/join.h"
+#include "index/kinetic.h"
 #include "index/walk.h"
 #include "world/world_private.h"
 
@@ -23,7 +23,7 @@ typedef struct PairBatch {
 } PairBatch;
 
 void candidates_init(Candidates *candidates, const View *view, double margin) {
-    assert(view->dynamic_tree && "the view was opened for no searches");
+    assert(view->dynamic_tree && "the view was not opened to be searched everywhere");
     *candidates = (Candidates){.view = view,
                                .margin = margin,
                                .chunks = join_chunks(view->dynamic_tree),
@@ -44,28 +44,28 @@ bool candidates_prepare_step(Candidates *candidates, World *world, Work *work) {
         return true;
     }
     const Tree *tree = &world->dynamic.tree;
-    Slot *continuous = result_alloc(work, state->continuous_count, sizeof *continuous);
+    uint32_t *continuous = result_alloc(work, state->continuous_count, sizeof *continuous);
     ArenaMark mark = arena_mark(&work->scratch);
     TreeEntry *entries = scratch_alloc(work, tree->count, sizeof *entries);
     candidates->last = &last->state;
     for (uint32_t place = 0; place < tree->count && work_poll(work, 1); place++) {
-        Slot slot = tree->items[place];
-        entries[place] = (TreeEntry){row_get(tree->levels[0], place), slot};
+        entries[place] = tree_get(tree, place);
+        Slot slot = entries[place].item;
         if (slot == NO_ITEM) {
             continue;
         }
-        Bounds start =
+        entries[place].bounds =
             bounds_at(row_get(world->dynamic.extents, place), start_of(candidates, slot), tree);
-        entries[place].bounds = bounds_union(entries[place].bounds, start);
         if (state_props(state, slot)->continuous) {
-            continuous[candidates->continuous_count++] = slot;
+            continuous[candidates->continuous_count++] = place;
         }
     }
-    world->paths.origin = tree->origin;
+    world->starts.origin = tree->origin;
     bool built = work_ok(work) &&
-                 tree_build(&world->paths, entries, NULL, tree->count, 0, world->budget, work);
+                 tree_reserve(&world->starts, tree->capacity, world->budget, &work->error) &&
+                 tree_build(&world->starts, entries, NULL, tree->count, work);
     arena_rewind(&work->scratch, mark);
-    candidates->paths = &world->paths;
+    candidates->starts = &world->starts;
     candidates->continuous = continuous;
     candidates->chunks +=
         (candidates->continuous_count + CONTINUOUS_PER_CHUNK - 1) / CONTINUOUS_PER_CHUNK;
@@ -175,35 +175,43 @@ static void gather_discrete(PairBatch *batch, uint32_t chunk, Work *work) {
     Join join = {view->dynamic_tree, batch->candidates->margin, offer_discrete, batch};
     batch->second_is_static = false;
     join_within(&join, chunk, work);
-    if (view->static_tree) {
-        batch->second_is_static = true;
-        join_between(&join, view->static_tree, chunk, work);
+    batch->second_is_static = true;
+    join_between(&join, view->static_tree, chunk, work);
+}
+
+// Two continuous bodies find each other, and one finds itself.
+static void offer_moving(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
+    PairBatch *batch = context;
+    for (const ItemPair *pair = pairs; pair < pairs + count; pair++) {
+        if (pair->b > pair->a ||
+            !state_props(batch->candidates->view->state, pair->b)->continuous) {
+            offer_swept(batch, pair->a, pair->b, work);
+        }
     }
 }
 
-// Casts a continuous body's box along its path, against the static tree and the others' swept
-// boxes.
-static void gather_along_path(PairBatch *batch, Slot slot, Work *work) {
+// Follows a continuous body's box along its path, among the other movers and the static tree.
+static void gather_along_path(PairBatch *batch, uint32_t place, Work *work) {
     const Candidates *candidates = batch->candidates;
     const View *view = candidates->view;
+    Slot slot = view->dynamic_tree->items[place];
+    uint64_t layers = view_layers_met(view, state_props(view->state, slot)->layer);
+    Categories wanted = categories_of((Kinds){layers, true, true});
+    batch->second_is_static = false;
+    join_moving(&(Join){view->dynamic_tree, candidates->margin, offer_moving, batch},
+                candidates->starts, place, wanted, work);
+
     Placed placed;
     view_place(view, slot, &placed);
     Vec2 end = placed.transform.position;
     placed.transform.position = start_of(candidates, slot);
     TreeWalk walk;
     walk_init_along(&walk, box_grow(placed_box(&placed), candidates->margin),
-                    vec_sub(end, placed.transform.position), work);
-    const Tree *trees[] = {candidates->paths, view->static_tree};
-    for (uint32_t i = 0; i < COUNT_OF(trees); i++) {
-        batch->second_is_static = trees[i] == view->static_tree;
-        if (!walk_start(&walk, trees[i])) {
-            continue;
-        }
+                    vec_sub(end, placed.transform.position), wanted, work);
+    batch->second_is_static = true;
+    if (walk_start(&walk, view->static_tree)) {
         for (Slot other; (other = walk_next(&walk, 1)) != NO_ITEM && work_poll(work, 2);) {
-            // Two continuous bodies find each other, and one finds itself.
-            if (other > slot || !state_props(view->state, other)->continuous) {
-                offer_swept(batch, slot, other, work);
-            }
+            offer_swept(batch, slot, other, work);
         }
     }
     work_spend(work, walk.entered);

@@ -37,12 +37,12 @@ typedef struct Candidates {
 
     uint64_t newborn;  // the least birth that counts as new
     const State *last; // where paths start; NULL if there are none
-    const Tree *paths;
-    const uint32_t *continuous; // slots
+    const Tree *starts;
+    const uint32_t *continuous; // places in the dynamic tree
     uint32_t continuous_count;
 } Candidates;
 
-// Boxes that are `margin` apart still meet. The view must have been opened for searching.
+// Boxes that are `margin` apart still meet. The view must have been opened with SEARCH_EVERYWHERE.
 void candidates_init(Candidates *candidates, const View *view, double margin);
 
 // For a Step, where the view is the present of `world`: a pair with a continuous body is a

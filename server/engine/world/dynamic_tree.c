@@ -60,7 +60,8 @@ static bool take_from_view(TreeInput *input, Tree *tree, const View *view, Work 
         view_prefetch_ahead(view, slots, i, count);
         Bounds extent = measure(view, slots[i]);
         Bounds bounds = bounds_at(extent, *state_position(view->state, slots[i]), tree);
-        input->entries[input->count] = (TreeEntry){bounds, slots[i]};
+        input->entries[input->count] =
+            (TreeEntry){bounds, slots[i], category_of(state_props(view->state, slots[i]))};
         input->extents[input->count] = extent;
         input->count += !bounds_are_empty(extent);
     }
@@ -75,7 +76,7 @@ static bool take_from_tree(TreeInput *input, const DynamicTree *dynamic, Work *w
     }
     uint32_t count = 0;
     for (uint32_t place = 0; place < tree->count; place++) {
-        input->entries[count] = (TreeEntry){row_get(tree->levels[0], place), tree->items[place]};
+        input->entries[count] = tree_get(tree, place);
         input->extents[count] = row_get(dynamic->extents, place);
         count += tree->items[place] != NO_ITEM;
     }
@@ -109,7 +110,8 @@ static bool build(DynamicTree *dynamic, const TreeInput *input, Budget *budget, 
     Tree *tree = &dynamic->tree;
     uint32_t count = input->count;
     const uint32_t *order = hilbert_order(input->entries, count, work);
-    if (!order || !tree_build(tree, input->entries, order, count, count / 16, budget, work) ||
+    if (!order || !tree_reserve(tree, count + count / 16, budget, &work->error) ||
+        !tree_build(tree, input->entries, order, count, work) ||
         !reserve_memory(dynamic, budget, &work->error)) {
         return false;
     }
@@ -221,9 +223,10 @@ static uint32_t update_leaf(DynamicTree *dynamic, const View *view, Slot slot) {
     Tree *tree = &dynamic->tree;
     uint32_t place = find_place(dynamic, slot);
     Bounds extent = state_is_dynamic(view->state, slot) ? measure(view, slot) : BOUNDS_EMPTY;
-    TreeEntry entry = {BOUNDS_EMPTY, NO_ITEM};
+    TreeEntry entry = {BOUNDS_EMPTY, NO_ITEM, 0};
     if (!bounds_are_empty(extent)) {
-        entry = (TreeEntry){bounds_at(extent, *state_position(view->state, slot), tree), slot};
+        entry = (TreeEntry){bounds_at(extent, *state_position(view->state, slot), tree), slot,
+                            category_of(state_props(view->state, slot))};
         place = place != NO_PLACE ? place : tree->count;
     }
     if (place < tree->capacity) {

@@ -11,6 +11,10 @@
 // or when keeping fixed bodies dynamic has cost as much as this many ticks of every body.
 #define STALE_TICKS 16
 
+// This share of the bodies may stay dynamic for ever. They are likely to be doors, which would
+// leave a new tree at once, and they cost a tick far less than building it would.
+#define DOORS_DIVISOR 256
+
 // One that moved in this tick has a path, which sweeps and blends look for in the dynamic tree.
 static bool may_be_static(const State *state, const Frame *last, Slot slot) {
     const BodyProps *props = state_props(state, slot);
@@ -62,7 +66,8 @@ static bool rebuild(World *world, const Slot *slots, uint32_t count, Work *work)
     }
     atomic_init(&static_tree->references, 1);
     View view = world_plain_view(world);
-    if (!view_build_tree(&view, slots, count, true, &static_tree->tree, world->budget, work)) {
+    if (!tree_reserve(&static_tree->tree, count, world->budget, &work->error) ||
+        !view_build_tree(&view, slots, count, false, &static_tree->tree, work)) {
         static_tree_release(static_tree);
         return false;
     }
@@ -76,6 +81,13 @@ static bool rebuild(World *world, const Slot *slots, uint32_t count, Work *work)
     }
     world->dynamic.is_valid = false;
     return true;
+}
+
+void world_charge_stale_tree(World *world) {
+    const State *state = &world->state;
+    uint32_t bodies = state_body_count(state);
+    uint32_t outside = state->fixed_count - (bodies - state->dynamic_count);
+    world->stale_cost += outside - MIN(outside, bodies / DOORS_DIVISOR);
 }
 
 bool world_update_static_tree(World *world, Work *work) {

@@ -4,7 +4,7 @@
 
 #include "world/world_private.h"
 
-// Spare blocks that this many ticks have not needed are freed.
+// Spare blocks and trees that this many ticks have not needed are freed.
 #define TICKS_PER_TRIM 256
 
 const View *world_present(World *world, uint32_t searches, Work *work) {
@@ -76,10 +76,10 @@ void world_record_frame(World *world, double time) {
 
     if (frame->serial % TICKS_PER_TRIM == 0) {
         block_pool_trim(&world->pool);
+        past_trees_trim(&world->shared.past_trees, frame->serial - TICKS_PER_TRIM / 2);
     }
     frame_release(dropped, &world->pool);
-    uint32_t static_count = state_body_count(state) - state->dynamic_count;
-    world->stale_cost += state->fixed_count - static_count;
+    world_charge_stale_tree(world);
 }
 
 void world_record_report(World *world, const uint32_t *a, const uint32_t *b, uint32_t count) {

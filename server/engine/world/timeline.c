@@ -80,47 +80,14 @@ const View *timeline_view(const Timeline *timeline) {
     return &timeline->legs->view;
 }
 
-// Holds the body, at any angle, from the leg's earlier frame to its later one. If the body does not
-// get from one to the other, that is more than enough.
-static Box rough_box(const View *view, Slot slot) {
-    Box box = box_of_point(*state_position(view->state, slot));
-    double scale = state_props(view->state, slot)->scale;
-    if (view->later && state_shares_body(view->state, view->later, slot)) {
-        box = box_union(box, box_of_point(*state_position(view->later, slot)));
-        scale = MAX(scale, state_props(view->later, slot)->scale);
-    }
-    double reach = state_shape(view->state, slot)->reach * scale;
-    return box_grow(box, reach + (reach + box_magnitude(box)) * ROUNDING);
-}
-
-// A tree of the dynamic bodies' paths would serve one search, which costs less as a scan.
-static void trace_leg(const Leg *leg, Box box, Vec2 delta, BodyVisitor *visit, void *context,
-                      Work *work) {
-    static const Tree EMPTY_TREE;
-    View view = leg->view;
-    view.dynamic_tree = &EMPTY_TREE;
-    view_trace(&view, box, delta, 1, visit, context, work);
-
-    Box swept = box_union(box, box_move(box, delta));
-    ArenaMark mark = arena_mark(&work->scratch);
-    uint32_t count = 0;
-    const Slot *slots = view_list_dynamic(&view, &count, work);
-    for (uint32_t i = 0; slots && i < count && work_poll(work, 2); i++) {
-        if (box_meets(rough_box(&view, slots[i]), swept)) {
-            Body body;
-            view_read(&view, slots[i], &body);
-            visit(context, &body);
-        }
-    }
-    arena_rewind(&work->scratch, mark);
-}
-
-void timeline_trace(const Timeline *timeline, Box box, Vec2 delta, BodyVisitor *visit,
+// A leg's view finds its bodies anywhere between its two frames.
+void timeline_trace(const Timeline *timeline, Kinds kinds, Box box, Vec2 delta, BodyVisitor *visit,
                     void *context, Work *work) {
     for (uint32_t i = 0; i < timeline->count && work_poll(work, FOLLOW_COST); i++) {
         Range span = timeline->legs[i].span;
-        trace_leg(&timeline->legs[i], box_move(box, vec_scale(delta, span.low)),
-                  vec_scale(delta, span.high - span.low), visit, context, work);
+        Box start = box_move(box, vec_scale(delta, span.low));
+        Vec2 way = vec_scale(delta, span.high - span.low);
+        view_trace(&timeline->legs[i].view, kinds, start, way, 1, visit, context, work);
     }
 }
 

@@ -44,12 +44,12 @@ MUST_USE const Timeline *timeline_freeze(const Timeline *timeline, double fracti
 // As view_find, at one moment.
 MUST_USE bool timeline_find(const Timeline *timeline, double fraction, uint32_t id, Body *body);
 
-// The world at the start. It may only be asked for bodies by id.
+// The world at the start.
 const View *timeline_view(const Timeline *timeline);
 
 // Offers at least the bodies that `box` meets as it moves by `delta` over the whole span, each once
-// for every leg in which it may. The visitor returns 1, and may keep no scratch memory.
-void timeline_trace(const Timeline *timeline, Box box, Vec2 delta, BodyVisitor *visit,
+// for every leg in which it may. The visitor returns 1.
+void timeline_trace(const Timeline *timeline, Kinds kinds, Box box, Vec2 delta, BodyVisitor *visit,
                     void *context, Work *work);
 
 // Adds the passages of the bodies that had this id, in order, in scratch memory.

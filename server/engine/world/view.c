@@ -1,9 +1,5 @@
 #include "world/view_private.h"
 
-#include <assert.h>
-
-#include "index/walk.h"
-
 View view_of_state(const State *state, const Rules *rules) {
     static const Tree EMPTY_TREE;
     const Tree *static_tree = state->static_tree ? &state->static_tree->tree : &EMPTY_TREE;
@@ -92,51 +88,4 @@ bool view_find_details(const View *view, uint32_t id, BodyDetails *details) {
 
 const Shape *view_find_shape(const View *view, uint32_t id) {
     return state_find_shape(view->state, id);
-}
-
-// Returns the limit that is left, which is negative if the search is over.
-static double visit_tree(const View *view, const Tree *tree, TreeWalk *walk, double limit,
-                         BodyVisitor *visit, void *context, Work *work) {
-    if (!walk_start(walk, tree)) {
-        return limit;
-    }
-    while (limit >= 0) {
-        Slot slot = walk_next(walk, limit);
-        if (!work_poll(work, walk->entered + 1)) {
-            return -1;
-        }
-        walk->entered = 0;
-        if (slot == NO_ITEM) {
-            break;
-        }
-        if (tree == view->dynamic_tree || view_is_static(view, slot)) {
-            Body body;
-            view_read(view, slot, &body);
-            limit = visit(context, &body);
-        }
-    }
-    return limit;
-}
-
-static void visit_trees(const View *view, TreeWalk *walk, double limit, BodyVisitor *visit,
-                        void *context, Work *work) {
-    assert(view->dynamic_tree && "the view was opened for no searches");
-    if (view->static_tree) {
-        limit = visit_tree(view, view->static_tree, walk, limit, visit, context, work);
-    }
-    visit_tree(view, view->dynamic_tree, walk, limit, visit, context, work);
-}
-
-void view_search(const View *view, Box box, double limit, BodyVisitor *visit, void *context,
-                 Work *work) {
-    TreeWalk walk;
-    walk_init_near(&walk, box, work);
-    visit_trees(view, &walk, limit, visit, context, work);
-}
-
-void view_trace(const View *view, Box box, Vec2 delta, double limit, BodyVisitor *visit,
-                void *context, Work *work) {
-    TreeWalk walk;
-    walk_init_along(&walk, box, delta, work);
-    visit_trees(view, &walk, limit, visit, context, work);
 }

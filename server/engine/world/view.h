@@ -44,6 +44,15 @@ uint64_t view_layers_met(const View *view, uint8_t layer);
 
 MUST_USE bool view_find(const View *view, uint32_t id, Body *body);
 
+// Which bodies a search wants. It may be offered others too.
+typedef struct Kinds {
+    uint64_t layers; // a bit each
+    bool solids;
+    bool sensors;
+} Kinds;
+
+#define ALL_KINDS ((Kinds){UINT64_MAX, true, true})
+
 // A search offers its visitor, once each, at least the bodies whose boxes qualify, and never one
 // with an empty shape. The order is unspecified, though nearer ones tend to come first. `body`
 // lasts for the call. The visitor returns the limit for the rest of the search; a negative one
@@ -51,12 +60,12 @@ MUST_USE bool view_find(const View *view, uint32_t id, Body *body);
 typedef double BodyVisitor(void *context, const Body *body);
 
 // Bodies whose boxes are at most `limit` from `box`. The limit may be infinite.
-void view_search(const View *view, Box box, double limit, BodyVisitor *visit, void *context,
-                 Work *work);
+void view_search(const View *view, Kinds kinds, Box box, double limit, BodyVisitor *visit,
+                 void *context, Work *work);
 
 // Bodies whose boxes `box` meets as it moves by `delta`, up to the fraction `limit` of it.
-void view_trace(const View *view, Box box, Vec2 delta, double limit, BodyVisitor *visit,
-                void *context, Work *work);
+void view_trace(const View *view, Kinds kinds, Box box, Vec2 delta, double limit,
+                BodyVisitor *visit, void *context, Work *work);
 
 // All that is known of a body. Its pointers last as long as the view.
 typedef struct BodyDetails {

@@ -3,27 +3,16 @@
 #include "world/timeline_private.h"
 #include "world/world_private.h"
 
-// Trees of past moments that a session keeps. A command uses two at most.
-#define CACHED_TREES 4
-
-// About this many scans of the dynamic bodies cost as much as a sorted tree of them.
-#define SEARCHES_TO_REPAY 32
-
-// The dynamic bodies at one moment. It retains no frame, so an idle session keeps none alive.
-typedef struct CachedTree {
-    Tree tree;
-    uint64_t earlier; // a frame's serial
-    uint64_t later;
-    double blend;
-    uint64_t searches; // 0 if the tree is of no use
-    uint64_t last_use;
-} CachedTree;
+// A command that searches a blend more often than this, and than it has dynamic bodies, gets a tree
+// of that very moment, whose boxes are tighter than those of a shared one.
+#define MANY_SEARCHES 256
 
 typedef struct OpenView OpenView;
 
 struct OpenView {
     View view;
     Interval interval; // its frames are retained
+    PastTree *tree;    // or NULL
     OpenView *next;
 };
 
@@ -35,8 +24,6 @@ struct ViewCache {
     const Rules *rules; // likewise
     uint64_t epoch;     // likewise
     OpenView *open;
-    CachedTree *trees; // CACHED_TREES of them, once one has been needed
-    uint64_t uses;
 };
 
 static const State EMPTY_STATE;
@@ -51,17 +38,12 @@ ViewCache *view_cache_new(World *world, bool is_reader, Budget *budget, Error *e
 }
 
 void view_cache_drop_trees(ViewCache *cache) {
-    for (uint32_t i = 0; cache->trees && i < CACHED_TREES; i++) {
-        tree_fini(&cache->trees[i].tree);
-    }
-    memory_free(cache->trees);
-    cache->trees = NULL;
+    past_trees_trim(&cache->world->shared.past_trees, UINT64_MAX);
 }
 
 void view_cache_free(ViewCache *cache) {
     if (cache) {
         view_cache_end(cache);
-        view_cache_drop_trees(cache);
         memory_free(cache);
     }
 }
@@ -88,6 +70,7 @@ void view_cache_end(ViewCache *cache) {
 
 void view_cache_close(ViewCache *cache) {
     for (; cache->open; cache->open = cache->open->next) {
+        past_trees_release(&cache->world->shared.past_trees, cache->open->tree);
         frame_release(cache->open->interval.earlier, NULL);
         frame_release(cache->open->interval.later, NULL);
     }
@@ -136,66 +119,37 @@ static void open_interval(ViewCache *cache, OpenView *open, Interval interval) {
     if (later) {
         view.later = &later->state;
         view.blend = interval.blend;
-        // A body may have moved and become static again in the frames between, and be dynamic in
-        // neither.
-        if (later->serial > earlier->serial + 1 &&
-            later->state.static_tree != earlier->state.static_tree) {
-            view.static_tree = NULL;
-        }
+        view.skips_frames = later->serial > earlier->serial + 1 &&
+                            later->state.static_tree != earlier->state.static_tree;
     }
-    *open = (OpenView){view, interval, cache->open};
+    *open = (OpenView){view, interval, NULL, cache->open};
     cache->open = open;
 }
 
-// The tree of that moment, or else the one that was used longest ago, with no searches yet.
-static CachedTree *find_tree(ViewCache *cache, const Interval *interval) {
-    uint64_t later = interval->later ? interval->later->serial : 0;
-    CachedTree *stalest = &cache->trees[0];
-    for (CachedTree *kept = cache->trees; kept < cache->trees + CACHED_TREES; kept++) {
-        if (kept->searches > 0 && kept->earlier == interval->earlier->serial &&
-            kept->later == later && kept->blend == interval->blend) {
-            return kept;
-        }
-        stalest = kept->last_use < stalest->last_use ? kept : stalest;
-    }
-    stalest->earlier = interval->earlier->serial;
-    stalest->later = later;
-    stalest->blend = interval->blend;
-    stalest->searches = 0;
-    return stalest;
+static bool borrow_tree(ViewCache *cache, OpenView *open, uint32_t searches, Work *work) {
+    uint64_t now = cache->is_reader ? cache->present->serial : cache->world->frames_recorded;
+    PastSearch search = {open->interval, searches, now, cache->budget};
+    open->tree = past_trees_lend(&cache->world->shared.past_trees, &search, &open->view, work);
+    return work_ok(work);
 }
 
-static bool build_tree(const View *view, bool is_sorted, Tree *tree, Budget *budget, Work *work) {
+static bool build_own_tree(View *view, Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
     uint32_t count;
     const Slot *slots = view_list_dynamic(view, &count, work);
-    bool built = slots && view_build_tree(view, slots, count, is_sorted, tree, budget, work);
+    Tree *tree = slots ? result_alloc(work, 1, sizeof *tree) : NULL;
+    bool built = tree && tree_reserve_for_command(tree, count, work) &&
+                 view_build_tree(view, slots, count, false, tree, work);
     arena_rewind(&work->scratch, mark);
+    view->dynamic_tree = built ? tree : NULL;
     return built;
 }
 
 static bool give_tree(ViewCache *cache, OpenView *open, uint32_t searches, Work *work) {
-    if (!cache->trees) {
-        cache->trees =
-            memory_new_zeroed(cache->budget, CACHED_TREES * sizeof(CachedTree), &work->error);
-        if (!cache->trees) {
-            return false;
-        }
-    }
-    CachedTree *kept = find_tree(cache, &open->interval);
-    uint64_t total = kept->searches + searches;
-    bool was_sorted = kept->searches >= SEARCHES_TO_REPAY;
-    bool is_sorted = total >= SEARCHES_TO_REPAY;
-    if (kept->searches == 0 || is_sorted != was_sorted) {
-        kept->searches = 0;
-        if (!build_tree(&open->view, is_sorted, &kept->tree, cache->budget, work)) {
-            return false;
-        }
-    }
-    kept->searches = total;
-    kept->last_use = ++cache->uses;
-    open->view.dynamic_tree = &kept->tree;
-    return true;
+    View *view = &open->view;
+    bool is_dense = view->later && searches > MAX(view->state->dynamic_count, MANY_SEARCHES);
+    return (is_dense || borrow_tree(cache, open, searches, work)) &&
+           (view->dynamic_tree || searches < SEARCHES_TO_REPAY || build_own_tree(view, work));
 }
 
 static bool open_moment(ViewCache *cache, OpenView *open, const Moment *moment, Error *error) {
@@ -325,5 +279,10 @@ const Timeline *view_cache_open_timeline(ViewCache *cache, const Moment *at, con
         open_legs(cache, &history, &period, open, timeline);
     }
     unlock_history(cache);
+    for (uint32_t i = 0; found && i < period.legs; i++) {
+        // A long timeline would only push its own first trees out.
+        found = period.legs > MOST_PAST_TREES / 2 || borrow_tree(cache, &open[i], 1, work);
+        timeline->legs[i].view.dynamic_tree = open[i].view.dynamic_tree;
+    }
     return found ? timeline : NULL;
 }

@@ -1,4 +1,4 @@
-// Opens views of one world for one client, keeps their frames alive, and caches their trees.
+// Opens views of one world for one client, and keeps their frames and trees alive.
 //
 // The writer's present is the world as it stands. A reader's is the frame that was newest when its
 // request began; it sees no later one, and may run on any thread beside the writer. One thread at
@@ -24,12 +24,13 @@ typedef struct Moment {
     bool clamp;
 } Moment;
 
-// The trees that it builds over past moments, and keeps for the next queries, are charged to
-// `budget`. That should not be the world's, or a reader could use up the writer's memory.
+// The trees that it builds over past moments, which the world keeps for all its sessions, are
+// charged to `budget`. That should not be the world's, or a reader could use up the writer's
+// memory.
 MUST_USE ViewCache *view_cache_new(World *world, bool is_reader, Budget *budget, Error *error);
 void view_cache_free(ViewCache *cache);
 
-// Frees the trees that it has kept. No view may be open.
+// Frees those of the world's trees of past moments that no view is using.
 void view_cache_drop_trees(ViewCache *cache);
 
 // Between these a reader holds its present and the rules. A second `begin` takes newer ones.
@@ -49,8 +50,7 @@ WorldSummary view_cache_summary(const ViewCache *cache);
 // "time" or "between".
 //
 // `searches` is about how often the caller will search the view (1 for most queries, the number of
-// rays for Raycasts), and decides how good a tree is worth building. With 0 none is built, and the
-// view may only be asked for bodies by id. A command may open two views that it searches.
+// rays for Raycasts), and decides how good a tree is worth building. With 0 none is built.
 MUST_USE const View *view_cache_open(ViewCache *cache, const Moment *moment, uint32_t searches,
                                      Work *work);
 

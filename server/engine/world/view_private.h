@@ -12,8 +12,9 @@ struct View {
     double time;
     const Rules *rules;
     uint64_t rules_revision;  // of a frame: when it was recorded
-    const Tree *dynamic_tree; // NULL unless the view may be searched
-    const Tree *static_tree;  // NULL if every body counts as dynamic
+    const Tree *dynamic_tree; // if NULL, a search looks at each dynamic body
+    const Tree *static_tree;
+    bool skips_frames; // and between those two, bodies may have moved and become static again
 };
 
 // The part of a pose that blends.
@@ -28,17 +29,56 @@ View view_of_state(const State *state, const Rules *rules);
 
 // A static body that is dynamic in the later frame may move, so it counts as dynamic in a blend.
 static inline uint64_t view_dynamic_word(const View *view, Slot slot) {
-    if (!view->static_tree) {
+    const State *state = view->state;
+    uint64_t word = *state_dynamic_word(state, slot);
+    if (!view->later) {
+        return word;
+    }
+    if (view->skips_frames &&
+        !(state_shares_page(state, view->later, slot, COLUMN_POSITIONS) &&
+          state_shares_page(state, view->later, slot, COLUMN_ORIENTED_SHAPES) &&
+          state_shares_page(state, view->later, slot, COLUMN_PROPS))) {
         return UINT64_MAX;
     }
-    uint64_t word = *state_dynamic_word(view->state, slot);
-    return view->later ? word | *state_dynamic_word(view->later, slot) : word;
+    return word | *state_dynamic_word(view->later, slot);
+}
+
+// A tree has half as many categories as there are kinds of body, so layers 32 apart share theirs.
+static inline uint8_t category_of(const BodyProps *props) {
+    return (uint8_t)(props->layer % 32 + 32 * props->sensor);
+}
+
+static inline Categories categories_of(Kinds kinds) {
+    uint64_t layers = (uint32_t)(kinds.layers | kinds.layers >> 32);
+    return (kinds.solids ? layers : 0) | (kinds.sensors ? layers << 32 : 0);
 }
 
 // Whether a slot that the static tree lists still belongs there.
 static inline bool view_is_static(const View *view, Slot slot) {
     return state_props(view->state, slot)->id != 0 &&
            !(view_dynamic_word(view, slot) & slot_bit(slot));
+}
+
+// Goes on to the next dynamic body, or from NO_SLOT to the first. False at the end, or on failure.
+static inline bool view_next_dynamic(const View *view, Slot *slot, Work *work) {
+    for (Slot next = *slot + 1; work_poll(work, 1);) {
+        uint32_t bank = slot_bank(next);
+        if (slot_index(next) >= view->state->banks[bank].length) {
+            if (bank + 1 == BANK_COUNT) {
+                break;
+            }
+            next = slot_of(bank + 1, 0);
+            continue;
+        }
+        uint64_t word = view_dynamic_word(view, next) >> next % PAGE_ITEMS;
+        next = word ? next + (uint32_t)__builtin_ctzll(word) : next | (PAGE_ITEMS - 1);
+        if (word && state_props(view->state, next)->id != 0) {
+            *slot = next;
+            return true;
+        }
+        next++;
+    }
+    return false;
 }
 
 // The slots of the dynamic bodies, ascending, in scratch memory. NULL on failure.
@@ -130,7 +170,7 @@ static inline void view_prefetch_ahead(const View *view, const Slot *slots, uint
     }
 }
 
-// Builds a BVH of the bodies in `slots` whose shapes are not empty. Unless `ordered`, it is
-// unsorted and has generous boxes: quick to make, and as slow to search as a scan.
-MUST_USE bool view_build_tree(const View *view, const Slot *slots, uint32_t count, bool ordered,
-                              Tree *tree, Budget *budget, Work *work);
+// Builds a BVH of the bodies in `slots` whose shapes are not empty, in a tree that has room for
+// them. With `whole_blend` it is true at every time between the view's two frames.
+MUST_USE bool view_build_tree(const View *view, const Slot *slots, uint32_t count, bool whole_blend,
+                              Tree *tree, Work *work);

@@ -10,27 +10,18 @@
 static uint32_t dynamic_at_most(const View *view) {
     uint32_t all = state_body_count(view->state);
     uint32_t dynamic = view->state->dynamic_count + (view->later ? view->later->dynamic_count : 0);
-    return view->static_tree ? MIN(dynamic, all) : all;
+    return view->skips_frames ? all : MIN(dynamic, all);
 }
 
 Slot *view_list_dynamic(const View *view, uint32_t *count, Work *work) {
     uint32_t most = dynamic_at_most(view);
     Slot *slots = scratch_alloc(work, most, sizeof *slots);
     uint32_t found = 0;
-    for (uint32_t bank = 0; slots && bank < BANK_COUNT; bank++) {
-        uint32_t length = view->state->banks[bank].length;
-        for (uint32_t index = 0; index < length && found < most; index += PAGE_ITEMS) {
-            Slot first = slot_of(bank, index);
-            for (uint64_t word = view_dynamic_word(view, first); word; word &= word - 1) {
-                Slot slot = first + (uint32_t)__builtin_ctzll(word);
-                if (state_props(view->state, slot)->id != 0) {
-                    slots[found++] = slot;
-                }
-            }
-        }
+    for (Slot slot = NO_SLOT; found < most && view_next_dynamic(view, &slot, work);) {
+        slots[found++] = slot;
     }
     *count = found;
-    return slots && work_poll(work, found / 4) ? slots : NULL;
+    return work_ok(work) ? slots : NULL;
 }
 
 Vec2 view_choose_origin(const View *view, const Slot *slots, uint32_t count, Vec2 usual) {
@@ -66,32 +57,42 @@ static Bounds measure_tightly(const View *view, Slot slot, const Tree *tree) {
     return bounds_at(extent_of(&placed), placed.transform.position, tree);
 }
 
-// Wide enough for the shape at any angle, so it takes no sine.
-static Bounds measure_roughly(const View *view, Slot slot, const Tree *tree) {
-    const Shape *shape = state_shape(view->state, slot);
-    if (box_is_empty(shape->box)) {
-        return BOUNDS_EMPTY;
+static Bounds measure_blend(const View *view, Slot slot, const Tree *tree) {
+    View start = *view;
+    start.later = NULL;
+    if (!view->later || !state_shares_path(view->state, view->later, slot)) {
+        return measure_tightly(&start, slot, tree);
     }
-    BlendedPose pose = view_blend(view, slot);
-    float reach = float_above(shape->reach * pose.scale);
-    return bounds_at((Bounds){-reach, -reach, reach, reach}, pose.position, tree);
+    Placed placed;
+    view_place(&start, slot, &placed);
+    Bounds extent = extent_of(&placed);
+    double scale = state_props(view->state, slot)->scale;
+    double end_scale = state_props(view->later, slot)->scale;
+    bool turns =
+        state_oriented(view->state, slot)->angle != state_oriented(view->later, slot)->angle;
+    if ((turns || scale != end_scale) && !bounds_are_empty(extent)) {
+        float reach = float_above(placed.shape->reach * MAX(scale, end_scale));
+        extent = (Bounds){-reach, -reach, reach, reach};
+    }
+    return bounds_union(bounds_at(extent, placed.transform.position, tree),
+                        bounds_at(extent, *state_position(view->later, slot), tree));
 }
 
-bool view_build_tree(const View *view, const Slot *slots, uint32_t count, bool ordered, Tree *tree,
-                     Budget *budget, Work *work) {
+bool view_build_tree(const View *view, const Slot *slots, uint32_t count, bool whole_blend,
+                     Tree *tree, Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
     TreeEntry *entries = scratch_alloc(work, count, sizeof *entries);
     uint32_t kept = 0;
     tree->origin = view_choose_origin(view, slots, count, (Vec2){0, 0});
     for (uint32_t i = 0; i < count && work_poll(work, 2); i++) {
         view_prefetch_ahead(view, slots, i, count);
-        Bounds bounds =
-            ordered ? measure_tightly(view, slots[i], tree) : measure_roughly(view, slots[i], tree);
-        entries[kept] = (TreeEntry){bounds, slots[i]};
-        kept += !bounds_are_empty(entries[kept].bounds);
+        Bounds bounds = (whole_blend ? measure_blend : measure_tightly)(view, slots[i], tree);
+        entries[kept] =
+            (TreeEntry){bounds, slots[i], category_of(state_props(view->state, slots[i]))};
+        kept += !bounds_are_empty(bounds);
     }
-    const uint32_t *order = ordered && work_ok(work) ? hilbert_order(entries, kept, work) : NULL;
-    bool built = work_ok(work) && tree_build(tree, entries, order, kept, 0, budget, work);
+    const uint32_t *order = work_ok(work) ? hilbert_order(entries, kept, work) : NULL;
+    bool built = order && tree_build(tree, entries, order, kept, work);
     arena_rewind(&work->scratch, mark);
     return built;
 }

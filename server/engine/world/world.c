@@ -13,6 +13,7 @@ static World *create(const WorldLimits *limits, const Rules *rules, uint32_t his
         return NULL;
     }
     mutex_init(&world->shared.lock);
+    mutex_init(&world->shared.past_trees.lock);
     world->shared.rules = rules;
     world->limits = *limits;
     world->budget = budget;
@@ -78,7 +79,8 @@ static void empty(World *world) {
     world->savepoint = NULL;
     state_release(&world->state, NULL);
     dynamic_tree_fini(&world->dynamic);
-    tree_fini(&world->paths);
+    tree_fini(&world->starts);
+    past_trees_trim(&world->shared.past_trees, UINT64_MAX);
     block_pool_fini(&world->pool);
     memory_free(world->report.pairs);
     world->report = (Report){0};
@@ -93,6 +95,7 @@ void world_free(World *world) {
         rules_release(world->shared.rules);
         memory_free(world->next_frame);
         mutex_fini(&world->shared.lock);
+        mutex_fini(&world->shared.past_trees.lock);
         memory_free(world);
     }
 }

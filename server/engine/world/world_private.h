@@ -4,6 +4,7 @@
 #include "base/platform.h"
 #include "world/dynamic_tree.h"
 #include "world/history.h"
+#include "world/past_trees.h"
 #include "world/savepoint.h"
 #include "world/tick.h"
 
@@ -15,6 +16,7 @@ typedef struct Published {
     const Rules *rules;
     uint32_t body_count;
     uint32_t shape_count;
+    PastTrees past_trees; // any session changes these, under a lock of their own
 } Published;
 
 typedef struct Savepoint {
@@ -38,10 +40,10 @@ struct World {
     State state;
     View present;
     DynamicTree dynamic;
-    Tree paths; // the dynamic tree with each box stretched over the tick
+    Tree starts; // the dynamic tree with each box where its body began the tick
 
     // These decide when the static tree is rebuilt.
-    uint32_t static_churn; // fixed bodies put or removed since it was built
+    uint32_t static_churn; // fixed bodies that it lacks, or lists wrongly, for a put or a removal
     uint64_t stale_cost;   // fixed bodies that were dynamic, summed over the ticks since
 
     uint64_t frames_recorded;
@@ -56,6 +58,9 @@ void world_publish_counts(World *world);
 
 // With no tree of dynamic bodies.
 View world_plain_view(const World *world);
+
+// Counts a tick's cost of the fixed bodies that are dynamic.
+void world_charge_stale_tree(World *world);
 
 // Rebuilds the static tree, if keeping it stale has cost as much as that will.
 MUST_USE bool world_update_static_tree(World *world, Work *work);
