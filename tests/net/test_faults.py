@@ -269,9 +269,7 @@ def test_buffers_that_clients_hold_leave_room_for_the_work_of_others():
         for size in [1 << 20] * 40 + [1 << 17] * 40:
             with contextlib.suppress(ConnectionError):
                 stack.enter_context(server.session()).socket.sendall(wire.frame(bytes(size))[:-1])
-        # The page of metrics needs a buffer too, so it is either refused or shows a full server.
-        refused = load.get(server, "/metrics")[0] != 200
-        assert refused or load.metric(server, MEMORY) > 0.9 * (32 << 20)
+        assert load.metric(server, MEMORY) > 0.9 * (32 << 20)
         assert match.run({"step": {}}, {"raycast": {}})[1].hits.hits[0].body == 1
 
 
@@ -293,18 +291,9 @@ def test_idle_readers_keep_little_of_what_they_built_to_search_the_past():
 
 
 def test_a_world_that_has_filled_the_server_can_be_read_taken_over_and_dropped():
-    ids = list(range(1, 501))
     with wire.Server("--max-memory-bytes", "16MiB") as server, server.session() as writer:
-        writer.run({"open": {"world": "w"}}, {"configure": {"history_frames": 4096}})
-        writer.socket.sendall(load.pile(len(ids)))
-        writer.receive()
-        tick = wire.request({"set_poses": {"ids": ids, "x": ids}}, {"step": {}}).commands
-        ticks = wire.frame(wire.schema().Request(commands=list(tick) * 50).SerializeToString())
-        for _ in range(80):
-            writer.socket.sendall(ticks)
-            last = writer.receive().results[-1]
-        assert last.HasField("error")
-        assert writer.call(*[{"step": {}}] * 100).results[-1].HasField("error")
+        writer.run({"open": {"world": "w"}}, {"step": {}})
+        load.fill(writer)
         for entry, command in (
             ({"read_only": True}, {"list_worlds": {}}),
             ({"world": "w", "read_only": True}, {"raycast": {}}),
@@ -326,11 +315,12 @@ def test_one_connection_too_many_is_told_so():
         held = [stack.enter_context(server.session()) for _ in range(3)]
         for session in held:
             session.run(DESCRIBE)
-        assert load.get(server, "/readyz")[0] == 503
+        assert load.get(server, "/v1/worlds")[0] == 503
         with server.session() as extra:
             extra.send(DESCRIBE)
             assert_dismissed(extra, CODE.CODE_UNAVAILABLE, "--max-connections")
         for extra in [stack.enter_context(server.session()) for _ in range(50)]:
+            extra.send({"open": {"world": "new"}})
             assert_dismissed(extra, CODE.CODE_UNAVAILABLE, "--max-connections")
         held.pop().close()
         load.wait_until(lambda: is_served(server))

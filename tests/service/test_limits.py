@@ -222,17 +222,6 @@ def test_an_upload_that_does_not_fit_beside_idle_worlds_drops_the_oldest():
         assert "".join(names) in ("cde", "de")
 
 
-def test_history_counts_towards_a_worlds_bytes():
-    with capped("--max-world-bytes", MIB) as session:
-        ids = list(range(1, 501))
-        tick = [{"set_poses": {"ids": ids, "x": ids}}, {"step": {}}]
-        session.run({"configure": {"history_frames": 4096}}, pile(len(ids)))
-        errors = [r.error for r in session.call(*tick * 200).results if r.HasField("error")]
-        assert "--max-world-bytes" in errors[0].message
-        assert session.run({"describe": {}})[0].info.world.bytes <= MIB
-        session.run({"configure": {"history_frames": 2}}, *tick * 200)
-
-
 def test_small_requests_for_huge_things_end_at_the_default_limits():
     with capped() as session:
         assert_refused(session, "max-mask-cells", put_part(mask=png(100000, 100000, rows=1)))

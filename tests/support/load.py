@@ -1,5 +1,6 @@
 """Requests that strain a server, and ways to watch it from outside."""
 
+import base64
 import http.client
 import re
 import socket
@@ -42,6 +43,26 @@ def start_endless_work(session):
     session.socket.sendall(pile(20_000))
     assert session.receive().results[1].HasField("done")
     session.socket.sendall(near_misses(100_000))
+
+
+def ballast(id, kibibytes=32):
+    """A command that puts a body of about that much memory, far from all others."""
+    cells = base64.b64encode(b"\x55" * 1024 * kibibytes).decode()
+    bits = {"width": 64, "height": 128 * kibibytes, "data": cells}
+    body = {"id": id, "fixed": True, "parts": [{"mask": {"bits": bits}}], "pose": {"x": -1e6}}
+    return {"put_bodies": {"bodies": [body]}}
+
+
+def fill(session, kibibytes=32):
+    """Adds ballast to the session's world until some is refused, and returns that error."""
+    request = wire.request(ballast(1, kibibytes))
+    for id in range(1_000_000, 1_100_000):
+        request.commands[0].put_bodies.bodies[0].id = id
+        session.socket.sendall(wire.frame(request.SerializeToString()))
+        if (result := session.receive().results[0]).HasField("error"):
+            assert result.error.code == CODE.CODE_LIMIT, result.error
+            return result.error
+    raise AssertionError("there is no end to its memory")
 
 
 def wait_until(condition, seconds=60):

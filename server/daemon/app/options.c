@@ -154,9 +154,13 @@ static bool check_access(const DaemonOptions *options, Error *error) {
     return true;
 }
 
+// Of the descriptors, for the probes and the returning writers that a full server still lets in.
+#define RESERVED_DESCRIPTORS_SHARE 8
+
 static void fit_machine(DaemonOptions *options, const Machine *machine) {
     uint64_t spare = NET_SPARE_DESCRIPTORS + options->endpoint_count;
     uint64_t usable = MAX(machine->descriptors, spare + 1) - spare;
+    usable -= usable / RESERVED_DESCRIPTORS_SHARE;
     options->limits.connections.most = MIN(options->limits.connections.most, usable);
     options->simd = options->simd && machine->has_avx2;
 }

@@ -2,7 +2,7 @@
 
 void channel_init(Channel *channel, ServerContext *server, const Protocol *protocol,
                   const SessionOptions *options) {
-    ByteQueue empty = {.buffer.budget = service_buffers_budget(server->service)};
+    ByteQueue empty = {.buffer.budget = options->budget};
     *channel = (Channel){
         .server = server,
         .protocol = protocol,
@@ -43,6 +43,11 @@ bool channel_is_ready(const Channel *channel) {
 
 bool channel_has_work(const Channel *channel) {
     return channel->parked || channel_is_ready(channel);
+}
+
+bool channel_is_on_probation(const Channel *channel) {
+    return channel->session ? session_is_on_probation(channel->session)
+                            : channel->session_options.on_probation;
 }
 
 bool channel_has_request(const Channel *channel) {
@@ -131,6 +136,11 @@ void channel_serve(Channel *channel, Bytes request, Encoding encoding, Work *wor
 
 void channel_finish_reply(Channel *channel, size_t start, Served served) {
     const Protocol *protocol = channel->protocol;
+    if (channel->session && session_is_turned_away(channel->session)) {
+        channel->output.buffer.size = start;
+        channel_dismiss(channel, DISMISS_FULL, &channel->server->dismiss_errors[DISMISS_FULL]);
+        return;
+    }
     channel->parked = served.parked;
     channel->wait_seconds = served.wait_seconds;
     if (served.parked) {

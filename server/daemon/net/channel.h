@@ -94,6 +94,9 @@ bool channel_is_ready(const Channel *channel);
 // True if it is ready or parked: there is work to do even if nothing more arrives.
 bool channel_has_work(const Channel *channel);
 
+// It came when the server was full, and has yet to turn out to be the writer of a match.
+bool channel_is_on_probation(const Channel *channel);
+
 // True if a request has begun to arrive and has not been run.
 bool channel_has_request(const Channel *channel);
 

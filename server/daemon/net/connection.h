@@ -51,6 +51,7 @@ typedef struct Connection {
     int events;                 // what the loop watches for
     ByteQueue arrived;          // read while a worker had the input
     bool authenticated;         // the channel's, as of the last run of the job
+    bool on_probation;          // likewise
     size_t allowance;           // what may yet be read while it is not authenticated
     bool input_ended;           // the client has closed its side, and may still be reading
     const Error *dismiss_error; // set once what arrives is no longer run
@@ -62,10 +63,12 @@ typedef struct Connection {
     uv_poll_t poll;
     uv_timer_t timer;
     int open_handles;
-    bool rejected;
+    bool is_counted; // towards --max-connections; otherwise it is in the `probation` list
+    uint64_t opened_at;
     uint64_t last_progress;
     uint64_t unauthenticated_since;
     TAILQ_ENTRY(Connection) link;
+    TAILQ_ENTRY(Connection) probation_link;
 } Connection;
 
 // For whoever holds the lock, unless noted.

@@ -63,6 +63,7 @@ static void take_what_arrived(Connection *connection) {
     connection->only_sending = false;
     connection->backlog = channel_has_work(channel) ? byte_queue_size(&channel->input) : 0;
     connection->authenticated = channel->authenticated;
+    connection->on_probation = channel_is_on_probation(channel);
     connection->job.has_priority = channel->session && session_runs_match(channel->session);
     connection->made_progress = true;
 }
@@ -78,6 +79,7 @@ static bool job_finish(Job *job) {
     Connection *connection = CONTAINER_OF(job, Connection, job);
     bool again = false;
     uv_mutex_lock(&connection->lock);
+    bool was_on_probation = connection->on_probation;
     if (connection->phase == PHASE_FREEING) {
         connection->phase = PHASE_FREED;
     } else {
@@ -88,7 +90,7 @@ static bool job_finish(Job *job) {
         }
     }
     // Under the lock, since the loop may free the connection as soon as that is let go.
-    if (connection->phase == PHASE_FREED || needs_loop(connection)) {
+    if (connection->phase == PHASE_FREED || was_on_probation || needs_loop(connection)) {
         inbox_post(connection->inbox, &connection->inbox_node);
     }
     uv_mutex_unlock(&connection->lock);

@@ -9,8 +9,6 @@
 // A refused body up to this size is read all the same, so that the connection can be kept.
 #define MAX_SKIPPED_BODY ((uint64_t)16 << 10)
 
-#define MAX_RESPONSE_HEAD 1024
-
 static const char *reason_of(int status) {
     static const char *const reasons[HTTP_STATUS_COUNT] = {
         [200] = "OK",
@@ -184,7 +182,7 @@ static void refuse_if_compressed(Transaction *transaction) {
 
 static void take_head(Transaction *transaction, const HttpHead *head) {
     transaction->head = head;
-    transaction->is_last = !head->keep_alive;
+    transaction->is_last = !head->keep_alive || channel_is_on_probation(transaction->channel);
     choose_encoding(transaction);
     route_resolve(transaction);
     refuse_if_compressed(transaction);

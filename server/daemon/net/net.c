@@ -21,12 +21,10 @@
 
 #define MAX_ACCEPTS_AT_ONCE 64
 
-// A full server waits this long before it turns a client away: it may have yet to learn that the
-// same client has closed another connection.
+// A full server waits this long before it puts a client on probation: it may have yet to learn that
+// the same client has closed another connection.
 #define GRACE_MILLISECONDS 20
-
-// Beyond this many, a client that is turned away is not given time to read why.
-#define MAX_REJECTING 12
+#define MAX_WAITING 12
 
 // A listening socket, and the protocol of its clients.
 typedef struct Acceptor {
@@ -48,7 +46,7 @@ struct Net {
     uv_timer_t sweeper;
     uint64_t sweeps;
     uv_timer_t grace;
-    WaitingClient waiting[MAX_REJECTING];
+    WaitingClient waiting[MAX_WAITING];
     size_t waiting_count;
     uv_signal_t signals[3];
     uint64_t stopped_at;
@@ -87,11 +85,7 @@ static bool reject_with_spare(Net *net, const Acceptor *acceptor) {
     return socket >= 0;
 }
 
-static bool is_full(const Reactor *reactor) {
-    return reactor->server.traffic.connections >= reactor->server.limits.connections.most;
-}
-
-static void admit_or_reject_waiting(uv_timer_t *grace) {
+static void open_waiting(uv_timer_t *grace) {
     Net *net = grace->data;
     for (size_t i = 0; i < net->waiting_count; i++) {
         const WaitingClient *client = &net->waiting[i];
@@ -100,8 +94,7 @@ static void admit_or_reject_waiting(uv_timer_t *grace) {
             close(
                 client->socket); // it has closed with nothing sent, and must not take the free slot
         } else {
-            connection_open(&net->reactor, client->socket, &client->peer, client->protocol,
-                            is_full(&net->reactor));
+            connection_open(&net->reactor, client->socket, &client->peer, client->protocol);
         }
     }
     net->waiting_count = 0;
@@ -116,13 +109,11 @@ static bool accept_one(Net *net, const Acceptor *acceptor) {
         return (errno == EMFILE || errno == ENFILE) && net->spare >= 0 &&
                reject_with_spare(net, acceptor);
     }
-    if (!is_full(reactor)) {
-        connection_open(reactor, socket, &peer, acceptor->protocol, false);
-    } else if (reactor->rejecting + net->waiting_count >= MAX_REJECTING) {
-        reject_at_once(net, acceptor, socket, &peer);
+    if (!reactor_is_full(reactor) || net->waiting_count == MAX_WAITING) {
+        connection_open(reactor, socket, &peer, acceptor->protocol);
     } else {
         net->waiting[net->waiting_count++] = (WaitingClient){socket, peer, acceptor->protocol};
-        uv_timer_start(&net->grace, admit_or_reject_waiting, GRACE_MILLISECONDS, 0);
+        uv_timer_start(&net->grace, open_waiting, GRACE_MILLISECONDS, 0);
     }
     return true;
 }
@@ -207,7 +198,7 @@ static void on_signal(uv_signal_t *handle, int number) {
          acceptor++) {
         on_acceptor(&acceptor->poll, 0, UV_READABLE);
     }
-    admit_or_reject_waiting(&net->grace);
+    open_waiting(&net->grace);
     net->reactor.server.stopping = true;
     net->stopped_at = uv_now(&net->reactor.loop);
     close_acceptors(net, &http_protocol); // which stays, for /readyz to fail
@@ -331,7 +322,7 @@ void net_run(Net *net) {
         uv_run(&reactor->loop, UV_RUN_ONCE);
     }
     close_acceptors(net, NULL);
-    admit_or_reject_waiting(&net->grace);
+    open_waiting(&net->grace);
     for_each_connection(net, connection_drop);
     while (!TAILQ_EMPTY(&reactor->connections)) {
         uv_run(&reactor->loop, UV_RUN_ONCE);

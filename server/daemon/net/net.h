@@ -25,7 +25,7 @@ typedef struct NetOptions {
 } NetOptions;
 
 // Descriptors that the server needs besides one for each endpoint and connection: the loop's own,
-// and those of clients that are being told that it is full.
+// and those of clients that wait to be let in.
 #define NET_SPARE_DESCRIPTORS 32
 
 // Listens on every endpoint, or on none. Unblocks SIGHUP, so that one that came earlier is seen.

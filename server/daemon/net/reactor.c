@@ -12,6 +12,11 @@
 
 #define UNAUTHENTICATED_MILLISECONDS (UINT64_C(1000) * UNAUTHENTICATED_SECONDS)
 
+#define PROBATION_MILLISECONDS 2000
+
+// One more displaces the oldest, so that clients who stay silent cannot shut a probe out.
+#define MAX_ON_PROBATION 128
+
 // Workers can post as fast as the loop answers, and it has sockets to see to as well.
 #define MAX_POSTS_AT_ONCE 256
 
@@ -21,15 +26,43 @@ static void connection_update(Connection *connection);
 // Probes and scrapes come over HTTP all day, and are not news.
 static LogLevel log_level_of(const Connection *connection) {
     bool is_session = connection->channel.protocol->is_session;
-    return is_session && !connection->rejected ? LOG_INFO : LOG_DEBUG;
+    return is_session && connection->is_counted ? LOG_INFO : LOG_DEBUG;
 }
 
 static void on_handle_closed(uv_handle_t *handle) {
     Connection *connection = handle->data;
     if (--connection->open_handles == 0) {
         uv_mutex_destroy(&connection->lock);
+        budget_release(connection->channel.session_options.budget);
         memory_free(connection);
     }
+}
+
+static void leave_probation(Connection *connection) {
+    if (connection->probation_link.tqe_prev) {
+        TAILQ_REMOVE(&connection->reactor->probation, connection, probation_link);
+        connection->probation_link.tqe_prev = NULL;
+        connection->reactor->probation_count--;
+    }
+}
+
+// Any connection that counts may be a writer's that has died without a word, or may have taken the
+// place of one. So writers that return may double their number.
+static void count_if_admitted(Connection *connection) {
+    ServerContext *server = &connection->reactor->server;
+    if (connection->is_counted || connection->on_probation || connection->phase >= PHASE_FREEING) {
+        return;
+    }
+    if (server->traffic.connections >= 2 * server->limits.connections.most + MAX_ON_PROBATION) {
+        connection_dismiss(connection, DISMISS_FULL);
+        return;
+    }
+    leave_probation(connection);
+    connection->is_counted = true;
+    server->traffic.connections++;
+    server->traffic.accepted++;
+    LOG(log_level_of(connection), "connected", LOG_TEXT("peer", connection->peer.text),
+        LOG_TEXT("protocol", connection->channel.protocol->name));
 }
 
 static void close_socket(Connection *connection) {
@@ -39,10 +72,10 @@ static void close_socket(Connection *connection) {
     uv_close((uv_handle_t *)&connection->poll, on_handle_closed);
     close(connection->socket);
     byte_queue_fini(&connection->arrived);
-    if (connection->rejected) {
-        reactor->rejecting--;
-    } else {
+    if (connection->is_counted) {
         reactor->server.traffic.connections--;
+    } else {
+        leave_probation(connection);
     }
     connection->phase = PHASE_FREEING;
 }
@@ -126,6 +159,7 @@ static void watch_socket(Connection *connection) {
 // Every event ends here. A worker is woken only once the lock is free for it to take.
 static void advance_and_unlock(Connection *connection) {
     ConnectionPhase before = connection->phase;
+    count_if_admitted(connection);
     if (connection->phase == PHASE_IDLE) {
         advance_idle(connection);
     }
@@ -179,11 +213,29 @@ static void enforce_idle_limits(Connection *connection, uint64_t now) {
     }
 }
 
+// What others took while there was room must not keep a match from growing into it.
+static void take_back_memory(Connection *connection) {
+    const Channel *channel = &connection->channel;
+    bool is_unread = byte_queue_size(&channel->output) > 0;
+    if ((is_unread || channel->parked || channel_has_request(channel)) &&
+        service_wants_back(channel->server->service, channel->session_options.budget) &&
+        !(channel->session && session_runs_match(channel->session))) {
+        connection_dismiss(connection, DISMISS_NO_MEMORY);
+        if (is_unread || channel->parked) {
+            connection_abort(connection);
+        }
+    }
+}
+
 void connection_sweep(Connection *connection) {
     uint64_t now = uv_now(&connection->reactor->loop);
     uv_mutex_lock(&connection->lock);
     if (connection->authenticated) {
         connection->unauthenticated_since = now;
+    }
+    if (connection->on_probation && now - connection->opened_at >= PROBATION_MILLISECONDS &&
+        connection->phase == PHASE_IDLE && !connection->channel.ended) {
+        connection_dismiss(connection, DISMISS_FULL);
     }
     if (connection->phase == PHASE_IDLE) {
         if (connection->made_progress) {
@@ -191,6 +243,7 @@ void connection_sweep(Connection *connection) {
             connection->last_progress = now;
         }
         enforce_idle_limits(connection, now);
+        take_back_memory(connection);
     }
     bool has_lingered = connection->phase == PHASE_LINGERING &&
                         now - connection->last_progress >= LINGER_MILLISECONDS;
@@ -256,6 +309,10 @@ static bool has_gone(void *context) {
     return left;
 }
 
+bool reactor_is_full(const Reactor *reactor) {
+    return reactor->server.traffic.connections >= reactor->server.limits.connections.most;
+}
+
 static Connection *connection_new(Reactor *reactor, int socket, const AddressText *peer,
                                   const Protocol *protocol, Error *error) {
     // Not charged to the budget: --max-connections bounds these, and a server that is short of
@@ -264,9 +321,12 @@ static Connection *connection_new(Reactor *reactor, int socket, const AddressTex
     if (!connection) {
         return NULL;
     }
-    int status = uv_poll_init_socket(&reactor->loop, &connection->poll, socket);
+    Budget *budget = service_new_budget(reactor->server.service, NO_LIMIT, error);
+    int status =
+        budget ? uv_poll_init_socket(&reactor->loop, &connection->poll, socket) : UV_ENOMEM;
     if (status != 0) {
         error_set(error, ERROR_UNAVAILABLE, "%s", uv_strerror(status));
+        budget_release(budget);
         memory_free(connection);
         return NULL;
     }
@@ -280,19 +340,42 @@ static Connection *connection_new(Reactor *reactor, int socket, const AddressTex
     connection->peer = *peer;
     connection->job = connection_job;
     connection->job.timeout = &reactor->server.timeout;
-    SessionOptions options = {
-        .peer = connection->peer.text, .wake = wake, .has_gone = has_gone, .context = connection};
+    SessionOptions options = {.peer = connection->peer.text,
+                              .budget = budget,
+                              .on_probation = reactor_is_full(reactor),
+                              .wake = wake,
+                              .has_gone = has_gone,
+                              .context = connection};
     channel_init(&connection->channel, &reactor->server, protocol, &options);
-    connection->arrived.buffer.budget = connection->channel.input.buffer.budget;
+    connection->arrived.buffer.budget = budget;
     connection->authenticated = connection->channel.authenticated;
+    connection->on_probation = options.on_probation;
+    connection->opened_at = uv_now(&reactor->loop);
     connection->allowance = UNAUTHENTICATED_BYTES;
     connection->step_start = SIZE_MAX;
     connection->last_progress = connection->unauthenticated_since = uv_now(&reactor->loop);
     return connection;
 }
 
+// It is told why if the socket takes that at once.
+static void displace(Connection *connection) {
+    leave_probation(connection);
+    uv_mutex_lock(&connection->lock);
+    connection_dismiss(connection, DISMISS_FULL);
+    advance_and_unlock(connection);
+    connection_drop(connection);
+}
+
+static void begin_probation(Connection *connection) {
+    Reactor *reactor = connection->reactor;
+    TAILQ_INSERT_TAIL(&reactor->probation, connection, probation_link);
+    if (++reactor->probation_count > MAX_ON_PROBATION) {
+        displace(TAILQ_FIRST(&reactor->probation));
+    }
+}
+
 void connection_open(Reactor *reactor, int socket, const AddressText *peer,
-                     const Protocol *protocol, bool rejected) {
+                     const Protocol *protocol) {
     Error error = {0};
     Connection *connection = connection_new(reactor, socket, peer, protocol, &error);
     if (!connection) {
@@ -302,20 +385,13 @@ void connection_open(Reactor *reactor, int socket, const AddressText *peer,
     }
     TAILQ_INSERT_TAIL(&reactor->connections, connection, link);
     reactor->to_drain += !connection->channel.began_in_shutdown;
-    connection->rejected = rejected;
-    LOG(log_level_of(connection), "connected", LOG_TEXT("peer", peer->text),
-        LOG_TEXT("protocol", protocol->name));
-    bool has_memory = rejected || !protocol->is_session ||
-                      channel_begin_session(&connection->channel, NULL, NULL, &error);
+    if (connection->on_probation) {
+        begin_probation(connection);
+    }
+    bool has_memory =
+        !protocol->is_session || channel_begin_session(&connection->channel, NULL, NULL, &error);
 
     uv_mutex_lock(&connection->lock);
-    if (rejected) {
-        reactor->rejecting++;
-        connection_dismiss(connection, DISMISS_FULL);
-    } else {
-        reactor->server.traffic.connections++;
-        reactor->server.traffic.accepted++;
-    }
     if (!has_memory) {
         connection_dismiss(connection, DISMISS_NO_MEMORY);
     }
@@ -366,6 +442,7 @@ bool reactor_init(Reactor *reactor, Error *error) {
                          uv_strerror(status));
     }
     TAILQ_INIT(&reactor->connections);
+    TAILQ_INIT(&reactor->probation);
     TAILQ_INIT(&reactor->inbox.nodes);
     uv_async_init(&reactor->loop, &reactor->inbox.wakeup, on_inbox);
     uv_mutex_init(&reactor->inbox.lock);

@@ -9,8 +9,9 @@ struct Reactor {
     uv_loop_t loop;
     Inbox inbox; // connections that other threads want the loop to look at
     TAILQ_HEAD(, Connection) connections;
-    size_t rejecting; // connections that are open only to hear that the server is full
-    size_t to_drain;  // those that shutdown waits for: not yet freed, and older than the signal
+    TAILQ_HEAD(, Connection) probation; // those that came while the server was full; oldest first
+    size_t probation_count;
+    size_t to_drain; // those that shutdown waits for: not yet freed, and older than the signal
 };
 
 // `server` must have been given its service, pool, limits and policy.
@@ -19,9 +20,12 @@ MUST_USE bool reactor_init(Reactor *reactor, Error *error);
 // The loop's other handles must have been closed.
 void reactor_fini(Reactor *reactor);
 
-// Takes the socket over. A connection that is `rejected` is only told that the server is full.
+bool reactor_is_full(const Reactor *reactor);
+
+// Takes the socket over. If the server is full, the client is on probation: it has a moment to show
+// itself to be a probe, or a writer that returns to its match.
 void connection_open(Reactor *reactor, int socket, const AddressText *peer,
-                     const Protocol *protocol, bool rejected);
+                     const Protocol *protocol);
 
 // Enforces the limits on time. Call it a few times a second.
 void connection_sweep(Connection *connection);

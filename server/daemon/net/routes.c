@@ -88,13 +88,19 @@ static bool get_readiness(Transaction *transaction) {
     return get_health(transaction);
 }
 
+// The page is wanted most when memory is short.
 static bool get_metrics(Transaction *transaction) {
     ServerContext *server = transaction->channel->server;
     Buffer *page = reply_of(transaction);
+    Error *refusal = &transaction->refusal;
     transaction->media_type = MEDIA_METRICS;
-    return service_print_metrics(server->service, page, &transaction->refusal) &&
-           traffic_print_metrics(&server->traffic, pool_load(server->pool), page,
-                                 &transaction->refusal);
+    service_set_urgency(server->service, page->budget, true);
+    bool printed =
+        service_print_metrics(server->service, page, refusal) &&
+        traffic_print_metrics(&server->traffic, pool_load(server->pool), page, refusal) &&
+        buffer_reserve(page, MAX_RESPONSE_HEAD, refusal);
+    service_set_urgency(server->service, page->budget, false);
+    return printed;
 }
 
 static bool get_inspector(Transaction *transaction) {
@@ -178,10 +184,26 @@ static bool find_route(Transaction *transaction) {
                      route->method, head->method);
 }
 
+// A full server is alive, and ready for the matches that it has. What a session may do is for the
+// service to say.
+static void refuse_if_unavailable(Transaction *transaction) {
+    const Channel *channel = transaction->channel;
+    ServerContext *server = channel->server;
+    bool (*handler)(Transaction *) = transaction->route->handler;
+    bool is_probe = handler == get_health || handler == get_readiness || handler == get_metrics;
+    bool is_session = handler == get_socket || handler == post_commands;
+    if (channel->began_in_shutdown && handler != get_health) {
+        error_set(&transaction->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
+    } else if (channel_is_on_probation(channel) && !is_probe && !is_session) {
+        transaction->refusal = server->dismiss_errors[DISMISS_FULL];
+        traffic_note_dismissal(&server->traffic, DISMISS_FULL, channel->session_options.peer,
+                               &transaction->refusal);
+    }
+}
+
 void route_resolve(Transaction *transaction) {
     if (guard_origin(transaction) && find_route(transaction) &&
-        guard_token(transaction, transaction->route->need) &&
-        transaction->channel->began_in_shutdown && transaction->route->handler != get_health) {
-        error_set(&transaction->refusal, ERROR_UNAVAILABLE, "the server is shutting down");
+        guard_token(transaction, transaction->route->need)) {
+        refuse_if_unavailable(transaction);
     }
 }

@@ -7,6 +7,8 @@
 #define MEDIA_JSON "application/json"
 #define MEDIA_TEXT "text/plain; charset=utf-8"
 
+#define MAX_RESPONSE_HEAD 1024
+
 typedef struct Route Route;
 
 typedef struct Transaction {

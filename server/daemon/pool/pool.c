@@ -18,7 +18,7 @@ static void thread_tidy(PoolThread *thread, int64_t started, int64_t now) {
     }
     arena_reset(&thread->work.scratch, keep);
     arena_reset(&thread->work.results, keep);
-    budget_set_headroom(thread->work.scratch.budget, 0);
+    budget_set_headroom(thread->work.scratch.budget, options->headroom);
     error_clear(&thread->work.error);
 }
 

@@ -52,7 +52,7 @@ typedef struct PoolOptions {
     Budget *budget;       // what the arenas are charged to
     size_t scratch_bytes; // the limit on one thread's arenas
     size_t kept_bytes;    // what a busy thread may keep of each arena between jobs
-    size_t headroom;      // and nothing, while no more than this of `budget` is free
+    size_t headroom;      // what they leave free of `budget`, unless a job says otherwise
     bool simd;
     int32_t max_oversubscribed; // jobs that may run beyond `workers` while those are not polling
 } PoolOptions;

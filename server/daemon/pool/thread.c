@@ -39,6 +39,7 @@ PoolThread *thread_new(Pool *pool, Error *error) {
     }
     Budget *budget =
         budget_new(options->budget, (Limit){options->scratch_bytes, "--max-scratch-bytes"}, error);
+    budget_set_headroom(budget, options->headroom);
     thread->pool = pool;
     thread->work = (Work){.scratch.budget = budget,
                           .results.budget = budget,

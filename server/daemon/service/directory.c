@@ -208,6 +208,9 @@ bool directory_evict(Directory *directory) {
     }
     pthread_mutex_lock(&directory->lock);
     SharedWorld *shared = TAILQ_FIRST(&directory->idle);
+    while (shared && shared_world_is_running(shared)) {
+        shared = TAILQ_NEXT(shared, idle_link);
+    }
     if (shared) {
         unlist(directory, shared);
     }

@@ -44,6 +44,6 @@ void directory_drop(Directory *directory, SharedWorld *shared);
 // Drops the worlds that have been idle for longer than they may linger.
 void directory_expire(Directory *directory);
 
-// Drops a reader's copy, or else the world that has been idle for longest. False if there is
-// neither.
+// Drops a reader's copy, or else the world that has been idle for longest, but no match that waits
+// for its writer. False if there is neither.
 bool directory_evict(Directory *directory);

@@ -3,9 +3,6 @@
 #include "telemetry/clock.h"
 #include "telemetry/log.h"
 
-// A parked request keeps its memory for as long as it likes. Above this, that counts as growth.
-#define SMALL_PARK_BYTES (64 * KIB)
-
 static Served refuse(Session *session, Encoding encoding, Buffer *out, Work *work) {
     uint32_t id = session->exchange.batch.reader.id;
     session_end_exchange(session);
@@ -19,9 +16,7 @@ static bool park(Session *session, bool may_park, Work *work) {
         return error_set(&work->error, ERROR_UNAVAILABLE,
                          "the server cannot wait: it is shutting down");
     }
-    if ((batch_size_to_hold(batch) > SMALL_PARK_BYTES &&
-         !service_allow_growth(session->service, &work->error)) ||
-        !batch_hold(batch, &work->error)) {
+    if (!batch_hold(batch, &work->error)) {
         return false;
     }
     session_end_viewing(session);
@@ -59,10 +54,17 @@ static void check_time_worked(const Session *session, Error *error) {
     }
 }
 
+static void set_urgency(const Session *session, const Work *work) {
+    bool runs_match = session_runs_match(session);
+    service_set_urgency(session->service, session->budget, runs_match);
+    service_set_urgency(session->service, work->scratch.budget, runs_match);
+}
+
 // Gives the next command its result. False if it has parked instead.
 static bool answer_next(Session *session, bool may_park, int64_t *clock, Work *work) {
     Exchange *exchange = &session->exchange;
     check_time_worked(session, &work->error);
+    set_urgency(session, work);
     Call call;
     const PbCommand *command = batch_next(&exchange->batch, &call, work);
     Outcome outcome = command ? session_run(session, &call, command) : OUTCOME_FAILED;
@@ -123,16 +125,10 @@ static Served carry_on(Session *session, bool may_park, Buffer *out, Work *work)
     return (Served){.must_close = !delivered};
 }
 
-// Only a session that runs a match may work in the memory that is kept for ticks.
-static void prepare_work(const Session *session, Work *work) {
-    service_reset_work(session->service, work);
-    budget_set_headroom(work->scratch.budget,
-                        session_runs_match(session) ? 0 : service_headroom(session->service));
-}
-
 Served session_serve(Session *session, Bytes request, Encoding encoding, Buffer *reply,
                      Work *work) {
-    prepare_work(session, work);
+    service_reset_work(session->service, work);
+    set_urgency(session, work);
     if (!batch_begin(&session->exchange.batch, request, encoding, reply, work)) {
         return refuse(session, encoding, reply, work);
     }
@@ -140,19 +136,19 @@ Served session_serve(Session *session, Bytes request, Encoding encoding, Buffer 
 }
 
 Served session_resume(Session *session, Buffer *reply, Work *work) {
-    prepare_work(session, work);
+    service_reset_work(session->service, work);
     return carry_on(session, true, reply, work);
 }
 
 Served session_interrupt(Session *session, Buffer *reply, Work *work) {
-    prepare_work(session, work);
+    service_reset_work(session->service, work);
     return carry_on(session, false, reply, work);
 }
 
 Served session_serve_one_shot(Session *session, const OneShot *one_shot, Bytes request,
                               Encoding encoding, Buffer *reply, Work *work) {
     Exchange *exchange = &session->exchange;
-    prepare_work(session, work);
+    service_reset_work(session->service, work);
     confinement_init(&exchange->one_shot, one_shot->world ? one_shot->world : "");
     if (!rights_check_open(one_shot->rights, exchange->one_shot.world, one_shot->read_only, 0,
                            &work->error) ||

@@ -57,6 +57,9 @@ bool service_print_metrics(Service *service, Buffer *text, Error *error) {
                     "Memory of all worlds, private ones too.", budget_used(service->worlds_budget));
     page_add_metric(&page, "collide_memory_limit_bytes", "gauge",
                     "The value of --max-memory-bytes.", service->limits.memory_bytes.most);
+    page_add_metric(&page, "collide_frames_trimmed_total", "counter",
+                    "Frames that left a history early, for lack of memory.",
+                    metrics->frames_trimmed);
     page_begin_metric(&page, "collide_refusals_total", "counter", "Requests refused as a whole.");
     for (ErrorCode code = ERROR_INVALID; code < ERROR_CODES; code++) {
         page_add_sample(&page, metrics->refusals[code], "code=\"%s\"", code_name(code));

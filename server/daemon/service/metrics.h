@@ -9,6 +9,7 @@
 // Commands are counted by their numbers, and those that this server does not know as 0.
 typedef struct Metrics {
     atomic_uint_fast64_t sessions;
+    atomic_uint_fast64_t frames_trimmed;
     atomic_uint_fast64_t refusals[ERROR_CODES];
     atomic_uint_fast64_t outcomes[COMMAND_NUMBERS][ERROR_CODES];
     Histogram commands[COMMAND_NUMBERS];

@@ -1,19 +1,11 @@
 #include "service/state.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <sys/random.h>
 
 #include "base/platform.h"
+#include "service/memory_policy.h"
 #include "telemetry/log.h"
-
-// Shares of --max-memory-bytes. Above the first, nothing may grow. What is left above the second is
-// for requests and replies alone, so one large upload cannot take what other worlds' ticks need.
-#define SHORT_PERCENT 80
-#define WORLDS_PERCENT 90
-
-// Kept free for the ticks of matches; see service_headroom.
-#define HEADROOM_PERCENT 5
 
 // Sessions keep their trees of past moments only while all of those fit in this share.
 #define KEPT_TREES_PERCENT 5
@@ -37,34 +29,21 @@ static bool make_boot_id(Service *service, Error *error) {
     return true;
 }
 
-static bool evict_idle_world(void *directory) {
-    return directory_evict(directory);
-}
-
 Service *service_new(const ServiceOptions *options, Error *error) {
     Service *service = memory_new_zeroed(NULL, sizeof *service, error);
     if (!service) {
         return NULL;
     }
-    Limit memory = options->limits.memory_bytes;
-    Limit worlds = {percent_of(memory.most, WORLDS_PERCENT),
-                    "the worlds' share of --max-memory-bytes"};
     service->limits = options->limits;
     service->next_lease = entropy_start_series(service);
-    service->budget = budget_new(NULL, memory, error);
-    service->worlds_budget = budget_new(service->budget, worlds, error);
-    service->buffers_budget = budget_new(service->budget, memory, error);
-    service->members_budget = budget_new(service->budget, memory, error);
+    bool has_budgets = memory_policy_init(service, error);
+    service->members_budget = budget_new(service->budget, service->limits.memory_bytes, error);
     directory_init(&service->directory, &service->limits, service->budget);
     keyring_init(&service->keyring, &options->tokens.write, &options->tokens.read);
-    if (!service->budget || !service->worlds_budget || !service->buffers_budget ||
-        !service->members_budget || !make_boot_id(service, error)) {
+    if (!has_budgets || !service->members_budget || !make_boot_id(service, error)) {
         service_free(service);
         return NULL;
     }
-    // One upload can pass both shares. It must not fail for the sake of a world that nobody is in.
-    budget_set_reclaim(service->worlds_budget, evict_idle_world, &service->directory);
-    budget_set_headroom(service->buffers_budget, service_headroom(service));
     return service;
 }
 
@@ -72,7 +51,6 @@ void service_free(Service *service) {
     directory_fini(&service->directory);
     keyring_fini(&service->keyring);
     budget_release(service->members_budget);
-    budget_release(service->buffers_budget);
     budget_release(service->worlds_budget);
     budget_release(service->budget);
     memory_free(service);
@@ -80,14 +58,6 @@ void service_free(Service *service) {
 
 Budget *service_budget(Service *service) {
     return service->budget;
-}
-
-size_t service_headroom(const Service *service) {
-    return percent_of(service->limits.memory_bytes.most, HEADROOM_PERCENT);
-}
-
-Budget *service_buffers_budget(Service *service) {
-    return service->buffers_budget;
 }
 
 Rights service_rights(Service *service, Bytes token) {
@@ -98,36 +68,6 @@ size_t service_replace_tokens(Service *service, const ServerTokens *tokens) {
     return keyring_replace(&service->keyring, &tokens->write, &tokens->read);
 }
 
-static bool is_past_short_mark(const Service *service) {
-    return budget_used(service->budget) >
-           percent_of(service->limits.memory_bytes.most, SHORT_PERCENT);
-}
-
-// Drops readers' copies and idle worlds while memory is short. True if it still is.
-static bool is_short_of_memory(Service *service) {
-    while (is_past_short_mark(service)) {
-        if (!directory_evict(&service->directory)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool refuse_growth(const Service *service, Error *error) {
-    return error_set(error, ERROR_LIMIT,
-                     "nothing may grow while more than %d%% of --max-memory-bytes (%" PRIu64
-                     ") is in use",
-                     SHORT_PERCENT, service->limits.memory_bytes.most);
-}
-
-bool service_allow_growth(Service *service, Error *error) {
-    return !is_short_of_memory(service) || refuse_growth(service, error);
-}
-
-bool service_allow_copy(const Service *service, Error *error) {
-    return !is_past_short_mark(service) || refuse_growth(service, error);
-}
-
 bool service_may_keep_trees(const Service *service) {
     return budget_used(service->members_budget) <=
            percent_of(service->limits.memory_bytes.most, KEPT_TREES_PERCENT);
@@ -135,10 +75,7 @@ bool service_may_keep_trees(const Service *service) {
 
 void service_tidy(Service *service) {
     directory_expire(&service->directory);
-    if (is_short_of_memory(service)) {
-        LOG(LOG_WARN, "memory is short", LOG_NUMBER("bytes", budget_used(service->budget)),
-            LOG_NUMBER("limit", service->limits.memory_bytes.most));
-    }
+    memory_policy_tidy(service);
 }
 
 void service_reset_work(const Service *service, Work *work) {

@@ -35,11 +35,17 @@ void service_free(Service *service);
 // --max-memory-bytes. Arenas are charged to it, as worlds are.
 Budget *service_budget(Service *service);
 
-// How much of it all else must leave free for the arenas of steady ticks.
+// How much of it is kept for the requests of matches.
 size_t service_headroom(const Service *service);
 
-// The part of it for requests that have yet to run, and replies that have yet to be read.
-Budget *service_buffers_budget(Service *service);
+// A budget for what is no world, such as a connection's buffers. It leaves the headroom free.
+MUST_USE Budget *service_new_budget(Service *service, Limit limit, Error *error);
+
+// Lets such a budget use the headroom, or no longer.
+void service_set_urgency(const Service *service, Budget *budget, bool is_urgent);
+
+// Whether the headroom is being used up while that budget holds more than a little.
+bool service_wants_back(const Service *service, const Budget *budget);
 
 // Drops the worlds that have lingered long enough, or that memory has no room for. Call it about
 // once a second, from a worker.
@@ -62,6 +68,10 @@ typedef struct SessionOptions {
     const char *peer;       // for the log; copied
     const char *only_world; // if set, an Open of another world is INVALID; copied
     const Rights *rights;   // what the client has shown a token for already, or NULL; copied
+    Budget *budget; // from service_new_budget, or NULL; borrowed. The session sets its urgency
+    // The server is full. The session may only read an empty world, as a probe does, or enter a
+    // match, which ends the probation if it does so as the writer.
+    bool on_probation;
     // Called from any thread when a parked request can go on, perhaps before session_serve has
     // said that it is parked. Never called once session_free has returned.
     void (*wake)(void *context);
@@ -82,7 +92,13 @@ bool session_is_authenticated(const Session *session);
 // Whether the server no longer has the token that let it in. Its commands are DENIED.
 bool session_is_revoked(const Session *session);
 
-// Whether it has made a Step, and so may have players who wait for the next.
+// True from its start `on_probation` until it has returned to a match.
+bool session_is_on_probation(const Session *session);
+
+// Whether it has asked for more than probation allows. Its reply is then not worth sending.
+bool session_is_turned_away(const Session *session);
+
+// Whether it is the writer of a match that is running, and so has players who wait for it.
 bool session_runs_match(const Session *session);
 
 typedef struct Served {

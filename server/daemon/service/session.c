@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "service/describe.h"
+#include "service/memory_policy.h"
 #include "telemetry/clock.h"
 #include "telemetry/log.h"
 
@@ -13,16 +14,19 @@ void confinement_init(Confinement *confinement, const char *world) {
 }
 
 Session *session_new(Service *service, const SessionOptions *options, Error *error) {
-    Session *session = memory_new_zeroed(service->budget, sizeof *session, error);
+    Budget *budget = options->budget ? options->budget : service->budget;
+    Session *session = memory_new_zeroed(budget, sizeof *session, error);
     if (!session) {
         return NULL;
     }
     session->service = service;
+    session->budget = budget;
+    session->on_probation = options->on_probation;
     session->client = (ClientHooks){options->wake, options->has_gone, options->context};
     (void)snprintf(session->peer, sizeof session->peer, "%s", options->peer ? options->peer : "");
     confinement_init(&session->confinement, options->only_world);
     session->rights = options->rights ? *options->rights : service_rights(service, (Bytes){0});
-    batch_init(&session->exchange.batch, &service->limits.engine, service->budget);
+    batch_init(&session->exchange.batch, &service->limits.engine, budget);
     service->metrics.sessions++;
     return session;
 }
@@ -46,8 +50,17 @@ bool session_is_revoked(const Session *session) {
     return key_is_revoked(session->rights.key) || key_is_revoked(session->world_key);
 }
 
+bool session_is_on_probation(const Session *session) {
+    return session->on_probation;
+}
+
+bool session_is_turned_away(const Session *session) {
+    return session->turned_away;
+}
+
 bool session_runs_match(const Session *session) {
-    return session->has_stepped;
+    const Membership *member = session->member;
+    return member && !member->reads && shared_world_is_running(member->shared);
 }
 
 static void no_such_world(const char *name, const char *field, Error *error) {
@@ -73,15 +86,16 @@ static bool check_source(Service *service, const OpenOptions *open, Error *error
     return error->code == ERROR_NONE;
 }
 
+// One with a lease is a match that was running before a restart, or before a long break.
 static bool allow_world(Service *service, const OpenOptions *open, Error *error) {
-    if (open->read_only) {
-        return !open->copy_of[0] || service_allow_copy(service, error);
-    }
-    return !(open->world[0] || open->copy_of[0]) || service_allow_growth(service, error);
+    bool is_empty_and_private = !open->world[0] && !open->copy_of[0];
+    return is_empty_and_private || open->lease != 0 ||
+           memory_policy_admit_world(service, !open->read_only, error);
 }
 
 // It is not yet in the directory.
-static SharedWorld *make_world(Service *service, const OpenOptions *open, Work *work) {
+static SharedWorld *make_world(const Session *session, const OpenOptions *open, Work *work) {
+    Service *service = session->service;
     Error *error = &work->error;
     Directory *directory = &service->directory;
     bool copies = open->copy_of[0] != '\0';
@@ -96,7 +110,7 @@ static SharedWorld *make_world(Service *service, const OpenOptions *open, Work *
     if (source || !copies) {
         // A reader's own world never grows, and a server that is short of memory must still admit
         // readers.
-        Budget *budget = open->read_only ? service->budget : service->worlds_budget;
+        Budget *budget = open->read_only ? session->budget : service->worlds_budget;
         shared = shared_world_new(open->world, source, open->with_history, &service->limits, budget,
                                   error);
     }
@@ -132,7 +146,7 @@ static Membership *find_membership(Session *session, const OpenOptions *open, bo
         error_at(error, ERROR_INVALID, "copy_of",
                  "a copy starts with no frame, so a reader would find it empty; set with_history");
     } else if (!shared) {
-        shared = make_world(service, open, work);
+        shared = make_world(session, open, work);
     }
     if (!shared) {
         return NULL;
@@ -195,8 +209,43 @@ static void log_open(const Session *session, const OpenOptions *open, bool creat
     }
 }
 
+static bool returns_to_match(Service *service, const OpenOptions *open) {
+    SharedWorld *shared = directory_find(&service->directory, open->world);
+    bool is_running = shared && shared_world_is_running(shared);
+    shared_world_release(shared);
+    return is_running || open->lease != 0;
+}
+
+static bool check_probation(Session *session, const OpenOptions *open, Error *error) {
+    if (!session->on_probation) {
+        return true;
+    }
+    bool is_probe = open->read_only && !open->world[0] && !open->copy_of[0];
+    session->turned_away |= !is_probe && !returns_to_match(session->service, open);
+    return !session->turned_away || error_set(error, ERROR_UNAVAILABLE, "the server is full");
+}
+
+// A writer that moves on to another world has ended its match; one with a lease goes on with one.
+static void take_up_pending(Session *session, const OpenOptions *open) {
+    const Membership *last = session->member;
+    if (last && last->shared != session->pending->shared) {
+        membership_end_match(last);
+    }
+    session_leave(session);
+    session->member = session->pending;
+    session->pending = NULL;
+    session->rights = *open->rights;
+    session->rights.lapsed = false;
+    session->world_key = session->rights.key;
+    session->on_probation &= open->read_only;
+    if (open->lease != 0) {
+        shared_world_note_tick(session->member->shared);
+    }
+}
+
 Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, Work *work) {
-    if (!check_source(session->service, open, &work->error)) {
+    if (!check_probation(session, open, &work->error) ||
+        !check_source(session->service, open, &work->error)) {
         give_up_pending(session);
         return OUTCOME_FAILED;
     }
@@ -209,12 +258,7 @@ Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, W
         }
     } while (admission == ADMISSION_STALE || admission == ADMISSION_AMENDED);
     if (admission == ADMISSION_GRANTED) {
-        session_leave(session);
-        session->member = session->pending;
-        session->pending = NULL;
-        session->rights = *open->rights;
-        session->rights.lapsed = false;
-        session->world_key = session->rights.key;
+        take_up_pending(session, open);
         log_open(session, open, created);
         return OUTCOME_DONE;
     }
@@ -279,4 +323,5 @@ void session_end_exchange(Session *session) {
     batch_end(&exchange->batch);
     exchange->one_shot.applies = exchange->must_enter = false;
     exchange->worked = 0;
+    service_set_urgency(session->service, session->budget, session_runs_match(session));
 }

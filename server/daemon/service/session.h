@@ -19,8 +19,7 @@ typedef struct OpenOptions {
 // session stays where it was.
 MUST_USE Outcome session_enter(Session *session, const OpenOptions *open, Reply *reply, Work *work);
 
-// Runs any command, in the session's world. This fills in the call's world, cache and growth
-// policy.
+// Runs any command, in the session's world. This fills in the call's world and cache.
 MUST_USE Outcome session_run(Session *session, Call *call, const PbCommand *command);
 
 // Its next command will find it in a new private world.

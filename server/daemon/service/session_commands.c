@@ -4,6 +4,7 @@
 #include "message/frame_wait.h"
 #include "message/read_open.h"
 #include "service/describe.h"
+#include "service/memory_policy.h"
 #include "service/session.h"
 #include "telemetry/log.h"
 
@@ -114,12 +115,8 @@ static SessionCommand *const session_commands[COMMAND_NUMBERS] = {
     [COMMAND(AWAIT_FRAME)] = await_frame,
 };
 
-static bool allow_growth(void *service, Error *error) {
-    return service_allow_growth(service, error);
-}
-
 // Gives the call the session's world, which is a new private one if it has opened none.
-static bool lend_world(Session *session, Call *call) {
+static bool lend_world(Session *session, Call *call, uint32_t command) {
     OpenOptions private = {.world = "",
                            .copy_of = "",
                            .read_only = session->rights.access == ACCESS_READ,
@@ -130,18 +127,33 @@ static bool lend_world(Session *session, Call *call) {
     Membership *member = session->member;
     call->world = member->reads ? NULL : member->shared->world;
     call->cache = member->cache;
-    call->growth = (GrowthPolicy){allow_growth, session->service};
-    return membership_begin_command(member, call->error);
+    if (!membership_begin_command(member, call->error)) {
+        return false;
+    }
+    if (call->world) {
+        memory_policy_limit_world(session->service, member->shared, command);
+    }
+    return true;
+}
+
+// A private world is made even when memory is short, for the sake of commands such as Describe.
+// It must not become a match then, or anyone could have the memory that is kept for those.
+static bool may_begin(Service *service, const SharedWorld *shared) {
+    return shared_world_has_begun(shared) || shared->name[0] ||
+           memory_policy_admit_world(service, true, &(Error){0});
 }
 
 // What the world's other sessions, and its directory, must learn of a command that has succeeded.
-static void publish(Session *session, const PbCommand *command) {
+static void publish(Session *session, const Call *call, const PbCommand *command) {
     SharedWorld *shared = session->member->shared;
     if (command_revises(command)) {
         shared->revision++;
     }
     if (command->command_case == COMMAND(STEP)) {
-        session->has_stepped = true;
+        if (may_begin(session->service, shared)) {
+            shared_world_note_tick(shared);
+        }
+        memory_policy_trim_history(session->service, shared, call->frames_trimmed);
         shared_world_announce_frame(shared);
     } else if (command->command_case == COMMAND(CONFIGURE) &&
                command->configure->linger_seconds != 0) {
@@ -157,7 +169,7 @@ static bool check_allowed(const Session *session, uint32_t number, Error *error)
 static Outcome run_in_world(Session *session, Call *call, const PbCommand *command) {
     uint32_t number = command->command_case;
     if (command_find(number) &&
-        !(check_allowed(session, number, call->error) && lend_world(session, call))) {
+        !(check_allowed(session, number, call->error) && lend_world(session, call, number))) {
         return OUTCOME_FAILED;
     }
     SessionCommand *own = session_commands[number];
@@ -166,7 +178,7 @@ static Outcome run_in_world(Session *session, Call *call, const PbCommand *comma
     }
     Outcome outcome = command_run(call, command);
     if (outcome == OUTCOME_DONE) {
-        publish(session, command);
+        publish(session, call, command);
     }
     return outcome;
 }

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "telemetry/clock.h"
+
 #include "service/rights.h"
 
 #define DEFAULT_LINGER_SECONDS 300
@@ -214,6 +216,7 @@ void shared_world_offer(Membership *member, Bid bid) {
 void shared_world_forget_lease(SharedWorld *shared) {
     pthread_mutex_lock(&shared->lock);
     shared->lease = (WorldLease){0};
+    shared->ticked_at = 0;
     pthread_mutex_unlock(&shared->lock);
 }
 
@@ -225,6 +228,19 @@ Admission shared_world_admit(Membership *member, const Membership *leaving, Erro
     pthread_mutex_unlock(&shared->lock);
     member->admitted = admission == ADMISSION_GRANTED;
     return admission;
+}
+
+void shared_world_note_tick(SharedWorld *shared) {
+    shared->ticked_at = clock_now();
+}
+
+bool shared_world_has_begun(const SharedWorld *shared) {
+    return shared->ticked_at != 0;
+}
+
+bool shared_world_ticked_within(const SharedWorld *shared, double seconds) {
+    int64_t ticked_at = shared->ticked_at;
+    return ticked_at != 0 && clock_seconds(clock_now() - ticked_at) < seconds;
 }
 
 void shared_world_announce_frame(SharedWorld *shared) {
@@ -274,6 +290,15 @@ void membership_free(Membership *member) {
     pthread_mutex_unlock(&shared->lock);
     shared_world_release(shared);
     memory_free(member);
+}
+
+void membership_end_match(const Membership *member) {
+    SharedWorld *shared = member->shared;
+    pthread_mutex_lock(&shared->lock);
+    if (shared->writer == member) {
+        shared->ticked_at = 0;
+    }
+    pthread_mutex_unlock(&shared->lock);
 }
 
 bool membership_begin_command(Membership *member, Error *error) {

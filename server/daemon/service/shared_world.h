@@ -25,6 +25,8 @@ typedef struct SharedWorld {
     atomic_bool dropped;
     _Atomic uint64_t revision;     // changes only while it is `busy`
     _Atomic double linger_seconds; // negative: for ever
+    _Atomic int64_t ticked_at;     // its last Step, or Open with a lease; 0 unless it is a match
+    uint32_t trimmed_to; // the frames that it kept when the log last heard of it; the writer's
 
     pthread_mutex_t lock; // guards the rest of this group
     Membership *writer;   // perhaps one that has yet to be admitted
@@ -119,6 +121,18 @@ Admission shared_world_admit(Membership *member, const Membership *leaving, Erro
 // The world is as one that has never had a writer.
 void shared_world_forget_lease(SharedWorld *shared);
 
+// A world is a match from its first tick. It is running until it has had none for this long, which
+// is the time that a writer has to come back before its world may be dropped for memory.
+#define RUNNING_SECONDS 10
+
+void shared_world_note_tick(SharedWorld *shared);
+bool shared_world_has_begun(const SharedWorld *shared);
+bool shared_world_ticked_within(const SharedWorld *shared, double seconds);
+
+static inline bool shared_world_is_running(const SharedWorld *shared) {
+    return shared_world_ticked_within(shared, RUNNING_SECONDS);
+}
+
 void shared_world_announce_frame(SharedWorld *shared);
 
 // Every member's commands fail from now on.
@@ -130,6 +144,9 @@ MUST_USE Membership *membership_new(SharedWorld *shared, const ClientHooks *clie
 
 // Leaves the world, or the queue for it.
 void membership_free(Membership *member);
+
+// If the member is the writer, its world is no longer a match.
+void membership_end_match(const Membership *member);
 
 // Fails if the member has lost its world.
 MUST_USE bool membership_begin_command(Membership *member, Error *error);

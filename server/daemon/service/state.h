@@ -16,8 +16,7 @@ struct Service {
     char boot_id[2 * BOOT_ID_BYTES + 1];
     _Atomic uint64_t next_lease;
     Budget *budget;
-    Budget *worlds_budget; // a share of it, so that there is always room for requests and replies
-    Budget *buffers_budget;
+    Budget *worlds_budget;  // a share of it, so that there is always room for requests and replies
     Budget *members_budget; // with the trees that members keep between requests
     Directory directory;
     Metrics metrics;
@@ -43,6 +42,7 @@ typedef struct Exchange {
 
 struct Session {
     Service *service;
+    Budget *budget; // for all that it holds but a world that it writes
     ClientHooks client;
     char peer[MAX_PEER + 1];
     Confinement confinement;
@@ -50,15 +50,10 @@ struct Session {
     KeyRef world_key;    // of the one that let it into its world, which may be an earlier one
     Membership *member;  // NULL until a command needs a world
     Membership *pending; // one that is queued to become the writer
-    bool has_stepped;
+    bool on_probation;
+    bool turned_away;
     Exchange exchange;
 };
-
-// Fails with LIMIT if memory is short, even after idle worlds have been dropped for it.
-MUST_USE bool service_allow_growth(Service *service, Error *error);
-
-// The same for a reader's copy, for which nothing is dropped.
-MUST_USE bool service_allow_copy(const Service *service, Error *error);
 
 // Whether a session that has been answered may keep its trees of past moments.
 bool service_may_keep_trees(const Service *service);

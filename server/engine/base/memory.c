@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Enough for a probe, an error or the page of metrics.
-#define SMALL_BLOCK_BYTES ((size_t)64 << 10)
-
 struct Budget {
     Budget *parent;
     const char *name;
@@ -17,7 +14,7 @@ struct Budget {
     atomic_size_t references; // its owner, its children and its blocks
     Reclaim *reclaim;
     void *context;
-    size_t headroom;
+    atomic_size_t headroom;
 };
 
 typedef struct Header {
@@ -64,9 +61,13 @@ void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context) {
     budget->context = context;
 }
 
+bool budget_reclaim(Budget *budget) {
+    return budget->reclaim && budget->reclaim(budget->context);
+}
+
 void budget_set_headroom(Budget *budget, size_t headroom) {
-    if (budget && budget->parent) {
-        budget->headroom = headroom;
+    if (budget) {
+        atomic_store_explicit(&budget->headroom, headroom, memory_order_relaxed);
     }
 }
 
@@ -75,7 +76,7 @@ size_t budget_used(const Budget *budget) {
 }
 
 size_t budget_room(const Budget *budget) {
-    return budget ? budget->limit - budget_used(budget) : SIZE_MAX;
+    return budget ? MIN(budget->limit - budget_used(budget), TOO_MANY_BYTES) : TOO_MANY_BYTES;
 }
 
 // Refunds `first` and its parents, up to and without `end`.
@@ -96,6 +97,13 @@ static bool charge_one(Budget *budget, size_t size, size_t headroom) {
     return true;
 }
 
+// What the budget must leave free in those above it, at its present size.
+static size_t headroom_of(const Budget *budget) {
+    size_t headroom = atomic_load_explicit(&budget->headroom, memory_order_relaxed);
+    size_t used = budget_used(budget);
+    return headroom > 0 && used > SMALL_BUDGET_BYTES ? MAX(headroom, used / HEADROOM_SHARE) : 0;
+}
+
 static bool charge(Budget *first, size_t size, Error *error) {
     const Budget *helper = NULL;
     size_t headroom = 0;
@@ -108,7 +116,7 @@ static bool charge(Budget *first, size_t size, Error *error) {
                                  budget->name, budget->limit);
             }
         }
-        headroom = size > SMALL_BLOCK_BYTES ? budget->headroom : 0;
+        headroom = MAX(headroom, headroom_of(budget));
     }
     return true;
 }

@@ -37,13 +37,21 @@ typedef bool Reclaim(void *context);
 // or in a parent. Call it before the budget is in use.
 void budget_set_reclaim(Budget *budget, Reclaim *reclaim, void *context);
 
-// From now on, any but a small block is refused unless it leaves `headroom` bytes of the parent
-// free, if there is one. Call it while no other thread allocates from the budget.
+// Calls the budget's own once. False if it has none, or that fails.
+bool budget_reclaim(Budget *budget);
+
+// Enough for a small request with its reply, or for an empty world.
+#define SMALL_BUDGET_BYTES ((size_t)40 << 10)
+#define HEADROOM_SHARE 32
+
+// Unless `headroom` is 0, the budget outgrows SMALL_BUDGET_BYTES only while it leaves that much
+// free in each budget above it, and 1 / HEADROOM_SHARE of its own size. So of those that compete,
+// the largest is refused first: Choudhury and Hahne's dynamic threshold. NULL is ignored.
 void budget_set_headroom(Budget *budget, size_t headroom);
 
 size_t budget_used(const Budget *budget);
 
-// What is left below its own limit.
+// What is left below its own limit; TOO_MANY_BYTES at most.
 size_t budget_room(const Budget *budget);
 
 // Uninitialised, and aligned as malloc's. Fails with LIMIT. A NULL budget has no limit.

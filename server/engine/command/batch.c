@@ -110,11 +110,6 @@ uint32_t batch_answer(Batch *batch, Work *work) {
     return batch->number;
 }
 
-size_t batch_size_to_hold(const Batch *batch) {
-    return (size_t)(batch->reader.end - batch->reader.next) + batch->reply.result_start -
-           batch->reply.writer.start;
-}
-
 bool batch_hold(Batch *batch, Error *error) {
     RequestReader *reader = &batch->reader;
     size_t size = (size_t)(reader->end - reader->next);

@@ -55,7 +55,6 @@ uint32_t batch_answer(Batch *batch, Work *work);
 // For a command that must wait: copies the rest of the request and the reply so far out of the
 // caller's memory. batch_next then gives that command again.
 MUST_USE bool batch_hold(Batch *batch, Error *error);
-size_t batch_size_to_hold(const Batch *batch);
 
 // Leaves the whole Response at the end of `out`. Fails only if it was held and cannot be moved.
 MUST_USE bool batch_finish(Batch *batch, Buffer *out, Work *work);

@@ -12,18 +12,10 @@
 #include "message/reply.h"
 #include "world/view_cache.h"
 
-// Lets a host that is short of memory refuse whatever would make a world larger, by failing with
-// LIMIT, while ticks go on.
-typedef struct GrowthPolicy {
-    bool (*allow)(void *context, Error *error); // NULL allows all
-    void *context;
-} GrowthPolicy;
-
-// What a running command has to hand. The host, whoever owns the world, sets the first four.
+// What a running command has to hand. The host, whoever owns the world, sets the first three.
 typedef struct Call {
     World *world; // NULL if it may only be read
     ViewCache *cache;
-    GrowthPolicy growth;
     SoleWorld *sole; // NULL if the host answers the commands about sessions itself
 
     const Limits *limits;
@@ -33,7 +25,8 @@ typedef struct Call {
     Error *error;       // the work's
     Overlays *overlays; // NULL unless a Draw comes later in the request
     bool sealed;
-    Verdict verdict; // of a CheckShot, for hosts that count them
+    Verdict verdict;         // of a CheckShot, for hosts that count them
+    uint32_t frames_trimmed; // by a Step, for lack of memory; likewise
 } Call;
 
 // How a command ends. Only one that concerns other clients, and so a host's own, can wait.
@@ -101,10 +94,6 @@ MUST_USE static inline bool call_seal(Call *call) {
     bool was_sealed = call->sealed;
     call->sealed = true;
     return was_sealed || reply_close_result(call->reply);
-}
-
-MUST_USE static inline bool call_allow_growth(const Call *call, Error *error) {
-    return !call->growth.allow || call->growth.allow(call->growth.context, error);
 }
 
 // Fails with DENIED for a reader.

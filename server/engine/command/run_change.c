@@ -18,9 +18,6 @@ static bool read_shape_entry(Call *call, const PbShape *message, ShapeEntry *ent
 bool run_put_shapes(Call *call, const PbCommand *command) {
     const PbPutShapes *message = command->put_shapes;
     Work *work = call->work;
-    if (message->n_shapes > 0 && !call_allow_growth(call, call->error)) {
-        return false;
-    }
     ShapeEntry *entries = result_alloc(work, message->n_shapes, sizeof *entries);
     uint32_t count = 0;
     for (; count < message->n_shapes && work_poll(work, ENTRY_COST); count++) {
@@ -80,30 +77,9 @@ static bool read_body(Call *call, const PbBody *message, BodySpec *body) {
     return body->own_shape != NULL;
 }
 
-// While memory is short, live bodies may still be changed, so long as they get no new shape.
-static bool allow_bodies(Call *call, const PbPutBodies *message) {
-    Error refusal;
-    error_clear(&refusal);
-    if (call_allow_growth(call, &refusal)) {
-        return true;
-    }
-    const View *present = view_cache_open(call->cache, NULL, 0, call->work);
-    bool grows = false;
-    for (size_t i = 0; i < message->n_bodies && !grows && work_poll(call->work, ENTRY_COST); i++) {
-        Body body;
-        grows =
-            message->bodies[i]->n_parts > 0 || !view_find(present, message->bodies[i]->id, &body);
-    }
-    view_cache_close(call->cache);
-    return work_ok(call->work) && (!grows || call_allow_growth(call, call->error));
-}
-
 bool run_put_bodies(Call *call, const PbCommand *command) {
     const PbPutBodies *message = command->put_bodies;
     Work *work = call->work;
-    if (!allow_bodies(call, message)) {
-        return false;
-    }
     BodySpec *bodies = result_alloc(work, message->n_bodies, sizeof *bodies);
     uint32_t count = 0;
     for (; count < message->n_bodies && work_poll(work, ENTRY_COST); count++) {
@@ -218,6 +194,8 @@ bool run_step(Call *call, const PbCommand *command) {
         view_cache_close(call->cache);
     }
     step_commit(call->world, &stepped);
+    int64_t room = (int64_t)budget_room(world_budget(call->world));
+    call->frames_trimmed = world_trim_history(call->world, room, 1);
     return true;
 }
 
@@ -230,8 +208,6 @@ bool run_configure(Call *call, const PbCommand *command) {
                        call->error) &&
            read_size(message->tolerance, "tolerance", &tolerance, call->error) &&
            read_time(message->linger_seconds, "linger_seconds", &linger, call->error) &&
-           (frames <= world_summary(call->world).history_frames ||
-            call_allow_growth(call, call->error)) &&
            world_configure(call->world, frames, tolerance, call->work);
 }
 

@@ -5,10 +5,6 @@
 #include "query/edit.h"
 #include "shape/mask_build.h"
 
-// While memory is short, uploads are refused but ticks go on. An edit of up to this many cells
-// counts as part of a tick, and a larger one as an upload.
-#define MOST_CELLS_OF_A_TICK (512 * 512)
-
 static const Mask *find_mask(const Body *body, uint32_t part, Error *error) {
     const Shape *shape = body->placed.shape;
     if (part >= shape->part_count) {
@@ -86,11 +82,6 @@ static void write_edited(Writer *writer, const PbEditMask *message, const Shape 
 }
 
 static bool commit_edit(Call *call, uint32_t id, const Edited *edited) {
-    const Bitmap *bits = &edited->patch.bits;
-    if ((uint64_t)bits->width * bits->height > MOST_CELLS_OF_A_TICK &&
-        !call_allow_growth(call, call->error)) {
-        return false;
-    }
     view_cache_close(call->cache);
     return call_seal(call) &&
            (!edited->shape || world_set_edited_shape(call->world, id, edited->shape, call->work));

@@ -32,13 +32,15 @@ void history_fini(History *history) {
     *history = (History){0};
 }
 
+Frame *history_pop(History *history) {
+    Frame *oldest = history_at(history, 0);
+    history->oldest = (history->oldest + 1) % history->capacity;
+    history->count--;
+    return oldest;
+}
+
 Frame *history_push(History *history, Frame *frame) {
-    Frame *dropped = NULL;
-    if (history->count == history->capacity) {
-        dropped = history_at(history, 0);
-        history->oldest = (history->oldest + 1) % history->capacity;
-        history->count--;
-    }
+    Frame *dropped = history->count == history->capacity ? history_pop(history) : NULL;
     history->ring[(history->oldest + history->count++) % history->capacity] = frame;
     return dropped;
 }

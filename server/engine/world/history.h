@@ -48,6 +48,9 @@ static inline Frame *history_newest(const History *history) {
     return history->count > 0 ? history_at(history, history->count - 1) : NULL;
 }
 
+// Gives the caller its reference to the oldest frame, of which there must be one.
+MUST_USE Frame *history_pop(History *history);
+
 // Takes the caller's reference. If the ring was full, returns its reference to the oldest frame.
 MUST_USE Frame *history_push(History *history, Frame *frame);
 

@@ -7,6 +7,13 @@
 // Spare blocks and trees that this many ticks have not needed are freed.
 #define TICKS_PER_TRIM 256
 
+// The most that a tick copies for a mover: an item of each column, and its entry by id.
+#define TICK_BYTES_PER_MOVER 128
+
+// A history leaves free this share of its world's size, for new bodies and shapes. It exceeds what
+// a budget's headroom asks for, so frames go before an upload is refused.
+#define GROWTH_SHARE (HEADROOM_SHARE / 2)
+
 const View *world_present(World *world, uint32_t searches, Work *work) {
     if (searches > 0 && !world_update_static_tree(world, work)) {
         return NULL;
@@ -80,6 +87,34 @@ void world_record_frame(World *world, double time) {
     }
     frame_release(dropped, &world->pool);
     world_charge_stale_tree(world);
+}
+
+uint32_t world_trim_history(World *world, int64_t room, uint32_t least) {
+    History *history = &world->shared.history;
+    int64_t size = (int64_t)budget_used(world->budget);
+    int64_t tick = (int64_t)world->state.banks[BANK_MOVERS].length * TICK_BYTES_PER_MOVER;
+    int64_t wanted = tick + size / GROWTH_SHARE;
+    if (room >= wanted || history->count <= least) {
+        return 0;
+    }
+    block_pool_fini(&world->pool);
+    uint32_t count = history->count;
+    while (history->count > least) {
+        int64_t left = room + size - (int64_t)budget_used(world->budget);
+        if (left < wanted && budget_reclaim(world->budget)) {
+            continue;
+        }
+        // A frame that is being read would free nothing yet, so it stays while ticks can go on.
+        bool is_read = !references_are_one(&history_at(history, 0)->references);
+        if (left >= (is_read ? tick : wanted)) {
+            break;
+        }
+        mutex_lock(&world->shared.lock);
+        Frame *oldest = history_pop(history);
+        mutex_unlock(&world->shared.lock);
+        frame_release(oldest, NULL);
+    }
+    return count - history->count;
 }
 
 void world_record_report(World *world, const uint32_t *a, const uint32_t *b, uint32_t count) {

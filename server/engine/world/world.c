@@ -2,8 +2,6 @@
 #include "base/platform.h"
 #include "world/world_private.h"
 
-#define DEFAULT_HISTORY_FRAMES 64
-
 // Takes the caller's reference to `rules`, which may be NULL if making them failed.
 static World *create(const WorldLimits *limits, const Rules *rules, uint32_t history_frames,
                      Budget *budget, Error *error) {

@@ -38,6 +38,8 @@ void world_free(World *world);
 // For the shapes that will be put in it.
 Budget *world_budget(const World *world);
 
+#define DEFAULT_HISTORY_FRAMES 64
+
 typedef struct WorldSummary {
     uint32_t bodies;
     uint32_t shapes;
@@ -51,6 +53,11 @@ typedef struct WorldSummary {
 
 // Any thread.
 WorldSummary world_summary(World *world);
+
+// Drops the oldest frames, down to `least`, until `room` holds the next tick and some growth; but
+// first whatever its budget can reclaim. `room` is the memory that the world may still take, and
+// may be negative. Returns how many frames went.
+uint32_t world_trim_history(World *world, int64_t room, uint32_t least);
 
 // Retained for the caller. Any thread.
 const Rules *world_retain_rules(World *world);
