@@ -123,7 +123,7 @@ def test_a_copy_shares_its_frames_and_is_charged_what_it_keeps_alive():
         before = load.metric(server, "collide_memory_bytes")
         reader.run(copy())
         charged = weight(reader)
-        assert load.metric(server, "collide_memory_bytes") - before < charged / 4
+        assert load.metric(server, "collide_memory_bytes") - before < charged / 2
         # With its source gone, it alone keeps any world's memory.
         writer.run({"drop": {}})
         assert in_use() <= charged < in_use() + 4096

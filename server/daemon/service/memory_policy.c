@@ -24,11 +24,22 @@ bool memory_policy_init(Service *service, Error *error) {
     Limit worlds = {percent_of_memory(service, WORLDS_PERCENT),
                     "the worlds' share of --max-memory-bytes"};
     service->budget = budget_new(NULL, service->limits.memory_bytes, error);
-    service->worlds_budget = service->budget ? budget_new(service->budget, worlds, error) : NULL;
-    if (service->worlds_budget) {
-        budget_set_reclaim(service->worlds_budget, evict, &service->directory);
+    if (!service->budget) {
+        return false;
     }
-    return service->worlds_budget != NULL;
+    service->worlds_budget = budget_new(service->budget, worlds, error);
+    service->trees_budget = service_new_budget(service, NO_LIMIT, error);
+    if (!service->worlds_budget || !service->trees_budget) {
+        return false;
+    }
+    budget_set_reclaim(service->worlds_budget, evict, &service->directory);
+    return true;
+}
+
+void memory_policy_fini(Service *service) {
+    budget_release(service->trees_budget);
+    budget_release(service->worlds_budget);
+    budget_release(service->budget);
 }
 
 // Negative if the worlds hold more.
@@ -83,6 +94,10 @@ void memory_policy_trim_history(Service *service, SharedWorld *shared, uint32_t 
             LOG_NUMBER("bytes", budget_used(shared->budget)),
             LOG_NUMBER("max_world_bytes", service->limits.engine.world_bytes.most));
     }
+}
+
+bool memory_policy_keeps_trees(const Service *service) {
+    return budget_used(service->trees_budget) <= service_headroom(service);
 }
 
 void memory_policy_tidy(Service *service) {

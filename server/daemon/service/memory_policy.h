@@ -8,6 +8,7 @@
 
 // Makes the service's budgets.
 MUST_USE bool memory_policy_init(Service *service, Error *error);
+void memory_policy_fini(Service *service);
 
 // Fails with LIMIT if there is no room for a world that is no match. With `may_evict`, it first
 // drops what nobody plays in.
@@ -18,6 +19,9 @@ void memory_policy_limit_world(const Service *service, SharedWorld *shared, uint
 
 // After a Step, which has itself dropped `trimmed` frames.
 void memory_policy_trim_history(Service *service, SharedWorld *shared, uint32_t trimmed);
+
+// Whether a world may keep its trees of the past once a request has been answered.
+bool memory_policy_keeps_trees(const Service *service);
 
 // Drops readers' copies and idle worlds while memory is short.
 void memory_policy_tidy(Service *service);

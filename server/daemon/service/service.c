@@ -7,16 +7,9 @@
 #include "service/memory_policy.h"
 #include "telemetry/log.h"
 
-// Sessions keep their trees of past moments only while all of those fit in this share.
-#define KEPT_TREES_PERCENT 5
-
 // What each of a worker's arenas keeps between commands, as shares of the limits that count it.
 #define KEPT_SHARE_OF_SCRATCH 8
 #define KEPT_SHARE_OF_MEMORY 64
-
-static uint64_t percent_of(uint64_t whole, unsigned percent) {
-    return whole / 100 * percent;
-}
 
 static bool make_boot_id(Service *service, Error *error) {
     uint8_t random[BOOT_ID_BYTES];
@@ -37,10 +30,9 @@ Service *service_new(const ServiceOptions *options, Error *error) {
     service->limits = options->limits;
     service->next_lease = entropy_start_series(service);
     bool has_budgets = memory_policy_init(service, error);
-    service->members_budget = budget_new(service->budget, service->limits.memory_bytes, error);
     directory_init(&service->directory, &service->limits, service->budget);
     keyring_init(&service->keyring, &options->tokens.write, &options->tokens.read);
-    if (!has_budgets || !service->members_budget || !make_boot_id(service, error)) {
+    if (!has_budgets || !make_boot_id(service, error)) {
         service_free(service);
         return NULL;
     }
@@ -50,9 +42,7 @@ Service *service_new(const ServiceOptions *options, Error *error) {
 void service_free(Service *service) {
     directory_fini(&service->directory);
     keyring_fini(&service->keyring);
-    budget_release(service->members_budget);
-    budget_release(service->worlds_budget);
-    budget_release(service->budget);
+    memory_policy_fini(service);
     memory_free(service);
 }
 
@@ -66,11 +56,6 @@ Rights service_rights(Service *service, Bytes token) {
 
 size_t service_replace_tokens(Service *service, const ServerTokens *tokens) {
     return keyring_replace(&service->keyring, &tokens->write, &tokens->read);
-}
-
-bool service_may_keep_trees(const Service *service) {
-    return budget_used(service->members_budget) <=
-           percent_of(service->limits.memory_bytes.most, KEPT_TREES_PERCENT);
 }
 
 void service_tidy(Service *service) {

@@ -151,9 +151,9 @@ static Membership *find_membership(Session *session, const OpenOptions *open, bo
     if (!shared) {
         return NULL;
     }
-    Membership *member =
-        membership_new(shared, &session->client, open->read_only,
-                       session->exchange.one_shot.applies, service->members_budget, error);
+    Membership *member = membership_new(shared, &session->client, open->read_only,
+                                        session->exchange.one_shot.applies, session->budget,
+                                        service->trees_budget, error);
     if (member && !member->reads) {
         uint64_t unused = open->world[0] ? service->next_lease++ : 0;
         shared_world_offer(member, (Bid){open->take_over, open->lease, unused,
@@ -307,7 +307,7 @@ bool exchange_may_wait(Exchange *exchange, double seconds) {
 void session_end_viewing(Session *session) {
     if (session->member) {
         membership_end_request(session->member);
-        if (!service_may_keep_trees(session->service)) {
+        if (!memory_policy_keeps_trees(session->service)) {
             view_cache_drop_trees(session->member->cache);
         }
     }

@@ -258,9 +258,9 @@ void shared_world_mark_dropped(SharedWorld *shared) {
 }
 
 Membership *membership_new(SharedWorld *shared, const ClientHooks *client, bool reads,
-                           bool is_one_shot, Budget *budget, Error *error) {
+                           bool is_one_shot, Budget *budget, Budget *for_trees, Error *error) {
     Membership *member = memory_new(budget, sizeof *member, error);
-    ViewCache *cache = member ? view_cache_new(shared->world, reads, budget, error) : NULL;
+    ViewCache *cache = member ? view_cache_new(shared->world, reads, for_trees, error) : NULL;
     if (!cache) {
         memory_free(member);
         return NULL;

@@ -138,9 +138,10 @@ void shared_world_announce_frame(SharedWorld *shared);
 // Every member's commands fail from now on.
 void shared_world_mark_dropped(SharedWorld *shared);
 
-// Retains the world. The trees that the member builds over the past are charged to `budget`.
+// Retains the world. The trees that the member builds over the past are charged to `for_trees`.
 MUST_USE Membership *membership_new(SharedWorld *shared, const ClientHooks *client, bool reads,
-                                    bool is_one_shot, Budget *budget, Error *error);
+                                    bool is_one_shot, Budget *budget, Budget *for_trees,
+                                    Error *error);
 
 // Leaves the world, or the queue for it.
 void membership_free(Membership *member);

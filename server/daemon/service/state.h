@@ -16,8 +16,8 @@ struct Service {
     char boot_id[2 * BOOT_ID_BYTES + 1];
     _Atomic uint64_t next_lease;
     Budget *budget;
-    Budget *worlds_budget;  // a share of it, so that there is always room for requests and replies
-    Budget *members_budget; // with the trees that members keep between requests
+    Budget *worlds_budget; // a share of it, so that there is always room for requests and replies
+    Budget *trees_budget;  // for the trees over worlds' pasts, which queries can do without
     Directory directory;
     Metrics metrics;
 };
@@ -54,9 +54,6 @@ struct Session {
     bool turned_away;
     Exchange exchange;
 };
-
-// Whether a session that has been answered may keep its trees of past moments.
-bool service_may_keep_trees(const Service *service);
 
 // Rewinds the work's arenas, and clears its error.
 void service_reset_work(const Service *service, Work *work);

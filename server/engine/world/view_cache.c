@@ -30,7 +30,8 @@ static const State EMPTY_STATE;
 static const Tree EMPTY_TREE;
 
 ViewCache *view_cache_new(World *world, bool is_reader, Budget *budget, Error *error) {
-    ViewCache *cache = memory_new(budget, sizeof *cache, error);
+    // Not charged: trees may have used the budget up, and a client can do without those.
+    ViewCache *cache = memory_new(NULL, sizeof *cache, error);
     if (cache) {
         *cache = (ViewCache){.world = world, .budget = budget, .is_reader = is_reader};
     }
