@@ -9,7 +9,7 @@ import collide
 import numpy
 import pygame
 import pytest
-from collide import Capsule, Circle, Filter, Mask, Moment, Polygon, Polyline, Probe, Rect, Segment
+from collide import Capsule, Circle, Filter, Mask, Polygon, Polyline, Probe, Rect, Segment
 from collide.v1 import collide_pb2 as pb
 from pytest import approx
 from support import wire
@@ -193,18 +193,6 @@ def test_a_typo_is_an_error_and_no_miss(world):
             world.overlap(probe)
 
 
-def test_teleports_and_respawns_leave_no_path(world):
-    walker, jumper, reborn = (world.add(Circle(1), (0, 10 * i)) for i in range(3))
-    world.step()
-    walker.position = (10, 0)
-    jumper.teleport((10, 10))
-    world.remove(reborn)
-    world.add(Circle(1), (10, 20), id=reborn.id)
-    world.step()
-    assert [body.position.x for body in world.get_bodies(at=0.5)] == [5, 0, 0]
-    assert world.get_bodies(at=Moment(9, clamp=True)).time == 1
-
-
 def test_queries_pass_their_options_on(world):
     near = world.add(Circle(1), (10, 0), layer="a")
     far = world.add(Rect(0, -1, 2, 2, name="box"), (20, 0), layer="b")
@@ -354,48 +342,6 @@ def test_eyes_are_bodies_or_points(world):
     assert area == [(0, 10), approx((10, 0)), approx((10, 20))]
 
 
-def test_every_command_has_a_method(server, requests):
-    with collide.World(server.address, "all") as world:
-        world.configure(history_frames=2)
-        world.set_layers("spare")
-        world.remove_shapes(world.add_shape(Circle(1)))
-        body, other = world.add(Circle(1)), world.add(Circle(1))
-        world.step()
-        body.angle = 1
-        world.remove(other)
-        world.edit_mask(world.add(Mask(["#"]), (90, 90)), (0, 0))
-        with collide.Reader(server.address, "all") as reader:
-            assert reader.await_frame().bodies == 2
-            assert "all" in [info.name for info in reader.list_worlds()]
-        with world.batch() as batch:
-            for query in (batch.overlap, batch.nearest):
-                query(body)
-            for query in (
-                batch.raycast,
-                batch.check_shot,
-                batch.sweep,
-                batch.move,
-                batch.test_pair,
-            ):
-                query((5, 5), (6, 6))
-            batch.raycasts([(5, 5)], [(6, 6)])
-            batch.moves([body], (1, 1))
-            batch.look([body], 9)
-            batch.visible_area((5, 5), 9)
-            for query in (batch.find_contacts, batch.get_bodies, batch.get_shapes, batch.save):
-                query()
-            picture = batch.draw((0, 0, 4, 2), width=64)
-        assert picture.result().data.startswith(b"\x89PNG")
-        assert world.describe().world.layers == ["default", "spare"]
-        world.apply(world.share().data)
-        world.roll_back()
-        world.clear()
-        assert not body.alive
-        world.drop()
-    sent = {kind for request in requests for kind in kinds(request)}
-    assert sent == set(pb.Command.DESCRIPTOR.fields_by_name)
-
-
 def test_a_scene_loads_in_one_call(server, world, tmp_path):
     level = wire.ROOT / "client-examples/scenes/level.tmx"
     scene = subprocess.check_output([wire.COLLIDE, "import", level, "--solid", "ground"], text=True)
@@ -441,30 +387,6 @@ def test_a_writer_may_adopt_what_a_named_world_holds(server):
                 assert second.add(Circle(1)).id != old.id
         with pytest.raises(collide.Conflict):
             first.step()
-
-
-def test_uploads_are_cut_to_the_limits_of_the_server():
-    flags = ("--max-request-bytes", "4096", "--max-commands", "8")
-    with collide.private_server(*flags, program=wire.COLLIDED) as address:
-        world = collide.World(address)
-        bodies = [world.add(Circle(1), (5 * i, 0)) for i in range(300)]
-        with world.batch() as batch:
-            found = [batch.overlap((5 * i, 0)) for i in range(20)]
-        assert [reply.result()[0].b for reply in found] == [body.id for body in bodies[:20]]
-        huge = world.add(Mask(["#" * 100] * 100))
-        with pytest.raises(collide.Limit, match="max-request-bytes"):
-            world.step()
-        assert not huge.alive and world.describe().world.bodies == 300
-        world.close()
-
-
-def test_a_token_opens_the_server(tmp_path):
-    (tmp_path / "token").write_text("a-long-enough-secret\n")
-    with wire.Server("--token-file", tmp_path / "token") as guarded:
-        with pytest.raises(collide.Denied):
-            collide.World(guarded.address, token="wrong")
-        with collide.World(guarded.address, token="a-long-enough-secret") as world:
-            assert world.step().time == 0
 
 
 def test_edits_and_shapes(world):

@@ -59,26 +59,6 @@ def test_a_match_goes_on_after_its_server_is_killed(mortal):
         assert player.id not in [id for contact in tick.contacts for id in (contact.a, contact.b)]
 
 
-def test_changes_made_during_an_outage_arrive(mortal):
-    server, address = mortal
-    with collide.World(address, patience=0.05) as world:
-        kept, gone = world.add(Circle(1)), world.add(Circle(1))
-        world.step()
-        server.kill()
-        for _ in range(2):
-            with pytest.raises(collide.Unavailable) as caught:
-                world.raycast((-5, 0), (5, 0))
-            assert not isinstance(caught.value, collide.HistoryLost)
-        kept.position, kept.label = (3, 4), "kept"
-        world.remove(gone)
-        new = world.add(Circle(1), (9, 9))
-        server.start()
-        with pytest.raises(collide.HistoryLost):
-            world.step()
-        found = [(body.id, body.position, body.label) for body in world.get_bodies()]
-        assert found == [(kept.id, (3, 4), "kept"), (new.id, (9, 9), "")]
-
-
 def lose_next_reply(monkeypatch, failure):
     """The server runs the next request, and its answer never reaches the library."""
     exchange = collide.session.Session._exchange
@@ -89,69 +69,6 @@ def lose_next_reply(monkeypatch, failure):
         raise failure
 
     monkeypatch.setattr(collide.session.Session, "_exchange", exchange_and_fail)
-
-
-def test_a_move_whose_reply_was_lost_is_not_made_twice(server, monkeypatch):
-    with collide.World(server.address, "lossy") as world:
-        player = start_match(world)
-        play(world, player)
-        lose_next_reply(monkeypatch, ConnectionResetError)
-        with pytest.raises(collide.HistoryLost):
-            play(world, player)
-        assert world.get_bodies(player)[0].position == player.position == (10, 0)
-        assert world.describe().world.frames == 0
-
-
-def test_moves_are_restored_unless_their_reply_was_lost(server, monkeypatch):
-    with collide.World(server.address, "crowd") as world:
-        crowd = [world.add(Circle(1), (0, 5 * i)) for i in range(2)]
-        world.moves(crowd, [(1, 0), (2, 0)])
-        lose_next_reply(monkeypatch, ConnectionResetError)
-        with pytest.raises(collide.HistoryLost):
-            world.moves(crowd, (10, 0))
-        for bodies in (world.get_bodies(), crowd):
-            assert [body.position for body in bodies] == [(1, 0), (2, 5)]
-
-
-def test_a_writer_resumes_though_the_server_still_holds_its_last_connection(server, monkeypatch):
-    with collide.World(server.address, "half-open") as world:
-        player = start_match(world)
-        play(world, player)
-        unnoticed = world._session._transport._socket.dup()
-        lose_next_reply(monkeypatch, ConnectionResetError)
-        with unnoticed, pytest.raises(collide.HistoryLost):
-            play(world, player)
-        assert play(world, player).time == 1
-
-
-@pytest.mark.parametrize("was_told", [True, False])
-def test_a_writer_that_was_replaced_stays_out(mortal, was_told):
-    server, address = mortal
-    with collide.World(address, "match", take_over=True) as old:
-        old.step()
-        with collide.World(address, "match", take_over=True) as new:
-            new.step(50)
-            if not was_told:
-                old._session.close()
-            with pytest.raises(collide.Conflict):
-                old.step()
-            assert new.step().time == 51
-        server.kill()
-        server.start()
-        with pytest.raises(collide.Conflict):
-            old.step()
-
-
-def test_a_reader_follows_a_world_that_is_made_anew(server):
-    with collide.World(server.address, "anew") as first:
-        reader = collide.Reader(server.address, "anew")
-        first.drop()
-    with reader, collide.World(server.address, "anew") as second:
-        body = second.add(Circle(1))
-        second.step()
-        with pytest.raises(collide.NotFound):
-            reader.overlap((0, 0))
-        assert reader.overlap((0, 0))[0].b == body.id
 
 
 def test_an_interrupted_call_leaves_no_stale_state(world, monkeypatch):
@@ -211,35 +128,3 @@ def test_a_wrong_address_says_so(tmp_path):
         collide.World(f"unix:{tmp_path}/nothing")
     with pytest.raises(ValueError, match="HOST:PORT"):
         collide.World("localhost")
-
-
-def test_an_edited_mask_comes_back_in_memory_that_does_not_grow(mortal, requests):
-    server, address = mortal
-    with collide.World(address, "match") as world:
-        level = world.add_shape(Mask(["#" * 200] * 100, smooth=True))
-        ground, twin = world.add(level, fixed=True), world.add(level, (0, 500))
-        for n in range(300):
-            assert world.edit_mask(ground, collide.Probe(Circle(9), (60, 60)), fill=n % 2 == 1)
-        crater = world.edit_mask(ground, collide.Probe(Circle(30), (60, 60)))
-        ground.label = "hill"
-        assert world.edit_mask(twin, crater.patch).patch == crater.patch
-        twin.shape = level
-        world.add_shape(Circle(1), id=level.id)
-        ground.shape = Circle(-1)
-        with pytest.raises(collide.Invalid):
-            world.flush()
-        ground.label = "valley"
-        before = world.save()
-        assert not world.overlap((60, 60)) and world.overlap((150, 60))
-
-        server.kill()
-        server.start()
-        requests.clear()
-        with pytest.raises(collide.HistoryLost):
-            world.edit_mask(ground, (150.5, 60.5))
-        assert world.save() == before
-        replayed = [c for r in requests for c in r.commands if c.edit_mask.HasField("patch")]
-        assert len(replayed) == (0 if address.startswith("ws") else len(crater.tiles))
-
-        ground.shape = ground.shape
-        assert world.overlap((60, 60))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from collide.edits import EditedParts
 from collide.errors import Invalid, NotFound
 from collide.geometry import Geometry, Part, parts_of
+from collide.poses import Poses
 from collide.v1 import collide_pb2 as pb
 from collide.vector import Point, Vec2, encode_point, vec2
 
@@ -39,6 +40,13 @@ class Traits(NamedTuple):
     label: str
     flip_y: bool
     scale: float
+
+
+class Origin(NamedTuple):
+    """A body as a copy of its level has it."""
+
+    traits: Traits
+    pose: tuple[float, float, float, bool]
 
 
 def checked_number(value: float, field: str) -> float:
@@ -77,14 +85,16 @@ class _Trait(Generic[Value]):
         return value
 
     def __set__(self, body: "Body", value: Any) -> None:
-        changed: dict[str, Any] = {self._name: self._check(value)}
-        body._edit(body._traits._replace(**changed))
+        body._edit(**{self._name: self._check(value)})
 
 
 class Body:
     """Made by World.add. It shows what was last assigned, or where a move left it."""
 
-    __slots__ = ("id", "data", "_mirror", "_x", "_y", "_angle", "_flip_x", "_traits", "_accepted")
+    __slots__ = (
+        *("id", "data", "_mirror", "_poses", "_slot", "_flip_x"),
+        *("_traits", "_sent", "_accepted", "_origin"),
+    )
 
     layer = _Trait(checked_text)
     label = _Trait(checked_text)
@@ -100,17 +110,21 @@ class Body:
         self.id = id
         self.data: Any = None  # the caller's own
         self._mirror = mirror
-        self._x = self._y = self._angle = 0.0
+        self._poses = mirror.poses
+        self._slot = mirror.poses.add(0, 0, 0)
         self._flip_x = False
-        self._traits = traits
-        self._accepted: Traits | None = None  # what the server has
+        self._traits: Traits = traits
+        self._sent: Traits | None = None  # what the server will have, once all is answered
+        self._accepted: Traits | None = None  # what it has
+        self._origin: Origin | None = None
+        mirror.bodies[id] = self
 
     def __index__(self) -> int:
         return self.id
 
     def __repr__(self) -> str:
         label = f" {self.label!r}" if self.label else ""
-        return f"<Body {self.id}{label} at ({self._x:g}, {self._y:g})>"
+        return f"<Body {self.id}{label} at ({self.position.x:g}, {self.position.y:g})>"
 
     @property
     def alive(self) -> bool:
@@ -119,33 +133,34 @@ class Body:
 
     @property
     def position(self) -> Vec2:
-        return Vec2(self._x, self._y)
+        return Vec2(self._poses.x[self._slot], self._poses.y[self._slot])
 
     @position.setter
     def position(self, point: Point) -> None:
         x, y = vec2(point)
         x, y = checked_number(x, "position.x"), checked_number(y, "position.y")
-        self._require_alive()
-        if x != self._x or y != self._y:
-            self._x, self._y = x, y
-            self._mirror.moved[self.id] = self
+        self._begin_change()
+        poses, slot = self._poses, self._slot
+        if x != poses.x[slot] or y != poses.y[slot]:
+            poses.x[slot], poses.y[slot] = x, y
+            self._mirror.outbox.moved[self.id] = None
 
     def teleport(self, point: Point) -> None:
         """Moves it with no path between: it sweeps nothing, and the past does not blend."""
         self.position = vec2(point)
-        self._mirror.teleported[self.id] = self
+        self._mirror.outbox.teleported[self.id] = None
 
     @property
     def angle(self) -> float:
         """In radians, clockwise on a screen whose y points down."""
-        return self._angle
+        return self._poses.angle[self._slot]
 
     @angle.setter
     def angle(self, radians: float) -> None:
-        self._require_alive()
-        if checked_number(radians, "angle") != self._angle:
-            self._angle = float(radians)
-            self._mirror.turned[self.id] = self
+        self._begin_change()
+        if checked_number(radians, "angle") != self.angle:
+            self._poses.angle[self._slot] = radians
+            self._mirror.outbox.turned[self.id] = None
 
     @property
     def flip_x(self) -> bool:
@@ -153,10 +168,10 @@ class Body:
 
     @flip_x.setter
     def flip_x(self, flipped: bool) -> None:
-        self._require_alive()
+        self._begin_change()
         if bool(flipped) != self._flip_x:
             self._flip_x = bool(flipped)
-            self._mirror.flipped[self.id] = self
+            self._mirror.outbox.flipped[self.id] = None
 
     @property
     def shape(self) -> Geometry:
@@ -165,24 +180,42 @@ class Body:
 
     @shape.setter
     def shape(self, geometry: Geometry) -> None:
-        self._edit(self._traits._replace(shape=resolve_shape(self._mirror, geometry)))
+        self._edit(shape=resolve_shape(self._mirror, geometry))
 
     @property
     def parts(self) -> tuple[Part, ...]:
         """Its own, or its shape's."""
         shape = self._traits.shape
-        return self._mirror.shapes[shape.id] if isinstance(shape, Shape) else shape
+        return self._mirror.parts_of(shape) if isinstance(shape, Shape) else shape
 
-    def _require_alive(self) -> None:
+    def _begin_change(self) -> None:
+        if self._mirror.outbox.awaited:
+            self._mirror.outbox.wait_for([self.id])
         if not self.alive:
             raise NotFound(f"body {self.id} has been removed")
 
-    def _edit(self, traits: Traits) -> None:
-        self._require_alive()
-        old = self._traits
+    def _edit(self, **changed: Any) -> None:
+        self._begin_change()
+        old, traits = self._traits, self._traits._replace(**changed)
         if traits != old or (isinstance(old.shape, EditedParts) and traits.shape is not old.shape):
             self._traits = traits
-            self._mirror.edited[self.id] = self
+            self._mirror.outbox.edited[self.id] = None
+
+    def _confirm(self, traits: Traits) -> None:
+        self._traits = self._sent = self._accepted = traits
+
+    def _detach(self) -> None:
+        """Gives up its slot. A body that has been removed still tells where it was."""
+        pose = self._poses.remove(self._slot)
+        self._poses = Poses()
+        self._slot = self._poses.add(*pose)
+
+    def _pose(self) -> tuple[float, float, float, bool]:
+        return *self.position, self.angle, self._flip_x
+
+    def _is_as_copied(self) -> bool:
+        origin = self._origin
+        return bool(origin and origin.traits is self._accepted and origin.pose == self._pose())
 
     def _encode(self, traits: Traits, *, keep_shape: bool = False) -> pb.Body:
         shape = () if keep_shape else traits.shape
@@ -192,9 +225,9 @@ class Body:
             parts=None if isinstance(shape, Shape) else [part.encode() for part in shape],
             keep_shape=keep_shape,
             pose=pb.Pose(
-                x=self._x,
-                y=self._y,
-                angle=self._angle,
+                x=self._poses.x[self._slot],
+                y=self._poses.y[self._slot],
+                angle=self.angle,
                 flip_x=self._flip_x,
                 flip_y=traits.flip_y,
                 scale=0 if traits.scale == 1 else traits.scale,
@@ -211,8 +244,8 @@ class Body:
 
 def resolve_shape(mirror: "Mirror", geometry: Geometry) -> Shape | tuple[Part, ...]:
     if isinstance(geometry, Shape):
-        if geometry.id not in mirror.shapes and not mirror.follows:
-            raise NotFound(f"this world has no shape {geometry.id}", "shape")
+        if not mirror.follows:
+            mirror.parts_of(geometry)  # raises if there is none
         return geometry
     parts = parts_of(geometry)
     for part in parts:

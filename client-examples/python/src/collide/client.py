@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from collide.batch import Batch
-from collide.errors import HistoryLost, NotFound, Unavailable, checked, eviction_in
+from collide.call import Call
+from collide.errors import HistoryLost, NotFound, Unavailable
 from collide.queries import Queries, Query, ReaderQueries
 from collide.session import Endpoint, Session
 from collide.transport import DEFAULT_ADDRESS
@@ -50,60 +51,49 @@ class Client(Queries, abc.ABC):
         self._closed = True
         self._session.close()
 
-    def batch(self) -> Batch:
-        """For a `with` block whose queries share one round trip."""
+    def batch(self, *, ordered: bool = False) -> Batch:
+        """For a `with` block whose queries share one round trip. Changes to bodies go before them
+        all, unless it is `ordered`: then a query sees only the changes that were made before it."""
         return Batch(self._run)
 
     @abc.abstractmethod
-    def _exchange(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
-        """Runs them on the present session."""
+    def _run(self, calls: Sequence[Call]) -> None:
+        """Gives each its result, or raises."""
 
     @abc.abstractmethod
     def _begin(self, session: Session) -> None:
         """Opens the world in the first session."""
 
-    @abc.abstractmethod
-    def _resume(self, session: Session) -> bool:
-        """Opens it in a later one. True if it goes on just where the last one stopped."""
-
     def _ask(self, query: Query[Answer]) -> Answer:
-        [result] = checked(self._run([query.command]))
-        return query.decode(result)
+        call = Call(query.command)
+        self._run([call])
+        return query.decode(call.checked())
 
-    def _run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
+    def _check_open(self) -> None:
         if self._closed:
             raise ValueError("the connection has been closed")
-        if not self._session.closed:
-            try:
-                return self._exchange(commands)
-            except Unavailable:
-                self._session.close()
-        if not self._reconnect():
-            raise HistoryLost(f"the connection to {self._endpoint.address} broke; it is back")
-        return self._exchange(commands)
 
-    def _reconnect(self) -> bool:
+    def _reconnect(self, enter: Callable[[Session], object]) -> None:
         deadline = time.monotonic() + self._patience
         pause = _FIRST_PAUSE
         while True:
             try:
-                return self._connect(self._resume)
+                return self._connect(enter)
             except (Unavailable, NotFound) as error:  # a reader may be back before its writer
                 if time.monotonic() + pause > deadline:
                     raise Unavailable(error.message) from error
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
-    def _connect(self, enter: Callable[[Session], Answer]) -> Answer:
+    def _connect(self, enter: Callable[[Session], object]) -> None:
         session = Session(self._endpoint, self.name)
         try:
-            outcome = enter(session)
+            enter(session)
         except BaseException:
             # Half a world would answer with misses.
             session.close()
             raise
         self._session = session
-        return outcome
 
 
 class Reader(Client, ReaderQueries):
@@ -126,19 +116,32 @@ class Reader(Client, ReaderQueries):
         self._opening = pb.Open(world=name, token=token, read_only=True)
         super().__init__(endpoint_of(address, timeout, ca_file), name, patience)
 
-    def _exchange(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
-        results = self._session.run(commands)
-        if eviction_in(results):
-            self._session.close()  # the next call looks for a new world of that name
-        return results
+    def _run(self, calls: Sequence[Call]) -> None:
+        self._check_open()
+        if not self._session.closed:
+            try:
+                return self._exchange(calls)
+            except Unavailable:
+                self._session.close()
+        last_boot_id = self._boot_id
+        self._reconnect(self._resume)
+        if self._boot_id != last_boot_id:
+            raise HistoryLost(f"the server at {self._endpoint.address} has been restarted")
+        self._exchange(calls)
+
+    def _exchange(self, calls: Sequence[Call]) -> None:
+        results = self._session.run([call.command for call in calls])
+        for call, result in zip(calls, results, strict=True):
+            call.answer(result)
+            if not call.succeeded and result.error.reason:
+                self._session.close()  # the next call looks for a new world of that name
 
     def _begin(self, session: Session) -> None:
         self._boot_id = session.open(self._opening).boot_id
 
-    def _resume(self, session: Session) -> bool:
+    def _resume(self, session: Session) -> None:
         info = session.open(self._opening)
         # With no frame, the world would look empty.
         if info.world.frames == 0:
             raise Unavailable(f"the writer of {self.name} has not come back")
-        last_boot_id, self._boot_id = self._boot_id, info.boot_id
-        return info.boot_id == last_boot_id
+        self._boot_id = info.boot_id

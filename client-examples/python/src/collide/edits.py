@@ -60,6 +60,7 @@ class EditedParts(tuple[Part, ...]):
     """
 
     def __init__(self, parts: Iterable[Part]) -> None:
+        self.base: object = None  # the body's shape before the first edit
         self._tiles: dict[tuple[int, int, int], Patch] = {}
 
     def add(self, part: int, edited: pb.Edited) -> None:

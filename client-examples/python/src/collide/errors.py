@@ -19,10 +19,19 @@ class Code(enum.IntEnum):
     UNAVAILABLE = pb.CODE_UNAVAILABLE
 
 
+class Reason(enum.IntEnum):
+    UNSPECIFIED = pb.REASON_UNSPECIFIED
+    REPLACED = pb.REASON_REPLACED  # another writer has had this world
+    DROPPED = pb.REASON_DROPPED  # this session's world was deleted
+
+
 class Error(Exception):
     """Any failure. `field` is the path of the value at fault, or empty."""
 
     code = Code.UNSPECIFIED
+    reason = Reason.UNSPECIFIED
+    index: int | None = None  # of the entry at fault in its command's list
+    id: int | None = None  # of the body or shape that was refused
 
     def __init__(self, message: str, field: str = "") -> None:
         super().__init__(message, field)
@@ -31,6 +40,10 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return f"{self.field}: {self.message}" if self.field else self.message
+
+    def blame(self, noun: str, id: int) -> None:
+        self.id = id
+        self.message += f" ({noun} {id})"
 
 
 class Invalid(Error, ValueError):
@@ -94,36 +107,32 @@ class Unavailable(Error):
 
 
 class HistoryLost(Unavailable):
-    """The connection broke and is back, with the world as it was before this call.
+    """The connection broke and is back. The call's steps, moves and edits may be made again.
 
-    The call had no effect and may be made again. All frames are gone, and every contact begins
-    anew in the next step.
+    Unless it is an Interrupted, the world was uploaded again: all frames are gone, and every
+    contact begins anew in the next step.
     """
+
+
+class Interrupted(HistoryLost):
+    """Only this call was lost. The world has kept its frames and its contacts."""
 
 
 _BY_CODE = {int(kind.code): kind for kind in Error.__subclasses__()}
 
 
 def error_from(message: pb.Error) -> Error:
-    return _BY_CODE.get(message.code, Error)(message.message, message.field)
-
-
-def failure_of(result: pb.Result) -> Error | None:
-    return error_from(result.error) if result.HasField("error") else None
-
-
-def eviction_in(results: list[pb.Result]) -> Error | None:
-    """The error that says that another session has taken the world over, or dropped it."""
-    for error in filter(None, map(failure_of, results)):
-        # These two alone blame a command, and none of its fields.
-        if isinstance(error, Conflict | NotFound) and "." not in error.field:
-            return error
-    return None
+    error = _BY_CODE.get(message.code, Error)(message.message, message.field)
+    if message.reason in pb.Reason.values():
+        error.reason = Reason(message.reason)
+    if message.HasField("index"):
+        error.index = message.index
+    return error
 
 
 def checked(results: list[pb.Result]) -> list[pb.Result]:
     """Raises the first failure among them."""
     for result in results:
-        if error := failure_of(result):
-            raise error
+        if result.HasField("error"):
+            raise error_from(result.error)
     return results

@@ -1,33 +1,46 @@
 """A writer's hold on its world: kept through a lost connection, and lost for good to another."""
 
-from collide.errors import Conflict, Error
+from collide.errors import Error, checked
 from collide.session import Session
 from collide.v1 import collide_pb2 as pb
 
 
 class Lease:
-    def __init__(self, name: str, token: str) -> None:
-        self._name = name
-        self._token = token
+    def __init__(self, opening: pb.Open) -> None:
+        self.opening = opening
+        self.revision = 0  # the world's, by the answers so far
+        self.intact = False  # the server has had the whole world under this lease
         self.ended_by: Error | None = None
-        self.last_time_sent: float | None = None
 
-    def resume(self, session: Session, last_time_recorded: float | None) -> None:
-        """Opens the world again, unless another writer has it."""
+    def open(self, session: Session) -> pb.Info:
         try:
-            self._open(session)
-            return
-        except Conflict:
-            pass
-        # Its writer may be this one's last connection, whose end the server has not noticed.
-        # Then its newest frame is one of ours.
-        world = self._open(session, read_only=True).world
-        if world.frames and world.newest_time not in (last_time_recorded, self.last_time_sent):
-            self.ended_by = Conflict(f'another writer has taken over the world "{self._name}"')
-            raise self.ended_by
-        self._open(session, take_over=True)
+            info = session.open(self.opening)
+        except Error as error:
+            self.check(error)
+            raise
+        self.opening.lease, self.opening.take_over = info.lease, False
+        self.intact &= info.resumed
+        return info
 
-    def _open(self, session: Session, read_only: bool = False, take_over: bool = False) -> pb.Info:
-        return session.open(
-            pb.Open(world=self._name, token=self._token, read_only=read_only, take_over=take_over)
-        )
+    def check(self, error: Error) -> None:
+        """Raises it, now and from now on, if it says that the world is another's."""
+        if error.reason:
+            self.ended_by = error
+            raise error
+
+    def start_afresh(self, session: Session, info: pb.Info) -> None:
+        """Leaves the world that has just been opened as if that had created it."""
+        self.intact = False
+        if info.created:
+            return
+        if self.opening.copy_of:  # only a new world can be a copy
+            checked(session.run([pb.Command(drop={})]))
+            self.open(session)
+        else:
+            checked(session.run([pb.Command(clear={})]))
+
+    def complete(self, session: Session, commands: list[pb.Command]) -> None:
+        """Runs the commands that make the world whole, and counts on from there."""
+        results = checked(session.run([*commands, pb.Command(describe={})]))
+        self.revision = results[-1].info.world.revision
+        self.intact = True

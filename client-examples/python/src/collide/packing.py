@@ -14,6 +14,8 @@ from typing import Any, TypeAlias
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
+from collide.v1 import collide_pb2 as pb
+
 # A numpy.ndarray where numpy is installed, and otherwise an array.array.
 Array: TypeAlias = Any
 
@@ -47,6 +49,12 @@ def extend(message: Message, **columns: Collection[float]) -> None:
             message.MergeFromString(_header(field, len(data)) + data)
         else:
             getattr(message, name).extend(values)
+
+
+def set_poses(**columns: Collection[float]) -> pb.Command:
+    command = pb.Command(set_poses={})
+    extend(command.set_poses, **columns)
+    return command
 
 
 @functools.cache

@@ -419,10 +419,12 @@ def check_shot(
     filter: FilterLike = None,
     at: MomentLike = None,
     until: MomentLike = None,
+    tag: str = "",
 ) -> Query[results.Shot]:
     """Judges a player's claim to have hit `target`, in the world as that player saw it `at`.
 
-    With `until`, the shot flies from `at` until then, and the world moves meanwhile.
+    With `until`, the shot flies from `at` until then, and the world moves meanwhile. `tag` is the
+    game's own name for the shot, by which a recording can be searched.
     """
     message = pb.CheckShot(
         start=encode_point(start),
@@ -432,6 +434,7 @@ def check_shot(
         radius=radius,
         forgiveness=forgiveness,
         reach=reach,
+        tag=tag,
         until=encode_moment(until),
         from_body=id_of(from_body),
         **scope_of(filter, at),

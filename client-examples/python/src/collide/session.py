@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from google.protobuf.message import DecodeError
 
 from collide import transport
+from collide.call import CHANGES
 from collide.errors import Unavailable, checked, error_from
 from collide.v1 import collide_pb2 as pb
 
@@ -14,9 +15,6 @@ _DEFAULT_REQUEST_BYTES = 16 << 20
 _DEFAULT_COMMANDS = 65536
 _DEFAULT_AWAIT_SECONDS = 5
 _FRAMING_BYTES = 8  # a field's tag and length, or the request's id
-
-# The protocol numbers the changes first. A failed one makes the rest of its request SKIPPED.
-_CHANGES = {field.name for field in pb.Command.DESCRIPTOR.fields if field.number < 20}
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,11 @@ class Session:
             )
         except OSError as error:
             raise Unavailable(f"cannot reach {endpoint.address}: {error}") from error
+
+    @property
+    def command_bytes(self) -> int:
+        """The server decodes a command at once, so uploads go in pieces well below its limit."""
+        return min(1 << 20, self.max_bytes // 2)
 
     def open(self, opening: pb.Open) -> pb.Info:
         [opened] = checked(self.run([pb.Command(open=opening)]))
@@ -109,4 +112,4 @@ class Session:
 
 
 def _is_failed_change(command: pb.Command, result: pb.Result) -> bool:
-    return result.HasField("error") and command.WhichOneof("command") in _CHANGES
+    return result.HasField("error") and command.WhichOneof("command") in CHANGES

@@ -4,13 +4,9 @@ from dataclasses import dataclass, field
 
 from google.protobuf.message import DecodeError
 
+from collide.call import CHANGES
 from collide.errors import Invalid
 from collide.v1 import collide_pb2 as pb
-
-_CHANGES = {each.name for each in pb.Command.DESCRIPTOR.fields if each.number < 20} - {
-    "open",
-    "drop",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +30,6 @@ def read_update(data: bytes) -> list[pb.Command]:
         commands = []
     kinds = [command.WhichOneof("command") for command in commands]
     is_complete = kinds[:1] in (["clear"], ["rollback"]) and kinds[-1] == "savepoint"
-    if not is_complete or not _CHANGES.issuperset(kinds):
+    if not is_complete or not (CHANGES - {"open", "drop"}).issuperset(kinds):
         raise Invalid("expected all the bytes of an update from share()", "update")
     return commands

@@ -1,5 +1,6 @@
 """A world and its one writer."""
 
+import copy
 import math
 import operator
 import os
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from collide import packing, queries
 from collide.arguments import BodyId
+from collide.batch import Batch, OrderedBatch
 from collide.body import (
     MAX_COORDINATE,
     Body,
@@ -18,21 +20,15 @@ from collide.body import (
     checked_text,
     resolve_shape,
 )
-from collide.client import Client, endpoint_of
-from collide.errors import Conflict, Invalid, NotFound, checked, eviction_in, failure_of
+from collide.call import Call
+from collide.client import endpoint_of
+from collide.errors import Conflict, Error, Invalid, NotFound
 from collide.geometry import Geometry, parts_of
-from collide.lease import Lease
-from collide.mirror import Mirror
 from collide.scene import read_scene
-from collide.session import Session
 from collide.update import read_update
 from collide.v1 import collide_pb2 as pb
 from collide.vector import Point, to_list, vec2
-
-
-def _command_bytes(session: Session) -> int:
-    """The server decodes a command at once, so uploads go in pieces well below its limit."""
-    return min(1 << 20, session.max_bytes // 2)
+from collide.writer import Writer
 
 
 def _checked_column(values: Iterable[float], count: int, field: str) -> list[float]:
@@ -46,7 +42,7 @@ def _checked_column(values: Iterable[float], count: int, field: str) -> list[flo
     return column
 
 
-class World(Client, queries.WriterQueries):
+class World(Writer, queries.WriterQueries):
     """Connects to `address`: HOST:PORT, unix:PATH, ws://HOST or wss://HOST. The default is
     $COLLIDE_SERVER, or else 127.0.0.1:7420. With "local:" the engine runs in this process, and a
     request that takes `timeout` seconds raises Timeout.
@@ -57,7 +53,8 @@ class World(Client, queries.WriterQueries):
 
     Changes to bodies are queued, and travel with the next query. If the connection breaks, or a
     reply takes `timeout` seconds, the call tries to reconnect for `patience` seconds. It then
-    raises HistoryLost if the world has been uploaded again, or Unavailable if not yet.
+    raises Interrupted if the world has kept its history, HistoryLost if it has been uploaded
+    again, or Unavailable if it is not back yet.
     """
 
     def __init__(
@@ -73,26 +70,29 @@ class World(Client, queries.WriterQueries):
         patience: float = 10,
         ca_file: str | os.PathLike[str] | None = None,
     ) -> None:
-        self._opening = pb.Open(world=name, token=token, take_over=take_over, copy_of=copy_of)
-        self._adopts = adopt
-        self._lease = Lease(name, token)
-        self._mirror = Mirror()
-        super().__init__(endpoint_of(address, timeout, ca_file), name, patience)
+        opening = pb.Open(world=name, token=token, take_over=take_over, copy_of=copy_of)
+        super().__init__(endpoint_of(address, timeout, ca_file), opening, adopt, patience)
 
     def __getitem__(self, id: BodyId) -> Body:
+        id = operator.index(id)
+        if id not in self._mirror.bodies:
+            self._mirror.hold([id])
         try:
-            return self._mirror.bodies[operator.index(id)]
+            return self._mirror.bodies[id]
         except KeyError:
-            raise NotFound(f"there is no body {operator.index(id)}") from None
+            raise NotFound(f"there is no body {id}") from None
 
     def __contains__(self, id: BodyId) -> bool:
-        return operator.index(id) in self._mirror.bodies
+        return self._mirror.has_body(operator.index(id))
 
     def __iter__(self) -> Iterator[Body]:
+        if level := self._mirror.level:
+            self._mirror.hold(level.ids)
         return iter(list(self._mirror.bodies.values()))
 
     def __len__(self) -> int:
-        return len(self._mirror.bodies)
+        level = self._mirror.level
+        return len(self._mirror.bodies) + (len(level.ids) - len(level.claimed) if level else 0)
 
     def __bool__(self) -> bool:
         return True
@@ -100,7 +100,10 @@ class World(Client, queries.WriterQueries):
     @property
     def time(self) -> float | None:
         """That of the last step."""
-        return self._mirror.time
+        return self._mirror.timeline.time
+
+    def batch(self, *, ordered: bool = False) -> Batch:
+        return OrderedBatch(self) if ordered else super().batch()
 
     # Changes that wait for the next request.
 
@@ -125,7 +128,7 @@ class World(Client, queries.WriterQueries):
     ) -> Body:
         """A new body. If the server refuses it, the next request raises and it is not added."""
         mirror = self._mirror
-        if id is not None and checked_id(id, "id", least=1) in mirror.bodies:
+        if id is not None and mirror.has_body(checked_id(id, "id", least=1)):
             raise Conflict(f"there is a body {id} already", "id")
         traits = Traits(
             resolve_shape(mirror, shape),
@@ -139,24 +142,30 @@ class World(Client, queries.WriterQueries):
             bool(flip_y),
             float(scale),
         )
-        body = Body(mirror, mirror.new_body_id() if id is None else int(id), traits)
         x, y = vec2(position)
-        body._x, body._y = checked_number(x, "position.x"), checked_number(y, "position.y")
-        body._angle, body._flip_x = checked_number(angle, "angle"), bool(flip_x)
+        x, y = checked_number(x, "position.x"), checked_number(y, "position.y")
+        angle = checked_number(angle, "angle")
+        id = mirror.new_body_id() if id is None else int(id)
+        mirror.outbox.wait_for([id])
+        body = Body(mirror, id, traits)
+        mirror.poses.x[body._slot], mirror.poses.y[body._slot] = x, y
+        mirror.poses.angle[body._slot], body._flip_x = angle, bool(flip_x)
         body.data = data
-        mirror.bodies[body.id] = mirror.edited[body.id] = body
+        mirror.outbox.edited[id] = None
         return body
 
     def remove(self, *bodies: BodyId) -> None:
         """Those that are gone already are ignored."""
+        mirror = self._mirror
         for given in bodies:
-            body = given if isinstance(given, Body) else self._mirror.bodies.get(int(given))
-            if body is not None and body._mirror is self._mirror and body.alive:
-                if body._accepted is not None:
-                    self._mirror.removed.add(body.id)
-                self._mirror.forget(body.id)
-            elif body is None and self._mirror.follows:
-                self._mirror.removed.add(int(given))
+            id = int(given)
+            mirror.outbox.wait_for([id])
+            body = mirror.bodies.get(id)
+            if isinstance(given, Body) and given is not body:
+                continue
+            if body._sent if body else mirror.follows or mirror.has_body(id):
+                mirror.outbox.removed[id] = None
+            mirror.forget(id)
 
     def set_poses(
         self,
@@ -170,25 +179,26 @@ class World(Client, queries.WriterQueries):
         ids = list(map(operator.index, to_list(bodies)))
         xs, ys = _checked_column(x, len(ids), "x"), _checked_column(y, len(ids), "y")
         angles = [] if angle is None else _checked_column(angle, len(ids), "angle")
-        if self._mirror.follows:
-            command = pb.Command(set_poses={})
-            packing.extend(command.set_poses, ids=ids, x=xs, y=ys, angle=angles)
-            self.send(command)
+        mirror = self._mirror
+        if mirror.follows:
+            self.send(packing.set_poses(ids=ids, x=xs, y=ys, angle=angles))
             return
+        mirror.outbox.wait_for(ids)
+        mirror.hold(ids)
         try:
-            found = list(map(self._mirror.bodies.__getitem__, ids))
+            slots = [mirror.bodies[id]._slot for id in ids]
         except KeyError as error:
             raise NotFound(f"there is no body {error}", "bodies") from None
-        moved, turned = self._mirror.moved, self._mirror.turned
-        for body, new_x, new_y in zip(found, xs, ys, strict=True):
-            if body._x != new_x or body._y != new_y:
-                body._x = new_x
-                body._y = new_y
-                moved[body.id] = body
-        for body, new_angle in zip(found, angles, strict=False):
-            if body._angle != new_angle:
-                body._angle = new_angle
-                turned[body.id] = body
+        poses, outbox = mirror.poses, mirror.outbox
+        for values, column, queue in (
+            (xs, poses.x, outbox.moved),
+            (ys, poses.y, outbox.moved),
+            (angles, poses.angle, outbox.turned),
+        ):
+            for id, slot, value in zip(ids, slots, values, strict=False):
+                if column[slot] != value:
+                    column[slot] = value
+                    queue[id] = None
 
     # Requests.
 
@@ -200,11 +210,16 @@ class World(Client, queries.WriterQueries):
         """Uploads a shape for bodies to share. With the id of another, replaces it in them all."""
         id = self._mirror.new_shape_id() if id is None else checked_id(id, "id", least=1)
         shape = pb.Shape(id=id, parts=[part.encode() for part in parts_of(geometry)])
-        self.send(pb.Command(put_shapes=pb.PutShapes(shapes=[shape])))
+        try:
+            self.send(pb.Command(put_shapes=pb.PutShapes(shapes=[shape])))
+        except Error as error:
+            if error.field.startswith("put_shapes"):
+                error.blame("shape", id)
+            raise
         return Shape(id)
 
     def remove_shapes(self, *shapes: Shape) -> None:
-        self.send(pb.Command(remove_shapes=pb.RemoveShapes(ids=[shape.id for shape in shapes])))
+        self._make_room(pb.Command(remove_shapes={"ids": [shape.id for shape in shapes]}))
 
     def set_layers(
         self,
@@ -230,7 +245,14 @@ class World(Client, queries.WriterQueries):
         settings = pb.Configure(
             history_frames=history_frames, tolerance=tolerance, linger_seconds=linger_seconds
         )
-        self.send(pb.Command(configure=settings))
+        self._make_room(pb.Command(configure=settings))
+
+    def _make_room(self, command: pb.Command) -> None:
+        """Leaves the poses queued, since they may be what has met a LIMIT."""
+        self._send_batch()
+        call = Call(command)
+        self._deliver([*self._take_changes(poses=False), call])
+        call.checked()
 
     def load(self, scene: str | os.PathLike[str] | bytes) -> list[Body]:
         """Runs a scene, such as `collide import` prints, and returns the bodies that it put."""
@@ -241,7 +263,8 @@ class World(Client, queries.WriterQueries):
 
     def clear(self) -> None:
         """Empties the world of shapes, bodies, layers and history."""
-        self.send(pb.Command(clear=pb.Clear()))
+        self._send_batch()
+        self._fetch(pb.Command(clear={}))
 
     def apply(self, update: bytes) -> float:
         """Makes this world a copy of the frame that an update's `data` is of, and returns that
@@ -256,84 +279,27 @@ class World(Client, queries.WriterQueries):
         return self._follow([pb.Command(rollback=pb.Rollback())])
 
     def _follow(self, commands: Sequence[pb.Command]) -> float:
-        results = self._run(commands)
-        if not results[0].HasField("error"):
-            self._mirror.become_copy()
-        return checked(results)[-1].stepped.time
+        calls = list(map(Call, commands))
+        self._run(calls)
+        if calls[0].succeeded:
+            self._mirror.forget_all(follows=True)
+        return [call.checked() for call in calls][-1].stepped.time
 
     def drop(self) -> None:
         """Deletes the world from the server, and closes the connection."""
-        checked(self._run([pb.Command(drop=pb.Drop())]))
+        self._send_batch()
+        if self._session.closed and not self._closed and not self._lease.ended_by:
+            self._reconnect(self._lease.open)  # with no upload, which might not fit
+        self._was_reset = False
+        self._fetch(pb.Command(drop={}))
         self.close()
 
     def send(self, *commands: pb.Command) -> list[pb.Result]:
         """Runs commands in the protocol's own classes, and keeps track of what they change."""
-        if any(command.WhichOneof("command") in ("open", "drop") for command in commands):
+        calls = [Call(copy.copy(command)) for command in commands]
+        if any(call.kind in ("open", "drop") for call in calls):
             raise Invalid("a World stays on one world: make another, or call drop()", "commands")
-        if any(command.HasField("rollback") for command in commands):
+        if any(call.kind == "rollback" for call in calls):
             raise Invalid("only apply() and roll_back() can roll a World back", "commands")
-        return checked(self._run(commands))
-
-    def _run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
-        if error := self._lease.ended_by:
-            raise error.with_traceback(None)
-        return super()._run(commands)
-
-    def _exchange(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
-        mirror = self._mirror
-        changes = mirror.changes(_command_bytes(self._session))
-        results = self._session.run(
-            [*(change.command for change in changes), *self._completed(commands)]
-        )
-        if eviction := eviction_in(results):
-            self._lease.ended_by = eviction
-            raise eviction
-        for change, result in zip(changes, results, strict=False):
-            if error := failure_of(result):
-                raise mirror.refuse(change.command, error)
-            change.accepted()
-        del results[: len(changes)]
-        for command, result in zip(commands, results, strict=True):
-            if not result.HasField("error"):
-                mirror.record(command, result)
-        return results
-
-    def _completed(self, commands: Sequence[pb.Command]) -> Iterator[pb.Command]:
-        """Gives each step its time. A new server would count from 0 again, and a shot from before
-        the break could then meet a new frame. Has each edit answer with the tiles to remember."""
-        last = self._mirror.time
-        for command in commands:
-            if command.HasField("clear"):
-                last = None
-            elif command.HasField("step"):
-                given, command = command, pb.Command(step={"time": 0 if last is None else last + 1})
-                command.MergeFrom(given)
-                last = self._lease.last_time_sent = command.step.time
-            elif command.HasField("edit_mask"):
-                given, command = command, pb.Command(edit_mask={"tiles": True})
-                command.MergeFrom(given)
-            yield command
-
-    def _begin(self, session: Session) -> None:
-        info = session.open(self._opening)
-        adopts = self._adopts and not info.created
-        if not adopts and not info.created:
-            self._start_afresh(session)
-        if adopts or self._opening.copy_of:
-            [saved] = checked(session.run([queries.save().command]))
-            for command in saved.scene.commands:
-                self._mirror.record(command, pb.Result())
-            self._mirror.time = info.world.newest_time if adopts and info.world.frames else None
-
-    def _start_afresh(self, session: Session) -> None:
-        if self._opening.copy_of:  # only a new world can be a copy
-            checked(session.run([pb.Command(drop=pb.Drop())]))
-            session.open(self._opening)
-        else:
-            checked(session.run([pb.Command(clear=pb.Clear())]))
-
-    def _resume(self, session: Session) -> bool:
-        self._lease.resume(session, self._mirror.time)
-        # Even a server that still has the world may or may not have run the last request.
-        checked(session.run(self._mirror.upload(_command_bytes(session))))
-        return False
+        self._run(calls)
+        return [call.checked() for call in calls]

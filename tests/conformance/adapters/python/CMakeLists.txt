@@ -1,0 +1,1 @@
+collide_conformance(python)

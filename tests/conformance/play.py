@@ -1,0 +1,232 @@
+"""Plays one case. Each kind of step in README.md is a method `do_KIND`."""
+
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from google.protobuf import json_format
+from proxy import Cut, Proxy
+from support import expect, wire
+from twin import Twin
+
+pb = wire.schema()
+
+# All that a library must have brought back.
+AUDIT = [
+    {"get_bodies": {}},
+    {"get_shapes": {}},
+    {"find_contacts": {"options": {"within": 2, "pairs_only": True, "packed": True}}},
+    {"describe": {}},
+]
+# One for each cut that a case may chain, and one for a library that reports a reset as a failure.
+RECOVERY_CALLS = 4
+
+
+@dataclass
+class Client:
+    name: str
+    proxy: Proxy
+    twin: Twin | None = None
+    resets: int = 0
+    updates: tuple = (None, None)  # the last one that it applied, and its twin's
+
+
+def failure_of(response):
+    errors = [each.error for each in (response, *response.results) if each.HasField("error")]
+    return errors[0] if errors else None
+
+
+def code_of(error):
+    return pb.Code.Name(error.code).removeprefix("CODE_")
+
+
+def check_gives(step, results):
+    if "gives" in step:
+        expect.check_message({"results": step["gives"]}, pb.Response(results=results), "")
+
+
+def check_outcome(step, response):
+    """True if the call failed, as it had to or was allowed to."""
+    error = failure_of(response)
+    if "fails" not in step and not (error and "may_fail" in step):
+        assert not response.HasField("error"), f"it failed: {response.error}"
+        return False
+    code = step.get("fails") or step["may_fail"]
+    assert error, f"it had to fail with {code}, but gave {response}"
+    assert code_of(error) == code, f"it had to fail with {code}, not {error}"
+    assert error.index == step.get("id", error.index), f"the error names another id: {error}"
+    return True
+
+
+class Play:
+    def __init__(self, adapter, server, reference, local):
+        self.adapter = adapter
+        self.server = server
+        self.reference = reference
+        self.local = local
+        self.clients = {}
+        self.rival = None
+        self.levels = []
+
+    def play(self, steps):
+        for number, step in enumerate(steps):
+            try:
+                self.take(step)
+            except AssertionError as error:
+                raise AssertionError(f"step {number}, {json.dumps(step)[:200]}\n{error}") from error
+        for client in list(self.clients.values()):
+            assert not client.proxy.cuts, f"no request met {client.proxy.cuts[0]}"
+            self.do_close(client, {})
+
+    def end(self):
+        for client in self.clients.values():
+            self.forget(client)
+        if self.rival:
+            self.rival.close()
+
+    def forget(self, client):
+        client.proxy.close()
+        if client.twin:
+            client.twin.close()
+
+    def take(self, step):
+        name = step.get("as", "game")
+        if name not in self.clients:
+            self.clients[name] = Client(name, Proxy(self.server.path))
+        client = self.clients[name]
+        proxy = client.proxy
+        proxy.connections = proxy.requests = proxy.bytes = 0
+        proxy.sent = []
+        getattr(self, f"do_{next(iter(step))}")(client, step)
+        assert client.resets == step.get("resets", client.resets), f"{client.resets} resets"
+        for measure, most in step.get("at_most", {}).items():
+            used = getattr(proxy, measure)
+            assert used <= most, f"it took {used} {measure}, in {proxy.sent[:20]}"
+        assert not {*step.get("never_sends", [])} & {*proxy.sent}, f"it sent {proxy.sent[:20]}"
+
+    def ask(self, client, verb, *words):
+        resets, response = self.adapter.ask(verb, client.name, *words)
+        if resets > client.resets and client.twin:
+            client.twin.lose_history()
+        client.resets = resets
+        return response
+
+    # What the game does.
+
+    def do_open(self, client, step):
+        options = step["open"]
+        words = [f"{key}={1 if value is True else value}" for key, value in options.items()]
+        address = "local:" if self.local else client.proxy.address
+        response = self.ask(client, "open", f"address={address}", *words)
+        if not check_outcome(step, response):
+            opening = {
+                key: options[key] for key in ("world", "copy_of", "read_only") & options.keys()
+            }
+            client.twin = Twin(self.reference, opening)
+
+    def do_close(self, client, _):
+        if client.twin:
+            self.adapter.ask("close", client.name)
+        self.forget(self.clients.pop(client.name))
+
+    def do_run(self, client, step):
+        request = wire.request(*step["run"])
+        response = self.ask(client, "run", self.adapter.write(request))
+        if not check_outcome(step, response):
+            check_gives(step, response.results)
+            if step.get("compare", True):
+                client.twin.check(request.commands, response.results)
+        elif "kept" in step:
+            client.twin.run(wire.request(*step["kept"]).commands)
+        elif code_of(failure_of(response)) == "UNAVAILABLE":
+            client.twin.change(request.commands)
+            client.twin.same_frames = False
+
+    def do_queue(self, client, step):
+        request = wire.request(*step["queue"])
+        check_outcome(step, self.ask(client, "queue", self.adapter.write(request)))
+        client.twin.change(request.commands)
+
+    def do_pose(self, client, step):
+        response = self.ask(client, "pose", str(step["pose"]))
+        check_outcome(step, response)
+        bodies = [] if step["is"] is None else [{"id": step["pose"], "pose": step["is"]}]
+        check_gives({"gives": [{"bodies": {"bodies": bodies}}]}, response.results)
+
+    def do_load(self, client, step):
+        scene = wire.request(*step["load"])
+        text = json.dumps(json_format.MessageToDict(scene), ensure_ascii=False)
+        encoding = step["encoding"]
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "scene")
+            path.write_bytes(
+                scene.SerializeToString() if encoding == "binary" else text.encode(encoding)
+            )
+            if not check_outcome(step, self.ask(client, "load", str(path))):
+                client.twin.run(scene.commands)
+
+    def do_follow(self, client, step):
+        source = self.clients[step["follow"]]
+        shares = [
+            pb.Command(share={"after": None if step.get("whole") else last and last.savepoint})
+            for last in client.updates
+        ]
+        [shared] = self.ask(
+            source, "run", self.adapter.write(pb.Request(commands=shares[:1]))
+        ).results
+        [twins] = source.twin.check(shares[1:], [shared])
+        client.updates = (shared.update, twins.update)
+        if step.get("lost"):
+            return
+        if not check_outcome(step, self.ask(client, "apply", shared.update.scene.hex())):
+            client.twin.run(pb.Request.FromString(twins.update.scene).commands)
+
+    def do_recover(self, client, _):
+        line = self.adapter.write(wire.request({"describe": {}}))
+        for _ in range(RECOVERY_CALLS):
+            if not (error := failure_of(self.ask(client, "run", line))):
+                return
+            assert code_of(error) == "UNAVAILABLE", f"it failed: {error}"
+        raise AssertionError(f"it did not come back: {error}")
+
+    def do_audit(self, client, _):
+        self.do_run(client, {"run": AUDIT})
+
+    # What happens to it.
+
+    def do_cut(self, client, step):
+        client.proxy.cuts.append(
+            Cut(step["cut"], step["at"], step.get("skip", 0), "half_open" in step)
+        )
+
+    def do_refuse(self, client, step):
+        client.proxy.refused = step["refuse"]
+
+    def do_link(self, client, step):
+        client.proxy.down = step["link"] == "down"
+        if step["link"] != "up":
+            client.proxy.sever()
+
+    def do_restart(self, *_):
+        self.server.kill()
+        for client in self.clients.values():
+            client.proxy.sever()
+        self.server.start()
+        for level in self.levels:
+            self.make_level(self.server, level)
+
+    def do_level(self, _, step):
+        level = wire.request({"open": {"world": step["level"]}}, *step["holds"], {"step": {}})
+        self.levels.append(level)
+        for server in (self.server, self.reference):
+            self.make_level(server, level)
+
+    def make_level(self, server, level):
+        with server.session() as session:
+            session.socket.sendall(wire.frame(level.SerializeToString()))
+            assert not failure_of(session.receive()), "the case's level is wrong"
+
+    def do_rival(self, _, step):
+        self.rival = self.rival or self.server.session()
+        check_gives(step, self.rival.run(*step["rival"]))
