@@ -7,7 +7,7 @@ from pathlib import Path
 
 from google.protobuf import json_format
 from proxy import Cut, Proxy
-from support import expect, wire
+from support import expect, tokens, wire
 from twin import Twin
 
 pb = wire.schema()
@@ -21,6 +21,8 @@ AUDIT = [
 ]
 # One for each cut that a case may chain, and one for a library that reports a reset as a failure.
 RECOVERY_CALLS = 4
+# Of a token that is to expire just after it has been shown. A slow machine needs the later ones.
+BRIEF_SECONDS = (1, 3, 10, 60)
 
 
 @dataclass
@@ -68,6 +70,7 @@ class Play:
         self.clients = {}
         self.rival = None
         self.levels = []
+        self.first_tokens = None
 
     def play(self, steps):
         for number, step in enumerate(steps):
@@ -84,6 +87,8 @@ class Play:
             self.forget(client)
         if self.rival:
             self.rival.close()
+        if self.first_tokens:
+            self.do_tokens(None, {"tokens": self.first_tokens})
 
     def forget(self, client):
         client.proxy.close()
@@ -116,14 +121,31 @@ class Play:
 
     def do_open(self, client, step):
         options = step["open"]
-        words = [f"{key}={1 if value is True else value}" for key, value in options.items()]
-        address = "local:" if self.local else client.proxy.address
-        response = self.ask(client, "open", f"address={address}", *words)
+        if "signed" in step:
+            response = self.open_signed(client, options, **step["signed"])
+        else:
+            response = self.open(client, options)
         if not check_outcome(step, response):
             opening = {
                 key: options[key] for key in ("world", "copy_of", "read_only") & options.keys()
             }
             client.twin = Twin(self.reference, opening)
+
+    def open(self, client, options):
+        words = [f"{key}={1 if value is True else value}" for key, value in options.items()]
+        address = "local:" if self.local else client.proxy.address
+        return self.ask(client, "open", f"address={address}", *words)
+
+    def open_signed(self, client, options, world=None, access="write", expired=False):
+        secret = self.token_file().read_text().split()[0]
+        for seconds in BRIEF_SECONDS if expired else [3600]:
+            token = tokens.for_world(secret, world or options["world"], access, seconds)
+            response = self.open(client, options | {"token": token})
+            if not failure_of(response):
+                break
+        if expired and not failure_of(response):
+            tokens.wait_for_expiry(token)
+        return response
 
     def do_close(self, client, _):
         if client.twin:
@@ -182,12 +204,13 @@ class Play:
         if not check_outcome(step, self.ask(client, "apply", shared.update.scene.hex())):
             client.twin.run(pb.Request.FromString(twins.update.scene).commands)
 
-    def do_recover(self, client, _):
+    def do_recover(self, client, step):
         line = self.adapter.write(wire.request({"describe": {}}))
         for _ in range(RECOVERY_CALLS):
-            if not (error := failure_of(self.ask(client, "run", line))):
+            response = self.ask(client, "run", line)
+            if not (error := failure_of(response)) or code_of(error) != "UNAVAILABLE":
+                assert check_outcome(step, response) or not error, f"it failed: {error}"
                 return
-            assert code_of(error) == "UNAVAILABLE", f"it failed: {error}"
         raise AssertionError(f"it did not come back: {error}")
 
     def do_audit(self, client, _):
@@ -215,6 +238,14 @@ class Play:
         self.server.start()
         for level in self.levels:
             self.make_level(self.server, level)
+
+    def token_file(self):
+        return Path(self.server.command[self.server.command.index("--token-file") + 1])
+
+    def do_tokens(self, _, step):
+        self.first_tokens = self.first_tokens or self.token_file().read_text().split()
+        self.token_file().write_text("\n".join(step["tokens"]))
+        assert "tokens reloaded" in tokens.reload(self.server)
 
     def do_level(self, _, step):
         level = wire.request({"open": {"world": step["level"]}}, *step["holds"], {"step": {}})
