@@ -1,4 +1,5 @@
 add_subdirectory(engine)
 add_subdirectory(token)
+add_subdirectory(recording)
 add_subdirectory(daemon)
 add_subdirectory(tool)

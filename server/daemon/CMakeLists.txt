@@ -17,7 +17,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(collide_daemon STATIC ${sources} inspector/files.inc)
 target_include_directories(collide_daemon PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/inspector)
-target_link_libraries(collide_daemon PUBLIC collide_token PkgConfig::UV Threads::Threads
+target_link_libraries(collide_daemon PUBLIC collide_recording collide_token PkgConfig::UV Threads::Threads
                       PRIVATE ${HTTP_PARSER} ${WSLAY})
 
 add_executable(collided app/main.c)

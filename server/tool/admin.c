@@ -1,7 +1,4 @@
 // health, worlds and save: each asks one question, as a reader, so the read token is enough.
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "commands.h"
 #include "report.h"
 #include "target.h"
@@ -81,14 +78,8 @@ Status command_worlds(const Arguments *arguments) {
     return ask(&question, arguments);
 }
 
-static void print_scene(const CollideResult *result, const Arguments *arguments) {
-    if (!arguments->binary) {
-        print_json(&result->scene->base, true);
-        return;
-    }
-    uint8_t *bytes = require(malloc(collide__v1__request__get_packed_size(result->scene) + 1));
-    (void)fwrite(bytes, 1, collide__v1__request__pack(result->scene, bytes), stdout);
-    free(bytes);
+static void print_saved(const CollideResult *result, const Arguments *arguments) {
+    print_scene(result->scene, arguments->binary);
 }
 
 Status command_save(const Arguments *arguments) {
@@ -96,14 +87,11 @@ Status command_save(const Arguments *arguments) {
         return complain(STATUS_MISUSE,
                         "save needs the name of one world; `collide worlds` lists them");
     }
-    if (arguments->binary && isatty(STDOUT_FILENO)) {
-        return complain(STATUS_MISUSE, "--binary is not for a terminal: send the output to a file");
-    }
     CollideSave save = {.history = arguments->history};
     Question question = {
         .command = {.command_case = COLLIDE__V1__COMMAND__COMMAND_SAVE, .save = &save},
         .answer = COLLIDE__V1__RESULT__RESULT_SCENE,
         .world = arguments->world ? arguments->world : arguments->operands[0],
-        .print = print_scene};
+        .print = print_saved};
     return ask(&question, arguments);
 }

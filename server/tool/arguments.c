@@ -20,7 +20,9 @@ typedef enum FlagKind {
     FLAG_TEXTS,
     FLAG_COUNT,
     FLAG_LIFETIME,
+    FLAG_ID,
     FLAG_AMOUNT,
+    FLAG_TIME,
 } FlagKind;
 
 typedef struct ToolFlag {
@@ -56,11 +58,29 @@ static const ToolFlag flags[] = {
     {"take-over", "", FLAG_SWITCH, USE_RUN, AT(take_over), "cut off the world's present writer"},
     {"draw", "FILE", FLAG_TEXT, USE_RUN, AT(draw),
      "draw the world and the last file's queries, as .png or .svg"},
-    {"width", "PIXELS", FLAG_COUNT, USE_RUN, AT(width), "of the picture (default: 1024)"},
+    {"shots", "", FLAG_SWITCH, USE_REPLAY, AT(shots),
+     "list the shots; the next five narrow the list"},
+    {"shooter", "ID", FLAG_ID, USE_REPLAY, AT(shooter), "those of this body"},
+    {"target", "ID", FLAG_ID, USE_REPLAY, AT(target), "those at this body"},
+    {"tag", "TEXT", FLAG_TEXT, USE_REPLAY, AT(tag), "those that the game gave this tag"},
+    {"from", "TIME", FLAG_TIME, USE_REPLAY, AT(from), "those asked at this time or later"},
+    {"to", "TIME", FLAG_TIME, USE_REPLAY, AT(to), "those asked at this time or earlier"},
+    {"shot", "N", FLAG_ID, USE_REPLAY, AT(shot), "show the shot of this number, judged again"},
+    {"at", "TIME", FLAG_TIME, USE_REPLAY, AT(at),
+     "print the scene of that moment, with its history"},
+    {"verify", "", FLAG_SWITCH, USE_REPLAY, AT(verify),
+     "judge every shot again; status 1 if any differs"},
+    {"inspect", "", FLAG_SWITCH, USE_REPLAY, AT(inspect),
+     "open it in the inspector, at --shot or --at if given"},
+    {"http", "ADDRESS", FLAG_TEXT, USE_REPLAY, AT(http),
+     "where --inspect serves (default: a free port of 127.0.0.1)"},
+    {"draw", "FILE", FLAG_TEXT, USE_REPLAY, AT(draw), "draw the --shot, as .png or .svg"},
+    {"width", "PIXELS", FLAG_COUNT, USE_RUN | USE_REPLAY, AT(width),
+     "of the picture (default: 1024)"},
     {"solid", "LAYER", FLAG_TEXTS, USE_RUN | USE_IMPORT, AT(solid),
      "make the tiles of a map's layer or group whole; may be repeated"},
     {"history", "", FLAG_SWITCH, USE_SAVE, AT(history), "every frame, not only the newest"},
-    {"binary", "", FLAG_SWITCH, USE_SAVE, AT(binary), "write protobuf, not JSON"},
+    {"binary", "", FLAG_SWITCH, USE_SAVE | USE_REPLAY, AT(binary), "write protobuf, not JSON"},
     {"matches", "N", FLAG_COUNT, USE_BENCH, AT(matches), "played at once (default: 10)"},
     {"players", "N", FLAG_COUNT, USE_BENCH, AT(players), "in each match (default: 64)"},
     {"rate", "HERTZ", FLAG_AMOUNT, USE_BENCH, AT(rate), "ticks a second (default: 60)"},
@@ -70,8 +90,10 @@ static const ToolFlag flags[] = {
     {"timeout", "SECONDS", FLAG_AMOUNT, USE_HEALTH, AT(timeout),
      "give up on a silent server (default: 2)"},
     {"json", "", FLAG_SWITCH, USE_RUN, AT(json), "print a Response a line, not a table"},
-    {"json", "", FLAG_SWITCH, USE_HEALTH | USE_WORLDS | USE_BENCH, AT(json), "print JSON"},
-    {"help", "", FLAG_SWITCH, USE_ALL | USE_IMPORT | USE_TOKEN, AT(help), "print this"},
+    {"json", "", FLAG_SWITCH, USE_HEALTH | USE_WORLDS | USE_BENCH | USE_REPLAY, AT(json),
+     "print JSON"},
+    {"help", "", FLAG_SWITCH, USE_ALL | USE_IMPORT | USE_TOKEN | USE_REPLAY, AT(help),
+     "print this"},
 };
 
 static Status store(const ToolFlag *flag, const char *text, Arguments *arguments) {
@@ -94,8 +116,17 @@ static Status store(const ToolFlag *flag, const char *text, Arguments *arguments
     }
     char *end;
     double number = strtod(text, &end);
+    if (flag->kind == FLAG_TIME) {
+        *(GivenTime *)slot = (GivenTime){true, number};
+        return end != text && *end == '\0' && isfinite(number)
+                   ? STATUS_DONE
+                   : complain(STATUS_MISUSE, "--%s needs a number, as a Step's time is, not \"%s\"",
+                              flag->name, text);
+    }
     bool whole = flag->kind != FLAG_AMOUNT;
-    double most = flag->kind == FLAG_LIFETIME ? MAX_LIFETIME : MAX_NUMBER;
+    double most = flag->kind == FLAG_LIFETIME ? MAX_LIFETIME
+                  : flag->kind == FLAG_ID     ? UINT32_MAX
+                                              : MAX_NUMBER;
     if (*end != '\0' || !(number > 0 && number <= most) || (whole && number != floor(number))) {
         return complain(STATUS_MISUSE, "--%s needs a %snumber above 0 and at most %.0f, not \"%s\"",
                         flag->name, whole ? "whole " : "", most, text);

@@ -12,6 +12,7 @@ typedef enum Use {
     USE_BENCH = 1 << 4,
     USE_IMPORT = 1 << 5,
     USE_TOKEN = 1 << 6,
+    USE_REPLAY = 1 << 7,
 } Use;
 
 // The values of a flag that may be given many times.
@@ -20,18 +21,29 @@ typedef struct Texts {
     size_t count;
 } Texts;
 
+// A time may be 0, or less.
+typedef struct GivenTime {
+    bool is_given;
+    double value;
+} GivenTime;
+
 // Zero where a flag was not given.
 typedef struct Arguments {
     const char *server;
     const char *token_file;
     const char *world;
     const char *draw;
+    const char *tag;
+    const char *http;
     Texts solid;
     bool read_only;
     bool take_over;
     bool json;
     bool history;
     bool binary;
+    bool shots;
+    bool verify;
+    bool inspect;
     bool help;
     double timeout;
     double rate;
@@ -40,6 +52,12 @@ typedef struct Arguments {
     unsigned width;
     unsigned matches;
     unsigned players;
+    unsigned shot;
+    unsigned shooter;
+    unsigned target;
+    GivenTime at;
+    GivenTime from;
+    GivenTime to;
 
     char **operands;
     size_t operand_count;

@@ -9,4 +9,5 @@ Status command_health(const Arguments *arguments);
 Status command_worlds(const Arguments *arguments);
 Status command_save(const Arguments *arguments);
 Status command_token(const Arguments *arguments);
+Status command_replay(const Arguments *arguments);
 Status command_bench(const Arguments *arguments);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "codec/spelling.h"
 #include "commands.h"
@@ -21,6 +22,8 @@ static const Subcommand subcommands[] = {
      USE_IMPORT},
     {"worlds", "", "List a server's named worlds", command_worlds, USE_WORLDS},
     {"save", " WORLD", "Print a scene that rebuilds a live world", command_save, USE_SAVE},
+    {"replay", " FILE...", "Find, draw and verify the shots of a recording", command_replay,
+     USE_REPLAY},
     {"health", "", "Check that a server answers", command_health, USE_HEALTH},
     {"token", "", "Print a token for one world", command_token, USE_TOKEN},
     {"bench", "", "Play matches against a server, and time their ticks", command_bench, USE_BENCH},
@@ -32,13 +35,13 @@ static void print_help(FILE *stream) {
                 stream);
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
         const Subcommand *command = &subcommands[i];
-        (void)fprintf(stream, "  %-12s  %s\n",
+        (void)fprintf(stream, "  %-14s  %s\n",
                       phrase("%s%s", command->name, command->operands).text, command->summary);
     }
     (void)fputs(
         "\nOptions:\n"
-        "  --help        print this; after a command, print its flags\n"
-        "  --version     print the version\n\n"
+        "  --help          print this; after a command, print its flags\n"
+        "  --version       print the version\n\n"
         "The exit status is 0 on success, 1 if a command failed or the server could not be\n"
         "reached, and 2 for a wrong call or an unreadable file.\n",
         stream);
@@ -60,6 +63,9 @@ static int start(const Subcommand *command, int argc, char **argv) {
         return complain(STATUS_MISUSE,
                         "%s takes only flags, not \"%s\"; an address goes after --server",
                         command->name, arguments.operands[0]);
+    }
+    if (arguments.binary && isatty(STDOUT_FILENO)) {
+        return complain(STATUS_MISUSE, "--binary is not for a terminal: send the output to a file");
     }
     return command->run(&arguments);
 }

@@ -191,3 +191,13 @@ void print_json(const ProtobufCMessage *message, bool as_scene) {
         putchar('\n');
     }
 }
+
+void print_scene(const CollideRequest *scene, bool binary) {
+    if (!binary) {
+        print_json(&scene->base, true);
+        return;
+    }
+    uint8_t *bytes = require(malloc(collide__v1__request__get_packed_size(scene) + 1));
+    (void)fwrite(bytes, 1, collide__v1__request__pack(scene, bytes), stdout);
+    free(bytes);
+}

@@ -57,3 +57,6 @@ void grid_print(TextGrid *grid, int indent);
 
 // On standard output, with a line end.
 void print_json(const ProtobufCMessage *message, bool as_scene);
+
+// On standard output, in JSON or in protobuf.
+void print_scene(const CollideRequest *scene, bool binary);

@@ -1,12 +1,11 @@
 // collide run: each file is one request, and all go through one session.
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "commands.h"
 #include "import/import.h"
+#include "picture_file.h"
 #include "report.h"
 #include "target.h"
 
@@ -49,28 +48,6 @@ static void input_fini(Input *input) {
     import_fini(&input->import);
 }
 
-static bool has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
-static Status write_picture(const CollideResult *result, const char *path) {
-    CollideError error;
-    if (!collide_check(result, &error)) {
-        return complain(STATUS_FAILED, "%s was not drawn: %s", path, phrase_error(&error).text);
-    }
-    if (result->result_case != COLLIDE__V1__RESULT__RESULT_PICTURE) {
-        return complain(STATUS_FAILED, "%s was not drawn: the server sent no picture", path);
-    }
-    const ProtobufCBinaryData *bytes = &result->picture->data;
-    FILE *file = fopen(path, "wbe");
-    bool written = file && fwrite(bytes->data, 1, bytes->len, file) == bytes->len;
-    if (!file || fclose(file) != 0 || !written) {
-        return complain(STATUS_MISUSE, "cannot write %s: %s", path, strerror(errno));
-    }
-    return STATUS_DONE;
-}
-
 // A Draw shows the queries of its own request, so it goes at the end of the scene's. If the scene
 // ends with one, that says what to show.
 static const CollideResponse *call_and_draw(CollideClient *client, const CollideRequest *scene,
@@ -81,7 +58,7 @@ static const CollideResponse *call_and_draw(CollideClient *client, const Collide
         scene->commands[count - 1]->command_case == COLLIDE__V1__COMMAND__COMMAND_DRAW) {
         draw = *scene->commands[--count]->draw;
     }
-    draw.svg = has_extension(arguments->draw, ".svg");
+    draw.svg = picture_is_svg(arguments->draw);
     draw.width = arguments->width > 0 ? arguments->width : draw.width;
 
     CollideCommand last = {.command_case = COLLIDE__V1__COMMAND__COMMAND_DRAW, .draw = &draw};
@@ -135,7 +112,7 @@ static Status play(CollideClient *client, const Input *input, bool draws, Printe
         status = collide_check(shown.results[i], &error) ? status : STATUS_FAILED;
     }
     Status drawn = draws
-                       ? write_picture(response->results[response->n_results - 1], arguments->draw)
+                       ? picture_write(response->results[response->n_results - 1], arguments->draw)
                        : STATUS_DONE;
     return MAX(status, drawn);
 }
@@ -178,17 +155,11 @@ static Status check_call(const Arguments *arguments) {
     if (arguments->operand_count == 0) {
         return complain(STATUS_MISUSE, "run needs a file: a scene, a map, a sheet or a PNG");
     }
-    if (arguments->draw && !has_extension(arguments->draw, ".png") &&
-        !has_extension(arguments->draw, ".svg")) {
-        // Likely the scene, with the picture's name forgotten: it must not be overwritten.
-        return complain(STATUS_MISUSE, "--draw needs a name that ends in .png or .svg, not \"%s\"",
-                        arguments->draw);
-    }
     if ((arguments->read_only || arguments->take_over) &&
         !(arguments->server && arguments->world)) {
         return complain(STATUS_MISUSE, "--read-only and --take-over need --server and --world");
     }
-    return STATUS_DONE;
+    return picture_check_name(arguments->draw);
 }
 
 Status command_play(const Arguments *arguments) {

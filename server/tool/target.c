@@ -1,5 +1,6 @@
 #include "target.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #define SERVER_NAME "collided"
+#define MAX_SERVER_ARGUMENTS 64
 #define START_POLL_NANOSECONDS 1000000
 #define START_POLLS 30000
 
@@ -53,7 +55,16 @@ static _Noreturn void become_server(Target *target, pid_t parent) {
         _exit(STATUS_FAILED);
     }
     drop_server_settings();
-    char *command[] = {SERVER_NAME, "--listen", target->address, "--http", "off", NULL};
+    char *command[MAX_SERVER_ARGUMENTS + 1] = {SERVER_NAME, "--listen", target->address, "--http",
+                                               "off"};
+    char **next = command;
+    while (*next) {
+        next++;
+    }
+    for (const char *const *flag = target->flags; flag && *flag; flag++) {
+        assert(next < command + MAX_SERVER_ARGUMENTS);
+        *next++ = (char *)*flag;
+    }
     char path[PATH_MAX + sizeof SERVER_NAME] = "";
     char *slash = readlink("/proc/self/exe", path, PATH_MAX) > 0 ? strrchr(path, '/') : NULL;
     if (slash) {
@@ -67,14 +78,14 @@ static _Noreturn void become_server(Target *target, pid_t parent) {
     _exit(STATUS_FAILED);
 }
 
-static bool has_ended(pid_t process) {
+bool target_has_ended(const Target *target) {
     siginfo_t ending = {0};
-    return waitid(P_PID, (id_t)process, &ending, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+    return waitid(P_PID, (id_t)target->process, &ending, WEXITED | WNOHANG | WNOWAIT) != 0 ||
            ending.si_pid != 0;
 }
 
 static Status await_server(const Target *target) {
-    for (int i = 0; i < START_POLLS && !has_ended(target->process); i++) {
+    for (int i = 0; i < START_POLLS && !target_has_ended(target); i++) {
         CollideError error;
         CollideClient *probe = collide_connect(&target->options, &error);
         if (probe) {
@@ -123,6 +134,11 @@ Status target_init(Target *target, const Arguments *arguments, TargetFallback fa
     Status status = target_read_tokens(&target->tokens, arguments);
     target->options.token = target->tokens.items[0];
     return status;
+}
+
+Status target_start(Target *target, const char *const *flags) {
+    *target = (Target){.flags = flags};
+    return start_server(target);
 }
 
 void target_seal(Target *target) {

@@ -14,6 +14,7 @@ typedef struct Target {
     FILE *log;
     char folder[96];
     char address[128];
+    const char *const *flags; // further ones, which end with NULL; or NULL
 } Target;
 
 // What to talk to when there is no --server.
@@ -28,6 +29,12 @@ Status target_init(Target *target, const Arguments *arguments, TargetFallback fa
 
 // Those of --token-file or $COLLIDE_TOKEN_FILE, or none. Says what is wrong, if anything.
 Status target_read_tokens(TokenList *tokens, const Arguments *arguments);
+
+// Starts a private server with those further flags. Call target_fini afterwards.
+Status target_start(Target *target, const char *const *flags);
+
+// Whether a private server has.
+bool target_has_ended(const Target *target);
 
 // Once every connection is made, removes a private server's socket: then even a kill leaves
 // nothing.

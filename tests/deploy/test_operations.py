@@ -10,8 +10,8 @@ PAGE = (wire.ROOT / "docs/operations.md").read_text()
 RULES = wire.ROOT / "docker/alerts.yaml"
 
 
-def test_the_alerts_use_only_metrics_and_labels_that_the_server_has():
-    with wire.Server(http=True) as server:
+def test_the_alerts_use_only_metrics_and_labels_that_the_server_has(tmp_path):
+    with wire.Server("--record", tmp_path, http=True) as server:
         metrics = urllib.request.urlopen(f"http://{server.http}/metrics").read().decode()
     rules = RULES.read_text()
     names = re.findall(r"\b(?:collide|process)_\w+", rules)

@@ -11,7 +11,7 @@ from support import wire
 
 # What is linked together. The layers' test shows that no library calls a program above it.
 PROGRAMS = {
-    "daemon": ("proto/", "server/engine/", "server/daemon/"),
+    "daemon": ("proto/", "server/engine/", "server/recording/", "server/daemon/"),
     "tool": ("server/tool/",),
     "c client": ("client-examples/c/src/",),
 }

@@ -8,7 +8,7 @@ from support import wire
 # A folder includes only from itself and from those before it.
 GEOMETRY = ["base", "geom", "index", "shape", "pair", "world", "query", "move", "sight"]
 ENGINE = [*GEOMETRY, "image", "message", "command"]
-DAEMON = ["telemetry", "inspector", "service", "pool", "net", "app"]
+DAEMON = ["telemetry", "inspector", "record", "service", "pool", "net", "app"]
 PROTO = {"codec", "collide", "protobuf-c"}
 
 
@@ -46,7 +46,7 @@ def folders(parent):
 
 
 def test_every_server_folder_has_its_place_among_the_layers():
-    assert folders("server") == {"engine", "token", "daemon", "tool", "wasm"}
+    assert folders("server") == {"engine", "token", "recording", "daemon", "tool", "wasm"}
     assert folders("server/engine") == {*ENGINE, "include"}
     assert folders("server/daemon") == set(DAEMON)
 
@@ -91,6 +91,10 @@ def test_only_the_two_programs_need_cryptography():
     for folder in ("server/engine", "server/wasm", "proto", "client-examples"):
         assert reaching(folder, {"token", "nettle"}) == []
     assert reaching("server/token", DAEMON) == []
+
+
+def test_the_reader_of_recordings_knows_a_world_only_by_its_messages():
+    assert reaching("server/recording", {*ENGINE, *DAEMON} - {"base", "message"}) == []
 
 
 def test_the_codec_and_the_client_examples_use_nothing_of_the_server():

@@ -54,7 +54,7 @@ static bool set_limit(DaemonOptions *options, const Flag *flag, const char *valu
     uint64_t *limit = field_of(options, flag);
     bool is_memory = limit == &limits->engine.scratch_bytes.most ||
                      limit == &limits->engine.world_bytes.most ||
-                     limit == &limits->memory_bytes.most;
+                     limit == &limits->memory_bytes.most || limit == &limits->record_bytes.most;
     return read_number(value, strstr(flag->name, "-bytes"),
                        is_memory ? MAX_BYTES : GREATEST_COUNT_LIMIT, limit, error);
 }
@@ -86,7 +86,7 @@ static bool set_endpoint(DaemonOptions *options, const Flag *flag, const char *v
 
 static bool set_path(DaemonOptions *options, const Flag *flag, const char *value, Error *error) {
     *(const char **)field_of(options, flag) = value;
-    return value[0] || refuse_value(value, "a file's name", error);
+    return value[0] || refuse_value(value, "a path", error);
 }
 
 // As a browser spells it, or it would never match.
@@ -164,6 +164,10 @@ const Flag flags[] = {
      .repeats = true},
     {"preload", "NAME=SCENE", "start with a world made from a scene file", .set = set_preload,
      .repeats = true},
+    {"record", "FOLDER", "keep every frame and shot of each named world there", .set = set_path,
+     .offset = offsetof(DaemonOptions, record)},
+    {"inspect", "FILE", "show this recording in the inspector", .set = set_path,
+     .offset = offsetof(DaemonOptions, inspect)},
     {"simd", "MODE", "'auto' or 'scalar'; the answers are the same", "auto", .set = set_simd},
     {"log-level", "LEVEL", "debug, info, warn, error or off", "info", .set = set_log_level},
     {"log-format", "FORMAT", "text or json", "text", .set = set_log_format},

@@ -7,6 +7,7 @@
 
 #include "app/file.h"
 #include "app/options.h"
+#include "recording/reader.h"
 
 #ifdef NDEBUG
 #error "Assertions must stay on: a referee must stop rather than give a wrong verdict."
@@ -34,6 +35,16 @@ static bool preload(Service *service, const Preload *scene, const DaemonOptions 
     work_fini(&work);
     buffer_fini(&content);
     return ok || error_within(error, "--preload %s", scene->world);
+}
+
+static bool check_recording(const char *path, Error *error) {
+    Work work = {0};
+    RecordReader reader;
+    bool ok = reader_init(&reader, path, &work) ||
+              error_at(error, work.error.code, "--inspect", "%s %s", path, work.error.message);
+    reader_fini(&reader);
+    work_fini(&work);
+    return ok;
 }
 
 static Pool *start_pool(Service *service, const DaemonOptions *options, Error *error) {
@@ -72,6 +83,10 @@ static bool serve(Service *service, const DaemonOptions *options, Error *error) 
             return false;
         }
     }
+    if ((options->record && !service_record(service, options->record, error)) ||
+        (options->inspect && !check_recording(options->inspect, error))) {
+        return false;
+    }
     Pool *pool = start_pool(service, options, error);
     if (!pool) {
         return false;
@@ -80,7 +95,8 @@ static bool serve(Service *service, const DaemonOptions *options, Error *error) 
         .service = service,
         .pool = pool,
         .limits = options->limits,
-        .web = {options->origins, options->origin_count, options_keep_local(options)},
+        .web = {options->origins, options->origin_count, options_keep_local(options),
+                options->inspect},
         .endpoints = options->endpoints,
         .endpoint_count = options->endpoint_count,
         .reload = {reload_tokens, &options->token_files},
@@ -113,6 +129,7 @@ static void defer_hangups(void) {
 
 static bool run(const DaemonOptions *options, Error *error) {
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); // a recording past `ulimit -f` meets a full disk
     signal(SIGTERM, exit_at_once);
     signal(SIGINT, exit_at_once);
     // Paused threads far outnumber running ones, and each heap of malloc's keeps memory of its own.

@@ -27,6 +27,8 @@ typedef struct DaemonOptions {
     size_t origin_count;
     Preload preloads[MAX_REPEATS];
     size_t preload_count;
+    const char *record;  // or NULL
+    const char *inspect; // likewise
 
     TokenFiles token_files;
     ServerTokens tokens; // what they held at the start

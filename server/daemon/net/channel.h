@@ -15,11 +15,12 @@
 
 #define MAX_ORIGIN_BYTES 300
 
-// Which web pages may reach the server.
+// Which web pages may reach the server, and what it shows them.
 typedef struct WebPolicy {
     const char *const *origins; // besides the server's own
     size_t origin_count;
     bool loopback_hosts_only;
+    const char *recording; // the file of --inspect, or NULL
 } WebPolicy;
 
 // What all channels share.

@@ -5,6 +5,7 @@
 #include "inspector/inspector.h"
 #include "net/guard.h"
 #include "net/parameters.h"
+#include "net/recording_routes.h"
 #include "net/websocket.h"
 
 #define MEDIA_METRICS "text/plain; version=0.0.4; charset=utf-8"
@@ -126,6 +127,9 @@ static const Route routes[] = {
     // A browser cannot give a WebSocket a header, so its token may come in Open.
     {"GET", "/v1/socket", NEED_NOTHING, get_socket},
     {"GET", "/v1/worlds/*/socket", NEED_NOTHING, get_socket},
+    {"GET", "/v1/recording", NEED_SERVER_TOKEN, get_recording},
+    {"GET", "/v1/recording/shots", NEED_SERVER_TOKEN, get_recorded_shots},
+    {"GET", "/v1/recording/scene", NEED_SERVER_TOKEN, get_recorded_scene},
     {"GET", "/healthz", NEED_NOTHING, get_health},
     {"GET", "/readyz", NEED_NOTHING, get_readiness},
     {"GET", "/metrics", NEED_SERVER_TOKEN, get_metrics},

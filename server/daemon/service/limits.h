@@ -4,9 +4,11 @@
 
 #include "message/limits.h"
 
-// As EACH_ENGINE_LIMIT. The program lowers the first and third defaults to what its machine allows.
+// As EACH_ENGINE_LIMIT. The program lowers the defaults of memory and connections to fit its
+// machine.
 #define EACH_SERVER_LIMIT(X)                                                                       \
     X(memory_bytes, "max-memory-bytes", 1024 * GIB, "all worlds and buffers together")             \
+    X(record_bytes, "max-record-bytes", 16 * GIB, "the folder of --record")                        \
     X(worlds, "max-worlds", 10000, "named worlds at once")                                         \
     X(connections, "max-connections", 10000, "connections at once")                                \
     X(request_seconds, "max-request-seconds", 5, "work on one request")                            \

@@ -64,6 +64,9 @@ bool service_print_metrics(Service *service, Buffer *text, Error *error) {
     for (ErrorCode code = ERROR_INVALID; code < ERROR_CODES; code++) {
         page_add_sample(&page, metrics->refusals[code], "code=\"%s\"", code_name(code));
     }
+    if (service->recorder) {
+        recorder_print_metrics(service->recorder, &page);
+    }
     print_commands(metrics, &page);
     page_begin_metric(&page, "collide_shot_duration_seconds", "histogram",
                       "Shots judged, by verdict.");

@@ -41,9 +41,19 @@ Service *service_new(const ServiceOptions *options, Error *error) {
 
 void service_free(Service *service) {
     directory_fini(&service->directory);
+    recorder_free(service->recorder, service->limits.stall_seconds.most);
     keyring_fini(&service->keyring);
     memory_policy_fini(service);
     memory_free(service);
+}
+
+bool service_record(Service *service, const char *folder, Error *error) {
+    const ServerLimits *limits = &service->limits;
+    Budget *budget = service_new_budget(service, limits->memory_bytes, error);
+    RecorderOptions options = {folder, limits->record_bytes.most, budget, limits->memory_bytes.most};
+    service->recorder = budget ? recorder_new(&options, error) : NULL;
+    budget_release(budget);
+    return service->recorder != NULL;
 }
 
 Budget *service_budget(Service *service) {

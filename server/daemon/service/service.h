@@ -55,6 +55,10 @@ void service_tidy(Service *service);
 // scene records no frame, one is recorded after it, for readers and copies to see.
 MUST_USE bool service_preload(Service *service, const char *name, Bytes scene, Work *work);
 
+// Records named worlds in that folder from now on. Call it before there are sessions, and after
+// preloading: a level that nobody plays in needs no file.
+MUST_USE bool service_record(Service *service, const char *folder, Error *error);
+
 // Appends the service's part of a /metrics page: sessions, worlds, memory, commands and verdicts.
 MUST_USE bool service_print_metrics(Service *service, Buffer *text, Error *error);
 

@@ -53,6 +53,7 @@ static Outcome drop_world(Session *session, Call *call, const PbCommand *command
         directory_drop(&session->service->directory, shared);
         LOG(LOG_INFO, "world dropped", LOG_TEXT("world", shared->name),
             LOG_TEXT("peer", session->peer));
+        recording_end(&shared->recording);
         // Idle readers would keep its memory. If it cannot be emptied now, it goes when they do.
         if (!world_clear(shared->world, call->work)) {
             error_clear(call->error);
@@ -183,15 +184,25 @@ static Outcome run_in_world(Session *session, Call *call, const PbCommand *comma
     return outcome;
 }
 
+// It must be done while the world is still busy, so that no other writer begins meanwhile.
+static void record(Session *session, const Call *call, const PbCommand *command) {
+    Recorder *recorder = session->service->recorder;
+    SharedWorld *shared = session->member->shared;
+    if (recorder && session->member->made_busy && shared->name[0]) {
+        recorder_note(recorder, &shared->recording, shared->name, call, command);
+    }
+}
+
 Outcome session_run(Session *session, Call *call, const PbCommand *command) {
     Outcome outcome = command->command_case == COMMAND(OPEN)
                           ? open_world(session, call, command->open)
                           : run_in_world(session, call, command);
-    if (session->member) {
-        membership_end_command(session->member);
-    }
     if (outcome == OUTCOME_FAILED) {
         command_blame(command, call->error);
+    }
+    if (session->member) {
+        record(session, call, command);
+        membership_end_command(session->member);
     }
     return outcome;
 }

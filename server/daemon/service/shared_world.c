@@ -45,6 +45,7 @@ void shared_world_release(SharedWorld *shared) {
     if (!shared || atomic_fetch_sub(&shared->references, 1) > 1) {
         return;
     }
+    recording_end(&shared->recording);
     if (shared->world) {
         world_free(shared->world);
     }

@@ -10,6 +10,7 @@
 #include "command/command.h"
 #include "message/lease.h"
 #include "message/read_value.h"
+#include "record/recorder.h"
 #include "service/limits.h"
 
 typedef struct Membership Membership;
@@ -21,6 +22,7 @@ typedef struct SharedWorld {
     char name[MAX_WORLD_NAME + 1]; // empty if it is private
     Budget *budget;
     World *world;
+    Recording *recording; // or NULL; for whoever has made it `busy`
     atomic_uint references;
     atomic_bool dropped;
     _Atomic uint64_t revision;     // changes only while it is `busy`

@@ -20,6 +20,7 @@ struct Service {
     Budget *trees_budget;  // for the trees over worlds' pasts, which queries can do without
     Directory directory;
     Metrics metrics;
+    Recorder *recorder; // or NULL
 };
 
 // The one world that a session may open. It has room for a name that is just too long to be valid.

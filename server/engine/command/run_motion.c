@@ -1,4 +1,6 @@
 // The queries about something that travels: rays, sweeps and shots.
+#include <string.h>
+
 #include "command/read_query.h"
 #include "message/write_result.h"
 
@@ -120,7 +122,12 @@ static void answer_shot(Call *call, const View *seen, const Claim *claim, const 
     BodyDetails details;
     bool was_there = target != 0 && shot->verdict != VERDICT_ABSENT &&
                      view_find_details(shot->then, target, &details);
+    const Buffer *reply = call->writer->buffer;
+    size_t start = reply->size;
     write_shot(call->writer, shot, was_there ? &details.pose : NULL, view_time(seen));
+    size_t size = reply->size - start;
+    uint8_t *copy = result_alloc(call->work, size, 1);
+    call->shot = copy ? (Bytes){memcpy(copy, reply->data + start, size), size} : (Bytes){0};
     call->verdict = shot->verdict;
 }
 

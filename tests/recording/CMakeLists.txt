@@ -1,0 +1,2 @@
+collide_python_tests()
+set_tests_properties(recording/test_faults PROPERTIES LABELS threads)
