@@ -200,6 +200,28 @@ build_node_examples() {
     npm run --silent --prefix client-examples/node build >&2
 }
 
+# Writes the Go library's messages into FOLDER/collidepb, which needs no Go: generate_go FOLDER
+generate_go() {
+    setup go
+    protoc --proto_path proto --go_out "$1" --go_opt module=collide collide/v1/collide.proto
+}
+
+# Puts Go on PATH, set to take the protobuf runtime from Debian and nothing from the network.
+use_go() {
+    local runtime=google.golang.org/protobuf
+    setup go
+    conda_install go go-nocgo
+    mkdir -p build/go
+    cp client-examples/go/go.{mod,sum} build/go
+    go mod edit -replace "$runtime=/usr/share/gocode/src/$runtime" build/go/go.mod
+    export GOFLAGS="-trimpath '-modfile=$PWD/build/go/go.mod'" GOPROXY=off CGO_ENABLED=0
+}
+
+# Builds a program of one file against the Go library: build_go FILE PROGRAM
+build_go() {
+    go build -C client-examples/go -o "$PWD/$2" "$PWD/$1"
+}
+
 # Configures build/ with the -D options that come first, then builds the targets that follow.
 compile() {
     local options=()

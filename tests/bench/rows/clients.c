@@ -43,6 +43,7 @@ static const Library LIBRARIES[] = {
     {"clients/c", NULL, BINARY_FOLDER "/bench-client", BINARY_FOLDER "/bench-client"},
     {"clients/python", PYTHON, CLIENTS "python.py", CLIENTS "python.py"},
     {"clients/node", "node", CLIENTS "node.mjs", NODE_LIBRARY},
+    {"clients/go", NULL, BINARY_FOLDER "/bench-go", BINARY_FOLDER "/bench-go"},
 };
 
 static const Library WALKERS[] = {
