@@ -23,14 +23,33 @@ BORROWED = ("CMakeLists.txt", "proto", "server/engine")
 ENGINE = "collide/libengine.so"
 
 
+PROTOCOL_MODULE = '''"""The classes of collide.proto. Written by setup.py."""
+
+from google.protobuf import descriptor_pb2, descriptor_pool
+from google.protobuf.internal import builder
+
+[_file] = descriptor_pb2.FileDescriptorSet.FromString({descriptors!r}).file
+DESCRIPTOR = descriptor_pool.Default().AddSerializedFile(_file.SerializeToString())
+builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
+builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, __name__, globals())
+'''
+
+
 class BuildWithProtocol(build_py):
+    """The module that protoc writes loads only in a runtime about as new as that protoc. One that
+    is made from its descriptors loads in every runtime that pyproject.toml allows."""
+
     def run(self) -> None:
         super().run()
         if not shutil.which("protoc"):
             raise SystemExit("collide needs protoc to build: install protobuf-compiler")
-        outputs = [f"--python_out={self.build_lib}", f"--pyi_out={self.build_lib}"]
+        module = Path(self.build_lib, "collide/v1/collide_pb2.py")
+        outputs = [f"--descriptor_set_out={module}"]
+        if b"--pyi_out" in subprocess.check_output(["protoc", "--help"]):  # from 3.20
+            outputs.append(f"--pyi_out={self.build_lib}")
         command = ["protoc", f"-I{ROOT / 'proto'}", *outputs, "collide/v1/collide.proto"]
         subprocess.run(command, check=True)
+        module.write_text(PROTOCOL_MODULE.format(descriptors=module.read_bytes()))
 
 
 class BuildEngine(build_ext):

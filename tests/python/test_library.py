@@ -404,3 +404,97 @@ def test_edits_and_shapes(world):
     shapes = world.get_shapes()
     assert list(shapes) == [shape.id] and shapes[shape.id][1].name == "soil"
     assert world.get_shapes(shape, 99).keys() == shapes.keys()
+
+
+def test_a_plain_batch_sends_changes_first_and_an_ordered_one_does_not(world):
+    ball = world.add(Circle(1))
+    for ordered, seen in ((False, 0), (True, 1)):
+        ball.position = (0, 0)
+        with world.batch(ordered=ordered) as batch:
+            found = batch.overlap((0, 0))
+            ball.position = (9, 9)
+        assert len(found.result()) == seen
+
+
+def test_an_ordered_batch_goes_before_other_calls_and_loses_no_change_if_abandoned(world):
+    ball = world.add(Circle(1))
+    with world.batch(ordered=True) as batch:
+        batch.move(ball, (5, 0))
+        assert world.overlap((5, 0))
+    with pytest.raises(ZeroDivisionError), world.batch(ordered=True) as batch:
+        ball.label = "kept"
+        batch.move(ball, (5, 0))
+        raise ZeroDivisionError
+    assert [(body.label, body.position) for body in world.get_bodies()] == [("kept", (5, 0))]
+
+
+@pytest.mark.parametrize("listed", [list, numpy.array])
+def test_arrays_of_poses_act_as_assignments_do(world, listed):
+    random = numpy.random.default_rng(1)
+    poses = {world.add(Circle(1)).id: (0, 0, 0) for _ in range(6)}
+    ids = list(poses)
+    for _ in range(300):
+        id = int(random.choice(list(poses)))
+        match random.integers(6):
+            case 0:
+                world.remove(id)
+                del poses[id]
+                poses[world.add(Circle(1)).id] = (0, 0, 0)
+                ids = list(poses)
+            case 1:
+                ids = random.permutation(list(poses))[:4].tolist()
+            case 2:
+                world[id].position = (7, 7)
+                poses[id] = (7, 7, poses[id][2])
+            case 3:
+                for bodies in (world, world.get_bodies()):
+                    assert {body.id: (*body.position, body.angle) for body in bodies} == poses
+            case _:
+                columns = random.integers(2, size=(3, len(ids))).astype(float)
+                world.set_poses(listed(ids), *columns)
+                poses |= zip(ids, map(tuple, columns.T), strict=True)
+
+
+def test_of_arrays_of_poses_only_what_changed_and_is_finite_is_sent(world, requests):
+    bodies = [world.add(Circle(1)) for _ in range(3)]
+    world.flush()
+    world.set_poses(bodies, numpy.array([0, 5.0, 0]), numpy.zeros(3))
+    with pytest.raises(collide.Invalid, match=r"y\[2\]"):
+        world.set_poses(bodies, numpy.ones(3), numpy.array([1, 1, math.nan]))
+    world.flush()
+    assert [each.set_poses for each in requests[-1].commands] == [
+        pb.SetPoses(ids=[2], x=[5], y=[0])
+    ]
+
+
+def test_a_copied_level_reads_as_if_it_were_here(server, requests):
+    with collide.World(server.address, "tiles") as level:
+        tile = level.add_shape(Rect(0, 0, 1, 1), id=2)
+        for id, x in ((1, -1e9), (2, 5), (4, 1e9)):
+            level.add(tile, (x, x), id=id, label=f"tile {id}", sensor=id == 4)
+        level.step()
+        requests.clear()
+        with collide.World(server.address, copy_of="tiles") as world:
+            assert len(world) == 3 and 4 in world and 3 not in world
+            assert [world.add(Circle(1)).id for _ in range(2)] == [3, 5]
+            with pytest.raises(collide.Conflict):
+                world.add(Circle(1), id=4)
+            world.remove(1)
+            assert not {"save", "get_bodies"} & {kind for each in requests for kind in kinds(each)}
+            assert (world[2].label, world[2].parts) == ("tile 2", (Rect(0, 0, 1, 1),))
+            assert world.add_shape(Circle(1)).id == 3
+            assert sorted(body.id for body in world) == [2, 3, 4, 5] and len(world) == 4
+        level.add(Mask(["."]), id=9)
+        level.step()
+        with collide.World(server.address, copy_of="tiles") as world:
+            assert 9 in world
+
+
+def test_a_private_server_ignores_the_environment_and_says_how_to_get_one(monkeypatch, tmp_path):
+    (tmp_path / "token").write_text("a-long-enough-secret")
+    monkeypatch.setenv("COLLIDE_TOKEN_FILE", str(tmp_path / "token"))
+    with collide.private_server(program=wire.COLLIDED) as address, collide.World(address) as world:
+        assert world.step().time == 0
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(collide.Unavailable, match="run build"), collide.private_server():
+        pass

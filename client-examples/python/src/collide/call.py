@@ -20,6 +20,10 @@ class Call:
         self.succeeded = False
         self._result: pb.Result | None = None
 
+    def encode(self) -> bytes:
+        data: bytes = self.command.SerializeToString()
+        return data
+
     def answer(self, result: pb.Result) -> None:
         self._result = result
         self.succeeded = not result.HasField("error")

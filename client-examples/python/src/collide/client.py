@@ -130,7 +130,7 @@ class Reader(Client, ReaderQueries):
         self._exchange(calls)
 
     def _exchange(self, calls: Sequence[Call]) -> None:
-        results = self._session.run([call.command for call in calls])
+        results = self._session.call(calls)
         for call, result in zip(calls, results, strict=True):
             call.answer(result)
             if not call.succeeded and result.error.reason:

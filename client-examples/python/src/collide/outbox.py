@@ -10,12 +10,13 @@ from collide import packing
 from collide.body import Body, Shape, Traits
 from collide.call import Call
 from collide.errors import Code, Error
-from collide.poses import Poses
+from collide.poses import Crowd, Poses
 from collide.v1 import collide_pb2 as pb
 
 # Failures that sending the same change again would only repeat.
 _REFUSALS = (Code.INVALID, Code.NOT_FOUND, Code.LIMIT, Code.UNSUPPORTED)
 _ENTRY_BYTES = 24  # at most, in a SetPoses or a RemoveBodies
+_SET_POSES = pb.Command(set_poses={})
 
 Message = TypeVar("Message", pb.Body, pb.Shape)
 Queue = dict[int, None]  # ids, in order
@@ -71,6 +72,20 @@ class Change(Call):
             body._sent = traits
 
 
+class PoseChange(Change):
+    """It has only its bytes, since the protobuf runtime would handle each number by itself."""
+
+    __slots__ = ("_data",)
+
+    def __init__(self, columns: dict[str, Any], queue: Queue, bodies: Iterable[Body] = ()) -> None:
+        ids = columns["ids"] if "ids" in columns else columns["teleported"]
+        super().__init__(_SET_POSES, queue, ids, bodies)
+        self._data = packing.set_poses(columns)
+
+    def encode(self) -> bytes:
+        return self._data
+
+
 class Outbox:
     def __init__(self, bodies: dict[int, Body], poses: Poses) -> None:
         self._bodies = bodies
@@ -81,6 +96,9 @@ class Outbox:
         self.turned: Queue = {}
         self.flipped: Queue = {}
         self.teleported: Queue = {}
+        # More that have moved or turned: for some columns, a mask over the crowd.
+        self.crowd: Crowd | None = None
+        self._placed: dict[tuple[str, ...], Any] = {}
         # While an ordered batch holds calls: the bodies that they change, and how to send them.
         self.awaited: set[int] = set()
         self.send_batch: Callable[[], None] | None = None
@@ -90,7 +108,28 @@ class Outbox:
         if self.send_batch and not self.awaited.isdisjoint(ids):
             self.send_batch()
 
+    def place(self, crowd: Crowd, **columns: Any) -> None:
+        """Sets either x and y, or the angle."""
+        if crowd is not self.crowd:
+            self._disband()
+            self.crowd = crowd
+        changed = self._placed.get(tuple(columns))
+        for name, values in columns.items():
+            stored = crowd.store(name, values)
+            changed = stored if changed is None else changed | stored
+        self._placed[tuple(columns)] = changed
+
+    def _queue_of(self, names: tuple[str, ...]) -> Queue:
+        return self.moved if "x" in names else self.turned
+
+    def _disband(self) -> None:
+        if self.crowd:
+            for names, changed in self._placed.items():
+                self._queue_of(names).update(dict.fromkeys(self.crowd.ids[changed].tolist()))
+        self.crowd, self._placed = None, {}
+
     def forget(self, id: int) -> None:
+        self._disband()
         for queue in (self.edited, self.moved, self.turned, self.flipped, self.teleported):
             queue.pop(id, None)
 
@@ -104,11 +143,21 @@ class Outbox:
         if self.edited:
             changes += self._take_edits(most_bytes, poses)
         if poses:
+            if self.crowd:
+                self._take_placed(self.crowd, changes, most_bytes)
             for queue in (self.moved, self.turned, self.flipped, self.teleported):
                 if queue:
                     changes += self._set_poses(queue, list(queue), most_bytes)
                     queue.clear()
         return changes
+
+    def _take_placed(self, crowd: Crowd, changes: list[Call], most_bytes: int) -> None:
+        for names, changed in self._placed.items():
+            columns = crowd.gather(names, changed)
+            for each in in_slices(columns["ids"], most_bytes):
+                some = {name: column[each] for name, column in columns.items()}
+                changes.append(PoseChange(some, self._queue_of(names)))
+        self._placed.clear()
 
     def _take_edits(self, most_bytes: int, poses: bool) -> Iterator[Change]:
         bodies = [self._bodies[id] for id in self.edited]
@@ -130,8 +179,8 @@ class Outbox:
     def _set_poses(self, queue: Queue, ids: list[int], most_bytes: int) -> Iterator[Change]:
         for some in (ids[each] for each in in_slices(ids, most_bytes)):
             bodies = [self._bodies[id] for id in some]
-            command = packing.set_poses(**self._columns(queue, some, bodies))
-            yield Change(command, queue, some, bodies if queue is self.edited else ())
+            columns = self._columns(queue, some, bodies)
+            yield PoseChange(columns, queue, bodies if queue is self.edited else ())
 
     def _columns(self, queue: Queue, ids: list[int], bodies: list[Body]) -> dict[str, Any]:
         if queue is self.teleported:

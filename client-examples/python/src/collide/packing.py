@@ -8,7 +8,6 @@ import array
 import functools
 import struct
 import sys
-from collections.abc import Collection
 from typing import Any, TypeAlias
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -28,33 +27,42 @@ _TYPECODES = {
 
 
 def varint(number: int) -> bytes:
-    out = bytearray()
-    while number > 0x7F:
-        out.append(number & 0x7F | 0x80)
-        number >>= 7
-    out.append(number)
-    return bytes(out)
+    if number < 0x80:
+        return bytes((number,))
+    if number < 0x4000:
+        return bytes((number & 0x7F | 0x80, number >> 7))
+    return bytes((number & 0x7F | 0x80,)) + varint(number >> 7)
 
 
-def _header(field: FieldDescriptor, size: int) -> bytes:
-    return varint(field.number << 3 | _WITH_LENGTH) + varint(size)
+def delimited(tag: bytes, data: bytes) -> bytes:
+    return tag + varint(len(data)) + data
 
 
-def extend(message: Message, **columns: Collection[float]) -> None:
-    """Adds to the repeated fields of these names."""
+@functools.cache
+def _field(descriptor: Any, name: str) -> tuple[bytes, str | None]:
+    """Its tag, and the typecode of its numbers if they have a fixed size."""
+    field = descriptor.fields_by_name[name]
+    return varint(field.number << 3 | _WITH_LENGTH), _TYPECODES.get(field.type)
+
+
+def encode(kind: Any, columns: dict[str, Any]) -> bytes:
+    """A message that has these lists or numpy arrays in its repeated fields."""
+    pieces: list[bytes] = []
     for name, values in columns.items():
-        field = message.DESCRIPTOR.fields_by_name[name]
-        if typecode := _TYPECODES.get(field.type):
+        tag, typecode = _field(kind.DESCRIPTOR, name)
+        if not typecode:
+            data = b"".join(map(varint, values))
+        elif type(values) is list:
             data = struct.pack(f"<{len(values)}{typecode}", *values)
-            message.MergeFromString(_header(field, len(data)) + data)
         else:
-            getattr(message, name).extend(values)
+            data = values.astype("<" + typecode, copy=False).tobytes()
+        pieces += (tag, varint(len(data)), data)
+    return b"".join(pieces)
 
 
-def set_poses(**columns: Collection[float]) -> pb.Command:
-    command = pb.Command(set_poses={})
-    extend(command.set_poses, **columns)
-    return command
+def set_poses(columns: dict[str, Any]) -> bytes:
+    """An encoded Command."""
+    return delimited(_field(pb.Command.DESCRIPTOR, "set_poses")[0], encode(pb.SetPoses, columns))
 
 
 @functools.cache
@@ -66,32 +74,35 @@ def _numpy() -> Any:
     return numpy
 
 
-def _read_varint(data: bytes, start: int) -> tuple[int, int]:
-    """The number, and where it ends."""
-    number, end = data[start] & 0x7F, start + 1
-    while data[end - 1] > 0x7F:
-        number |= (data[end] & 0x7F) << 7 * (end - start)
-        end += 1
-    return number, end
+@functools.cache
+def _fields(descriptor: Any, names: tuple[str, ...]) -> list[tuple[int, str]]:
+    fields = (_field(descriptor, name) for name in names)
+    return [(tag[0], typecode or "") for tag, typecode in fields]
 
 
 def arrays_of(message: Message, *names: str) -> list[Array]:
-    """The fields of these names, from a message whose only single numbers are doubles."""
+    """The fields of these names, from a message of at most 15 whose single numbers are doubles."""
     message.DiscardUnknownFields()
-    data = message.SerializeToString()
-    by_number = {}
-    end = 0
-    while end < len(data):
-        tag, start = _read_varint(data, end)
-        size, start = _read_varint(data, start) if tag & 7 == _WITH_LENGTH else (8, start)
-        end = start + size
-        by_number[tag >> 3] = data[start:end]
-    fields = (message.DESCRIPTOR.fields_by_name[name] for name in names)
-    return [_array(_TYPECODES[field.type], by_number.get(field.number, b"")) for field in fields]
+    data = bytearray(message.SerializeToString())  # so that numpy's arrays can be written to
+    by_tag = {}
+    at = 0
+    while at < len(data):
+        tag, size = data[at], 8
+        at += 1
+        if tag & 7 == _WITH_LENGTH:
+            size = shift = 0
+            while data[at] > 0x7F:
+                size, shift, at = size | (data[at] & 0x7F) << shift, shift + 7, at + 1
+            size, at = size | data[at] << shift, at + 1
+        by_tag[tag] = data[at : at + size]
+        at += size
+    make = numpy.frombuffer if (numpy := _numpy()) and sys.byteorder == "little" else _array
+    fields = _fields(message.DESCRIPTOR, names)
+    return [make(by_tag.get(tag, b""), typecode) for tag, typecode in fields]
 
 
-def _array(typecode: str, data: bytes) -> Array:
+def _array(data: bytes, typecode: str) -> Array:
     values = array.array(typecode, data)
     if sys.byteorder == "big":
         values.byteswap()
-    return _numpy().frombuffer(values, typecode) if _numpy() else values
+    return values

@@ -93,8 +93,8 @@ def step_packed(
     time: float | None = None, *, within: float | None = None, pairs_only: bool = False
 ) -> Query[results.PackedTick]:
     """As step, with the contacts as arrays: for thousands in a tick."""
-    command = step(time, within=within, pairs_only=pairs_only).command
-    command.step.contacts.packed = True
+    contacts = {"within": within, "pairs_only": pairs_only, "packed": True}
+    command = pb.Command(step={"time": time, "contacts": contacts})
     return Query(command, lambda result: results.PackedTick.decode(result.stepped))
 
 
@@ -402,7 +402,7 @@ def moves(
         if len(column) != count:  # the server would take an empty one for zeros
             raise Invalid(f"has {len(column)} values for {count} bodies", f"moves.{name}")
     command = pb.Command(moves=pb.Moves(rules=rules))
-    packing.extend(command.moves, **columns)
+    command.moves.MergeFromString(packing.encode(pb.Moves, columns))
     return Query(command, lambda result: results.PackedMoved.decode(result.packed_moved))
 
 

@@ -1,20 +1,21 @@
 """One connection. It is never used again after anything went wrong on it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from google.protobuf.message import DecodeError
 
-from collide import transport
-from collide.call import CHANGES
+from collide import packing, transport
+from collide.call import CHANGES, Call
 from collide.errors import Unavailable, checked, error_from
 from collide.v1 import collide_pb2 as pb
 
 _DEFAULT_REQUEST_BYTES = 16 << 20
 _DEFAULT_COMMANDS = 65536
 _DEFAULT_AWAIT_SECONDS = 5
-_FRAMING_BYTES = 8  # a field's tag and length, or the request's id
+_ID_TAG, _COMMAND_TAG = b"\x08", b"\x12"  # of a Request's fields
+_ID_BYTES = 6  # at most, with its tag
 
 
 @dataclass(frozen=True)
@@ -59,39 +60,42 @@ class Session:
             self.closed = True
             self._transport.close()
 
-    def run(self, commands: Sequence[pb.Command]) -> list[pb.Result]:
-        """A result for each command: in one request, or as few as the server's limits allow."""
+    def run(self, commands: Iterable[pb.Command]) -> list[pb.Result]:
+        return self.call(list(map(Call, commands)))
+
+    def call(self, calls: Sequence[Call]) -> list[pb.Result]:
+        """A result for each: from one request, or as few as the server's limits allow."""
         results: list[pb.Result] = []
-        for group in self._groups(commands):
-            if any(map(_is_failed_change, commands, results)):
-                skipped = _refusal(pb.CODE_SKIPPED, "an earlier change failed")
-                return results + [skipped] * (len(commands) - len(results))
-            results += self._run_group(group)
-        return results
+        group: list[bytes] = []
+        size = _ID_BYTES
+        for call in calls:
+            data = packing.delimited(_COMMAND_TAG, call.encode())
+            if group and (size + len(data) > self.max_bytes or len(group) == self._max_commands):
+                sent = calls[len(results) : len(results) + len(group)]
+                results += self._request(sent, group)
+                if any(map(_is_failed_change, sent, results[-len(sent) :])):
+                    skipped = _refusal(pb.CODE_SKIPPED, "an earlier change failed")
+                    return results + [skipped] * (len(calls) - len(results))
+                group, size = [], _ID_BYTES
+            group.append(data)
+            size += len(data)
+        return results + self._request(calls[len(results) :], group) if group else results
 
-    def _groups(self, commands: Sequence[pb.Command]) -> Iterator[Sequence[pb.Command]]:
-        start, size = 0, _FRAMING_BYTES
-        for index, command in enumerate(commands):
-            needed = command.ByteSize() + _FRAMING_BYTES
-            full = size + needed > self.max_bytes or index - start == self._max_commands
-            if full and index > start:
-                yield commands[start:index]
-                start, size = index, _FRAMING_BYTES
-            size += needed
-        if commands:
-            yield commands[start:]
-
-    def _run_group(self, commands: Sequence[pb.Command]) -> Sequence[pb.Result]:
+    def _request(self, calls: Sequence[Call], encoded: list[bytes]) -> list[pb.Result]:
         self._last_id = self._last_id % 0xFFFF_FFFF + 1
-        data = pb.Request(id=self._last_id, commands=commands).SerializeToString()
+        data = b"".join([_ID_TAG, packing.varint(self._last_id), *encoded])
         if len(data) > self.max_bytes:
-            # The server would close the connection, and the world's history would go with it.
+            # The server would close the connection.
             cause = f"{len(data)} bytes are past --max-request-bytes ({self.max_bytes})"
-            return [_refusal(pb.CODE_LIMIT, cause)] * len(commands)
-        waits = (command.await_frame for command in commands if command.HasField("await_frame"))
-        waiting = sum(max(wait.timeout_seconds or _DEFAULT_AWAIT_SECONDS, 0) for wait in waits)
+            return [_refusal(pb.CODE_LIMIT, cause)] * len(calls)
+        waiting = 0.0
+        for call in calls:
+            if call.kind == "await_frame":
+                waiting += max(
+                    call.command.await_frame.timeout_seconds or _DEFAULT_AWAIT_SECONDS, 0
+                )
         try:
-            return self._exchange(data, len(commands), self._endpoint.timeout + min(waiting, 1e9))
+            return self._exchange(data, len(calls), self._endpoint.timeout + min(waiting, 1e9))
         except (OSError, DecodeError) as error:
             self.close()
             raise Unavailable(f"lost {self._endpoint.address}: {error}") from error
@@ -100,7 +104,7 @@ class Session:
             self.close()
             raise
 
-    def _exchange(self, data: bytes, count: int, timeout: float) -> Sequence[pb.Result]:
+    def _exchange(self, data: bytes, count: int, timeout: float) -> list[pb.Result]:
         response = pb.Response.FromString(self._transport.exchange(data, timeout))
         if response.HasField("error"):
             if response.error.code == pb.CODE_UNAVAILABLE:
@@ -108,8 +112,8 @@ class Session:
             return [pb.Result(error=response.error)] * count
         if response.id != self._last_id or len(response.results) != count:
             raise ConnectionError("its reply does not match the request")
-        return list(response.results)
+        return list(response.results[:])
 
 
-def _is_failed_change(command: pb.Command, result: pb.Result) -> bool:
-    return result.HasField("error") and command.WhichOneof("command") in CHANGES
+def _is_failed_change(call: Call, result: pb.Result) -> bool:
+    return call.kind in CHANGES and result.HasField("error")

@@ -11,7 +11,8 @@ from collide.local import Local
 from collide.packing import varint
 
 DEFAULT_ADDRESS = "127.0.0.1:7420"
-_MAX_PREFIX_BITS = 35
+_MAX_PREFIX_BYTES = 5
+_READ_BYTES = 1 << 16
 
 
 class Transport(Protocol):
@@ -25,28 +26,28 @@ class Stream:
 
     def __init__(self, connected: socket.socket) -> None:
         self._socket = connected
-        self._reader = connected.makefile("rb", buffering=1 << 16)
 
     def exchange(self, request: bytes, timeout: float) -> bytes:
         if timeout != self._socket.gettimeout():
             self._socket.settimeout(timeout)
         self._socket.sendall(varint(len(request)) + request)
+        data = bytearray()  # no other reply is due, so all that comes is of this one
         size = 0
-        for shift in range(0, _MAX_PREFIX_BITS, 7):
-            byte = self._read(1)[0]
-            size |= (byte & 0x7F) << shift
-            if byte < 0x80:
-                return self._read(size)
+        for index in range(_MAX_PREFIX_BYTES):
+            self._fill(data, index + 1)
+            size |= (data[index] & 0x7F) << 7 * index
+            if data[index] < 0x80:
+                self._fill(data, index + 1 + size)
+                return bytes(data[index + 1 : index + 1 + size])
         raise ConnectionError("it does not speak collide's protocol")
 
-    def _read(self, size: int) -> bytes:
-        data: bytes = self._reader.read(size)
-        if len(data) < size:
-            raise ConnectionError("the server closed the connection")
-        return data
+    def _fill(self, data: bytearray, size: int) -> None:
+        while len(data) < size:
+            if not (more := self._socket.recv(_READ_BYTES)):
+                raise ConnectionError("the server closed the connection")
+            data += more
 
     def close(self) -> None:
-        self._reader.close()
         self._socket.close()
 
 

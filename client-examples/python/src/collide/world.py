@@ -4,9 +4,11 @@ import copy
 import math
 import operator
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from collide import packing, queries
+from collide import queries
 from collide.arguments import BodyId
 from collide.batch import Batch, OrderedBatch
 from collide.body import (
@@ -24,6 +26,7 @@ from collide.call import Call
 from collide.client import endpoint_of
 from collide.errors import Conflict, Error, Invalid, NotFound
 from collide.geometry import Geometry, parts_of
+from collide.poses import Crowd
 from collide.scene import read_scene
 from collide.update import read_update
 from collide.v1 import collide_pb2 as pb
@@ -176,19 +179,19 @@ class World(Writer, queries.WriterQueries):
     ) -> None:
         """Places many bodies at once. Each argument is a list or an array. In a copy they may be
         bodies that came in an update, and then it runs at once."""
+        if crowd := self._crowd_for(bodies, (x, y) if angle is None else (x, y, angle)):
+            self._mirror.outbox.place(crowd, x=x, y=y)
+            if angle is not None:
+                self._mirror.outbox.place(crowd, angle=angle)
+            return
         ids = list(map(operator.index, to_list(bodies)))
         xs, ys = _checked_column(x, len(ids), "x"), _checked_column(y, len(ids), "y")
         angles = [] if angle is None else _checked_column(angle, len(ids), "angle")
         mirror = self._mirror
         if mirror.follows:
-            self.send(packing.set_poses(ids=ids, x=xs, y=ys, angle=angles))
+            self.send(pb.Command(set_poses={"ids": ids, "x": xs, "y": ys, "angle": angles}))
             return
-        mirror.outbox.wait_for(ids)
-        mirror.hold(ids)
-        try:
-            slots = [mirror.bodies[id]._slot for id in ids]
-        except KeyError as error:
-            raise NotFound(f"there is no body {error}", "bodies") from None
+        slots = self._slots_of(ids)
         poses, outbox = mirror.poses, mirror.outbox
         for values, column, queue in (
             (xs, poses.x, outbox.moved),
@@ -199,6 +202,33 @@ class World(Writer, queries.WriterQueries):
                 if column[slot] != value:
                     column[slot] = value
                     queue[id] = None
+
+    def _slots_of(self, ids: list[int]) -> list[int]:
+        mirror = self._mirror
+        mirror.outbox.wait_for(ids)
+        mirror.hold(ids)
+        try:
+            return [mirror.bodies[id]._slot for id in ids]
+        except KeyError as error:
+            raise NotFound(f"there is no body {error}", "bodies") from None
+
+    def _crowd_for(self, bodies: Any, columns: Iterable[Any]) -> Crowd | None:
+        """None unless the columns are numpy arrays of floats that are plainly right."""
+        numpy, mirror = sys.modules.get("numpy"), self._mirror
+        if not numpy or type(bodies) not in (list, numpy.ndarray) or not len(bodies):
+            return None
+        if mirror.follows or mirror.outbox.awaited:
+            return None
+        for column in columns:
+            is_array = type(column) is numpy.ndarray and column.dtype.char in "df"
+            if not (is_array and column.shape == (len(bodies),)):
+                return None
+            if not column.dot(column) < MAX_COORDINATE**2 / 2:  # with room for rounding
+                return None
+        if mirror.outbox.crowd and mirror.outbox.crowd.is_of(bodies):
+            return mirror.outbox.crowd
+        ids = list(map(operator.index, to_list(bodies)))
+        return Crowd(mirror.poses, bodies, ids, self._slots_of(ids))
 
     # Requests.
 

@@ -96,7 +96,7 @@ class Writer(Client):
             if call.kind == "edit_mask":
                 call.command.edit_mask.tiles = True
         self._unanswered = calls
-        results = self._session.run([call.command for call in calls])
+        results = self._session.call(calls)
         self._unanswered, self._diverged = (), False
         refusal = None
         for call, result in zip(calls, results, strict=True):
