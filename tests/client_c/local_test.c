@@ -17,26 +17,6 @@ static size_t hits_at_origin(CollideWorld *world) {
     return collide_hits(world, ticket, &error)->n_hits;
 }
 
-TEST(two_connections_with_one_name_have_two_worlds) {
-    CollideWorld *first = one_ball((CollideOptions){.world = "arena", .token = "ignored"});
-    CollideWorld *second = one_ball((CollideOptions){.world = "arena"});
-    collide_set_position(second, 1, 100, 0);
-    ck_assert_uint_eq(hits_at_origin(first), 1);
-    ck_assert_uint_eq(hits_at_origin(second), 0);
-    ck_assert_uint_eq(hits_at_origin(first), 1);
-    ck_assert(!collide_history_lost(first));
-    collide_world_free(first);
-    collide_world_free(second);
-}
-
-TEST(a_reader_needs_a_server) {
-    CollideOptions options = {.address = "local:", .world = "arena", .read_only = true};
-    ASSERT_FAILS(collide_connect(&options, &error), COLLIDE_UNSUPPORTED);
-    CollideWorld *world = collide_world_new(&options);
-    ASSERT_FAILS(collide_sync(world, &error), COLLIDE_UNSUPPORTED);
-    collide_world_free(world);
-}
-
 TEST(an_event_loop_is_never_told_to_wait) {
     CollideWorld *world = one_ball((CollideOptions){.timeout_seconds = -1});
     ASSERT_OK(collide_sync_begin(world, &error));

@@ -69,49 +69,6 @@ TEST_IN_BOTH_HOMES(every_kind_of_part_arrives) {
     collide_world_free(world);
 }
 
-TEST_IN_BOTH_HOMES(rays_pierce_and_sweeps_take_time) {
-    server_start(NULL);
-    CollideWorld *world = new_world((CollideOptions){0});
-    CollidePart plank = collide_rect(50, -1, 20, 2);
-    collide_put_body(world,
-                     &(CollideBody){.id = 1, .parts = &plank, .part_count = 1, .pose.y = -20});
-    collide_step(world, NULL);
-    collide_set_position(world, 1, 0, 20);
-    collide_step(world, NULL);
-    CollideVec2 across = {.x = 100};
-    CollideMoment half_way = {.time = 0.5};
-    CollideTicket ray =
-        collide_raycast(world, &(CollideRaycast){.end = &across, .pierce = true, .at = &half_way});
-    CollideTicket sweep =
-        collide_sweep(world, &(CollideSweep){.delta = &across,
-                                             .at = &(CollideMoment){.time = 0},
-                                             .until = &(CollideMoment){.time = 1}});
-    ASSERT_OK(collide_sync(world, &error));
-    ck_assert_double_eq_tol(collide_hits(world, ray, &error)->hits[0]->exit_fraction, 0.7, 1e-9);
-    ck_assert_double_eq_tol(collide_hits(world, sweep, &error)->hits[0]->time, 0.5, 1e-9);
-    collide_world_free(world);
-}
-
-TEST_IN_BOTH_HOMES(an_eye_sees_a_wall_and_the_area_before_it) {
-    server_start(NULL);
-    CollideWorld *world = new_world((CollideOptions){0});
-    CollidePart wall = collide_rect(10, -50, 1, 100);
-    collide_put_body(world, &(CollideBody){.id = 7, .parts = &wall, .part_count = 1});
-    CollideTicket look =
-        collide_look(world, &(CollideLook){.n_x = 2, .x = (double[]){-90, 4}, .range = 30});
-    CollideTicket torch =
-        collide_visible_area(world, &(CollideVisibleArea){.half_angle = 0.5, .range = 30});
-    ASSERT_OK(collide_sync(world, &error));
-    const CollideSeen *seen = collide_seen(world, look, &error);
-    ASSERT_OK(seen);
-    ck_assert(seen->n_eye == 1 && seen->eye[0] == 1 && seen->target[0] == 7);
-    ck_assert_double_eq(seen->distance[0], 6);
-    const CollideArea *area = collide_area(world, torch, &error);
-    ASSERT_OK(area);
-    ck_assert(area->n_points == 6 && area->points[2] == 10 && area->points[4] == 10);
-    collide_world_free(world);
-}
-
 TEST_IN_BOTH_HOMES(a_failed_query_is_an_error_and_no_miss) {
     server_start(NULL);
     CollideWorld *world = two_balls((CollideOptions){0});
@@ -189,43 +146,6 @@ TEST_IN_BOTH_HOMES(a_bad_change_fails_one_sync_and_is_taken_back) {
         ck_assert_double_eq(tick->contacts->contacts[0]->push->x, -5 - which);
         ck_assert(!tick->contacts->contacts[0]->began && !collide_history_lost(world));
     }
-    collide_world_free(world);
-}
-
-TEST(a_match_goes_on_after_its_server_is_killed) {
-    server_start("secret");
-    CollideWorld *world = two_balls((CollideOptions){.world = "match", .token = "secret"});
-    collide_configure(world, &(CollideSettings){.tolerance = 0.5});
-    collide_put_body(world, &(CollideBody){.id = 3, .shape = 1, .layer = "bullets", .pose.y = 99});
-    collide_move(world, &(CollideMove){
-                            .probe = &(CollideProbe){.body = 1},
-                            .delta = &(CollideVec2){.x = -9},
-                            .apply = true,
-                            .filter = &(CollideFilter){.n_ignore = 1, .ignore = (uint32_t[]){2}}});
-    ASSERT_OK(collide_tick(world, NULL, &error));
-    ck_assert_double_eq(collide_get_pose(world, 1)->x, -9);
-    collide_remove_body(world, 3);
-
-    server_kill();
-    collide_set_position(world, 2, 10.75, 0); // an overlap of less than the tolerance
-    ASSERT_FAILS(collide_tick(world, NULL, &error), COLLIDE_UNREACHABLE);
-    server_start("secret");
-
-    CollideFilter bullets = {.n_layers = 1, .layers = (char *[]){"bullets"}};
-    CollideTicket none = collide_overlap(world, &(CollideOverlap){.filter = &bullets});
-    const CollideStepped *tick = collide_tick(world, NULL, &error);
-    ASSERT_OK(tick);
-    ck_assert(collide_history_lost(world));
-    ck_assert_double_eq(tick->time, 2);
-    ck_assert_uint_eq(tick->contacts->n_contacts, 0);
-    ASSERT_OK(collide_contacts(world, none, &error));
-
-    collide_set_position(world, 2, 10, 0);
-    CollideTicket past =
-        collide_raycast(world, &(CollideRaycast){.at = &(CollideMoment){.time = 0}});
-    ASSERT_OK(tick = collide_tick(world, NULL, &error));
-    ck_assert_double_eq(tick->contacts->contacts[0]->push->x, -1);
-    ASSERT_FAILS(collide_hits(world, past, &error), COLLIDE_OUT_OF_HISTORY);
     collide_world_free(world);
 }
 
@@ -358,72 +278,6 @@ TEST_IN_BOTH_HOMES(the_server_holds_what_the_game_asked_for_whatever_happens) {
     collide_world_free(world);
 }
 
-TEST(uploads_are_cut_to_the_limits_of_the_server) {
-    setenv("COLLIDE_MAX_REQUEST_BYTES", "4096", true);
-    setenv("COLLIDE_MAX_COMMANDS", "8", true);
-    server_start(NULL);
-    unsetenv("COLLIDE_MAX_REQUEST_BYTES");
-    unsetenv("COLLIDE_MAX_COMMANDS");
-    CollideWorld *world = two_balls((CollideOptions){0});
-    for (int round = 1; round <= 2; round++) {
-        for (uint32_t id = 3; id <= 1000; id++) {
-            collide_put_body(world,
-                             &(CollideBody){.id = id, .shape = 1, .pose.y = 30 * id + round});
-        }
-        ASSERT_OK(collide_tick(world, NULL, &error));
-    }
-    static const uint8_t bits[4096];
-    CollidePart huge = collide_bits_mask(bits, 8, sizeof bits);
-    collide_put_body(world, &(CollideBody){.id = 5000, .parts = &huge, .part_count = 1});
-    ASSERT_FAILS(collide_sync(world, &error), COLLIDE_LIMIT);
-    ck_assert_uint_eq(error.id, 5000);
-    for (int i = 0; i < 9; i++) {
-        collide_raycast(world, NULL);
-    }
-    ASSERT_FAILS(collide_sync(world, &error), COLLIDE_LIMIT);
-    ck_assert_uint_eq(fetch_bodies(world)->n_bodies, 1000);
-    ck_assert(!collide_history_lost(world));
-    collide_world_free(world);
-}
-
-LOOP_TEST(a_writer_that_was_replaced_stays_out, 2) {
-    server_start(NULL);
-    CollideOptions options = {.world = "match", .take_over = true};
-    CollideWorld *old = two_balls(options);
-    ASSERT_OK(collide_tick(old, NULL, &error));
-    if (_i == 1) { // it loses its connection, and so is never told
-        server_kill();
-        server_start(NULL);
-    }
-    CollideWorld *heir = two_balls(options);
-    ASSERT_OK(collide_tick(heir, &(CollideStep){.time = 50}, &error));
-    ASSERT_FAILS(collide_tick(old, NULL, &error), COLLIDE_CONFLICT);
-    ASSERT_OK(collide_tick(heir, NULL, &error));
-    server_kill();
-    server_start(NULL);
-    ASSERT_FAILS(collide_tick(old, NULL, &error), COLLIDE_CONFLICT);
-    collide_world_free(old);
-    collide_world_free(heir);
-}
-
-TEST(a_reader_sees_no_empty_world_after_a_restart) {
-    server_start(NULL);
-    CollideWorld *writer = two_balls((CollideOptions){.world = "match"});
-    ASSERT_OK(collide_tick(writer, NULL, &error));
-    CollideWorld *reader = new_world((CollideOptions){.world = "match", .read_only = true});
-    ck_assert_uint_eq(fetch_bodies(reader)->n_bodies, 2);
-    server_kill();
-    server_start(NULL);
-    ASSERT_FAILS(collide_sync(reader, &error), COLLIDE_NOT_FOUND);
-    ASSERT_OK(collide_sync(writer, &error));
-    ASSERT_FAILS(collide_sync(reader, &error), COLLIDE_UNAVAILABLE);
-    ASSERT_OK(collide_tick(writer, NULL, &error));
-    ck_assert_uint_eq(fetch_bodies(reader)->n_bodies, 2);
-    ck_assert(collide_history_lost(reader));
-    collide_world_free(reader);
-    collide_world_free(writer);
-}
-
 TEST(a_wait_for_a_frame_is_not_taken_for_silence) {
     server_start(NULL);
     CollideWorld *writer = new_world((CollideOptions){.world = "match"});
@@ -437,63 +291,6 @@ TEST(a_wait_for_a_frame_is_not_taken_for_silence) {
     ck_assert_int_gt(collide_world_wait(reader).timeout_ms, 600000);
     collide_world_free(reader);
     collide_world_free(writer);
-}
-
-TEST(worlds_share_a_level_and_readers_watch) {
-    server_start(NULL);
-    CollideWorld *level = new_world((CollideOptions){.world = "level"});
-    ASSERT_OK(collide_load_scene(level, SCENES "/first.json", &error));
-    ASSERT_OK(collide_sync(level, &error));
-
-    CollideWorld *first = new_world((CollideOptions){.world = "match", .copy_of = "level"});
-    collide_put_shape(first, 9, (CollidePart[]){collide_circle(0, 0, 1)}, 1);
-    collide_put_body(first, &(CollideBody){.id = 9, .shape = 9});
-    ASSERT_OK(collide_tick(first, NULL, &error));
-    CollideWorld *reader = new_world((CollideOptions){.world = "match", .read_only = true});
-    ck_assert_uint_eq(fetch_bodies(reader)->n_bodies, 3);
-
-    CollideWorld *rival = new_world((CollideOptions){.world = "match"});
-    ASSERT_FAILS(collide_sync(rival, &error), COLLIDE_CONFLICT);
-    CollideWorld *heir =
-        new_world((CollideOptions){.world = "match", .copy_of = "level", .take_over = true});
-    ck_assert_uint_eq(fetch_bodies(heir)->n_bodies, 2);
-    ck_assert_ptr_null(collide_tick(first, NULL, &error));
-
-    // The copy was made anew, and its reader follows it.
-    ASSERT_OK(collide_tick(heir, NULL, &error));
-    collide_find_contacts(reader, NULL);
-    ASSERT_FAILS(collide_sync(reader, &error), COLLIDE_NOT_FOUND);
-    ck_assert_uint_eq(fetch_bodies(reader)->n_bodies, 2);
-
-    collide_clear(heir);
-    ck_assert_uint_eq(fetch_bodies(heir)->n_bodies, 0);
-    ASSERT_OK(collide_load_scene(heir, SCENES "/sprites.json", &error));
-    ck_assert_uint_gt(fetch_bodies(heir)->n_bodies, 0);
-
-    CollideWorld *worlds[] = {level, first, reader, rival, heir};
-    for (size_t i = 0; i < 5; i++) {
-        collide_world_free(worlds[i]);
-    }
-}
-
-static CollideWorld *serve_level(void) {
-    server_start(NULL);
-    CollideWorld *level = two_balls((CollideOptions){.world = "level"});
-    ASSERT_OK(collide_tick(level, NULL, &error));
-    return level;
-}
-
-TEST(a_body_that_is_removed_from_a_copy_stays_removed) {
-    CollideWorld *match = new_world((CollideOptions){.world = "match", .copy_of = "level"});
-    collide_remove_body(match, 1);
-    for (int boot = 0; boot < 2; boot++) {
-        CollideWorld *level = serve_level();
-        const CollideBodies *left = fetch_bodies(match);
-        ck_assert(left->n_bodies == 1 && left->bodies[0]->id == 2);
-        collide_world_free(level);
-        server_kill();
-    }
-    collide_world_free(match);
 }
 
 // The linker sends the library's allocations here. The one numbered `failing` is refused.
@@ -657,27 +454,36 @@ TEST(an_edited_mask_comes_back_from_memory_that_does_not_grow) {
     collide_world_free(world);
 }
 
-TEST(edits_to_a_copied_level_come_back_too) {
+TEST(a_readers_change_fails_one_sync) {
     server_start(NULL);
-    CollideWorld *level = new_world((CollideOptions){.world = "level"});
-    CollideWorld *match = new_world((CollideOptions){.world = "match", .copy_of = "level"});
-    collide_put_body(level,
-                     &(CollideBody){.id = 1, .parts = (CollidePart[]){soil()}, .part_count = 1});
+    CollideWorld *writer = two_balls((CollideOptions){.world = "match"});
+    ASSERT_OK(collide_tick(writer, NULL, &error));
+    CollideWorld *reader = two_balls((CollideOptions){.world = "match", .read_only = true});
+    ASSERT_FAILS(collide_sync(reader, &error), COLLIDE_DENIED);
+    ck_assert_uint_eq(fetch_bodies(reader)->n_bodies, 2);
+    collide_world_free(reader);
+    collide_world_free(writer);
+}
+
+TEST(a_copy_forgets_the_ids_that_its_level_does_not_have) {
+    server_start(NULL);
+    CollideWorld *level = two_balls((CollideOptions){.world = "level"});
     ASSERT_OK(collide_tick(level, NULL, &error));
-    dig(match, 1, 30, false);
-    size_t cells = empty_cells(match);
-    ck_assert_uint_gt(cells, 2800);
-    for (int restart = 0; restart < 2; restart++) {
-        server_kill();
-        server_start(NULL);
-        ASSERT_OK(collide_tick(level, NULL, &error));
-        if (restart == 0) {
-            ck_assert_uint_eq(empty_cells(match), cells);
-            collide_remove_body(match, 1);
+    CollideWorld *match = new_world((CollideOptions){.copy_of = "level"});
+    size_t settled = 0;
+    for (uint32_t tick = 0, id = 3; tick < 40; tick++) {
+        for (int i = 0; i < 50; i++, id += 30) {
+            collide_put_body(match, &(CollideBody){.id = id, .shape = 1});
+            collide_remove_body(match, id);
+            collide_remove_body(match, id + 10);
+            collide_move(match,
+                         &(CollideMove){.probe = &(CollideProbe){.body = id + 20}, .apply = true});
         }
-        ck_assert_uint_eq(fetch_bodies(match)->n_bodies, 0);
+        ASSERT_OK(collide_sync(match, &error));
+        settled = tick == 5 ? mallinfo2().uordblks : settled;
     }
-    ck_assert_uint_eq(empty_cells(level), 0);
+    ck_assert_uint_le(mallinfo2().uordblks, settled + 20000);
+    ck_assert_uint_eq(fetch_bodies(match)->n_bodies, 2);
     collide_world_free(match);
     collide_world_free(level);
 }

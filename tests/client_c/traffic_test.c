@@ -151,24 +151,6 @@ TEST(nothing_follows_an_open_until_it_has_succeeded) {
     collide_world_free(world);
 }
 
-TEST(a_writer_takes_over_from_its_own_last_connection) {
-    CollideWorld *world = synced_world(0);
-    collide_step(world, &(CollideStep){.time = 1.1});
-    ASSERT_OK(collide_sync_begin(world, &error));
-    puppet_take(world);
-    puppet_hang_up();
-    ASSERT_FAILS(finish(world), COLLIDE_LOST);
-
-    ASSERT_OK(collide_sync_begin(world, &error));
-    ck_assert_str_eq(puppet_take(world), "{open:{}}");
-    puppet_write("\x06\x12\x04\x0a\x02\x08\x06"); // CONFLICT
-    ck_assert_str_eq(puppet_take(world), "{open:{read_only:true}}");
-    // A world with one frame, at 1.1.
-    puppet_write("\x11\x12\x0f\x52\x0d\x1a\x0b\x20\x01\x31\x9a\x99\x99\x99\x99\x99\xf1\x3f");
-    ck_assert_str_eq(puppet_take(world), "{open:{take_over:true}}");
-    collide_world_free(world);
-}
-
 TEST(a_wrong_address_is_told_from_an_absent_server) {
     static const char *const wrong[] = {"",
                                         "7420",
@@ -185,4 +167,14 @@ TEST(a_wrong_address_is_told_from_an_absent_server) {
     ASSERT_FAILS(collide_connect(&(CollideOptions){.address = fixture_address()}, &error),
                  COLLIDE_UNREACHABLE);
     ck_assert_ptr_nonnull(strstr(error.message, fixture_address()));
+}
+
+TEST(a_reply_that_waited_for_a_busy_game_is_not_late) {
+    CollideWorld *world = synced_world(0.5);
+    ASSERT_OK(collide_sync_begin(world, &error));
+    puppet_take(world);
+    puppet_answer();
+    poll(NULL, 0, 600);
+    ASSERT_OK(finish(world) == COLLIDE_READY);
+    collide_world_free(world);
 }

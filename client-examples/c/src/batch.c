@@ -1,22 +1,29 @@
 #include "batch.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "client_internal.h"
+#include "codec/frame.h"
 #include "collide/world.h"
+#include "level.h"
 #include "message.h"
 
 // Request.commands, with a length.
 static const uint8_t commands_tag = 2 << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
 
 void batch_fini(SyncBatch *batch) {
+    batch_empty(batch);
     vector_fini(&batch->bytes);
     vector_fini(&batch->commands);
     vector_fini(&batch->ids);
 }
 
 void batch_empty(SyncBatch *batch) {
+    for (size_t i = 0; i < batch_count(batch); i++) {
+        message_free(batch_command(batch, i)->edit.shapes);
+    }
     batch->bytes.size = batch->commands.size = batch->ids.size = 0;
+    batch->changes_end = batch->whole_end = 0;
 }
 
 bool batch_add(SyncBatch *batch, const CollideCommand *command, BatchCommand record,
@@ -36,6 +43,36 @@ bool batch_add(SyncBatch *batch, const CollideCommand *command, BatchCommand rec
     return false;
 }
 
+void batch_pick_upload(SyncBatch *batch, bool whole) {
+    size_t first = whole ? 0 : batch->changes_end;
+    size_t count = (whole ? batch->changes_end : batch->whole_end) - first;
+    size_t start = batch_offset(batch, first);
+    size_t size = batch_offset(batch, first + count) - start;
+    vector_erase(&batch->bytes, start, size);
+    vector_erase(&batch->commands, first * sizeof(BatchCommand), count * sizeof(BatchCommand));
+    for (size_t i = first; i < batch_count(batch); i++) {
+        batch_command(batch, i)->end -= size;
+    }
+    batch->changes_end = 0;
+    batch->whole_end = whole ? batch->whole_end - count : 0;
+}
+
+void batch_set_step_time(SyncBatch *batch, size_t index, double time) {
+    uint8_t *next = (uint8_t *)batch->bytes.data + batch_offset(batch, index);
+    const uint8_t *end = (uint8_t *)batch->bytes.data + batch_offset(batch, index + 1);
+    // It is the first field of the Step in the Command in the Request, and every tag is one byte.
+    for (int depth = 0; depth < 2; depth++) {
+        FrameSpan span;
+        (void)frame_find(next + 1, (size_t)(end - next) - 1, SIZE_MAX, &span);
+        next += 1 + span.prefix_size;
+    }
+    uint64_t bits;
+    memcpy(&bits, &time, sizeof bits);
+    for (size_t i = 0; i < sizeof bits; i++) {
+        next[1 + i] = (uint8_t)(bits >> 8 * i);
+    }
+}
+
 static uint32_t id_of(const SyncBatch *batch, const BatchCommand *command, size_t index) {
     return ((const uint32_t *)batch->ids.data)[command->first_id + index];
 }
@@ -48,12 +85,15 @@ static void put_back(const SyncBatch *batch, const BatchCommand *command, Mirror
     bool removal = command->changes == CHANGE_REMOVE;
     for (size_t i = 0; i < command->id_count; i++) {
         uint32_t id = id_of(batch, command, i);
+        if (id == 0) {
+            continue; // its removal was refused
+        }
         TableEntry *entry = removal ? entry_table_find_or_add(command->table, id)
                                     : entry_table_find(command->table, id);
         if (entry) {
             entry_table_mark(command->table, entry, command->changes);
         } else if (removal) {
-            mirror->changes |= CHANGE_RESET; // no memory to remember it: start from nothing
+            mirror->is_adrift = true;
         }
     }
 }
@@ -86,6 +126,7 @@ static void follow_moves(const SyncBatch *batch, const BatchCommand *command,
             find_reached(result, i, &reached)) {
             body->pose.x = reached.x;
             body->pose.y = reached.y;
+            body->is_placed = true;
         }
     }
     // Only now, since one command may move a body twice.
@@ -93,6 +134,7 @@ static void follow_moves(const SyncBatch *batch, const BatchCommand *command,
         TableEntry *body = entry_table_find(&mirror->bodies, id_of(batch, command, i));
         if (body && command->ticket == body->last_move) {
             body->first_move = body->last_move = 0;
+            level_release(mirror, body);
         }
     }
 }
@@ -100,25 +142,83 @@ static void follow_moves(const SyncBatch *batch, const BatchCommand *command,
 // The world's own draft that the command carries, unless that has changed again since.
 static Draft *world_draft_in(const BatchCommand *command, Mirror *mirror) {
     Draft *draft = command->changes == CHANGE_LAYERS ? &mirror->layers : &mirror->settings;
-    return command->upload != 0 && draft->upload == command->upload ? draft : NULL;
+    bool has_draft = command->changes == CHANGE_LAYERS || command->changes == CHANGE_SETTINGS;
+    return has_draft && draft_is_in(draft, command->upload) ? draft : NULL;
 }
 
-// Likewise for one of its entries.
-static TableEntry *entry_in(const SyncBatch *batch, const BatchCommand *command, size_t index) {
-    TableEntry *entry = entry_table_find(command->table, id_of(batch, command, index));
-    return entry && entry->draft.upload == command->upload ? entry : NULL;
+static TableEntry *entry_of(const SyncBatch *batch, const BatchCommand *command, size_t index) {
+    return entry_table_find(command->table, id_of(batch, command, index));
 }
 
-static void confirm(const SyncBatch *batch, const BatchCommand *command, Mirror *mirror) {
+static void remember_pair_layers(CollideLayerPair *const *pairs, size_t count, Mirror *mirror) {
+    for (size_t i = 0; i < count; i++) {
+        mirror_remember_layer(mirror, pairs[i]->a, 0);
+        mirror_remember_layer(mirror, pairs[i]->b, 0);
+    }
+}
+
+// From the command's own bytes, since the mirror may have changed while it was under way.
+static void remember_layers(const SyncBatch *batch, size_t index, Mirror *mirror) {
+    size_t start = batch_offset(batch, index);
+    CollideRequest *sent = collide__v1__request__unpack(
+        NULL, batch_offset(batch, index + 1) - start, (uint8_t *)batch->bytes.data + start);
+    const CollideCommand *command = sent ? sent->commands[0] : NULL;
+    if (command && command->command_case == KIND(SET_LAYERS)) {
+        const CollideLayers *layers = command->set_layers;
+        for (size_t i = 0; i < layers->n_names; i++) {
+            mirror_remember_layer(mirror, layers->names[i], 0);
+        }
+        remember_pair_layers(layers->only, layers->n_only, mirror);
+        remember_pair_layers(layers->never, layers->n_never, mirror);
+    } else if (command) {
+        for (size_t i = 0; i < command->put_bodies->n_bodies; i++) {
+            const Collide__V1__Body *body = command->put_bodies->bodies[i];
+            mirror_remember_layer(mirror, body->layer, body->id);
+        }
+    }
+    message_free(sent);
+}
+
+static void confirm(const SyncBatch *batch, size_t index, Mirror *mirror) {
+    const BatchCommand *command = batch_command(batch, index);
     Draft *draft = world_draft_in(command, mirror);
     if (draft) {
         draft_accept(draft);
     }
+    bool is_outdated = false;
     for (size_t i = 0; (command->changes & CHANGES_OF_DRAFT) && i < command->id_count; i++) {
-        TableEntry *entry = entry_in(batch, command, i);
-        if (entry) {
-            mirror_accept(mirror, command->table, entry);
+        TableEntry *entry = entry_of(batch, command, i);
+        if (entry && !entry->is_original) {
+            entry->hides_original = entry->origin != ORIGIN_GAME;
         }
+        if (entry && draft_is_in(&entry->draft, command->upload)) {
+            mirror_accept(mirror, command->table, entry);
+        } else {
+            is_outdated = true;
+        }
+    }
+    if ((command->kind == KIND(SET_LAYERS) || (command->kind == KIND(PUT_BODIES) && is_outdated)) &&
+        command->upload > mirror->cleared_at) {
+        remember_layers(batch, index, mirror);
+    }
+}
+
+// An id whose question has no answer stays unknown: by now the game may have put or removed it.
+static void take_origins(const SyncBatch *batch, const BatchCommand *command,
+                         const CollideResult *result) {
+    if (result && result->result_case == COLLIDE__V1__RESULT__RESULT_BODIES) {
+        for (size_t i = 0; i < result->bodies->n_bodies; i++) {
+            level_take_origin(command->table, result->bodies->bodies[i]->id, true);
+        }
+    } else if (result && result->result_case == COLLIDE__V1__RESULT__RESULT_SHAPES) {
+        for (size_t i = 0; i < result->shapes->n_shapes; i++) {
+            level_take_origin(command->table, result->shapes->shapes[i]->id, true);
+        }
+    } else {
+        return;
+    }
+    for (size_t i = 0; i < command->id_count; i++) {
+        level_take_origin(command->table, id_of(batch, command, i), false);
     }
 }
 
@@ -127,10 +227,27 @@ void batch_conclude(const SyncBatch *batch, size_t index, const CollideResult *r
     const BatchCommand *command = batch_command(batch, index);
     if (command->ticket != 0) {
         follow_moves(batch, command, result, mirror);
+    } else if (command->changes == CHANGE_ORIGIN) {
+        take_origins(batch, command, result);
     } else if (result) {
-        confirm(batch, command, mirror);
+        confirm(batch, index, mirror);
     } else {
         put_back(batch, command, mirror);
+    }
+}
+
+void batch_undo(const SyncBatch *batch, size_t index, Mirror *mirror) {
+    const BatchCommand *command = batch_command(batch, index);
+    EntryTable *bodies = &mirror->bodies;
+    for (size_t i = 0; command->applies && i < command->id_count; i++) {
+        TableEntry *mover = entry_table_find(bodies, id_of(batch, command, i));
+        if (mover && mover->draft.wanted) {
+            entry_table_mark(bodies, mover, CHANGE_POSITION);
+        }
+    }
+    TableEntry *edited = command->is_blind ? NULL : entry_table_find(bodies, command->edit.body);
+    if (edited && edited->draft.wanted && edited->geometry == command->edit.geometry) {
+        entry_table_mark(bodies, edited, CHANGE_WHOLE);
     }
 }
 
@@ -139,36 +256,44 @@ static bool would_repeat(CollideCode code) {
            code == COLLIDE_CONFLICT || code == COLLIDE_UNSUPPORTED;
 }
 
-void batch_refuse(SyncBatch *batch, size_t index, Mirror *mirror, CollideError *error) {
-    BatchCommand *command = (BatchCommand *)batch->commands.data + index;
-    // A path such as "put_bodies.bodies[3].pose.x" blames one entry; any other, all of them.
-    const char *bracket = strchr(error->field, '[');
-    size_t blamed = bracket ? strtoul(bracket + 1, NULL, 10) : 0;
-    bool blames_one = blamed < command->id_count && (bracket || command->id_count == 1);
-    error->id = blames_one ? id_of(batch, command, blamed) : 0;
-    if (!would_repeat(error->code)) {
-        return;
+static void refuse_entry(SyncBatch *batch, const BatchCommand *command, size_t index,
+                         Mirror *mirror) {
+    TableEntry *entry = entry_of(batch, command, index);
+    if (command->kind == KIND(REMOVE_SHAPES)) {
+        // A body that the mirror does not know, of a copied level, still has it.
+        ((uint32_t *)batch->ids.data)[command->first_id + index] = 0;
+        if (entry) {
+            entry->hides_original = false;
+        }
+    } else if (entry && entry->is_original) {
+        level_forget(mirror, entry);
+    } else if (entry && (command->changes & CHANGES_OF_DRAFT) &&
+               draft_is_in(&entry->draft, command->upload)) {
+        mirror_take_back(mirror, command->table, entry);
+    }
+}
+
+uint32_t batch_refuse(SyncBatch *batch, size_t index, const Collide__V1__Error *error,
+                      Mirror *mirror) {
+    const BatchCommand *command = batch_command(batch, index);
+    bool has_index = error->entry_case == COLLIDE__V1__ERROR__ENTRY_INDEX;
+    size_t blamed = has_index ? error->index : 0;
+    bool blames_one = blamed < command->id_count && (has_index || command->id_count == 1);
+    uint32_t id = blames_one ? id_of(batch, command, blamed) : 0;
+    // Poses and removals have been checked, so a limit is none of their own doing.
+    bool must_wait = (CollideCode)error->code == COLLIDE_LIMIT && command->table &&
+                     !(command->changes & CHANGES_OF_DRAFT);
+    if (!would_repeat((CollideCode)error->code) || must_wait) {
+        return id;
     }
     Draft *draft = world_draft_in(command, mirror);
     if (draft) {
         draft_take_back(draft);
     }
     for (size_t i = 0; i < command->id_count; i++) {
-        TableEntry *entry = !blames_one || i == blamed ? entry_in(batch, command, i) : NULL;
-        if (entry) {
-            mirror_take_back(mirror, command->table, entry);
+        if (!blames_one || i == blamed) {
+            refuse_entry(batch, command, i, mirror);
         }
     }
-    // The level that is copied no longer has the mask that was edited.
-    TableEntry *edited = command->kind == COLLIDE__V1__COMMAND__COMMAND_EDIT_MASK
-                             ? entry_table_find(command->table, error->id)
-                             : NULL;
-    if (edited && edited->is_original) {
-        edits_free(edited->edits);
-        edited->edits = NULL;
-    }
-    // A body that the mirror does not know, of a copied level, still has one of these shapes.
-    if (command->kind == COLLIDE__V1__COMMAND__COMMAND_REMOVE_SHAPES) {
-        command->id_count = 0;
-    }
+    return id;
 }

@@ -5,16 +5,23 @@
 #include "mirror.h"
 #include "storage.h"
 
+typedef enum StepTiming {
+    TIMING_NONE, // no Step, or one in a copy, whose times only the server knows
+    TIMING_GIVEN,
+    TIMING_COUNTED,
+} StepTiming;
+
 typedef struct BatchCommand {
     Collide__V1__Command__CommandCase kind;
     CollideTicket ticket; // 0 for an upload
     EntryTable *table;    // whose entries it uploads; NULL if it is about the world as a whole
     unsigned changes;     // what it uploads
-    uint32_t edited_body; // of an EditMask that has a ticket,
-    uint32_t edited_part;
-    uint64_t geometry;   // and what mirror_begin_edit gave for it
-    uint64_t upload;     // its number in the sequence of uploads
-    double time;         // of a Step
+    uint64_t upload;      // its number in the sequence of uploads
+    bool applies;         // it is a Move or Moves with `apply`
+    bool is_blind;        // it moves or edits a body in a way that the mirror cannot take back
+    PendingEdit edit;     // of an EditMask that has a ticket
+    StepTiming timing;
+    double time;         // of a Step, as the game knows it
     double wait_seconds; // for which the server may hold it
     size_t end;          // of its bytes
     size_t first_id;     // of the entries that it uploads, or the bodies that its `apply` moves
@@ -26,6 +33,10 @@ typedef struct SyncBatch {
     Vector bytes;    // any run of whole commands is a Request
     Vector commands; // of BatchCommand
     Vector ids;      // of uint32_t
+    // A connection's first batch begins with two uploads, and the answer to the Open picks one: the
+    // changes, for a world that is resumed, and the whole world.
+    size_t changes_end;
+    size_t whole_end;
 } SyncBatch;
 
 void batch_fini(SyncBatch *batch);
@@ -35,8 +46,8 @@ static inline size_t batch_count(const SyncBatch *batch) {
     return batch->commands.size / sizeof(BatchCommand);
 }
 
-static inline const BatchCommand *batch_command(const SyncBatch *batch, size_t index) {
-    return (const BatchCommand *)batch->commands.data + index;
+static inline BatchCommand *batch_command(const SyncBatch *batch, size_t index) {
+    return (BatchCommand *)batch->commands.data + index;
 }
 
 // Where a command's bytes begin; past the last, where they all end.
@@ -48,10 +59,20 @@ static inline size_t batch_offset(const SyncBatch *batch, size_t index) {
 bool batch_add(SyncBatch *batch, const CollideCommand *command, BatchCommand record,
                const uint32_t *ids);
 
+// Keeps one of the two uploads. Afterwards `whole_end` is where the whole world ends, or 0.
+void batch_pick_upload(SyncBatch *batch, bool whole);
+
+// For a Step that was added with a time.
+void batch_set_step_time(SyncBatch *batch, size_t index, double time);
+
 // Tells the mirror how a command ended. `result` is NULL if it failed or was never answered.
 void batch_conclude(const SyncBatch *batch, size_t index, const CollideResult *result,
                     Mirror *mirror);
 
+// For a command that may have run unanswered. Has the next upload undo its moves or its edit.
+void batch_undo(const SyncBatch *batch, size_t index, Mirror *mirror);
+
 // For an upload that failed, before batch_conclude. If sending it again would only repeat the
-// error, takes back what is at fault. Sets the error's id.
-void batch_refuse(SyncBatch *batch, size_t index, Mirror *mirror, CollideError *error);
+// error, takes back what is at fault. Returns the id of that, or 0.
+uint32_t batch_refuse(SyncBatch *batch, size_t index, const Collide__V1__Error *error,
+                      Mirror *mirror);

@@ -143,8 +143,23 @@ void collide_configure(CollideWorld *world, const CollideSettings *settings) {
 
 void collide_clear(CollideWorld *world) {
     mirror_clear(&world->mirror);
-    world->has_stepped = false;
+    world->steps.has_counted = world->steps.has_time = false;
     world->follows = false;
+}
+
+static bool check_allowed(const CollideCommand *command, CollideError *error) {
+    switch (command->command_case) {
+    case KIND(OPEN):
+    case KIND(DROP):
+        return failure_set(error, COLLIDE_INVALID,
+                           "a world opens itself from its options, and collide_drop drops it");
+    case KIND(SAVEPOINT):
+    case KIND(ROLLBACK):
+        return failure_set(error, COLLIDE_INVALID,
+                           "only collide_apply and collide_roll_back can roll a world back");
+    default:
+        return true;
+    }
 }
 
 // For an adopted command, which has no NULL where a message should be.
@@ -181,16 +196,9 @@ static bool apply_change(CollideWorld *world, const CollideCommand *command, Col
     case KIND(CLEAR):
         collide_clear(world);
         return true;
-    case KIND(OPEN):
-    case KIND(DROP):
-        return failure_set(error, COLLIDE_INVALID,
-                           "a world opens itself from its options: use a client to Open or Drop");
-    case KIND(SAVEPOINT):
-    case KIND(ROLLBACK):
-        return failure_set(error, COLLIDE_INVALID,
-                           "only collide_apply and collide_roll_back can roll a world back");
     default:
-        return failure_set(error, COLLIDE_INVALID, "the command is empty");
+        return check_allowed(command, error) &&
+               failure_set(error, COLLIDE_INVALID, "the command is empty");
     }
 }
 
@@ -208,8 +216,7 @@ CollideTicket collide_command(CollideWorld *world, const CollideCommand *command
     if (command->command_case == KIND(EDIT_MASK)) {
         return collide_edit_mask(world, command->edit_mask);
     }
-    // The protocol numbers its queries from FindContacts on.
-    if (command->command_case == KIND(STEP) || command->command_case >= KIND(FIND_CONTACTS)) {
+    if (command->command_case == KIND(STEP) || command_is_query(command->command_case)) {
         return world_ask(world, command->command_case, command->step);
     }
     if (places_copied_bodies(world, command)) {
@@ -231,9 +238,13 @@ bool collide_load_scene(CollideWorld *world, const char *path, CollideError *err
     if (!scene) {
         return false;
     }
-    for (size_t i = 0; i < scene->n_commands; i++) {
+    bool allowed = true;
+    for (size_t i = 0; allowed && i < scene->n_commands; i++) {
+        allowed = check_allowed(scene->commands[i], error);
+    }
+    for (size_t i = 0; allowed && i < scene->n_commands; i++) {
         collide_command(world, scene->commands[i]);
     }
     collide_free_scene(scene);
-    return true;
+    return allowed;
 }

@@ -48,6 +48,7 @@ struct CollideClient {
     size_t consumed;
     ScratchSlab request;
     ScratchSlab response;
+    bool keeps_response;
 };
 
 static void renew_deadline(CollideClient *client) {
@@ -87,7 +88,7 @@ static size_t writable_size(const CollideClient *client) {
 static void consume_output(CollideClient *client, size_t size) {
     client->written += size;
     if (client->stage == STAGE_OPEN && client->written >= client->output.size / 2) {
-        vector_drop_front(&client->output, client->written);
+        vector_erase(&client->output, 0, client->written);
         client->written = 0;
     }
 }
@@ -126,7 +127,7 @@ static CollideStatus run_locally(CollideClient *client, CollideError *error) {
 // READY if any bytes came.
 static CollideStatus read_some(CollideClient *client, CollideError *error) {
     Vector *input = &client->input;
-    vector_drop_front(input, client->consumed);
+    vector_erase(input, 0, client->consumed);
     client->consumed = 0;
     if (client->local.engine) {
         return run_locally(client, error);
@@ -168,7 +169,10 @@ static CollideStatus read_response(CollideClient *client, const CollideResponse 
     if (frame == FRAME_COMPLETE) {
         const uint8_t *data = (uint8_t *)client->input.data + client->consumed + span.prefix_size;
         client->consumed += span.prefix_size + span.message_size;
-        slab_reset(&client->response);
+        if (!client->keeps_response) {
+            slab_reset(&client->response);
+        }
+        client->keeps_response = false;
         ProtobufCAllocator allocator = slab_allocator(&client->response);
         *response = collide__v1__response__unpack(&allocator, span.message_size, data);
     }
@@ -177,17 +181,26 @@ static CollideStatus read_response(CollideClient *client, const CollideResponse 
                : lose(client, "its answer could not be decoded; is that the binary port?", error);
 }
 
-bool client_check_opened(const CollideResponse *response, CollideError *error) {
+const CollideInfo *client_check_opened(const CollideResponse *response, CollideError *error) {
     if (response->error) {
-        return failure_from_server(error, response->error);
+        failure_from_server(error, response->error);
+        return NULL;
     }
-    const CollideResult *result = response->n_results == 1 ? response->results[0] : NULL;
-    if (result && !collide_check(result, error)) {
-        return false;
+    const CollideResult *last = NULL;
+    for (size_t i = 0; i < response->n_results; i++) {
+        if (!collide_check(last = response->results[i], error)) {
+            return NULL;
+        }
     }
-    return (result && result->result_case == COLLIDE__V1__RESULT__RESULT_INFO &&
-            result->info->world) ||
-           failure_set(error, COLLIDE_UNREACHABLE, "the server did not answer the Open");
+    if (last && last->result_case == COLLIDE__V1__RESULT__RESULT_INFO && last->info->world) {
+        return last->info;
+    }
+    failure_set(error, COLLIDE_UNREACHABLE, "the server did not answer the Open");
+    return NULL;
+}
+
+void client_keep_response(CollideClient *client) {
+    client->keeps_response = true;
 }
 
 // READY once the session is open.

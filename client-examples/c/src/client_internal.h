@@ -5,11 +5,16 @@
 
 #define KIND(NAME) COLLIDE__V1__COMMAND__COMMAND_##NAME
 
+// The protocol numbers its queries from FindContacts on.
+static inline bool command_is_query(Collide__V1__Command__CommandCase kind) {
+    return kind >= KIND(FIND_CONTACTS);
+}
+
 // Not yet connected. It sends no Open.
 CollideClient *client_new(const CollideOptions *options, CollideError *error);
 
-// Of the response to a lone Open. If true, its result is an Info with a world.
-bool client_check_opened(const CollideResponse *response, CollideError *error);
+// Of the response to a request that ends with an Open: an Info with a world, or NULL.
+const CollideInfo *client_check_opened(const CollideResponse *response, CollideError *error);
 
 // Until it redials, every call fails with this error.
 void client_hang_up(CollideClient *client, const CollideError *error);
@@ -26,6 +31,9 @@ bool client_redial(CollideClient *client, CollideError *error);
 // Sends a Request that is already packed, and that the server may hold for `wait_seconds`.
 bool client_send_packed(CollideClient *client, const void *request, size_t size,
                         double wait_seconds, CollideError *error);
+
+// The last response is to stay valid beside the next one.
+void client_keep_response(CollideClient *client);
 
 // Waits until it is worth trying to receive.
 void client_block(const CollideClient *client);

@@ -12,8 +12,7 @@ void world_pass_on(CollideWorld *world, const CollideCommand *command) {
     ProtobufCAllocator allocator = slab_allocator(&world->scratch);
     const CollideCommand *adopted =
         message_adopt(&collide__v1__command__descriptor, command, &allocator, world_fault(world));
-    BatchCommand record = {.time = command->command_case == KIND(STEP) ? command->step->time : 0};
-    if (adopted && !batch_add(&world->gathering, adopted, record, NULL)) {
+    if (adopted && !batch_add(&world->gathering, adopted, (BatchCommand){0}, NULL)) {
         failure_of_memory(&world->fault);
     }
 }
@@ -34,7 +33,7 @@ static void follow(CollideWorld *world, CollideCommand *const *commands, size_t 
 static bool is_update(const CollideRequest *scene) {
     for (size_t i = 0; i < scene->n_commands; i++) {
         Collide__V1__Command__CommandCase kind = scene->commands[i]->command_case;
-        if (kind >= KIND(FIND_CONTACTS) || kind == KIND(OPEN) || kind == KIND(DROP) ||
+        if (command_is_query(kind) || kind == KIND(OPEN) || kind == KIND(DROP) ||
             (i == 0 && kind != KIND(CLEAR) && kind != KIND(ROLLBACK))) {
             return false;
         }

@@ -12,6 +12,7 @@ void edits_free(Edits *edits) {
         message_free(edits_tile(edits, i)->patch);
     }
     vector_fini(&edits->tiles);
+    message_free(edits->shapes);
     free(edits);
 }
 

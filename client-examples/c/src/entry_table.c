@@ -89,7 +89,9 @@ void entry_table_mark(EntryTable *table, TableEntry *entry, unsigned changes) {
 
 void entry_table_start_over(EntryTable *table) {
     for (TableEntry *entry = NULL; (entry = entry_table_next(table, entry));) {
-        unsigned changes = CHANGE_WHOLE | (entry->hides_original ? CHANGE_REMOVE : 0);
+        unsigned changes = CHANGE_WHOLE | (entry->hides_original ? CHANGE_REMOVE : 0) |
+                           (entry->is_original && entry->is_placed ? CHANGE_POSITION : 0) |
+                           (entry->origin == ORIGIN_UNKNOWN ? CHANGE_ORIGIN : 0);
         entry_table_mark(table, entry, changes);
         entry->changes = changes;
     }
@@ -99,9 +101,10 @@ void entry_table_forget_changes(EntryTable *table) {
     for (TableEntry *entry = table->first_changed, *next; entry; entry = next) {
         next = entry->next_changed;
         entry->changes = 0;
-        if (!entry->draft.wanted && !entry->hides_original && !entry->is_original) {
+        if (!entry_is_needed(entry)) {
             *find_link(table, entry->id) = entry->next_in_bucket;
             table->count--;
+            edits_free(entry->edits);
             free(entry);
         }
     }

@@ -16,10 +16,12 @@ typedef enum ChangeBit {
     CHANGE_SHAPE = 1 << 5,
     CHANGE_TELEPORT = 1 << 6,
     CHANGE_GEOMETRY = 1 << 7, // the put must carry its shape, and its edits must follow
+    CHANGE_ORIGIN = 1 << 8,   // ask whether the copied level has this id
+    CHANGE_NOTHING = 1 << 9,  // but the entry may no longer be needed
     // Of the world as a whole.
-    CHANGE_RESET = 1 << 8,
-    CHANGE_SETTINGS = 1 << 9,
-    CHANGE_LAYERS = 1 << 10,
+    CHANGE_RESET = 1 << 10,
+    CHANGE_SETTINGS = 1 << 11,
+    CHANGE_LAYERS = 1 << 12,
 } ChangeBit;
 
 #define CHANGE_WHOLE (CHANGE_PUT | CHANGE_GEOMETRY)
@@ -27,11 +29,20 @@ typedef enum ChangeBit {
 // The changes that the server may refuse.
 #define CHANGES_OF_DRAFT (CHANGE_PUT | CHANGE_SHAPE)
 
+// Whether the level that the world was copied from has an id.
+typedef enum Origin {
+    ORIGIN_GAME,
+    ORIGIN_UNKNOWN,
+    ORIGIN_LEVEL,
+} Origin;
+
 typedef struct TableEntry {
     uint32_t id;
     unsigned changes;
-    bool hides_original; // the copied level's body of this id is to be removed from each new copy
-    bool is_original;    // it is here only for the edits to that body
+    Origin origin;
+    bool hides_original; // the level's entry of this id is to be removed from each new copy
+    bool is_original;    // it is the level's body, and is here only for its edits and its position,
+    bool is_placed;      // which is known once it has been moved
     struct TableEntry *next_in_bucket;
     struct TableEntry *next_changed;
     Draft draft; // of a Shape, or a Body with no pose; empty once removed
@@ -58,6 +69,12 @@ static inline bool entry_is_edited(const TableEntry *body) {
 // NULL unless some were made to the shape that the body is to have.
 static inline const Edits *entry_edits(const TableEntry *body) {
     return body->edits && body->edits->geometry == body->geometry ? body->edits : NULL;
+}
+
+static inline bool entry_is_needed(const TableEntry *entry) {
+    return entry->draft.wanted || entry->hides_original ||
+           (entry->is_original &&
+            (entry->is_placed || entry->last_move != 0 || entry_is_edited(entry)));
 }
 
 // Zero is an empty one.
@@ -88,5 +105,5 @@ void entry_table_mark(EntryTable *table, TableEntry *entry, unsigned changes);
 // matter.
 void entry_table_start_over(EntryTable *table);
 
-// Forgets the changes, and the entries that were removed.
+// Forgets the changes, and the changed entries that are no longer needed.
 void entry_table_forget_changes(EntryTable *table);

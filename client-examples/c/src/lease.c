@@ -5,14 +5,14 @@
 #include "client_internal.h"
 #include "failure.h"
 
-static CollideStatus ask(Lease *lease, CollideClient *client, LeaseStage stage, bool take_over,
-                         CollideError *error) {
+static CollideStatus send_open(Lease *lease, CollideClient *client, bool drops_first,
+                               CollideError *error) {
     CollideOpen open = *lease->open;
-    open.read_only = open.read_only || stage == LEASE_CHECKING_WRITER;
-    open.take_over = take_over;
-    CollideCommand command = {.command_case = KIND(OPEN), .open = &open};
-    CollideRequest request = {.n_commands = 1, .commands = (CollideCommand *[]){&command}};
-    lease->stage = stage;
+    open.copy_of = lease->wants_copy ? open.copy_of : NULL;
+    CollideCommand *commands[] = {&(CollideCommand){.command_case = KIND(DROP)},
+                                  &(CollideCommand){.command_case = KIND(OPEN), .open = &open}};
+    CollideRequest request = {.n_commands = 1 + drops_first, .commands = commands + !drops_first};
+    lease->stage = LEASE_OPENING;
     return collide_send(client, &request, error) ? COLLIDE_PENDING : COLLIDE_FAILED;
 }
 
@@ -25,58 +25,64 @@ static size_t limit_of(const CollideInfo *info, const char *name) {
     return SIZE_MAX;
 }
 
-static CollideStatus take_hold(Lease *lease, const CollideInfo *info, CollideError *error) {
-    // A reader that is back before its writer would see an empty world, where every query misses.
-    if (lease->began && lease->open->read_only && info->world->frames == 0) {
-        failure_set(error, COLLIDE_UNAVAILABLE, "the writer of \"%s\" has yet to record a frame",
-                    lease->open->world);
-        return COLLIDE_FAILED;
+bool lease_note_eviction(Lease *lease, const CollideResult *result) {
+    bool evicted = result->result_case == COLLIDE__V1__RESULT__RESULT_ERROR &&
+                   (result->error->reason == COLLIDE__V1__REASON__REASON_REPLACED ||
+                    result->error->reason == COLLIDE__V1__REASON__REASON_DROPPED);
+    if (evicted && !lease->open->read_only) {
+        failure_from_server(&lease->ended_by, result->error);
     }
-    lease->stage = LEASE_HELD;
-    lease->began = true;
-    lease->open->take_over = false;
-    lease->limits =
-        (RequestLimits){limit_of(info, "max-request-bytes"), limit_of(info, "max-commands")};
-    lease->time_recorded = info->world->newest_time;
-    return COLLIDE_READY;
+    return evicted;
 }
 
-// The world's writer may be this one's last connection, whose end the server has not noticed. Then
-// its newest frame is one of ours.
-static bool check_writer_is_ours(Lease *lease, const CollideWorldInfo *world, CollideError *error) {
-    if (world->frames == 0 || world->newest_time == lease->time_recorded ||
-        world->newest_time == lease->time_sent) {
-        return true;
+static bool finds_its_world(const Lease *lease, const CollideInfo *info) {
+    if (lease->open->read_only) {
+        return lease->began && info->world->epoch == lease->epoch;
     }
-    failure_set(error, COLLIDE_CONFLICT, "another writer has taken over \"%s\"", world->name);
-    lease->ended_by = *error;
-    return false;
+    return info->resumed && lease->is_complete &&
+           (!lease->is_blind || info->world->revision == lease->revision);
 }
 
 static CollideStatus take_answer(Lease *lease, CollideClient *client,
                                  const CollideResponse *response, CollideError *error) {
-    CollideError refusal;
-    if (!client_check_opened(response, &refusal)) {
-        if (refusal.code == COLLIDE_CONFLICT && lease->began) {
-            return ask(lease, client, LEASE_CHECKING_WRITER, false, error);
-        }
-        *error = refusal;
+    for (size_t i = 0; i < response->n_results; i++) {
+        lease_note_eviction(lease, response->results[i]);
+    }
+    const CollideInfo *info = client_check_opened(response, error);
+    if (!info) {
         return COLLIDE_FAILED;
     }
-    const CollideInfo *info = response->results[0]->info;
-    if (lease->stage == LEASE_OPENING) {
-        return take_hold(lease, info, error);
+    CollideOpen *open = lease->open;
+    // A reader that is back before its writer would see an empty world, where every query misses.
+    if (lease->began && open->read_only && info->world->frames == 0) {
+        failure_set(error, COLLIDE_UNAVAILABLE, "the writer of \"%s\" has yet to record a frame",
+                    open->world);
+        return COLLIDE_FAILED;
     }
-    return check_writer_is_ours(lease, info->world, error)
-               ? ask(lease, client, LEASE_OPENING, true, error)
-               : COLLIDE_FAILED;
+    open->take_over = false;
+    open->lease = info->lease;
+    lease->is_complete = lease->resumed = finds_its_world(lease, info);
+    // Clear would also take away what was copied; only a new world is a copy again.
+    if (lease->wants_copy && !lease->resumed && !info->created && info->lease != 0) {
+        return send_open(lease, client, true, error);
+    }
+    lease->stage = LEASE_HELD;
+    lease->began = true;
+    lease->is_blind = false;
+    lease->limits =
+        (RequestLimits){limit_of(info, "max-request-bytes"), limit_of(info, "max-commands")};
+    lease->epoch = info->world->epoch;
+    lease->revision = info->world->revision;
+    lease->has_frame = info->world->frames > 0;
+    lease->newest_time = info->world->newest_time;
+    return COLLIDE_READY;
 }
 
 CollideStatus lease_acquire(Lease *lease, CollideClient *client, CollideError *error) {
     CollideStatus status;
     const CollideResponse *response;
     if (lease->stage == LEASE_UNOPENED) {
-        status = ask(lease, client, LEASE_OPENING, lease->open->take_over, error);
+        status = send_open(lease, client, false, error);
     } else if ((status = collide_try_receive(client, &response, error)) == COLLIDE_READY) {
         status = take_answer(lease, client, response, error);
     }
@@ -85,10 +91,4 @@ CollideStatus lease_acquire(Lease *lease, CollideClient *client, CollideError *e
         client_hang_up(client, error);
     }
     return status;
-}
-
-// Any other CONFLICT or NOT_FOUND names a field within its command, such as "set_poses.ids[1]".
-bool lease_is_eviction(const CollideError *error) {
-    return (error->code == COLLIDE_CONFLICT || error->code == COLLIDE_NOT_FOUND) &&
-           !strchr(error->field, '.');
 }

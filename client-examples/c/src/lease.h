@@ -1,5 +1,5 @@
 // A session's hold on its world. A writer keeps it through a lost connection, but once another
-// writer has taken it, it is gone for good.
+// writer has had the world, it is gone for good.
 #pragma once
 
 #include "collide/client.h"
@@ -7,7 +7,6 @@
 typedef enum LeaseStage {
     LEASE_UNOPENED, // the connection is new
     LEASE_OPENING,
-    LEASE_CHECKING_WRITER, // as a reader, at a world that has a writer
     LEASE_HELD,
 } LeaseStage;
 
@@ -18,17 +17,29 @@ typedef struct RequestLimits {
 } RequestLimits;
 
 typedef struct Lease {
-    CollideOpen *open; // owned; the options, without `take_over` after the first Open
+    CollideOpen *open; // owned; after the first Open, it has the lease and no `take_over`
     LeaseStage stage;
     bool began;
     CollideError ended_by;
-    RequestLimits limits; // of the last server; 0 before the first
-    double time_recorded; // of the newest frame that the server is known to have
-    double time_sent;     // and of one that it may have
+    RequestLimits limits; // of the last server
+    uint64_t epoch;       // of the world, when it was last opened
+    uint64_t revision;    // of the world, by the answers so far
+
+    // What the next Open is to do.
+    bool wants_copy;
+    bool is_complete; // the world has been uploaded, so it is worth resuming,
+    bool is_blind;    // unless a command has run unanswered that the mirror cannot take back
+
+    // What the last Open found.
+    bool resumed;
+    bool has_frame;
+    double newest_time;
 } Lease;
 
-// Opens the world on a client that has opened none. Never waits.
+// Opens the world on a client that has opened none. Never waits. Unless it was resumed, a world
+// that is to be a copy is then a new one.
 CollideStatus lease_acquire(Lease *lease, CollideClient *client, CollideError *error);
 
-// Whether a command failed because another session has taken the world over, or dropped it.
-bool lease_is_eviction(const CollideError *error);
+// Whether a command failed because another session has taken the world over, or dropped it. If so,
+// a writer's lease is over, and a reader may look for a new world of that name.
+bool lease_note_eviction(Lease *lease, const CollideResult *result);

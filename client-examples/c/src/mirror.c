@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "failure.h"
+#include "level.h"
 #include "message.h"
 
 #define MAX_COORDINATE 1e9 // the protocol's
@@ -17,8 +18,10 @@ void mirror_clear(Mirror *mirror) {
     for (size_t i = 0; i < mirror->layer_count; i++) {
         free(mirror->layer_names[i]);
     }
-    *mirror =
-        (Mirror){.settings = mirror->settings, .changes = CHANGE_RESET, .uploads = mirror->uploads};
+    *mirror = (Mirror){.settings = mirror->settings,
+                       .changes = CHANGE_RESET,
+                       .uploads = mirror->uploads,
+                       .cleared_at = mirror->uploads};
 }
 
 void mirror_fini(Mirror *mirror) {
@@ -55,8 +58,9 @@ static bool check_pose(uint32_t id, const CollidePose *pose, CollideError *error
 }
 
 // `changes` are marked if the message makes a difference.
-static TableEntry *put(EntryTable *table, uint32_t id, const ProtobufCMessageDescriptor *descriptor,
-                       const void *source, unsigned changes, CollideError *error) {
+static TableEntry *put(const Mirror *mirror, EntryTable *table, uint32_t id,
+                       const ProtobufCMessageDescriptor *descriptor, const void *source,
+                       unsigned changes, CollideError *error) {
     if (id == 0) {
         failure_set(error, COLLIDE_INVALID, "a %s needs an id other than 0",
                     descriptor->short_name);
@@ -68,7 +72,7 @@ static TableEntry *put(EntryTable *table, uint32_t id, const ProtobufCMessageDes
         error->id = id;
         return NULL;
     }
-    TableEntry *entry = entry_table_find_or_add(table, id);
+    TableEntry *entry = level_find_or_add(mirror, table, id);
     if (!entry) {
         message_free(message);
         failure_of_memory(error);
@@ -79,8 +83,8 @@ static TableEntry *put(EntryTable *table, uint32_t id, const ProtobufCMessageDes
 }
 
 bool mirror_put_shape(Mirror *mirror, const CollideShape *shape, CollideError *error) {
-    return put(&mirror->shapes, shape->id, &collide__v1__shape__descriptor, shape, CHANGE_PUT,
-               error) != NULL;
+    return put(mirror, &mirror->shapes, shape->id, &collide__v1__shape__descriptor, shape,
+               CHANGE_PUT, error) != NULL;
 }
 
 // Even the shape that a body had before undoes its edits.
@@ -121,8 +125,8 @@ bool mirror_put_body(Mirror *mirror, const Collide__V1__Body *body, CollideError
         (body->keep_shape && !take_kept_shape(mirror, &unplaced, error))) {
         return false;
     }
-    TableEntry *entry = put(&mirror->bodies, body->id, &collide__v1__body__descriptor, &unplaced,
-                            body->keep_shape ? CHANGE_PUT : CHANGE_WHOLE, error);
+    TableEntry *entry = put(mirror, &mirror->bodies, body->id, &collide__v1__body__descriptor,
+                            &unplaced, body->keep_shape ? CHANGE_PUT : CHANGE_WHOLE, error);
     if (entry && !body->keep_shape) {
         renew_geometry(mirror, entry);
     }
@@ -138,22 +142,22 @@ static void remove_entry(EntryTable *table, uint32_t id) {
         edits_free(entry->edits);
         entry->edits = NULL;
         entry->geometry = entry->accepted_geometry = 0;
-        entry->hides_original |= entry->is_original;
-        entry->is_original = false;
+        entry->hides_original = entry->origin != ORIGIN_GAME;
+        entry->is_original = entry->is_placed = false;
         entry_table_mark(table, entry, CHANGE_REMOVE);
     }
 }
 
-bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error) {
-    if (mirror->is_copy && id != 0 && !entry_table_find(&mirror->bodies, id)) {
-        TableEntry *original = entry_table_find_or_add(&mirror->bodies, id);
-        if (!original) {
-            return failure_of_memory(error);
-        }
-        original->hides_original = true;
+static bool remove_id(Mirror *mirror, EntryTable *table, uint32_t id, CollideError *error) {
+    if (mirror->is_copy && id != 0 && !level_find_or_add(mirror, table, id)) {
+        return failure_of_memory(error);
     }
-    remove_entry(&mirror->bodies, id);
+    remove_entry(table, id);
     return true;
+}
+
+bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error) {
+    return remove_id(mirror, &mirror->bodies, id, error);
 }
 
 // The next body after `body` that has the shape.
@@ -175,8 +179,7 @@ bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error) {
         error->id = id;
         return false;
     }
-    remove_entry(&mirror->shapes, id);
-    return true;
+    return remove_id(mirror, &mirror->shapes, id, error);
 }
 
 // The uploaded shape may be replaced or removed later, and the edited body must not follow it.
@@ -193,35 +196,45 @@ static bool give_own_parts(Mirror *mirror, const TableEntry *body, CollideError 
     return mirror_put_body(mirror, &own, error);
 }
 
-bool mirror_begin_edit(Mirror *mirror, uint32_t id, uint64_t *geometry, CollideError *error) {
-    TableEntry *body = entry_table_find(&mirror->bodies, id);
-    if (!body && mirror->is_copy && id != 0) {
-        if (!(body = entry_table_find_or_add(&mirror->bodies, id))) {
-            return failure_of_memory(error);
-        }
-        body->is_original = true;
-        body->geometry = ++mirror->uploads;
+bool mirror_begin_edit(Mirror *mirror, PendingEdit *edit, CollideError *error) {
+    TableEntry *body;
+    if (!level_find_body(mirror, edit->body, &body)) {
+        return failure_of_memory(error);
     }
-    if (body && body->draft.wanted && !entry_is_edited(body) &&
-        !give_own_parts(mirror, body, error)) {
+    if (!body) {
+        return true;
+    }
+    if (body->draft.wanted && !entry_is_edited(body) && !give_own_parts(mirror, body, error)) {
         return false;
     }
-    *geometry = body ? (body->edited_geometry = body->geometry) : 0;
+    const Collide__V1__Body *message = body->draft.wanted;
+    edit->geometry = body->edited_geometry = body->geometry;
+    edit->is_blind = body->is_original || (message && message->shape != 0);
+    return !body->is_original || entry_edits(body) ||
+           level_copy_shapes(mirror, &edit->shapes, error);
+}
+
+bool mirror_end_edit(Mirror *mirror, PendingEdit *edit, const CollideEdited *edited,
+                     CollideError *error) {
+    TableEntry *body = entry_table_find(&mirror->bodies, edit->body);
+    uint64_t geometry = edit->geometry;
+    bool matters = body && (geometry == body->geometry || geometry == body->accepted_geometry);
+    if (!matters || geometry == 0 || edited->n_tiles == 0) {
+        return true;
+    }
+    if (!edits_add(&body->edits, geometry, edit->part, edited)) {
+        mirror->is_adrift = true;
+        return failure_of_memory(error);
+    }
+    if (body->edits->began == 0) {
+        body->edits->began = ++mirror->uploads;
+        body->edits->shapes = edit->shapes;
+        edit->shapes = NULL;
+    }
     return true;
 }
 
-bool mirror_end_edit(Mirror *mirror, uint32_t id, uint64_t geometry, uint32_t part,
-                     const CollideEdited *edited, CollideError *error) {
-    TableEntry *body = entry_table_find(&mirror->bodies, id);
-    bool matters = body && (geometry == body->geometry || geometry == body->accepted_geometry);
-    if (!matters || geometry == 0 || edits_add(&body->edits, geometry, part, edited)) {
-        return true;
-    }
-    mirror->changes |= CHANGE_RESET;
-    return failure_of_memory(error);
-}
-
-static void remember_layer(Mirror *mirror, const char *name) {
+void mirror_remember_layer(Mirror *mirror, const char *name, uint32_t body) {
     bool known = *name == '\0';
     for (size_t i = 0; i < mirror->layer_count && !known; i++) {
         known = strcmp(mirror->layer_names[i], name) == 0;
@@ -229,6 +242,7 @@ static void remember_layer(Mirror *mirror, const char *name) {
     // Without the memory, the worst outcome is a NOT_FOUND after a restart.
     char *copy = !known && mirror->layer_count < MAX_LAYERS ? strdup(name) : NULL;
     if (copy) {
+        mirror->layer_bodies[mirror->layer_count] = body;
         mirror->layer_names[mirror->layer_count++] = copy;
     }
 }
@@ -244,14 +258,22 @@ void mirror_accept(Mirror *mirror, EntryTable *table, TableEntry *entry) {
             edits_free(entry->edits);
             entry->edits = NULL;
         }
-        remember_layer(mirror, body->layer);
+        mirror_remember_layer(mirror, body->layer, entry->id);
     }
 }
 
 static void go_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
     draft_take_back(&entry->draft);
-    if (!entry->draft.wanted) {
+    if (!entry->draft.wanted && (entry->origin == ORIGIN_GAME || entry->hides_original)) {
         remove_entry(table, entry->id);
+        return;
+    }
+    if (!entry->draft.wanted) { // the level's is still there
+        entry->is_original = table == &mirror->bodies;
+        entry->geometry = entry->accepted_geometry;
+        entry->edited_geometry = entry_edits(entry) ? entry->geometry : 0;
+        entry->is_placed = entry->origin == ORIGIN_LEVEL;
+        entry_table_mark(table, entry, entry->is_placed ? CHANGE_POSITION : CHANGE_NOTHING);
         return;
     }
     if (table == &mirror->bodies) {
@@ -265,7 +287,7 @@ static void go_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
 
 void mirror_take_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
     go_back(mirror, table, entry);
-    if (table == &mirror->shapes && !entry->draft.wanted) {
+    if (table == &mirror->shapes && !entry->draft.wanted && entry->origin != ORIGIN_LEVEL) {
         // Each of its bodies would be refused in turn.
         for (TableEntry *body = NULL; (body = next_user(mirror, entry->id, body));) {
             go_back(mirror, &mirror->bodies, body);

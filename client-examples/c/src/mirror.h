@@ -13,14 +13,17 @@
 typedef struct Mirror {
     EntryTable shapes;
     EntryTable bodies;
-    Draft layers;     // of CollideLayers; empty if never set
-    Draft settings;   // of CollideSettings; likewise
-    unsigned changes; // of the world as a whole
-    bool is_copy;     // it starts as another world, until it is cleared
-    uint64_t uploads; // numbers the commands, and the geometries
+    Draft layers;        // of CollideLayers; empty if never set
+    Draft settings;      // of CollideSettings; likewise
+    unsigned changes;    // of the world as a whole
+    bool is_copy;        // it starts as another world, until it is cleared
+    bool is_adrift;      // memory ran out for what tells it from the server's world, so reset that
+    uint64_t uploads;    // numbers the commands, and the geometries
+    uint64_t cleared_at; // no command up to this number has any part in what it holds
     // Every layer that the server has accepted. A filter may name one whose bodies are all gone, so
     // a rebuilt world must know them too.
     char *layer_names[MAX_LAYERS];
+    uint32_t layer_bodies[MAX_LAYERS]; // the first body of each, or 0 if a matrix named it
     size_t layer_count;
 } Mirror;
 
@@ -42,13 +45,25 @@ bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error);
 // CONFLICT if a body has it.
 bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error);
 
-// For an edit that is about to be sent. Sets the number of the body's geometry, or 0 if it is not
-// here. It may change the body, so changes must be gathered afterwards.
-bool mirror_begin_edit(Mirror *mirror, uint32_t id, uint64_t *geometry, CollideError *error);
+// An edit that has yet to be answered.
+typedef struct PendingEdit {
+    uint32_t body;
+    uint32_t part;
+    uint64_t geometry;        // the body's, or 0 if it is not here
+    bool is_blind;            // the cells that it starts from are not here
+    CollidePutShapes *shapes; // owned; for Edits
+} PendingEdit;
 
-// Remembers its answer. If memory runs out, the world is uploaded again from what was remembered.
-bool mirror_end_edit(Mirror *mirror, uint32_t id, uint64_t geometry, uint32_t part,
-                     const CollideEdited *edited, CollideError *error);
+// Completes an edit that has its body and part. It may change the body, so changes must be gathered
+// afterwards.
+bool mirror_begin_edit(Mirror *mirror, PendingEdit *edit, CollideError *error);
+
+// Remembers its answer. If memory runs out, the world is reset to what was remembered.
+bool mirror_end_edit(Mirror *mirror, PendingEdit *edit, const CollideEdited *edited,
+                     CollideError *error);
+
+// The server has taken a command that names this layer, for that body or for none.
+void mirror_remember_layer(Mirror *mirror, const char *name, uint32_t body);
 
 // What the server made of an entry's draft.
 void mirror_accept(Mirror *mirror, EntryTable *table, TableEntry *entry);

@@ -1,41 +1,52 @@
 // Tickets out, answers in.
-#include <math.h>
-
 #include "failure.h"
 #include "generated/commands.h"
+#include "level.h"
 #include "message.h"
 #include "world_internal.h"
 
-static void number_step(CollideWorld *world, CollideStep *step) {
-    if (step->when_case != COLLIDE__V1__STEP__WHEN_TIME && !world->follows) {
-        step->when_case = COLLIDE__V1__STEP__WHEN_TIME;
-        step->time = world->has_stepped ? world->last_time + 1 : 0;
-    }
-    // The server will refuse any other.
-    if (isfinite(step->time) && (!world->has_stepped || step->time > world->last_time)) {
-        world->has_stepped = true;
-        world->last_time = step->time;
-    }
+static void number_step(CollideWorld *world, CollideStep *step, BatchCommand *record) {
+    bool is_given = step->when_case == COLLIDE__V1__STEP__WHEN_TIME;
+    record->timing = is_given ? TIMING_GIVEN : TIMING_COUNTED;
+    record->time = step->time;
+    step->when_case = COLLIDE__V1__STEP__WHEN_TIME;
+    step->time = step_log_count(&world->steps, is_given, &record->time);
 }
 
-// The bodies that a command moves with `apply`. Returns how many.
-static size_t movers_of(const CollideCommand *command, const uint32_t **ids) {
+// Returns the bodies that a command moves with `apply`, and notes how many in its record.
+static const uint32_t *movers_of(const CollideCommand *command, BatchCommand *record) {
     if (command->command_case == KIND(MOVE) && command->move->apply && command->move->probe) {
-        *ids = &command->move->probe->body;
-        return 1;
+        record->applies = true;
+        record->id_count = 1;
+        return &command->move->probe->body;
     }
     if (command->command_case == KIND(MOVES) && command->moves->rules &&
         command->moves->rules->apply) {
-        *ids = command->moves->ids;
-        return command->moves->n_ids;
+        record->applies = true;
+        record->id_count = command->moves->n_ids;
+        return command->moves->ids;
     }
-    return 0;
+    return NULL;
 }
 
-// `geometry` is for an EditMask.
+static void begin_moves(CollideWorld *world, BatchCommand *record, const uint32_t *ids) {
+    for (size_t i = 0; i < record->id_count; i++) {
+        TableEntry *mover;
+        if (!level_find_body(&world->mirror, ids[i], &mover)) {
+            failure_of_memory(world_fault(world));
+        }
+        record->is_blind |= mover ? mover->is_original : world->follows;
+        if (mover) {
+            mover->first_move = mover->first_move != 0 ? mover->first_move : record->ticket;
+            mover->last_move = record->ticket;
+        }
+    }
+}
+
+// `record` may have an edit, whose memory this takes over.
 static CollideTicket ask(CollideWorld *world, Collide__V1__Command__CommandCase kind,
-                         const void *message, uint64_t geometry) {
-    CollideTicket ticket = ++world->last_ticket;
+                         const void *message, BatchCommand record) {
+    record.ticket = ++world->last_ticket;
     bool viable = world_gather_changes(world);
     slab_reset(&world->scratch);
     ProtobufCAllocator allocator = slab_allocator(&world->scratch);
@@ -43,44 +54,36 @@ static CollideTicket ask(CollideWorld *world, Collide__V1__Command__CommandCase 
     CollideCommand given = {.command_case = kind, .step = (CollideStep *)message};
     CollideCommand *command =
         message_adopt(&collide__v1__command__descriptor, &given, &allocator, world_fault(world));
-    if (!command) {
-        return ticket;
-    }
     const uint32_t *movers = NULL;
-    BatchCommand record = {.ticket = ticket,
-                           .id_count = movers_of(command, &movers),
-                           .wait_seconds = command_wait_seconds(command)};
-    if (kind == KIND(STEP)) {
-        number_step(world, command->step);
-        record.time = command->step->time;
-    } else if (kind == KIND(EDIT_MASK)) {
-        command->edit_mask->tiles = true;
-        record.edited_body = command->edit_mask->body;
-        record.edited_part = command->edit_mask->part;
-        record.geometry = geometry;
-    }
-    if (viable && !batch_add(&world->gathering, command, record, movers)) {
-        viable = failure_of_memory(&world->fault);
-    }
-    for (size_t i = 0; viable && i < record.id_count; i++) {
-        TableEntry *mover = entry_table_find(&world->mirror.bodies, movers[i]);
-        if (mover) {
-            mover->first_move = mover->first_move != 0 ? mover->first_move : ticket;
-            mover->last_move = ticket;
+    if (command) {
+        movers = movers_of(command, &record);
+        record.wait_seconds = command_wait_seconds(command);
+        if (kind == KIND(STEP) && !world->follows) {
+            number_step(world, command->step, &record);
+        } else if (kind == KIND(EDIT_MASK)) {
+            command->edit_mask->tiles = true;
         }
     }
-    return ticket;
+    SyncBatch *batch = &world->gathering;
+    if (viable && command &&
+        (batch_add(batch, command, record, movers) || failure_of_memory(&world->fault))) {
+        begin_moves(world, batch_command(batch, batch_count(batch) - 1), movers);
+    } else {
+        message_free(record.edit.shapes);
+    }
+    return record.ticket;
 }
 
 CollideTicket world_ask(CollideWorld *world, Collide__V1__Command__CommandCase kind,
                         const void *message) {
-    return ask(world, kind, message, 0);
+    return ask(world, kind, message, (BatchCommand){0});
 }
 
 CollideTicket collide_edit_mask(CollideWorld *world, const CollideEditMask *edit) {
-    uint64_t geometry = 0;
-    mirror_begin_edit(&world->mirror, edit ? edit->body : 0, &geometry, world_fault(world));
-    return ask(world, KIND(EDIT_MASK), edit, geometry);
+    PendingEdit pending = {.body = edit ? edit->body : 0, .part = edit ? edit->part : 0};
+    mirror_begin_edit(&world->mirror, &pending, world_fault(world));
+    bool is_blind = pending.is_blind || (world->follows && pending.geometry == 0);
+    return ask(world, KIND(EDIT_MASK), edit, (BatchCommand){.edit = pending, .is_blind = is_blind});
 }
 
 #define DEFINE_QUERY(name, NAME, Type)                                                             \

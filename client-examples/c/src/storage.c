@@ -29,10 +29,11 @@ bool vector_append(Vector *vector, const void *data, size_t size) {
     return room != NULL;
 }
 
-void vector_drop_front(Vector *vector, size_t count) {
+void vector_erase(Vector *vector, size_t start, size_t count) {
     vector->size -= count;
-    if (vector->size > 0 && count > 0) {
-        memmove(vector->data, (char *)vector->data + count, vector->size);
+    if (vector->size > start && count > 0) {
+        char *gap = (char *)vector->data + start;
+        memmove(gap, gap + count, vector->size - start);
     }
 }
 

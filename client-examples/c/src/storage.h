@@ -19,8 +19,8 @@ typedef struct Vector {
 void *vector_reserve(Vector *vector, size_t extra);
 bool vector_append(Vector *vector, const void *data, size_t size);
 
-// Closes the gap that the first `count` bytes leave.
-void vector_drop_front(Vector *vector, size_t count);
+// Takes `count` bytes out, and closes the gap.
+void vector_erase(Vector *vector, size_t start, size_t count);
 void vector_fini(Vector *vector);
 
 // Blocks that stay where they are, and end all at once. What does not fit comes from malloc, and

@@ -27,45 +27,34 @@ void collide_world_free(CollideWorld *world) {
     message_free(world->lease.open);
     mirror_fini(&world->mirror);
     slab_fini(&world->scratch);
+    step_log_fini(&world->steps);
     batch_fini(&world->gathering);
     batch_fini(&world->sent);
     vector_fini(&world->answers);
     free(world);
 }
 
-CollideError *world_fault(CollideWorld *world) {
-    return world->fault.code == COLLIDE_OK ? &world->fault : &world->later_fault;
-}
-
-bool world_gather_changes(CollideWorld *world) {
-    if (world->lease.ended_by.code != COLLIDE_OK) {
-        *world_fault(world) = world->lease.ended_by;
-    }
-    if (world->fault.code != COLLIDE_OK) {
-        return false;
-    }
-    // A batch is a difference from what one session holds, so it can change sessions only here.
-    if (batch_count(&world->gathering) == 0 && !world->in_progress &&
-        !client_is_alive(world->client)) {
-        world->mirror.changes |= CHANGE_RESET;
-        world->reconnected = world->lease.began;
-        world->lease.stage = LEASE_UNOPENED;
-        if (!client_redial(world->client, &world->fault)) {
-            return false;
-        }
-    }
-    return world_upload_changes(world) || failure_of_memory(&world->fault);
-}
-
 static CollideStatus finish(CollideWorld *world, CollideError *error) {
-    for (; world->concluded < batch_count(&world->sent); world->concluded++) {
-        batch_conclude(&world->sent, world->concluded, NULL, &world->mirror);
+    SyncBatch *batch = &world->sent;
+    if (world->lease.stage != LEASE_HELD) {
+        batch_pick_upload(batch, false);
+    }
+    for (; world->concluded < batch_count(batch); world->concluded++) {
+        if (world->outcome.code == COLLIDE_LOST && world->concluded < world->sent_end) {
+            world->lease.is_blind |= batch_command(batch, world->concluded)->is_blind;
+            batch_undo(batch, world->concluded, &world->mirror);
+        }
+        batch_conclude(batch, world->concluded, NULL, &world->mirror);
     }
     world->in_progress = false;
     if (world->outcome.code == COLLIDE_OK) {
-        world->history_lost = world->reconnected;
-        world->reconnected = false;
+        world->history_lost = world->was_reset;
+        world->was_reset = false;
         return COLLIDE_READY;
+    }
+    if (world->outcome.code != COLLIDE_LOST && world->lease.stage == LEASE_HELD &&
+        !(world->mirror.changes & CHANGE_RESET)) {
+        step_log_rewind(&world->steps);
     }
     if (batch_count(&world->gathering) > 0 && world->fault.code == COLLIDE_OK) {
         failure_set(&world->fault, COLLIDE_SKIPPED,
@@ -75,51 +64,95 @@ static CollideStatus finish(CollideWorld *world, CollideError *error) {
     return COLLIDE_FAILED;
 }
 
-static bool fits(const CollideWorld *world, size_t end) {
-    size_t size = batch_offset(&world->sent, end) - batch_offset(&world->sent, world->concluded);
-    return size <= world->lease.limits.bytes &&
-           end - world->concluded <= world->lease.limits.commands;
+static void take_failure(CollideWorld *world, size_t index, const CollideResult *result,
+                         CollideError *error) {
+    const BatchCommand *command = batch_command(&world->sent, index);
+    if (world->outcome.code != COLLIDE_OK) {
+        return;
+    }
+    if (lease_note_eviction(&world->lease, result)) {
+        client_hang_up(world->client, error);
+    } else if (command_is_query(command->kind)) {
+        return; // it fails alone
+    } else if (command->ticket == 0 && result->result_case == COLLIDE__V1__RESULT__RESULT_ERROR) {
+        error->id = batch_refuse(&world->sent, index, result->error, &world->mirror);
+    } else {
+        error->id = command->edit.body;
+    }
+    world->outcome = *error;
 }
 
-// Only uploads are split off, so that all the answers come in the last response.
+static void take_success(CollideWorld *world, BatchCommand *command, const CollideResult *result) {
+    StepLog *steps = &world->steps;
+    world->lease.revision += command->applies || !command_is_query(command->kind);
+    if (command->kind == KIND(CLEAR) || command->kind == KIND(ROLLBACK)) {
+        step_log_forget_frames(steps);
+        steps->has_time &= world->concluded <= world->sent.whole_end; // a reset keeps it
+    } else if (command->timing != TIMING_NONE &&
+               result->result_case == COLLIDE__V1__RESULT__RESULT_STEPPED) {
+        if (!step_log_take_answer(steps, command->time, result->stepped)) {
+            failure_of_memory(&world->outcome);
+        }
+    } else if (result->result_case == COLLIDE__V1__RESULT__RESULT_EDITED) {
+        mirror_end_edit(&world->mirror, &command->edit, result->edited, &world->outcome);
+    }
+}
+
+static void take_result(CollideWorld *world, const CollideResult *result) {
+    size_t index = world->concluded++;
+    BatchCommand *command = batch_command(&world->sent, index);
+    CollideError error;
+    bool succeeded = collide_check(result, &error);
+    if (succeeded) {
+        take_success(world, command, result);
+    } else {
+        take_failure(world, index, result, &error);
+    }
+    batch_conclude(&world->sent, index, succeeded ? result : NULL, &world->mirror);
+    if (command->ticket != 0) {
+        (void)vector_append(&world->answers, &result, sizeof(CollideResult *)); // it was reserved
+    }
+}
+
+// As many commands as fit.
 static size_t end_of_request(const CollideWorld *world) {
     const SyncBatch *batch = &world->sent;
-    if (fits(world, batch_count(batch))) {
-        return batch_count(batch);
-    }
+    RequestLimits limits = world->lease.limits;
+    size_t start = batch_offset(batch, world->concluded);
     size_t end = world->concluded;
-    while (batch_command(batch, end)->ticket == 0 && fits(world, end + 1)) {
+    while (end < batch_count(batch) && end - world->concluded < limits.commands &&
+           batch_offset(batch, end + 1) - start <= limits.bytes) {
         end++;
     }
     return end;
 }
 
-// The server would close the connection, and the world's history would go with it.
-static bool refuse_as_too_large(CollideWorld *world) {
-    const BatchCommand *command = batch_command(&world->sent, world->concluded);
-    failure_set(&world->outcome, COLLIDE_LIMIT, "%s",
-                command->ticket == 0 ? "a change is past the server's --max-request-bytes"
-                                     : "from its first query on, this sync is past the server's "
-                                       "--max-request-bytes or --max-commands; sync more often");
-    if (command->ticket == 0 && command->id_count <= 1) {
-        batch_refuse(&world->sent, world->concluded, &world->mirror, &world->outcome);
-    }
-    return false;
-}
+// Said for the server, which would close the connection.
+static const CollideResult too_large = {
+    .base = PROTOBUF_C_MESSAGE_INIT(&collide__v1__result__descriptor),
+    .result_case = COLLIDE__V1__RESULT__RESULT_ERROR,
+    .error = &(Collide__V1__Error){.base = PROTOBUF_C_MESSAGE_INIT(&collide__v1__error__descriptor),
+                                   .code = COLLIDE__V1__CODE__CODE_LIMIT,
+                                   .message = "this is past the server's --max-request-bytes",
+                                   .field = ""}};
 
+// False if the sync has failed. With nothing left it sends an empty request.
 static bool send_request(CollideWorld *world) {
     const SyncBatch *batch = &world->sent;
-    size_t end = end_of_request(world);
-    if (end == world->concluded && end < batch_count(batch)) {
-        return refuse_as_too_large(world);
+    size_t end;
+    while ((end = end_of_request(world)) == world->concluded && end < batch_count(batch)) {
+        take_result(world, &too_large);
+        if (world->outcome.code != COLLIDE_OK) {
+            return false;
+        }
     }
     double wait_seconds = 0;
-    for (; world->sent_end < end; world->sent_end++) {
-        const BatchCommand *command = batch_command(batch, world->sent_end);
-        wait_seconds += command->wait_seconds;
-        if (command->kind == KIND(STEP)) {
-            world->lease.time_sent = command->time;
-        }
+    for (size_t i = world->concluded; i < end; i++) {
+        wait_seconds += batch_command(batch, i)->wait_seconds;
+    }
+    world->sent_end = end;
+    if (world->answers.size > 0) {
+        client_keep_response(world->client);
     }
     size_t start = batch_offset(batch, world->concluded);
     size_t size = batch_offset(batch, end) - start;
@@ -129,9 +162,7 @@ static bool send_request(CollideWorld *world) {
 
 // Sends what comes next, unless the world has yet to be opened. False if the sync has failed.
 static bool send_next(CollideWorld *world) {
-    CollideStatus status = world->lease.stage == LEASE_HELD
-                               ? COLLIDE_READY
-                               : lease_acquire(&world->lease, world->client, &world->outcome);
+    CollideStatus status = world->lease.stage == LEASE_HELD ? COLLIDE_READY : world_open(world);
     return status == COLLIDE_PENDING || (status == COLLIDE_READY && send_request(world));
 }
 
@@ -159,47 +190,6 @@ bool collide_sync_begin(CollideWorld *world, CollideError *error) {
            finish(world, error) == COLLIDE_READY;
 }
 
-static void take_failure(CollideWorld *world, size_t index, CollideError *error) {
-    const BatchCommand *command = batch_command(&world->sent, index);
-    if (world->outcome.code != COLLIDE_OK) {
-        return;
-    }
-    if (lease_is_eviction(error)) {
-        // A reader's next sync looks for a new world of that name.
-        client_hang_up(world->client, error);
-        if (!world->lease.open->read_only) {
-            world->lease.ended_by = *error;
-        }
-    } else if (command->ticket == 0) {
-        batch_refuse(&world->sent, index, &world->mirror, error);
-    } else if (command->kind == KIND(EDIT_MASK)) {
-        error->id = command->edited_body;
-    } else if (command->kind != KIND(STEP)) {
-        return; // a query fails alone
-    }
-    world->outcome = *error;
-}
-
-static void take_result(CollideWorld *world, const CollideResult *result) {
-    size_t index = world->concluded++;
-    const BatchCommand *command = batch_command(&world->sent, index);
-    CollideError error;
-    bool succeeded = collide_check(result, &error);
-    if (!succeeded) {
-        take_failure(world, index, &error);
-    } else if (command->kind == KIND(STEP)) {
-        world->lease.time_recorded = command->time;
-    } else if (command->edited_body != 0 &&
-               result->result_case == COLLIDE__V1__RESULT__RESULT_EDITED) {
-        mirror_end_edit(&world->mirror, command->edited_body, command->geometry,
-                        command->edited_part, result->edited, &world->outcome);
-    }
-    batch_conclude(&world->sent, index, succeeded ? result : NULL, &world->mirror);
-    if (command->ticket != 0) {
-        (void)vector_append(&world->answers, &result, sizeof(CollideResult *)); // it was reserved
-    }
-}
-
 CollideStatus collide_sync_continue(CollideWorld *world, CollideError *error) {
     if (!world->in_progress) {
         failure_set(error, COLLIDE_INVALID, "no sync has begun");
@@ -223,6 +213,8 @@ CollideStatus collide_sync_continue(CollideWorld *world, CollideError *error) {
         take_result(world, response->results[i]);
     }
     bool more = world->outcome.code == COLLIDE_OK && world->concluded < batch_count(&world->sent);
+    // What follows a refusal is in the mirror again, among its changes.
+    world->lease.is_complete |= !more || world->concluded >= world->sent.whole_end;
     return more && send_request(world) ? COLLIDE_PENDING : finish(world, error);
 }
 
@@ -238,6 +230,25 @@ bool collide_sync(CollideWorld *world, CollideError *error) {
         status = collide_sync_continue(world, error);
     }
     return status == COLLIDE_READY;
+}
+
+bool collide_drop(CollideWorld *world, CollideError *error) {
+    if (world->in_progress) {
+        return collide_sync(world, error); // which says so
+    }
+    // Nothing that has been noted matters now, and so nothing can be refused ahead of the Drop.
+    batch_empty(&world->gathering);
+    world->fault.code = COLLIDE_OK;
+    mirror_fini(&world->mirror);
+    world->mirror = (Mirror){0};
+    world_pass_on(world, &(CollideCommand){.command_case = KIND(DROP)});
+    if (!collide_sync(world, error)) {
+        world->mirror.is_adrift = true;
+        return false;
+    }
+    failure_set(&world->lease.ended_by, COLLIDE_NOT_FOUND, "the world has been dropped");
+    client_hang_up(world->client, &world->lease.ended_by);
+    return true;
 }
 
 bool collide_history_lost(const CollideWorld *world) {

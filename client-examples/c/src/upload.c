@@ -1,15 +1,20 @@
 // Turns what has changed in a world's mirror into commands.
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "world_internal.h"
 
 // A large world goes up in many commands, so that it can be cut into requests. They are small until
-// a server has told its limit.
+// the server has told its limit.
 #define FIRST_COMMAND_BYTES ((size_t)1 << 10)
 #define MAX_COMMAND_BYTES ((size_t)1 << 20)
 
 // The most that an entry takes beside its message: its pose, tags and lengths.
 #define ENTRY_BYTES ((size_t)48)
+
+#define FIRST_CELL 0x80 // in the first byte of Bits
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 typedef struct Upload {
     Mirror *mirror;
@@ -36,7 +41,7 @@ static bool add_draft(Upload *upload, Collide__V1__Command__CommandCase kind, Dr
         return true;
     }
     bool added = add(upload, kind, draft->wanted);
-    draft->upload = upload->record.upload;
+    draft_note_upload(draft, upload->record.upload);
     return added;
 }
 
@@ -91,6 +96,15 @@ static bool remove_entries(Upload *upload) {
                : add(upload, KIND(REMOVE_BODIES), &bodies);
 }
 
+static bool ask_origins(Upload *upload) {
+    CollideGetShapes shapes = COLLIDE__V1__GET_SHAPES__INIT;
+    CollideGetBodies bodies = COLLIDE__V1__GET_BODIES__INIT;
+    shapes.n_ids = bodies.n_ids = upload->record.id_count;
+    shapes.ids = bodies.ids = upload->ids;
+    return upload->record.table == &upload->mirror->shapes ? add(upload, KIND(GET_SHAPES), &shapes)
+                                                           : add(upload, KIND(GET_BODIES), &bodies);
+}
+
 static bool set_poses(Upload *upload) {
     size_t count = upload->record.id_count;
     unsigned changes = upload->record.changes;
@@ -126,7 +140,15 @@ static bool set_poses(Upload *upload) {
 typedef enum Presence {
     LIVE = 1,
     REMOVED = 2,
+    ORIGINAL = 4,
 } Presence;
+
+static unsigned presence_of(const TableEntry *entry) {
+    if (entry->is_original) {
+        return entry->is_placed ? ORIGINAL : 0;
+    }
+    return entry->draft.wanted ? LIVE : REMOVED;
+}
 
 // One kind of command, and the entries that need it.
 typedef struct UploadPhase {
@@ -140,17 +162,27 @@ typedef struct UploadPhase {
 
 #define ORIENTATION (CHANGE_ANGLE | CHANGE_FLIP)
 
-// In an order in which no body lacks its shape. A position is sent only for a body whose position
-// changed, since an unanswered Move may have moved the others.
-static const UploadPhase phases[] = {
+// These go before anything is done to those ids.
+static const UploadPhase questions[] = {
+    {true, LIVE | REMOVED, CHANGE_ORIGIN, 0, CHANGE_ORIGIN, ask_origins},
+    {false, LIVE | REMOVED, CHANGE_ORIGIN, 0, CHANGE_ORIGIN, ask_origins},
+};
+
+static const UploadPhase removals = {false, LIVE | REMOVED, CHANGE_REMOVE,
+                                     0,     CHANGE_REMOVE,  remove_entries};
+
+// In an order in which no body lacks its shape. Poses come last, so that a LIMIT on them holds up
+// nothing that would make room. A position is sent only for a body whose position changed, since an
+// unanswered Move may have moved the others.
+static const UploadPhase updates[] = {
     {true, LIVE, CHANGE_PUT, 0, CHANGE_PUT, put_shapes},
-    {false, LIVE | REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_entries},
     {false, LIVE, CHANGE_PUT, 0, CHANGE_WHOLE, put_bodies},
-    {false, LIVE, CHANGE_POSITION, CHANGE_PUT, CHANGE_POSITION | ORIENTATION, set_poses},
-    {false, LIVE, ORIENTATION, CHANGE_POSITION, ORIENTATION, set_poses},
     {false, LIVE, CHANGE_SHAPE, CHANGE_PUT, CHANGE_SHAPE, set_poses},
-    {false, LIVE, CHANGE_TELEPORT, 0, CHANGE_TELEPORT, set_poses},
     {true, REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_entries},
+    {false, LIVE, CHANGE_POSITION, CHANGE_PUT, CHANGE_POSITION | ORIENTATION, set_poses},
+    {false, ORIGINAL, CHANGE_POSITION, 0, CHANGE_POSITION, set_poses},
+    {false, LIVE, ORIENTATION, CHANGE_POSITION, ORIENTATION, set_poses},
+    {false, LIVE, CHANGE_TELEPORT, 0, CHANGE_TELEPORT, set_poses},
 };
 
 // Fills the next command from `entry` on, and returns the entry at which it stopped.
@@ -159,7 +191,7 @@ static TableEntry *gather(Upload *upload, const UploadPhase *phase, TableEntry *
     size_t bytes = 0;
     for (; entry; entry = entry->next_changed) {
         if (!(entry->changes & phase->needed_by) || (entry->changes & phase->unless) ||
-            !(phase->presence & (entry->draft.wanted ? LIVE : REMOVED))) {
+            !(phase->presence & presence_of(entry))) {
             continue;
         }
         bytes += ENTRY_BYTES;
@@ -194,44 +226,111 @@ static bool run_phase(Upload *upload, const UploadPhase *phase) {
         }
         for (size_t i = 0; (phase->carries & CHANGES_OF_DRAFT) && i < upload->record.id_count;
              i++) {
-            upload->entries[i]->draft.upload = upload->record.upload;
+            draft_note_upload(&upload->entries[i]->draft, upload->record.upload);
         }
     }
     return true;
 }
 
-// For the bodies that have been put afresh, or copied afresh.
+static bool run_phases(Upload *upload, const UploadPhase *phases, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (!run_phase(upload, &phases[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// The shapes are as they were then, until the later phases bring them up to date.
+static bool put_former_shapes(Upload *upload, CollidePutShapes *former) {
+    EntryTable *shapes = &upload->mirror->shapes;
+    for (size_t i = 0; former && i < former->n_shapes; i++) {
+        CollidePutShapes put = *former;
+        put.n_shapes = 1;
+        put.shapes += i;
+        upload->record = (BatchCommand){0};
+        TableEntry *shape = entry_table_find_or_add(shapes, put.shapes[0]->id);
+        if (!shape || !add(upload, KIND(PUT_SHAPES), &put)) {
+            return false;
+        }
+        entry_table_mark(shapes, shape, shape->draft.wanted ? CHANGE_PUT : CHANGE_REMOVE);
+    }
+    return true;
+}
+
+static bool add_tile(Upload *upload, const EditedTile *tile) {
+    CollideEditMask edit = COLLIDE__V1__EDIT_MASK__INIT;
+    edit.body = *upload->ids;
+    edit.part = tile->part;
+    edit.with_case = COLLIDE__V1__EDIT_MASK__WITH_PATCH;
+    edit.patch = tile->patch;
+    return add(upload, KIND(EDIT_MASK), &edit);
+}
+
+// A body leaves its shared shape only when a cell changes, and its edits may have cancelled out.
+static bool add_altered_tile(Upload *upload, const EditedTile *tile) {
+    uint8_t *cells = tile->patch->bits->data.data;
+    *cells ^= FIRST_CELL;
+    bool added = add_tile(upload, tile);
+    *cells ^= FIRST_CELL;
+    return added;
+}
+
+static bool replay_body(Upload *upload, TableEntry *body) {
+    const Edits *edits = body->edits;
+    const Collide__V1__Body *message = body->draft.wanted;
+    if (!put_former_shapes(upload, edits->shapes)) {
+        return false;
+    }
+    upload->record =
+        (BatchCommand){.table = &upload->mirror->bodies, .changes = CHANGE_WHOLE, .id_count = 1};
+    upload->entries = &body;
+    upload->ids = &body->id;
+    slab_reset(upload->scratch);
+    if (message) {
+        draft_note_upload(&body->draft, upload->mirror->uploads + 1);
+    }
+    bool added =
+        (!message || put_bodies(upload)) &&
+        ((message && message->shape == 0) || add_altered_tile(upload, edits_tile(edits, 0)));
+    for (size_t i = 0; added && i < edits_count(edits); i++) {
+        added = add_tile(upload, edits_tile(edits, i));
+    }
+    upload->entries = NULL;
+    if (added) {
+        body->changes = (body->changes & ~(CHANGE_WHOLE | CHANGE_SHAPE)) | CHANGE_NOTHING;
+    }
+    return added;
+}
+
+static int compare_first_edits(const void *left, const void *right) {
+    uint64_t l = (*(TableEntry *const *)left)->edits->began;
+    uint64_t r = (*(TableEntry *const *)right)->edits->began;
+    return (l > r) - (l < r);
+}
+
+// For the bodies that are put afresh, or have been copied afresh. They go in the order of their
+// first edits, since a shape of a copied level cannot be had back once it has been replaced.
 static bool replay_edits(Upload *upload) {
     EntryTable *table = &upload->mirror->bodies;
+    Vector found = {0};
+    bool added = true;
     TableEntry *body = table->changes & CHANGE_GEOMETRY ? table->first_changed : NULL;
-    for (; body; body = body->next_changed) {
+    for (; added && body; body = body->next_changed) {
         const Edits *edits = body->changes & CHANGE_GEOMETRY ? entry_edits(body) : NULL;
-        upload->record = (BatchCommand){.table = table, .changes = CHANGE_WHOLE, .id_count = 1};
-        upload->ids = &body->id;
-        for (size_t i = 0; edits && i < edits_count(edits); i++) {
-            CollideEditMask edit = COLLIDE__V1__EDIT_MASK__INIT;
-            edit.body = body->id;
-            edit.part = edits_tile(edits, i)->part;
-            edit.with_case = COLLIDE__V1__EDIT_MASK__WITH_PATCH;
-            edit.patch = edits_tile(edits, i)->patch;
-            if (!add(upload, KIND(EDIT_MASK), &edit)) {
-                return false;
-            }
-        }
+        added =
+            !edits || edits_count(edits) == 0 || vector_append(&found, &body, sizeof(TableEntry *));
     }
-    return true;
-}
-
-// Clear would also take away what was copied; only a new world is a copy again.
-static bool reset(Upload *upload, const CollideOpen *open) {
-    upload->record = (BatchCommand){.changes = CHANGE_RESET};
-    if (!upload->mirror->is_copy) {
-        return add(upload, KIND(CLEAR), &(CollideClear)COLLIDE__V1__CLEAR__INIT);
+    TableEntry **bodies = found.data;
+    size_t count = found.size / sizeof(TableEntry *);
+    if (count > 0) {
+        qsort(bodies, count, sizeof(TableEntry *), compare_first_edits);
     }
-    CollideOpen reopen = *open;
-    reopen.take_over = false;
-    return add(upload, KIND(DROP), &(CollideDrop)COLLIDE__V1__DROP__INIT) &&
-           add(upload, KIND(OPEN), &reopen);
+    for (size_t i = 0; added && i < count; i++) {
+        added = replay_body(upload, bodies[i]);
+    }
+    vector_fini(&found);
+    return added;
 }
 
 static bool set_layers(Upload *upload) {
@@ -247,13 +346,48 @@ static bool set_layers(Upload *upload) {
            add_draft(upload, KIND(SET_LAYERS), &mirror->layers);
 }
 
-static bool upload_world(Upload *upload, const CollideOpen *open) {
+// A copy keeps its level's matrix, so only bodies can name its layers. Each layer's first body
+// comes for a moment: whatever the level has under that id, the game has replaced.
+static bool name_layers_by_bodies(Upload *upload) {
+    Mirror *mirror = upload->mirror;
+    bool is_needed = (mirror->changes & CHANGE_RESET) && mirror->is_copy && !mirror->layers.wanted;
+    CollideCircle circle = COLLIDE__V1__CIRCLE__INIT;
+    circle.radius = 1;
+    Collide__V1__Part part = COLLIDE__V1__PART__INIT;
+    part.geometry_case = COLLIDE__V1__PART__GEOMETRY_CIRCLE;
+    part.circle = &circle;
+    Collide__V1__Body body = COLLIDE__V1__BODY__INIT;
+    body.n_parts = 1;
+    body.parts = (Collide__V1__Part *[]){&part};
+    CollidePutBodies put = COLLIDE__V1__PUT_BODIES__INIT;
+    put.n_bodies = 1;
+    put.bodies = (Collide__V1__Body *[]){&body};
+    for (size_t i = 0; is_needed && i < mirror->layer_count; i++) {
+        body.id = mirror->layer_bodies[i];
+        body.layer = mirror->layer_names[i];
+        if (body.id == 0) {
+            continue;
+        }
+        upload->record = (BatchCommand){0};
+        TableEntry *entry = entry_table_find_or_add(&mirror->bodies, body.id);
+        if (!entry || !add(upload, KIND(PUT_BODIES), &put)) {
+            return false;
+        }
+        entry_table_mark(&mirror->bodies, entry, CHANGE_REMOVE);
+    }
+    return true;
+}
+
+static bool upload_world(Upload *upload) {
     Mirror *mirror = upload->mirror;
     if (mirror->changes & CHANGE_RESET) {
         mirror->changes |= CHANGE_SETTINGS | CHANGE_LAYERS;
         entry_table_start_over(&mirror->shapes);
         entry_table_start_over(&mirror->bodies);
-        if (!open->read_only && !reset(upload, open)) {
+        // Clear would also take away what was copied. The lease has made a new copy instead.
+        upload->record = (BatchCommand){.changes = CHANGE_RESET};
+        if (!mirror->is_copy &&
+            !add(upload, KIND(CLEAR), &(CollideClear)COLLIDE__V1__CLEAR__INIT)) {
             return false;
         }
     }
@@ -269,17 +403,12 @@ bool world_upload_changes(CollideWorld *world) {
     Mirror *mirror = &world->mirror;
     const Lease *lease = &world->lease;
     Upload upload = {.mirror = mirror, .batch = &world->gathering, .scratch = &world->scratch};
-    upload.command_bytes =
-        lease->began ? MIN(lease->limits.bytes / 2, MAX_COMMAND_BYTES) : FIRST_COMMAND_BYTES;
-    if (!upload_world(&upload, lease->open)) {
-        return false;
-    }
-    for (size_t i = 0; i < sizeof phases / sizeof phases[0]; i++) {
-        if (!run_phase(&upload, &phases[i])) {
-            return false;
-        }
-    }
-    if (!replay_edits(&upload)) {
+    upload.command_bytes = lease->stage == LEASE_HELD
+                               ? MIN(lease->limits.bytes / 2, MAX_COMMAND_BYTES)
+                               : FIRST_COMMAND_BYTES;
+    if (!upload_world(&upload) || !run_phases(&upload, questions, COUNT_OF(questions)) ||
+        !name_layers_by_bodies(&upload) || !run_phase(&upload, &removals) ||
+        !replay_edits(&upload) || !run_phases(&upload, updates, COUNT_OF(updates))) {
         return false;
     }
     mirror->changes = 0;

@@ -4,14 +4,14 @@
 #include "batch.h"
 #include "client_internal.h"
 #include "lease.h"
+#include "step_log.h"
 
 struct CollideWorld {
     CollideClient *client;
     Lease lease;
     Mirror mirror;
     ScratchSlab scratch;
-    bool has_stepped;
-    double last_time;
+    StepLog steps;
     bool follows; // it takes updates, whose bodies and times only the server knows
 
     // The next sync.
@@ -30,16 +30,21 @@ struct CollideWorld {
     Vector answers; // of const CollideResult *, from the first ticket on
     CollideError outcome;
 
-    bool reconnected; // since the last sync that succeeded
+    bool was_reset; // since the last sync that succeeded
     bool history_lost;
 };
 
 // Where to write a mistake, so that the next sync reports the first one.
-CollideError *world_fault(CollideWorld *world);
+static inline CollideError *world_fault(CollideWorld *world) {
+    return world->fault.code == COLLIDE_OK ? &world->fault : &world->later_fault;
+}
 
 // Adds the changes so far to the next sync, so that what follows sees them. False if that sync is
 // bound to fail.
 bool world_gather_changes(CollideWorld *world);
+
+// Opens the world for the sync in progress, and fits that to what it finds. Never waits.
+CollideStatus world_open(CollideWorld *world);
 
 // Adds the mirror's changes to the gathering batch. False if memory ran out.
 bool world_upload_changes(CollideWorld *world);

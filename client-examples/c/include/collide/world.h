@@ -83,6 +83,7 @@ enum {
 };
 
 // With no time, a step takes the last one's plus 1, from 0, even across a restart of the server.
+// After COLLIDE_LOST, a step may give the lost one's time again.
 CollideTicket collide_step(CollideWorld *world, const CollideStep *query);
 
 // Paints a body's mask, and collide_edited tells what changed. Like a step, it is never sent twice,
@@ -127,8 +128,12 @@ bool collide_sync_begin(CollideWorld *world, CollideError *error);
 CollideStatus collide_sync_continue(CollideWorld *world, CollideError *error);
 CollideWait collide_world_wait(const CollideWorld *world);
 
-// True after the first sync to succeed on a new connection: the world was uploaded again, so its
-// earlier frames are gone, and every contact has `began`.
+// Deletes the world on the server, and waits. What was noted since the last sync is not sent. The
+// world is then good only for collide_world_free.
+bool collide_drop(CollideWorld *world, CollideError *error);
+
+// True after the first sync to succeed since a lost connection, if the world could not be resumed.
+// It was uploaded again, so its earlier frames are gone, and every contact has `began`.
 bool collide_history_lost(const CollideWorld *world);
 
 // ---------------------------------------------------------------- answers
