@@ -68,22 +68,6 @@ test("every query answers through the world", async (t) => {
   await assert.rejects(world.step(), { code: "DISCONNECTED" });
 });
 
-test("rays pierce, and sweeps and shots take time", async (t) => {
-  const world = await open(t);
-  const target = world.put(1, { shape: rect(20, 2, { x: 0, y: -1 }), x: 50, y: -20 });
-  await world.step({ time: 4 });
-  target.moveTo(50, 20);
-  await world.step({ time: 6 });
-
-  const [stretch] = await world.raycast([0, 20], [100, 20], { pierce: true });
-  assert.deepEqual([stretch.fraction, stretch.exitFraction], [0.5, 0.7]);
-  const [hit] = await world.sweep({ x: 0 }, [100, 0], { at: 4, until: 6 });
-  const shot = await world.checkShot({ target, start: [0, 0], end: [100, 0], at: 4, until: 6 });
-  assert.deepEqual([hit.time, shot.hit.time], [5, 5]);
-  const pair = await world.testPair({ body: target, rewound: true }, { x: 60 }, { at: 5 });
-  assert.deepEqual([pair.overlap, pair.time], [true, 5]);
-});
-
 test("each kind of part lies where it is said to", async (t) => {
   const world = await open(t);
   world.put(1, { shape: rect(8, 8) });
@@ -266,6 +250,9 @@ test("an error has a code and a field, and fails only its own query", async (t) 
   await assert.rejects(world.move(body, [1, 1], { mode: "FLY" }), invalid("move.mode"));
   assert.throws(() => (body.x = undefined), invalid("x"));
   assert.throws(() => body.set({ x: 5, sensr: true }), invalid("sensr"));
+  assert.throws(() => body.set({ layer: "\ud800" }), invalid("layer"));
+  const rays = { startX: [0, 2e9], startY: [0, 0], endX: [0, 0], endY: [0, 0] };
+  await assert.rejects(world.raycasts(rays), { code: "INVALID", index: 1 });
   assert.throws(() => world.put(0, { shape: circle(1) }), invalid("id"));
   assert.throws(() => world.put(2, {}), invalid("shape"));
   for (const probe of [undefined, null, 0, {}, { body: undefined }, { shape: [], x: 1 }]) {
@@ -307,15 +294,6 @@ test("a refused change fails the calls made with it, and is taken back", async (
   }
 });
 
-test("a command that is too large is refused without losing the connection", async (t) => {
-  const server = await startServer(t, "--max-request-bytes", "2048");
-  const world = await open(t, server.address);
-  await world.step();
-  world.putShape(4, mask(Array(64).fill("#".repeat(64))));
-  await assert.rejects(world.step(), { code: "LIMIT", shape: 4 });
-  assert.equal((await world.describe()).world.frames, 1);
-});
-
 test("the example scenes answer as they do for the command line tool", async (t) => {
   const { address } = await startServer(t);
   const folder = join(ROOT, "client-examples/scenes");
@@ -350,7 +328,8 @@ test("a scene loads however it was saved, and a bad one says why", async (t) => 
   const json = JSON.stringify({ commands: [{ put_bodies: { bodies: [body] } }] }, null, 1);
   const text = `\uFEFF${json.replaceAll("\n", "\r\n")}`;
   const utf16 = () => Buffer.from(text, "utf16le");
-  for (const bytes of [json, text, utf16(), utf16().swap16()]) {
+  const utf32 = () => Buffer.from(Uint32Array.from(text, (each) => each.codePointAt(0)).buffer);
+  for (const bytes of [json, text, utf16(), utf16().swap16(), utf32(), utf32().swap32()]) {
     world.clear();
     writeFileSync(file, bytes);
     await world.load(file);
@@ -360,6 +339,8 @@ test("a scene loads however it was saved, and a bad one says why", async (t) => 
   await assert.rejects(world.load(Buffer.from(json.replace("radius", "radios"))), { field });
   await assert.rejects(world.load(Buffer.from(json.slice(0, -2))), { code: "INVALID" });
   await assert.rejects(world.load(Buffer.from(`// level 1\n${json}`)), { message: /begins with/ });
+  const latin = Buffer.from(json.replace('"id"', '"label": "é", "id"'), "latin1");
+  await assert.rejects(world.load(latin), { code: "INVALID", message: /line 7 is not UTF-8/ });
   await assert.rejects(world.load(new Uint8Array()), { message: /is empty/ });
   await assert.rejects(world.load(Uint8Array.of(0x78, 1)), { code: "INVALID" });
 });

@@ -94,6 +94,8 @@ test("the tarball", async (t) => {
     // With no @types/node.
     const flags = "--noEmit --strict --allowJs --checkJs --target es2022 --module preserve";
     project.tool("tsc", `${flags} checks.ts ${examples.join(" ")}`);
+    // Nor the types of the DOM.
+    project.tool("tsc", `${flags} --lib es2020 checks.ts`);
   });
 
   await t.test("runs from a plain module script, and all that it loads is small", async (t) => {

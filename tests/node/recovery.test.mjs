@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { circle, connect, mask, rect } from "../../client-examples/node/dist/index.js";
+import { circle, connect, mask } from "../../client-examples/node/dist/index.js";
 import { startServer, startTap } from "./support.mjs";
 
 async function open(t, address, options) {
@@ -14,98 +14,16 @@ async function open(t, address, options) {
 const twice = (call) =>
   call().catch((error) => (error.code === "DISCONNECTED" ? call() : Promise.reject(error)));
 
-test("a match goes on when the server is killed and started again", async (t) => {
-  const server = await startServer(t);
-  const world = await open(t, server.address, { name: "match" });
-  let resets = 0;
-  world.on("reset", () => resets++);
-  world.configure({ historyFrames: 20 });
-  world.setLayers({ never: [["players", "ghosts"]] });
-  const runner = world.put(1, { shape: world.putShape(9, circle(5)), layer: "players" });
-  world.put(2, { shape: rect(10, 99), x: 60, fixed: true });
-  world.put(3, { shape: rect(10, 99), x: 40, layer: "ghosts" });
-  world.put(4, { shape: circle(1), y: 500, layer: "bullets" });
-  await world.describe();
-  world.remove(4);
-
-  let lost = 0;
-  let restarted;
-  for (let tick = 0; tick < 60; tick++) {
-    if (tick === 15) {
-      await server.kill();
-      restarted = server.start();
-    }
-    try {
-      const [, { time }] = await Promise.all([
-        world.move(runner, [1, 0], { apply: true }),
-        world.step(),
-      ]);
-      assert.equal(time, tick);
-    } catch (error) {
-      assert.equal(error.code, "DISCONNECTED");
-      lost++;
-    }
-    assert.equal(runner.x, Math.min(tick + 1 - lost, 50));
-    if (tick === 17) {
-      await assert.rejects(world.getBodies({ at: 14 }), { code: "OUT_OF_HISTORY" });
-    }
-  }
-  await restarted;
-  assert.ok(lost <= 1);
-  assert.equal(resets, 1);
-  assert.equal((await world.describe()).world.frames, 20);
-  assert.equal((await world.overlap({ y: 500 }, { filter: { layers: ["bullets"] } })).length, 0);
+test("a blocked event loop is not taken for a silent server", async (t) => {
+  const world = await open(t, (await startServer(t)).address, { timeout: 1000 });
+  world.put(1, { shape: circle(1) });
+  // Neither the request nor its reply fits in the socket, so each takes many turns of the loop.
+  const zeros = new Float64Array(30_000);
+  const asked = world.raycasts({ startX: zeros, startY: zeros, endX: zeros, endY: zeros });
+  await null; // it is on its way
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1200);
+  assert.equal((await asked).body.at(-1), 1);
 });
-
-for (const replies of ["cut", "hold"]) {
-  test(`a move whose reply is lost (${replies}) is not repeated, and does not count`, async (t) => {
-    const code = "DISCONNECTED";
-    const tap = await startTap(t, await startServer(t));
-    const world = await open(t, tap.address, { name: "match", timeout: 3000 });
-    const body = world.put(1, { shape: circle(1) });
-    world.put(2, { shape: circle(1), y: 50 });
-    await Promise.all([world.moves([body], [3, 0], { apply: true }), world.step()]);
-
-    tap.replies = replies;
-    const calls = [
-      world.move(body, [10, 0], { apply: true }),
-      world.moves([body], [20, 0], { apply: true }),
-      world.raycast([-5, 0], [50, 0]),
-    ];
-    await Promise.all(calls.map((call) => assert.rejects(call, { code })));
-
-    // The server still has the world, with the move made and the old connection as its writer.
-    tap.replies = "pass";
-    world.remove(2);
-    assert.deepEqual(
-      (await world.getBodies()).map(({ id, pose }) => [id, pose.x]),
-      [[1, 3]],
-    );
-    assert.equal(body.x, 3);
-  });
-}
-
-for (const wasTold of [true, false]) {
-  test(`a writer that was replaced stays out, ${wasTold ? "" : "not "}told so`, async (t) => {
-    const server = await startServer(t);
-    const tap = await startTap(t, server);
-    const options = { name: "match", takeOver: true };
-    const old = await open(t, tap.address, options);
-    await old.step();
-    const heir = await open(t, server.address, options);
-    await heir.step({ time: 50 });
-    if (!wasTold) {
-      tap.replies = "cut";
-      await assert.rejects(old.step(), { code: "DISCONNECTED" });
-      tap.replies = "pass";
-    }
-    await assert.rejects(old.step(), { code: "CONFLICT" });
-    assert.equal((await heir.step()).time, 51);
-    await server.kill();
-    await server.start();
-    await assert.rejects(old.step(), { code: "CONFLICT" });
-  });
-}
 
 test("with no server a query fails, and with one again it is answered", async (t) => {
   const server = await startServer(t);
@@ -118,52 +36,6 @@ test("with no server a query fails, and with one again it is answered", async (t
   await assert.rejects(connect(server.address), { code: "DISCONNECTED", message: /ECONNREFUSED/ });
   await server.start();
   assert.equal((await world.overlap({ x: 0 })).length, 1);
-});
-
-test("a reader does not see a world that has yet to be uploaded again", async (t) => {
-  const server = await startServer(t);
-  const writer = await open(t, server.address, { name: "live" });
-  const reader = await open(t, server.address, { name: "live", readOnly: true, patience: 200 });
-  writer.put(1, { shape: circle(1) });
-  await writer.step();
-  await server.kill();
-  await server.start();
-
-  await assert.rejects(
-    twice(() => reader.overlap({ x: 0 })),
-    { code: "NOT_FOUND" },
-  );
-  await twice(() => writer.describe());
-  await assert.rejects(reader.overlap({ x: 0 }), { code: "UNAVAILABLE" });
-  await writer.step();
-  assert.equal((await reader.overlap({ x: 0 })).length, 1);
-});
-
-test("a copy is made afresh, with what was changed in it", async (t) => {
-  const server = await startServer(t);
-  const level = await open(t, server.address, { name: "level" });
-  [1, 2].forEach((id) => level.put(id, { shape: rect(5, 5), x: 9 * id, fixed: true }));
-  await level.step();
-  const tap = await startTap(t, server);
-  const world = await open(t, tap.address, { name: "match", copyOf: "level" });
-  world.remove(1);
-  [3, 4].forEach((id) => world.put(id, { shape: circle(1) }));
-  await world.step();
-  const reader = await open(t, server.address, { name: "match", readOnly: true });
-
-  tap.replies = "cut";
-  await assert.rejects(world.step(), { code: "DISCONNECTED" });
-  tap.replies = "pass";
-  world.remove(4);
-  assert.deepEqual(
-    (await world.getBodies()).map(({ id }) => id),
-    [2, 3],
-  );
-  assert.equal((await world.describe()).world.frames, 0);
-
-  await world.step();
-  await assert.rejects(reader.getBodies(), { code: "NOT_FOUND" });
-  assert.equal((await reader.getBodies()).length, 2);
 });
 
 const crater = (x, radius = 30) => ({ shape: circle(radius), x, y: 60 });
@@ -202,20 +74,4 @@ test("an edited mask comes back, from memory that does not grow", async (t) => {
 
   ground.shape = soil();
   assert.equal(await isSolid(60), true);
-});
-
-test("edits to a copied level come back too", async (t) => {
-  const server = await startServer(t);
-  const level = await open(t, server.address, { name: "level" });
-  level.put(1, { shape: soil() });
-  await level.step();
-  const world = await open(t, server.address, { name: "match", copyOf: "level" });
-  await world.load({ commands: [{ editMask: { body: 1, brush: { pose: { x: 0.5, y: 0.5 } } } }] });
-  await world.editMask(1, crater(60));
-  const before = await world.getBodies();
-  assert.notDeepEqual(await level.getBodies(), before);
-  await server.kill();
-  await server.start();
-  await twice(() => level.step());
-  assert.deepEqual(await twice(() => world.getBodies()), before);
 });

@@ -74,22 +74,16 @@ export async function startServer(t, ...flags) {
   return server;
 }
 
-/** Stands between a client and a server. It keeps what the client writes, and can lose replies. */
+/** Stands between a client and a server. It keeps what the client writes. */
 export async function startTap(t, server) {
   const path = join(temporaryFolder(t), "tap");
-  const tap = { address: `unix:${path}`, sent: [], replies: "pass" };
+  const tap = { address: `unix:${path}`, sent: [] };
   const sockets = [];
   const listener = net.createServer((client) => {
     const upstream = net.connect(server.path);
     sockets.push(client, upstream);
     client.on("data", (bytes) => tap.sent.push(bytes) && upstream.write(bytes));
-    upstream.on("data", (bytes) => {
-      if (tap.replies === "pass") {
-        client.write(bytes);
-      } else if (tap.replies === "cut") {
-        client.destroy(); // and the server is not told
-      }
-    });
+    upstream.pipe(client);
     upstream.on("close", () => client.destroy());
     [client, upstream].forEach((socket) => socket.on("error", () => {}));
   });

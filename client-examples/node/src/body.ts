@@ -94,7 +94,7 @@ export class Body {
 
   /** As it was given. For the cells of an edited mask, ask `getBodies`. */
   get shape(): Shape {
-    return this.edits?.parts || this.#fields.shape || (this.#fields.parts ?? []);
+    return this.edits?.base?.parts || this.#fields.shape || (this.#fields.parts ?? []);
   }
 
   /** To animate a body, give it the id of one uploaded shape after another. */
@@ -253,6 +253,7 @@ export class Body {
     if (this.edits && !(stale & (Stale.GEOMETRY | Stale.SHAPE))) {
       return { ...fields, keepShape: true };
     }
-    return { ...fields, ...(this.edits?.parts ? { parts: this.edits.parts } : { shape, parts }) };
+    const own = this.edits?.base?.parts;
+    return { ...fields, ...(own ? { parts: own } : { shape, parts }) };
   }
 }

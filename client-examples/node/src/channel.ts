@@ -4,13 +4,12 @@
 // were refused, and its queries would be answered in a world that lacks that change.
 import { CollideError, type ErrorCode } from "./error.js";
 import type * as input from "./generated/input.js";
-import type * as output from "./generated/output.js";
 import { Lease } from "./lease.js";
 import type { Mirror } from "./mirror.js";
-import { type Courier, type Entry, type Executor, Outbox, type Waiter } from "./outbox.js";
+import { type Courier, type Executor, Outbox, type Waiter } from "./outbox.js";
 import { Session, type SessionOptions } from "./session.js";
 
-export interface ConnectOptions extends SessionOptions, Omit<input.Open, "world"> {
+export interface ConnectOptions extends SessionOptions, Omit<input.Open, "world" | "lease"> {
   /** How long a call keeps trying to reconnect, in milliseconds. By default 10,000. */
   patience?: number;
   /** Has that patience for the first connection too, which otherwise fails at once. */
@@ -27,27 +26,29 @@ const PASSING: ErrorCode[] = ["DISCONNECTED", "UNAVAILABLE", "TIMEOUT", "NOT_FOU
 export class Channel implements Courier {
   readonly #address: string;
   readonly #options: ConnectOptions;
-  readonly #mirror: Mirror;
   readonly #lease: Lease;
   readonly #onReset: () => void;
   readonly #outbox: Outbox;
   #session?: Session;
   #pump?: Promise<void>;
   #closed = false;
+  #hasTold = false; // of a reset whose upload has yet to be completed
 
   constructor(address: string, options: ConnectOptions, mirror: Mirror, onReset: () => void) {
     this.#address = address;
     this.#options = options;
-    this.#mirror = mirror;
     this.#outbox = new Outbox(mirror);
     this.#onReset = onReset;
-    const { name, token, readOnly, takeOver, copyOf } = options;
-    this.#lease = new Lease({ world: name, token, readOnly, takeOver, copyOf });
+    const { name, token, readOnly, takeOver, copyOf, withHistory } = options;
+    this.#lease = new Lease({ world: name, token, readOnly, takeOver, copyOf, withHistory });
   }
 
   async connect(): Promise<void> {
     await (this.#options.wait ? this.#openPatiently() : this.#open());
-    this.#markMirrorDirty();
+  }
+
+  get timeline() {
+    return this.#outbox.timeline;
   }
 
   answer<T>(executor: Executor<T>): Promise<T> {
@@ -56,73 +57,79 @@ export class Channel implements Courier {
 
   /** It leaves when the caller next awaits. */
   send(command: input.Command, waiter: Waiter): void {
-    if (this.#closed) {
-      throw new CollideError("DISCONNECTED", "the world has been closed");
-    }
-    if (this.#lease.endedBy) {
-      throw this.#lease.endedBy;
+    const refusal = this.#refusal;
+    if (refusal) {
+      throw refusal;
     }
     this.#outbox.add(command, waiter);
     this.#pump ??= Promise.resolve().then(() => this.#drain());
   }
 
-  close(closed: () => void): void {
+  close(closed: () => void, drop?: Waiter): void {
+    const refusal = this.#refusal;
     this.#closed = true;
-    void Promise.resolve(this.#pump).then(() => {
+    void Promise.resolve(this.#pump).then(async () => {
+      const error = refusal ?? this.#lease.endedBy;
+      if (drop && error) {
+        drop.reject(error);
+      } else if (drop) {
+        this.#outbox.addDrop(drop);
+        await (this.#pump = this.#drain());
+      }
       this.#session?.close();
       closed();
     });
   }
 
+  /** Why no call can be made any more. */
+  get #refusal(): CollideError | undefined {
+    return this.#closed
+      ? new CollideError("DISCONNECTED", "the world has been closed")
+      : this.#lease.endedBy;
+  }
+
   async #drain(): Promise<void> {
-    while (!this.#outbox.isEmpty) {
-      let batch: Entry[] = [];
+    const outbox = this.#outbox;
+    while (!outbox.isEmpty) {
+      const session = this.#session;
       try {
-        if (!this.#session) {
-          await this.#openPatiently();
-          this.#onReset();
+        if (!session) {
+          await this.#reconnect();
           continue;
         }
-        batch = this.#outbox.takeBatch();
-        const wait = batch.reduce((sum, entry) => sum + entry.wait, 0);
-        const commands = batch.map((entry) => entry.bytes);
-        const { times } = this.#lease;
-        times.sent = batch.reduce((time, entry) => entry.stepTime ?? time, times.sent);
-        this.#deliver(batch, await this.#session.exchange(commands, wait));
+        const request = outbox.takeRequest();
+        const results = request && (await session.exchange(request.commands, request.wait));
+        const eviction = results && outbox.deliver(results);
+        if (eviction) {
+          this.#lease.evict(eviction);
+          session.close();
+        }
       } catch (error) {
-        this.#outbox.abandon(error, batch);
+        // The end of a session has failed its calls already.
+        if (!session || session === this.#session) {
+          outbox.abandon(error);
+        }
       }
     }
     this.#pump = undefined;
   }
 
-  #deliver(batch: Entry[], results: output.Result[]): void {
-    const { times } = this.#lease;
-    for (const [i, { stepTime }] of batch.entries()) {
-      times.recorded = results[i]!.stepped ? stepTime : times.recorded;
-    }
-    const eviction = this.#outbox.deliver(batch, results);
-    if (eviction) {
-      // A reader's next call looks for a new world of that name.
-      this.#lease.endedBy = this.#options.readOnly ? undefined : eviction;
-      this.#session?.close();
+  async #reconnect(): Promise<void> {
+    const resumed = await this.#openPatiently();
+    if (!resumed && !this.#hasTold) {
+      this.#hasTold = true;
+      this.#onReset();
     }
   }
 
-  #markMirrorDirty(): void {
-    if (!this.#options.readOnly) {
-      this.#mirror.markAllDirty();
-    }
-  }
-
-  async #openPatiently(): Promise<void> {
+  async #openPatiently(): Promise<boolean> {
     const deadline = performance.now() + (this.#options.patience ?? DEFAULT_PATIENCE_MS);
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       try {
         return await this.#open();
       } catch (error) {
         const passing = error instanceof CollideError && PASSING.includes(error.code);
-        if (!passing || this.#closed || performance.now() >= deadline) {
+        if (!passing || this.#refusal || performance.now() >= deadline) {
           throw error;
         }
       }
@@ -131,19 +138,23 @@ export class Channel implements Courier {
     }
   }
 
-  async #open(): Promise<void> {
+  /** Gives whether the world was resumed. */
+  async #open(): Promise<boolean> {
     const session = new Session(this.#address, this.#options);
     try {
-      this.#outbox.setLimits(await this.#lease.acquire(session));
+      const info = await this.#lease.acquire(session, this.#outbox);
+      session.onClose((failure) => {
+        this.#session = undefined;
+        this.#hasTold &&= this.#outbox.isUploading;
+        this.#lease.isComplete = !this.#outbox.isUploading;
+        this.#outbox.interrupt(failure);
+      });
+      this.#session = session;
+      this.#outbox.open(info);
+      return info.resumed;
     } catch (error) {
       session.close();
       throw error;
     }
-    session.onClose((failure) => {
-      this.#session = undefined;
-      this.#outbox.abandon(failure, []);
-      this.#markMirrorDirty();
-    });
-    this.#session = session;
   }
 }

@@ -57,7 +57,10 @@ function checkValue(field: Field, value: unknown, readBytes?: BytesReader): unkn
   }
   switch (field.type) {
     case "string":
-      return typeof value === "string" ? value : expected("a string", value);
+      // Half a surrogate pair would be sent as U+FFFD, and so as another name.
+      return typeof value === "string" && !/\p{Surrogate}/u.test(value)
+        ? value
+        : expected("a string of Unicode characters", value);
     case "bool":
       return typeof value === "boolean" ? value : expected("true or false", value);
     case "bytes":
@@ -160,7 +163,7 @@ export function encodeChecked(command: input.Command): Uint8Array {
 }
 
 export function encodeScene(scene: input.Request): Uint8Array {
-  return encode(Request, scene);
+  return encode(Request, scene).slice();
 }
 
 export function decodeResponse(bytes: Uint8Array): output.Response {

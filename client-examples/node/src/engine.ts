@@ -1,6 +1,7 @@
 // The engine in this process, as WebAssembly. server/wasm/module.c is the other side.
 import { CollideError } from "./error.js";
 import { platform } from "./platform/node.js";
+import type { Path } from "./platform/platform.js";
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -11,7 +12,7 @@ interface Exports {
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
-async function compile(source: string | URL | Uint8Array): Promise<WebAssembly.Module> {
+async function compile(source: Path | Uint8Array): Promise<WebAssembly.Module> {
   try {
     const bytes = source instanceof Uint8Array ? source : await platform.readEngine(source);
     // The build leaves an empty file, since a bundler would stop at a missing one.
@@ -28,7 +29,7 @@ async function compile(source: string | URL | Uint8Array): Promise<WebAssembly.M
   throw new CollideError("UNSUPPORTED", `this package was built without the engine: ${hint}`);
 }
 
-function use(source: string | URL | Uint8Array): Promise<WebAssembly.Module> {
+function use(source: Path | Uint8Array): Promise<WebAssembly.Module> {
   const attempt = compile(source);
   // A download that has failed may be tried again.
   attempt.catch(() => (compiled = compiled === attempt ? undefined : compiled));
@@ -39,7 +40,7 @@ function use(source: string | URL | Uint8Array): Promise<WebAssembly.Module> {
  * Gives later local worlds their engine from this URL, path or bytes. It is needed only if a
  * bundler has not kept `engine.wasm` beside the library.
  */
-export async function loadEngine(source: string | URL | Uint8Array): Promise<void> {
+export async function loadEngine(source: Path | Uint8Array): Promise<void> {
   await use(source);
 }
 

@@ -12,15 +12,22 @@ export class CollideError extends Error {
   /** The body or shape that the server refused, if that is the cause. */
   body?: number;
   shape?: number;
+  /** The position of the entry at fault in its command's list, such as a ray's, if one is. */
+  index?: number;
+  /** Set if the world is no longer this connection's. */
+  reason?: output.Reason;
 
-  constructor(code: ErrorCode, message: string, field = "", options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, field = "", options?: { cause?: unknown }) {
     super(field ? `${field}: ${message}` : message, options);
     this.code = code;
     this.field = field;
   }
 
   /** @internal */
-  static from({ code, message, field }: output.Error): CollideError {
-    return new CollideError(code, message, field);
+  static from({ code, message, field, index, reason }: output.Error): CollideError {
+    const error = new CollideError(code, message, field);
+    error.index = index;
+    error.reason = reason === "REPLACED" || reason === "DROPPED" ? reason : undefined;
+    return error;
   }
 }

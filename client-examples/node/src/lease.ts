@@ -1,69 +1,69 @@
 // A session's hold on its world. A writer keeps it through a lost connection, but once another
-// writer has taken it, it is gone for good.
+// writer has had the world, it is gone for good.
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
 import type { Session } from "./session.js";
 
-/** Another session has taken the world over, or dropped it: these alone blame no field of a command. */
-export function isEviction({ code, field }: output.Error): boolean {
-  return (code === "CONFLICT" || code === "NOT_FOUND") && !field.includes(".");
-}
-
-async function infoAfter(session: Session, ...commands: input.Command[]): Promise<output.Info> {
-  const results = await session.run(...commands);
-  const error = results.find((result) => result.error)?.error;
-  return error ? Promise.reject(CollideError.from(error)) : results.at(-1)!.info!;
+/** What the calls that wait for a connection rely on. */
+export interface Needs {
+  /** A world that is not resumed must start as `copyOf`. */
+  readonly wantsCopy: boolean;
+  /** Whether a world that is at this revision can be brought up to date. */
+  canResume(revision: number): boolean;
 }
 
 export class Lease {
   readonly #open: input.Open;
-  #began = false;
+  #epoch?: number; // of the world, when it was last opened
+  /** The world has been uploaded, so it is worth resuming. */
+  isComplete = false;
   endedBy?: CollideError;
-  /** The time of the newest frame that the server is known to have, and of one that it may have. */
-  readonly times: { recorded?: number; sent?: number } = {};
 
   constructor(open: input.Open) {
     this.#open = open;
   }
 
-  /** Opens the world in a new session. A copy is made afresh. */
-  async acquire(session: Session): Promise<output.Info> {
+  /** Opens the world in a new session. A writer's that is not `resumed` is empty, or a new copy. */
+  async acquire(session: Session, needs: Needs): Promise<output.Info> {
     const { world, readOnly, copyOf } = this.#open;
-    let info = await (this.#began
-      ? this.#resume(session)
-      : infoAfter(session, { open: this.#open }));
-    if (copyOf && world && !readOnly && !info.created) {
-      info = await infoAfter(session, { drop: {} }, { open: { ...this.#open, takeOver: false } });
+    const open = () => ({ open: { ...this.#open, copyOf: needs.wantsCopy ? copyOf : undefined } });
+    let info = await this.#run(session, open());
+    if (readOnly && this.#epoch !== undefined && info.world.frames === 0) {
+      // Until then the world is empty, and every query would miss.
+      throw new CollideError("UNAVAILABLE", `the writer of "${world}" has yet to record a frame`);
     }
-    this.#began = true;
-    this.times.recorded = info.world.newestTime;
-    return info;
+    const resumed = readOnly
+      ? info.world.epoch === this.#epoch
+      : info.resumed && this.isComplete && needs.canResume(info.world.revision);
+    this.isComplete = resumed;
+    if (world && !readOnly && !resumed && !info.created) {
+      // Clear would also take away what was copied; only a new world is a copy again.
+      const commands = needs.wantsCopy ? [{ drop: {} }, open()] : [{ clear: {} }, { describe: {} }];
+      info = await this.#run(session, ...commands);
+    }
+    this.#epoch = info.world.epoch;
+    return { ...info, resumed };
   }
 
-  async #resume(session: Session): Promise<output.Info> {
-    const { world: name, readOnly } = this.#open;
-    const open = (how?: input.Open) =>
-      infoAfter(session, { open: { ...this.#open, takeOver: false, ...how } });
-    try {
-      const info = await open();
-      if (readOnly && info.world.frames === 0) {
-        // Until then the world is empty, and every query would miss.
-        throw new CollideError("UNAVAILABLE", `the writer of "${name}" has yet to record a frame`);
+  /** Another session has had the world. A reader may look for a new one of that name. */
+  evict(error: CollideError): void {
+    this.endedBy = this.#open.readOnly ? undefined : error;
+  }
+
+  async #run(session: Session, ...commands: input.Command[]): Promise<output.Info> {
+    const results = await session.run(...commands);
+    const failure = results.find((result) => result.error)?.error;
+    if (failure) {
+      const error = CollideError.from(failure);
+      if (error.reason) {
+        this.evict(error);
       }
-      return info;
-    } catch (error) {
-      if (!(error instanceof CollideError && error.code === "CONFLICT")) {
-        throw error;
-      }
+      throw error;
     }
-    // Its writer may be this one's last connection, whose end the server has not noticed. Then its
-    // newest frame is one of ours.
-    const { frames, newestTime } = (await open({ readOnly: true })).world;
-    if (frames > 0 && !Object.values(this.times).includes(newestTime)) {
-      this.endedBy = new CollideError("CONFLICT", `another writer has taken over "${name}"`);
-      throw this.endedBy;
-    }
-    return open({ takeOver: true });
+    const info = results.at(-1)!.info!;
+    this.#open.takeOver = false;
+    this.#open.lease = info.lease || this.#open.lease;
+    return info;
   }
 }

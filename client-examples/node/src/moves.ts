@@ -91,24 +91,19 @@ export function movesOf(
   return moves;
 }
 
-/** @internal The ids of the bodies that a command moves with `apply`. */
-export function moversOf({ move, moves }: input.Command): number[] {
+/** @internal The ids of the bodies that a command moves, if it has `apply`. */
+export function moversOf({ move, moves }: input.Command): readonly number[] | undefined {
   if (move?.apply) {
     return [move.probe?.body ?? 0];
   }
-  return moves?.rules?.apply ? Array.from(moves.ids ?? []) : [];
+  return moves?.rules?.apply ? ((moves.ids ?? []) as number[]) : undefined;
 }
 
-function reachedBy({ moved, packedMoved }: output.Result, index: number): output.Vec2 | undefined {
+/** @internal Where a command's move number `index` ended, if it was made. */
+export function reachedBy(result: output.Result, index: number): output.Vec2 | undefined {
+  const { moved, packedMoved } = result;
   if (packedMoved && !(packedMoved.flags[index]! & MoveFlag.NO_BODY)) {
     return { x: packedMoved.x[index]!, y: packedMoved.y[index]! };
   }
   return moved?.position;
-}
-
-/** @internal Returns what gives the bodies, one for each move of a call, their places in its answer. */
-export function follow(bodies: (Body | undefined)[]): (result?: output.Result) => void {
-  const placings = bodies.map((body) => body?.beginMove());
-  return (result) =>
-    bodies.forEach((body, i) => body?.endMove(placings[i]!, result && reachedBy(result, i)));
 }

@@ -5,31 +5,36 @@ import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type { Mirror } from "./mirror.js";
 import { platform } from "./platform/node.js";
+import type { Path } from "./platform/platform.js";
+import { decodeText } from "./text.js";
 
 /** A file's path, its bytes, or what it holds. */
-export type Scene = string | URL | Uint8Array | input.Request;
+export type Scene = Path | Uint8Array | input.Request;
 
-/** Undefined unless the bytes look like JSON, in UTF-8 or UTF-16. */
-function jsonText(bytes: Uint8Array): string | undefined {
-  return ["utf-8", "utf-16le", "utf-16be"]
-    .map((encoding) => new TextDecoder(encoding).decode(bytes))
-    .find((text) => /^\s*\{\s*[!-~]/.test(text));
+// The tags of a Request's `id` and `commands`. They are control characters that begin no text.
+const BINARY_BEGINNINGS = [0x08, 0x12];
+
+function parseJson(text: string): input.Request {
+  if (!/^\s*\{/.test(text)) {
+    throw new SyntaxError("it neither begins with {, as JSON, nor is binary");
+  }
+  return JSON.parse(text);
 }
 
 function parse(bytes: Uint8Array, name: string): input.Request {
   if (bytes.length === 0) {
     throw new CollideError("INVALID", `${name} is empty`);
   }
-  const text = jsonText(bytes);
   try {
-    return text === undefined ? decodeScene(bytes) : JSON.parse(text);
+    const isBinary = BINARY_BEGINNINGS.includes(bytes[0]!);
+    return isBinary ? decodeScene(bytes) : parseJson(decodeText(bytes));
   } catch (cause) {
-    const why = text ? Object(cause).message : "it neither begins with {, as JSON, nor is binary";
-    throw new CollideError("INVALID", `${name} cannot be read: ${why}`, "", { cause });
+    const message = `${name} cannot be read: ${Object(cause).message}`;
+    throw new CollideError("INVALID", message, "", { cause });
   }
 }
 
-function bytesOfText(text: string, sceneFile?: string | URL): Uint8Array {
+function bytesOfText(text: string, sceneFile?: Path): Uint8Array {
   if (text.startsWith("@")) {
     return platform.readFile(text.slice(1), sceneFile);
   }

@@ -2,23 +2,22 @@ import { decodeResponse, encodeCommand } from "./codec.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
-import { platform } from "./platform/node.js";
 import { dial, LOCAL, type Transport, type TransportOptions } from "./transport.js";
+import { Watchdog } from "./watchdog.js";
 
 export interface SessionOptions extends TransportOptions {
-  /** How long a reply may take before the connection is given up, in milliseconds. By default 10,000. */
+  /** For how many milliseconds the server may be silent while a reply is due. By default 10,000. */
   timeout?: number;
 }
 
 interface Waiter {
   count: number;
-  timer?: ReturnType<typeof setTimeout>;
+  wait: number;
   resolve(results: output.Result[]): void;
   reject(error: CollideError): void;
 }
 
 const DEFAULT_TIMEOUT_MS = 10_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const DEFAULT_AWAIT_SECONDS = 5;
 
 /** How long the server may rightly hold a command, in milliseconds. */
@@ -32,15 +31,20 @@ export function waitOf({ awaitFrame }: input.Command): number {
  */
 export class Session {
   readonly #transport: Transport;
-  readonly #timeout?: number; // none for an engine, which cannot fall silent
+  readonly #watchdog?: Watchdog; // none for an engine, which cannot fall silent
   readonly #waiters: Waiter[] = [];
   #failure?: CollideError;
   #onClose?: (failure: CollideError) => void;
 
   constructor(address: string, options: SessionOptions = {}) {
-    this.#timeout = address === LOCAL ? undefined : (options.timeout ?? DEFAULT_TIMEOUT_MS);
+    if (address !== LOCAL) {
+      this.#watchdog = new Watchdog(options.timeout ?? DEFAULT_TIMEOUT_MS, (limit) =>
+        this.#fail(new CollideError("DISCONNECTED", `no reply in ${limit} ms`)),
+      );
+    }
     this.#transport = dial(address, options, {
       message: (message) => this.#receive(message),
+      heard: () => this.#watchdog?.heard(),
       closed: (cause) => {
         if (cause instanceof CollideError) {
           return this.#fail(cause);
@@ -67,9 +71,10 @@ export class Session {
       if (this.#failure) {
         throw this.#failure;
       }
-      const timer = this.#timeout === undefined ? undefined : this.#giveUpIn(this.#timeout + wait);
-      this.#waiters.push({ count: commands.length, timer, resolve, reject });
-      this.#transport.send(platform.concat(commands));
+      if (this.#waiters.push({ count: commands.length, wait, resolve, reject }) === 1) {
+        this.#watchOldest();
+      }
+      this.#transport.send(commands);
     });
   }
 
@@ -86,10 +91,9 @@ export class Session {
     this.#fail(new CollideError("DISCONNECTED", "the connection has been closed"));
   }
 
-  #giveUpIn(milliseconds: number): Waiter["timer"] {
-    const limit = Math.min(milliseconds, LONGEST_TIMER_MS);
-    const giveUp = () => this.#fail(new CollideError("DISCONNECTED", `no reply in ${limit} ms`));
-    return setTimeout(giveUp, limit);
+  #watchOldest(): void {
+    const oldest = this.#waiters[0];
+    return oldest ? this.#watchdog?.expect(oldest.wait) : this.#watchdog?.rest();
   }
 
   #receive(message: Uint8Array): void {
@@ -106,7 +110,7 @@ export class Session {
       return this.#fail(refusal ?? new CollideError("DISCONNECTED", stranger));
     }
     this.#waiters.shift();
-    clearTimeout(waiter.timer);
+    this.#watchOldest();
     if (refusal) {
       waiter.reject(refusal);
     } else {
@@ -119,9 +123,9 @@ export class Session {
       return;
     }
     this.#failure = failure;
+    this.#watchdog?.stop();
     this.#transport.close();
     for (const waiter of this.#waiters.splice(0)) {
-      clearTimeout(waiter.timer);
       waiter.reject(failure);
     }
     this.#onClose?.(failure);

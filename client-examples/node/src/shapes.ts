@@ -1,6 +1,7 @@
 // The parts that shapes are made of. Each is a plain object; an array of them is a shape too.
 import type * as input from "./generated/input.js";
 import { platform } from "./platform/node.js";
+import type { Path } from "./platform/platform.js";
 
 export type Point = { readonly x: number; readonly y: number } | readonly [number, number];
 
@@ -61,7 +62,7 @@ export function polyline(points: readonly Point[], named?: Named): input.Part {
 
 /** A PNG's pixels, from its path or its bytes: those with alpha above 127, unless told otherwise. */
 export function png(
-  file: string | URL | Uint8Array,
+  file: Path | Uint8Array,
   { name, x, y, cellWidth, cellHeight, smooth, ...solid }: Grid & Omit<input.Png, "data"> = {},
 ): input.Part {
   const data = file instanceof Uint8Array ? file : platform.readFile(file);

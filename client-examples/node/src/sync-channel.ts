@@ -5,7 +5,7 @@ import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
 import type { Mirror } from "./mirror.js";
-import { type Courier, type Entry, type Executor, Outbox, type Waiter } from "./outbox.js";
+import { type Courier, type Executor, Outbox, type Waiter } from "./outbox.js";
 
 /** @internal */
 export class SyncChannel implements Courier {
@@ -15,7 +15,11 @@ export class SyncChannel implements Courier {
   constructor(engine: Engine, mirror: Mirror) {
     this.#engine = engine;
     this.#outbox = new Outbox(mirror);
-    this.#outbox.setLimits(this.#exchange([encodeCommand({ describe: {} })])[0]!.info!);
+    this.#outbox.open(this.#exchange([encodeCommand({ describe: {} })])[0]!.info!);
+  }
+
+  get timeline() {
+    return this.#outbox.timeline;
   }
 
   /** As with a promise, the first outcome is the one that counts. */
@@ -42,6 +46,7 @@ export class SyncChannel implements Courier {
     this.#outbox.add(command, waiter);
   }
 
+  /** To drop the world is only to let its engine go. */
   close(closed: () => void): void {
     this.#drain();
     this.#engine = undefined;
@@ -50,12 +55,13 @@ export class SyncChannel implements Courier {
 
   #drain(): void {
     while (!this.#outbox.isEmpty) {
-      let batch: Entry[] = [];
       try {
-        batch = this.#outbox.takeBatch();
-        this.#outbox.deliver(batch, this.#exchange(batch.map((entry) => entry.bytes)));
+        const request = this.#outbox.takeRequest();
+        if (request) {
+          this.#outbox.deliver(this.#exchange(request.commands));
+        }
       } catch (error) {
-        this.#outbox.abandon(error, batch);
+        this.#outbox.abandon(error);
       }
     }
   }

@@ -4,13 +4,15 @@ import { CollideError } from "./error.js";
 import { platform } from "./platform/node.js";
 
 export interface Transport {
-  /** May be called before the connection is made. */
-  send(message: Uint8Array): void;
+  /** Sends the parts as one message. May be called before the connection is made. */
+  send(parts: readonly Uint8Array[]): void;
   close(): void;
 }
 
 export interface Listener {
   message(message: Uint8Array): void;
+  /** Some bytes have come, though perhaps no whole message. */
+  heard(): void;
   /** May be called more than once. */
   closed(cause?: Error): void;
 }
@@ -28,10 +30,10 @@ export const LOCAL = "local:";
 function toEngine(listener: Listener): Transport {
   let starting: Promise<Engine> | undefined = Engine.start();
   starting.catch(listener.closed);
-  function answer(engine: Engine, request: Uint8Array): void {
+  function answer(engine: Engine, request: readonly Uint8Array[]): void {
     try {
       if (starting) {
-        listener.message(engine.call([request]));
+        listener.message(engine.call(request));
       }
     } catch (error) {
       listener.closed(error as Error);
@@ -44,13 +46,13 @@ function toEngine(listener: Listener): Transport {
   };
 }
 
-function socketUrl(address: string, name?: string): URL {
+function socketUrl(address: string, name?: string): string {
   const url = new URL(address);
   const route = name ? `/v1/worlds/${encodeURIComponent(name)}/socket` : "/v1/socket";
   if (!url.pathname.endsWith("/socket")) {
     url.pathname = url.pathname.replace(/\/?$/, route);
   }
-  return url;
+  return url.href;
 }
 
 export function dial(address: string, options: TransportOptions, listener: Listener): Transport {

@@ -136,6 +136,19 @@ export class Reader {
 
   #packed(field: Field, form: Form, items: unknown[]): void {
     const outer = this.#enter();
+    // Thousands of these come each tick, so they get loops of their own.
+    const [view, end] = [this.#view, this.#end];
+    let at = this.#position;
+    if (field.type === "double") {
+      for (; at + 8 <= end; at += 8) {
+        items.push(view.getFloat64(at, true));
+      }
+    } else if (field.type === "fixed32") {
+      for (; at + 4 <= end; at += 4) {
+        items.push(view.getUint32(at, true));
+      }
+    }
+    this.#position = at;
     while (this.#position < this.#end) {
       items.push(this.#value(field, form));
     }

@@ -13,37 +13,43 @@ export function wireTypeOf({ type, message }: Field): number {
   return type === "fixed32" ? WireType.FOUR_BYTES : WireType.VARINT;
 }
 
-const USUAL_CAPACITY = 1 << 16;
-const KEPT_CAPACITY = 1 << 22;
+const SLAB_BYTES = 1 << 18;
 const LONGEST_NUMBER = 8;
+const IS_LITTLE_ENDIAN = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1;
 const utf8 = new TextEncoder();
 
-class Writer {
-  #bytes = new Uint8Array(USUAL_CAPACITY);
-  #view = new DataView(this.#bytes.buffer);
-  #size = 0;
+/** Of a number below 2^32. */
+const varintLength = (value: number) => Math.floor((38 - Math.clz32(value | 1)) / 7);
 
-  /** Gives what `write` has written. */
-  collect(write: () => void): Uint8Array {
-    this.#size = 0;
-    write();
-    const written = this.#bytes.slice(0, this.#size);
-    if (this.#bytes.length > KEPT_CAPACITY) {
-      this.#resize(USUAL_CAPACITY);
+/** Writes one result after another into a slab, since a buffer for each costs more than its bytes. */
+class Writer {
+  #slab = new Uint8Array(SLAB_BYTES);
+  #view = new DataView(this.#slab.buffer);
+  #start = 0; // of the result in hand
+  #end = 0;
+
+  /** Gives what has been written since the last call. */
+  collect(): Uint8Array {
+    const written = this.#slab.subarray(this.#start, this.#end);
+    this.#start = this.#end;
+    if (this.#slab.length > SLAB_BYTES) {
+      this.#moveTo(SLAB_BYTES);
     }
     return written;
   }
 
-  #resize(capacity: number): void {
-    const old = this.#bytes.subarray(0, capacity);
-    this.#bytes = new Uint8Array(capacity);
-    this.#bytes.set(old);
-    this.#view = new DataView(this.#bytes.buffer);
+  #moveTo(capacity: number): void {
+    const begun = this.#slab.subarray(this.#start, this.#end);
+    this.#slab = new Uint8Array(capacity);
+    this.#slab.set(begun);
+    this.#view = new DataView(this.#slab.buffer);
+    this.#start = 0;
+    this.#end = begun.length;
   }
 
   #reserve(count: number): void {
-    if (this.#size + count > this.#bytes.length) {
-      this.#resize(2 * (this.#size + count));
+    if (this.#end + count > this.#slab.length) {
+      this.#moveTo(Math.max(SLAB_BYTES, 2 * (this.#end - this.#start + count)));
     }
   }
 
@@ -51,53 +57,54 @@ class Writer {
   varint(value: number): void {
     this.#reserve(LONGEST_NUMBER);
     for (; value >= 0x80; value = Math.floor(value / 0x80)) {
-      this.#bytes[this.#size++] = value | 0x80;
+      this.#slab[this.#end++] = value | 0x80;
     }
-    this.#bytes[this.#size++] = value;
+    this.#slab[this.#end++] = value;
   }
 
-  #span(bytes: Uint8Array): void {
-    this.varint(bytes.length);
-    this.#reserve(bytes.length);
-    this.#bytes.set(bytes, this.#size);
-    this.#size += bytes.length;
+  /** Appends the parts, after the sum of their lengths. */
+  span(parts: readonly Uint8Array[]): void {
+    const length = parts.reduce((sum, part) => sum + part.length, 0);
+    this.varint(length);
+    this.#reserve(length);
+    for (const part of parts) {
+      this.#slab.set(part, this.#end);
+      this.#end += part.length;
+    }
   }
 
-  /** Leaves a byte for the length of what follows, which is mostly enough. */
-  #beginLength(): number {
+  /** Its length is known only afterwards. One byte is left for that, which is mostly enough. */
+  #nested(type: Message, message: Fields): void {
     this.varint(0);
-    return this.#size;
-  }
-
-  #endLength(start: number): void {
-    const length = this.#size - start;
+    const offset = this.#end - this.#start; // a position would not outlast a move to a new slab
+    this.message(type, message);
+    const length = this.#end - this.#start - offset;
     if (length < 0x80) {
-      this.#bytes[start - 1] = length;
+      this.#slab[this.#start + offset - 1] = length;
       return;
     }
-    const more = Math.floor((31 - Math.clz32(length)) / 7);
-    this.#reserve(more);
-    this.#bytes.copyWithin(start + more, start, this.#size);
-    this.#size = start - 1;
+    this.#reserve(LONGEST_NUMBER);
+    const begin = this.#start + offset;
+    const more = varintLength(length) - 1;
+    this.#slab.copyWithin(begin + more, begin, this.#end);
+    this.#end = begin - 1;
     this.varint(length);
-    this.#size += length;
+    this.#end += length;
   }
 
   #value({ type, message }: Field, value: unknown): void {
     if (message) {
-      const start = this.#beginLength();
-      this.message(message, value as Fields);
-      this.#endLength(start);
+      this.#nested(message, value as Fields);
     } else if (type === "double") {
       this.#reserve(8);
-      this.#view.setFloat64(this.#size, value as number, true);
-      this.#size += 8;
+      this.#view.setFloat64(this.#end, value as number, true);
+      this.#end += 8;
     } else if (type === "fixed32") {
       this.#reserve(4);
-      this.#view.setUint32(this.#size, value as number, true);
-      this.#size += 4;
+      this.#view.setUint32(this.#end, value as number, true);
+      this.#end += 4;
     } else if (type === "string" || type === "bytes") {
-      this.#span(typeof value === "string" ? utf8.encode(value) : (value as Uint8Array));
+      this.span([typeof value === "string" ? utf8.encode(value) : (value as Uint8Array)]);
     } else {
       this.varint(Number(value));
     }
@@ -108,6 +115,29 @@ class Writer {
     this.#value(field, value);
   }
 
+  #packed({ type }: Field, items: ArrayLike<number>): void {
+    if (type !== "double" && type !== "fixed32") {
+      const numbers = Array.from(items, Number);
+      this.varint(numbers.reduce((sum, number) => sum + varintLength(number), 0));
+      numbers.forEach((number) => this.varint(number));
+      return;
+    }
+    const Column = type === "double" ? Float64Array : Uint32Array;
+    const width = Column.BYTES_PER_ELEMENT;
+    if (IS_LITTLE_ENDIAN && items instanceof Column) {
+      return this.span([new Uint8Array(items.buffer, items.byteOffset, items.byteLength)]);
+    }
+    this.varint(width * items.length);
+    this.#reserve(width * items.length);
+    for (let i = 0; i < items.length; i++, this.#end += width) {
+      if (width === 8) {
+        this.#view.setFloat64(this.#end, items[i]!, true);
+      } else {
+        this.#view.setUint32(this.#end, items[i]!, true);
+      }
+    }
+  }
+
   #list(field: Field, items: ArrayLike<unknown>): void {
     if (wireTypeOf(field) === WireType.LENGTH) {
       for (let i = 0; i < items.length; i++) {
@@ -115,11 +145,7 @@ class Writer {
       }
     } else if (items.length > 0) {
       this.varint((field.number << 3) | WireType.LENGTH);
-      const start = this.#beginLength();
-      for (let i = 0; i < items.length; i++) {
-        this.#value(field, items[i]);
-      }
-      this.#endLength(start);
+      this.#packed(field, items as ArrayLike<number>);
     }
   }
 
@@ -141,11 +167,14 @@ class Writer {
 
 const writer = new Writer();
 
+/** The bytes share their buffer with others, so copy any that are to be kept. */
 export function encode(type: Message, message: object): Uint8Array {
-  return writer.collect(() => writer.message(type, message as Fields));
+  writer.message(type, message as Fields);
+  return writer.collect();
 }
 
-/** What goes in front of a message on a stream. */
-export function encodeLength(length: number): Uint8Array {
-  return writer.collect(() => writer.varint(length));
+/** The parts as one message of a stream, with its length in front. */
+export function frame(parts: readonly Uint8Array[]): Uint8Array {
+  writer.span(parts);
+  return writer.collect();
 }

@@ -6,9 +6,8 @@ import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
 import { Mirror } from "./mirror.js";
-import { follow, type MoveOptions, moversOf, movesOf, type MovesOptions } from "./moves.js";
-import type { Points } from "./moves.js";
-import type { Courier, Executor, Waiter } from "./outbox.js";
+import { type MoveOptions, movesOf, type MovesOptions, type Points } from "./moves.js";
+import type { Courier, Executor } from "./outbox.js";
 import { platform } from "./platform/node.js";
 import { type BodyRef, idOf, type Probe, probeOf } from "./probe.js";
 import { applyChange, readScene, type Scene } from "./scene.js";
@@ -66,17 +65,13 @@ function contactsOf<Options>(contacts?: output.Contacts): Timed<ContactsFor<Opti
  * A world on a server, or in this process. Changes are made at once here, and travel with the next
  * call. All the calls that are made before an `await` go in one round trip, and run in order.
  *
- * When the connection is lost, the calls that have no answer fail. The next one reconnects and
- * uploads the world again, and the world emits `reset`: its history is gone.
+ * When the connection is lost, the calls that have no answer fail. The next one reconnects. If
+ * the server no longer has the world, that is uploaded again, and emits `reset`: its history is gone.
  */
 export class World<Mode extends "async" | "sync" = "async"> extends platform.Emitter<"reset"> {
   readonly #mirror: Mirror;
   readonly #readOnly: boolean;
   #courier!: Courier;
-  // Counted here, so that no frame after a reset takes the time of one before it.
-  #lastTime?: number;
-  // Its frames are another world's, and only the engine knows which is the newest.
-  #follows = false;
 
   private constructor(options: ConnectOptions) {
     super();
@@ -107,13 +102,9 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
 
   /** Deletes the world on the server, and disconnects. */
   drop(): Answer<Mode, void> {
-    return this.#answer((resolve, reject) => {
-      try {
-        this.#send({ drop: {} }, { resolve() {}, reject });
-      } finally {
-        this.#courier.close(resolve);
-      }
-    });
+    return this.#answer((resolve, reject) =>
+      this.#courier.close(resolve, { resolve() {}, reject }),
+    );
   }
 
   // Changes
@@ -164,8 +155,15 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
   /** Empties the world of shapes, bodies, layers and history. */
   clear(): void {
     this.#writable.clear();
-    this.#lastTime = undefined;
-    this.#follows = false;
+    this.#courier.timeline.startOver();
+  }
+
+  /** Sends the changes so far, and waits for the server to take them. Any other call does so too. */
+  flush(): Answer<Mode, void> {
+    return this.#ask(
+      () => ({ describe: {} }),
+      () => {},
+    );
   }
 
   /** Plays a scene into this world. Returns the results of its steps and queries. */
@@ -176,10 +174,10 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
         if (command.clear) {
           this.clear();
         } else if (!applyChange(this.#writable, command)) {
-          this.#send(command, { resolve: (result) => results.push(result), reject });
+          this.#courier.send(command, { resolve: (result) => results.push(result), reject });
         }
       }
-      this.#send({ describe: {} }, { resolve: () => resolve(results), reject });
+      this.#courier.send({ describe: {} }, { resolve: () => resolve(results), reject });
     });
   }
 
@@ -260,7 +258,7 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
       }
       const given = Object.entries(pose).filter(([, value]) => value !== undefined);
       const columns = Object.fromEntries(given.map(([name, value]) => [name, [value]]));
-      this.#send(
+      this.#courier.send(
         { setPoses: { ...columns, ids: [idOf(body)] } },
         { resolve: () => resolve(), reject },
       );
@@ -278,8 +276,8 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
         this.#courier.send(command, { resolve: take, reject, failsTheRest: true });
       }
       // Only a copy can have a savepoint, and only a Clear can make a world one.
-      if (this.#follows || commands[0]!.clear) {
-        this.#follows = true;
+      if (mirror.follows || commands[0]!.clear) {
+        mirror.follows = true;
         mirror.forgetAll();
       }
     });
@@ -427,7 +425,7 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
   }
 
   /** A binary scene, for `load` or `collide run`. */
-  save(save: input.Save = {}) {
+  save(save: input.Save = {}): Answer<Mode, Uint8Array> {
     return this.#ask(
       () => ({ save }),
       ({ scene }) => encodeScene(scene!),
@@ -445,31 +443,7 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
   /** The command is made in here, so that a bad argument fails as any other fault of a call does. */
   #ask<T>(command: () => input.Command, read: (result: output.Result) => T): Answer<Mode, T> {
     return this.#answer<T>((resolve, reject) =>
-      this.#send(command(), { resolve: (result) => resolve(read(result)), reject }),
+      this.#courier.send(command(), { resolve: (result) => resolve(read(result)), reject }),
     );
-  }
-
-  /** Steps and applied moves change what the server holds, and so what must be remembered here. */
-  #send(command: input.Command, waiter: Waiter): void {
-    if (command.step && !this.#follows) {
-      const time = command.step.time ?? (this.#lastTime ?? -1) + 1;
-      if (Number.isFinite(time)) {
-        this.#lastTime = Math.max(time, this.#lastTime ?? time);
-      }
-      return this.#courier.send({ step: { ...command.step, time } }, waiter);
-    }
-    const moving = moversOf(command).map((id) => this.bodies.get(Number(id)));
-    this.#courier.send(command, {
-      resolve(result) {
-        endMoves(result);
-        waiter.resolve(result);
-      },
-      reject(error) {
-        endMoves();
-        waiter.reject(error);
-      },
-    });
-    // Only now that it has been sent, which may throw. No answer comes before the caller returns.
-    const endMoves = follow(moving);
   }
 }

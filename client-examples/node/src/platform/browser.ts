@@ -2,9 +2,9 @@ import { EventEmitter } from "events"; // npm's, which the bundle holds
 
 import { CollideError } from "../error.js";
 import type { Listener, Transport } from "../transport.js";
-import type { Platform } from "./platform.js";
+import type { Path, Platform } from "./platform.js";
 
-function overWebSocket(url: URL, _options: unknown, listener: Listener): Transport {
+function overWebSocket(url: string, _options: unknown, listener: Listener): Transport {
   const socket = new WebSocket(url);
   const early: Uint8Array[] = [];
   socket.binaryType = "arraybuffer";
@@ -13,14 +13,16 @@ function overWebSocket(url: URL, _options: unknown, listener: Listener): Transpo
   socket.onerror = () => listener.closed(new Error("the browser's console has the cause"));
   socket.onclose = () => listener.closed();
   return {
-    send: (message) =>
-      socket.readyState === WebSocket.CONNECTING ? early.push(message) : socket.send(message),
+    send: (parts) =>
+      socket.readyState === WebSocket.CONNECTING
+        ? early.push(concat(parts))
+        : socket.send(concat(parts)),
     close: () => socket.close(),
   };
 }
 
-async function readEngine(location: string | URL): Promise<Uint8Array> {
-  const response = await fetch(location);
+async function readEngine(location: Path): Promise<Uint8Array> {
+  const response = await fetch(location as string | URL);
   if (!response.ok) {
     throw new Error(`status ${response.status}`);
   }

@@ -9,76 +9,92 @@ import { fileURLToPath } from "node:url";
 import WebSocket from "ws";
 
 import type { Listener, Transport, TransportOptions } from "../transport.js";
-import { Reader } from "../wire-reader.js";
-import { encodeLength } from "../wire-writer.js";
-import type { Platform } from "./platform.js";
+import { frame } from "../wire-writer.js";
+import type { Path, Platform } from "./platform.js";
 
 const KEEP_ALIVE_MS = 30_000;
-const LONGEST_PREFIX = 5;
+const LONGEST_MESSAGE = 2 ** 31 - 1; // protobuf's own limit
 
-/** Returns a function that takes a stream's chunks, and calls `deliver` with its messages. */
+// Every socket reads into this. It is a stream's own buffers that would cost the most in a tick.
+const landing = Buffer.allocUnsafeSlow(1 << 16);
+
+/** Returns a function that takes a stream's chunks, and calls `deliver` with copies of its messages. */
 function unframer(deliver: (message: Uint8Array) => void): (chunk: Buffer) => void {
-  let chunks: Buffer[] = [];
+  let length = 0;
+  let weight = 1; // of the next byte of the length, or 0 once that is known
+  let pieces: Buffer[] = [];
   let held = 0;
-  let needed = 1;
   return (chunk) => {
-    chunks.push(chunk);
-    held += chunk.length;
-    while (held >= needed) {
-      const bytes = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks, held);
-      const prefix = bytes.findIndex((byte) => byte < 0x80) + 1;
-      // What is no length gives an empty message, which is no reply either.
-      const length = prefix > 0 && prefix <= LONGEST_PREFIX ? new Reader(bytes).varint() : 0;
-      needed = prefix === 0 ? held + 1 : prefix + length;
-      if (held >= needed) {
-        const message = bytes.subarray(prefix, needed);
-        held -= needed;
-        chunks = held > 0 ? [bytes.subarray(needed)] : [];
-        needed = 1;
-        deliver(message);
+    for (let at = 0; at < chunk.length;) {
+      if (weight > 0) {
+        const byte = chunk[at++]!;
+        length += (byte & 0x7f) * weight;
+        weight = byte < 0x80 ? 0 : weight * 0x80;
+      }
+      if (Math.max(length, weight) > LONGEST_MESSAGE) {
+        return deliver(new Uint8Array()); // which is no reply either
+      }
+      if (weight === 0) {
+        const piece = Buffer.from(chunk.subarray(at, at + length - held));
+        pieces.push(piece);
+        at += piece.length;
+        held += piece.length;
+        if (held === length) {
+          const message = pieces.length === 1 ? piece : Buffer.concat(pieces, held);
+          [length, weight, pieces, held] = [0, 1, [], 0];
+          deliver(message);
+        }
       }
     }
   };
 }
 
 function overStream(target: net.NetConnectOpts, listener: Listener): Transport {
-  const socket = net.connect(target).setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS);
-  socket.on("data", unframer(listener.message));
+  const take = unframer(listener.message);
+  function callback(count: number): boolean {
+    listener.heard();
+    take(landing.subarray(0, count));
+    return true;
+  }
+  const socket = net.connect({ ...target, onread: { buffer: landing, callback } });
+  socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS);
   socket.on("error", listener.closed);
   socket.on("close", () => listener.closed());
-  return {
-    send: (message) => socket.write(Buffer.concat([encodeLength(message.length), message])),
-    close: () => socket.destroy(),
-  };
+  return { send: (parts) => socket.write(frame(parts)), close: () => socket.destroy() };
 }
 
-function overWebSocket(url: URL, { ca }: TransportOptions, listener: Listener): Transport {
+function overWebSocket(url: string, { ca }: TransportOptions, listener: Listener): Transport {
   const socket = new WebSocket(url, {
     ca: ca as string | Buffer,
     perMessageDeflate: false,
     maxPayload: 0,
   });
-  socket.on("upgrade", (response) => response.socket.setKeepAlive(true, KEEP_ALIVE_MS));
+  socket.on("upgrade", ({ socket: stream }) => {
+    stream.setKeepAlive(true, KEEP_ALIVE_MS);
+    socket.on("open", () => stream.on("data", listener.heard));
+  });
   socket.on("message", (data) => listener.message(data as Buffer));
   socket.on("error", listener.closed);
   socket.on("close", () => listener.closed());
   const early: Uint8Array[] = [];
   socket.on("open", () => early.splice(0).forEach((message) => socket.send(message)));
   return {
-    send: (message) =>
-      socket.readyState === WebSocket.CONNECTING ? early.push(message) : socket.send(message),
+    send: (parts) =>
+      socket.readyState === WebSocket.CONNECTING
+        ? early.push(Buffer.concat(parts))
+        : socket.send(Buffer.concat(parts)),
     close: () => socket.terminate(),
   };
 }
 
-const pathOf = (file: string | URL) => (file instanceof URL ? fileURLToPath(file) : file);
+const pathOf = (file: Path) => (typeof file === "string" ? file : fileURLToPath(file.href));
 
 export const platform: Platform = {
   Emitter: EventEmitter as Platform["Emitter"],
   serverAddress: () => process.env.COLLIDE_SERVER,
   readFile: (file, beside) =>
-    readFileSync(beside ? resolve(dirname(pathOf(beside)), pathOf(file)) : file),
-  readEngine: (location) => readFile(location),
+    readFileSync(beside ? resolve(dirname(pathOf(beside)), pathOf(file)) : pathOf(file)),
+  readEngine: (location) => readFile(pathOf(location)),
   concat: (chunks) => Buffer.concat(chunks),
   fillRandomly: randomFillSync,
   defer: setImmediate,

@@ -2,6 +2,9 @@
 // build puts browser.ts in its place in the browsers' bundle.
 import type { Listener, Transport, TransportOptions } from "../transport.js";
 
+/** A path, or a `URL`: that name would need the types of the DOM or of Node. */
+export type Path = string | { readonly href: string };
+
 type Handler = () => void;
 
 /** Node's EventEmitter, in types that a browser's project can use too. */
@@ -28,13 +31,13 @@ export interface Platform {
   /** `$COLLIDE_SERVER`, if there is one. */
   serverAddress(): string | undefined;
   /** A relative path starts from the folder of `beside`. */
-  readFile(file: string | URL, beside?: string | URL): Uint8Array;
-  readEngine(location: string | URL): Promise<Uint8Array>;
+  readFile(file: Path, beside?: Path): Uint8Array;
+  readEngine(location: Path): Promise<Uint8Array>;
   /** A copy. In Node it is a Buffer, and so are the bytes of a result that is read from it. */
   concat(chunks: readonly Uint8Array[]): Uint8Array;
   fillRandomly(bytes: Uint8Array): void;
   /** Runs `task` as soon as timers and input have had their turn. */
   defer(task: () => void): void;
   overStream(target: { path: string } | { host: string; port: number }, to: Listener): Transport;
-  overWebSocket(url: URL, options: TransportOptions, to: Listener): Transport;
+  overWebSocket(url: string, options: TransportOptions, to: Listener): Transport;
 }
