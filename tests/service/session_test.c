@@ -4,7 +4,9 @@
 #include <time.h>
 
 #include "caller.h"
+#include "service/state.h"
 #include "support/test.h"
+#include "telemetry/clock.h"
 
 #define BALL(id) "{'put_bodies':{'bodies':[{'id':" #id ",'parts':[{'circle':{'radius':1}}]}]}}"
 
@@ -301,3 +303,35 @@ TEST(metrics_count_commands_by_code_and_shots_by_verdict) {
 }
 
 FIXTURE(start, stop)
+
+static MatchRole role_of(const Caller *caller) {
+    return session_role(caller->session, &(uint64_t){0});
+}
+
+TEST(a_writer_earns_its_own_share_of_time_by_keeping_pace_and_loses_it_again) {
+    ck_assert_int_eq(role_of(&ann), ROLE_ARRIVING);
+    caller_run(&ann, "{'open':{'world':'w'}}");
+    caller_run(&bob, "{'open':{'world':'w','read_only':true}}");
+    ck_assert(role_of(&ann) == ROLE_BYSTANDER && role_of(&bob) == ROLE_BYSTANDER);
+    caller_run(&ann, "{'step':{}}");
+    ck_assert(role_of(&ann) == ROLE_WRITER && role_of(&bob) == ROLE_READER);
+    for (int tries = 0; tries < 10 && role_of(&ann) != ROLE_PACED_WRITER; tries++) {
+        caller_run(&ann, "{'step':{}}");
+    }
+    SharedWorld *shared = ann.session->member->shared;
+    ck_assert(shared->pace > 0);
+    shared->ticked_at -= NANOSECONDS_PER_SECOND;
+    ck_assert_int_eq(role_of(&ann), ROLE_WRITER);
+    shared->ticked_at -= 9 * NANOSECONDS_PER_SECOND;
+    ck_assert(role_of(&ann) == ROLE_BYSTANDER && role_of(&bob) == ROLE_BYSTANDER);
+}
+
+TEST(a_match_that_has_lost_its_writer_is_dropped_for_memory_only_after_ten_seconds) {
+    caller_run(&ann, "{'open':{'world':'w'}},{'step':{}}");
+    SharedWorld *shared = ann.session->member->shared;
+    reconnect(&ann);
+    ck_assert(!directory_evict(&service->directory));
+    shared->ticked_at -= 10 * NANOSECONDS_PER_SECOND;
+    ck_assert(directory_evict(&service->directory));
+    ck_assert(!exists("w"));
+}

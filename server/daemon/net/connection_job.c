@@ -1,5 +1,30 @@
 #include "net/connection_job.h"
 
+// Each of these groups has as much time as any one match, and so have the readers of each match.
+enum {
+    GROUP_BYSTANDERS, // and the pool's other jobs
+    GROUP_ARRIVALS,   // so that neither a probe nor a writer that returns waits behind a crowd
+    GROUP_SLOW_WRITERS,
+    FIRST_GROUP_OF_READERS,
+};
+
+// A connection that is in no world counts as arriving only for requests that take under a slice.
+static uint32_t group_of(const Channel *channel, bool is_long) {
+    uint64_t world = 0;
+    switch (channel->session ? session_role(channel->session, &world) : ROLE_ARRIVING) {
+    case ROLE_ARRIVING:
+        return is_long ? GROUP_BYSTANDERS : GROUP_ARRIVALS;
+    case ROLE_READER:
+        return FIRST_GROUP_OF_READERS + world % (POOL_GROUPS - FIRST_GROUP_OF_READERS);
+    case ROLE_WRITER:
+        return GROUP_SLOW_WRITERS;
+    case ROLE_PACED_WRITER:
+        return GROUP_SOLO;
+    default:
+        return GROUP_BYSTANDERS;
+    }
+}
+
 // Time spent parked does not count against a request.
 static void take_step(Connection *connection, int64_t now, Work *work) {
     Channel *channel = &connection->channel;
@@ -24,10 +49,11 @@ static void take_step(Connection *connection, int64_t now, Work *work) {
     }
 }
 
-// Also called from within a long request, so that the replies before it need not wait for it.
-static void send_replies(Job *job) {
+// The replies before a long request need not wait for it.
+static void job_on_slice(Job *job) {
     Connection *connection = CONTAINER_OF(job, Connection, job);
     connection_send(connection);
+    job->group = group_of(&connection->channel, true);
 }
 
 static void job_run(Job *job, Work *work) {
@@ -49,7 +75,8 @@ static void job_run(Job *job, Work *work) {
         connection->only_sending = true;
         connection->backlog = 0;
     }
-    send_replies(job);
+    connection_send(connection);
+    job->group = group_of(channel, false);
 }
 
 static void take_what_arrived(Connection *connection) {
@@ -64,7 +91,6 @@ static void take_what_arrived(Connection *connection) {
     connection->backlog = channel_has_work(channel) ? byte_queue_size(&channel->input) : 0;
     connection->authenticated = channel->authenticated;
     connection->on_probation = channel_is_on_probation(channel);
-    connection->job.has_priority = channel->session && session_runs_match(channel->session);
     connection->made_progress = true;
 }
 
@@ -97,4 +123,5 @@ static bool job_finish(Job *job) {
     return again;
 }
 
-const Job connection_job = {.run = job_run, .on_slice = send_replies, .finish = job_finish};
+const Job connection_job = {
+    .run = job_run, .on_slice = job_on_slice, .finish = job_finish, .group = GROUP_ARRIVALS};

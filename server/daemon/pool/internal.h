@@ -1,5 +1,5 @@
 // The pool's private header. Each file calls only those after it: pool.c runs jobs, split.c is the
-// parallel-for, permit.c chooses who runs, oversubscribe.c says when more may, thread.c has
+// parallel-for, permit.c hands out permits, oversubscribe.c says when more may, thread.c has
 // threads.
 //
 // One lock guards it all. A thread is always woken after the lock has been let go, so that on one
@@ -10,16 +10,13 @@
 
 #include "pool/pool.h"
 
-// How long a job runs before it offers its permit to others.
-#define SLICE MILLISECOND
-
 // A job that polls would have offered its permit twice by now.
 #define STUCK_TIME (2 * SLICE)
 
 #define THREAD_OPTIONS (&(uv_thread_options_t){UV_THREAD_HAS_STACK_SIZE, (size_t)2 << 20})
 
-// A job that yields keeps its thread. With this many paused, new jobs wait for one to end; but
-// priority ones have some more to themselves.
+// A job that yields keeps its thread. With this many paused, new jobs wait for one to end. But a
+// group that has none may draw on a reserve, and a job that is a group by itself on a second.
 #define SPARE_THREADS 256
 #define RESERVED_THREADS 64
 
@@ -34,7 +31,7 @@ typedef struct PoolThread {
     Job *job;       // NULL tells a woken thread to end
     Split *helping; // set if it only does some chunks of that job
     bool splitting; // it runs the job itself, and has chunks out
-    RunQueueNode node;
+    Waiter waiter;
     int64_t slice_start;
     int64_t idle_since;
     int64_t last_big_job;
@@ -69,20 +66,17 @@ struct Pool {
     bool closing;
     uint32_t threads;
     uint32_t idle_threads;
-    PoolThread *idle;    // the last to have run comes first, for its caches
-    RunQueue fresh;      // jobs that need a thread as well as a permit
-    RunQueue priority;   // the same, for those that may have a reserved one
-    RunQueue paused;     // threads that have yielded
-    atomic_uint waiting; // in the three queues
+    PoolThread *idle; // the last to have run comes first, for its caches
+    FairQueue queue;
+    int64_t idle_counted_at;
+    atomic_uint waiting; // in that queue
     Split *splits;       // those whose owners would welcome help
-
-    // The virtual runtime of a job that has had exactly its share. It follows the jobs that are
-    // chosen to run, and real time while there is a permit to spare.
-    int64_t fair_share;
-    int64_t fair_share_at;
+    Group groups[POOL_GROUPS];
 };
 
 // These need the lock.
+
+ThreadSupply thread_supply(const Pool *pool);
 
 // An idle or new thread, or NULL if there can be no more.
 PoolThread *thread_take(Pool *pool);

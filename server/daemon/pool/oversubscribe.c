@@ -3,14 +3,9 @@
 // kernel shares the processor out. A permit that no job with credit wants is then withdrawn.
 #include "pool/internal.h"
 
-static bool has_credit(const Pool *pool, const RunQueue *queue) {
-    return queue->first && queue->first->vruntime < pool->fair_share;
-}
-
 bool oversubscribe_is_wanted(const Pool *pool) {
     return pool->free_permits <= 0 && -pool->free_permits < pool->options.max_oversubscribed &&
-           (has_credit(pool, &pool->fresh) || has_credit(pool, &pool->priority) ||
-            has_credit(pool, &pool->paused));
+           pool->queue.with_credit > 0;
 }
 
 bool oversubscribe_is_due(const Pool *pool, int64_t now) {

@@ -1,57 +1,45 @@
-// Who gets a permit: fair-share scheduling by virtual runtime, as in Linux's CFS. The job with the
-// least runs next. A job has "credit" while its virtual runtime is below the pool's fair share.
+// Passes the permits from job to job, in the order that the fair queue gives.
 #include "pool/internal.h"
-
-// How far below its share a job is remembered to be. A match that rests between ticks earns this,
-// and so runs a whole tick ahead of sessions that never rest; an hour's rest earns no more.
-#define MAX_CREDIT (50 * MILLISECOND)
 
 // A deadline counts the time spent paused. So in a crowd, a small request that yielded once could
 // time out where its twin, which waited as long for its first slice, does not.
 #define LEAST_RUN_BEFORE_TIMEOUT (50 * MILLISECOND)
 
 static void follow_real_time(Pool *pool, int64_t now) {
-    if (now > pool->fair_share_at) {
-        pool->fair_share += pool->free_permits > 0 ? now - pool->fair_share_at : 0;
-        pool->fair_share_at = now;
+    if (now > pool->idle_counted_at) {
+        pool->queue.idle += pool->free_permits > 0 ? now - pool->idle_counted_at : 0;
+        pool->idle_counted_at = now;
     }
 }
 
-static int64_t vruntime_with_credit_capped(const Pool *pool, const Job *job) {
-    return MAX(job->vruntime, pool->fair_share - MAX_CREDIT);
+static void regroup(Pool *pool, Job *job) {
+    job->solo.is_solo = true;
+    fair_queue_join(&pool->queue, &job->account,
+                    job->group == GROUP_SOLO ? &job->solo : &pool->groups[job->group]);
 }
 
-static void enqueue(Pool *pool, RunQueue *queue, RunQueueNode *node, int64_t vruntime) {
-    run_queue_push(queue, node, vruntime);
+static void enqueue(Pool *pool, Job *job, Waiter *waiter) {
+    fair_queue_push(&pool->queue, &job->account, waiter);
     pool->waiting++;
 }
 
-static RunQueueNode *dequeue(Pool *pool, RunQueue *queue) {
-    RunQueueNode *node = run_queue_pop(queue);
-    pool->waiting--;
-    pool->fair_share = MAX(pool->fair_share, node->vruntime);
-    return node;
+static Waiter *dequeue(Pool *pool, ThreadSupply supply) {
+    Waiter *waiter = fair_queue_pop(&pool->queue, supply);
+    pool->waiting -= waiter != NULL;
+    return waiter;
 }
 
 void permit_charge(PoolThread *thread, int64_t now) {
-    Job *job = thread->job;
     int64_t slice = now - thread->slice_start;
-    job->vruntime = vruntime_with_credit_capped(thread->pool, job) + slice;
-    job->ran += slice;
+    fair_queue_charge(&thread->pool->queue, &thread->job->account, slice);
+    thread->job->ran += slice;
 }
 
 void permit_request(Pool *pool, Job *job, int64_t now) {
     follow_real_time(pool, now);
-    // A newcomer starts a slice above its share, or a flood of new sessions would starve the old
-    // ones.
-    job->vruntime =
-        job->vruntime == 0 ? pool->fair_share + SLICE : vruntime_with_credit_capped(pool, job);
+    regroup(pool, job);
     job->submitted_at = now;
-    enqueue(pool, job->has_priority ? &pool->priority : &pool->fresh, &job->node, job->vruntime);
-}
-
-static bool leads(const RunQueue *queue, const RunQueue *other) {
-    return queue->first && (!other->first || queue->first->vruntime <= other->first->vruntime);
+    enqueue(pool, job, &job->waiter);
 }
 
 // Makes a thread the helper of a split that has chunks to spare, if there are both.
@@ -69,22 +57,20 @@ static PoolThread *recruit_helper(Pool *pool) {
     return helper;
 }
 
-// In order of virtual runtime; and only if no job waits, a helper.
+// Only if no job waits, a helper.
 static PoolThread *choose(Pool *pool) {
-    bool is_crowded = pool->threads - pool->idle_threads >= pool->options.workers + SPARE_THREADS;
-    RunQueue *starting =
-        is_crowded || leads(&pool->priority, &pool->fresh) ? &pool->priority : &pool->fresh;
-    if (leads(starting, &pool->paused)) {
+    Waiter *next = dequeue(pool, thread_supply(pool));
+    if (next && !next->has_thread) {
+        Job *job = CONTAINER_OF(next, Job, waiter);
         PoolThread *thread = thread_take(pool);
         if (thread) {
-            thread->job = CONTAINER_OF(dequeue(pool, starting), Job, node);
+            thread->job = job;
             return thread;
         }
+        enqueue(pool, job, next);
+        next = dequeue(pool, THREADS_FOR_NONE);
     }
-    if (pool->paused.first) {
-        return CONTAINER_OF(dequeue(pool, &pool->paused), PoolThread, node);
-    }
-    return recruit_helper(pool);
+    return next ? CONTAINER_OF(next, PoolThread, waiter) : recruit_helper(pool);
 }
 
 static PoolThread *grant(Pool *pool, int64_t now, bool may_oversubscribe) {
@@ -123,7 +109,10 @@ int64_t pool_yield(Work *work) {
     // If it is still the most deserving it wakes itself, which takes no system call.
     uv_mutex_lock(&pool->lock);
     permit_charge(thread, now);
-    enqueue(pool, &pool->paused, &thread->node, job->vruntime);
+    if (!thread->helping) {
+        regroup(pool, job);
+    }
+    enqueue(pool, job, &thread->waiter);
     unlock_and_wake(pool, permit_pass(pool, now));
     thread_sleep(thread);
     return thread->slice_start;

@@ -2,7 +2,7 @@
 //
 // Nobody knows that a request is heavy until it has run for a while, so a queue alone cannot be
 // fair. A worker is therefore a permit to run, as of a semaphore, not a thread. Each millisecond,
-// the poll of a running job offers its permit to whichever job has the least virtual runtime, and
+// the poll of a running job offers its permit to whichever job is next in the fair queue, and
 // its thread sleeps until the permit comes back. Threads are made as they are needed, and end when
 // they are not.
 //
@@ -10,11 +10,11 @@
 #pragma once
 
 #include "base/work.h"
-#include "pool/run_queue.h"
-#include "telemetry/clock.h"
+#include "pool/fair_queue.h"
 
-#define SECOND NANOSECONDS_PER_SECOND
-#define MILLISECOND (SECOND / 1000)
+// The numbers of groups: those below the first, and the second for a job that is a group by itself.
+#define POOL_GROUPS 1024
+#define GROUP_SOLO POOL_GROUPS
 
 typedef struct Pool Pool;
 typedef struct Job Job;
@@ -29,8 +29,9 @@ struct Job {
     // this is the place to hand it to another thread.
     bool (*finish)(Job *job);
 
-    // It starts even while a crowd of paused jobs keeps others waiting. Set it between runs.
-    bool has_priority;
+    // The jobs of a group have one share of the time between them. Set it between runs, or from
+    // `on_slice`.
+    uint32_t group;
 
     // What polls fail with after the deadline.
     const Error *timeout;
@@ -40,8 +41,9 @@ struct Job {
     int64_t waited; // between being submitted and this run
 
     // The pool's own. Start them at zero.
-    RunQueueNode node;
-    int64_t vruntime;
+    Waiter waiter;
+    Account account;
+    Group solo;
     int64_t submitted_at;
     int64_t deadline;
     _Atomic int64_t ran; // since the deadline was set

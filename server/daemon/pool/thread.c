@@ -41,6 +41,7 @@ PoolThread *thread_new(Pool *pool, Error *error) {
         budget_new(options->budget, (Limit){options->scratch_bytes, "--max-scratch-bytes"}, error);
     budget_set_headroom(budget, options->headroom);
     thread->pool = pool;
+    thread->waiter.has_thread = true;
     thread->work = (Work){.scratch.budget = budget,
                           .results.budget = budget,
                           .simd = options->simd,
@@ -57,6 +58,15 @@ PoolThread *thread_new(Pool *pool, Error *error) {
     return thread;
 }
 
+ThreadSupply thread_supply(const Pool *pool) {
+    uint32_t taken = pool->threads - pool->idle_threads;
+    uint32_t for_all = pool->options.workers + SPARE_THREADS;
+    return taken < for_all                          ? THREADS_FOR_ALL
+           : taken < for_all + RESERVED_THREADS     ? THREADS_FOR_EACH_GROUP
+           : taken < for_all + 2 * RESERVED_THREADS ? THREADS_FOR_SOLO_GROUPS
+                                                    : THREADS_FOR_NONE;
+}
+
 PoolThread *thread_take(Pool *pool) {
     PoolThread *thread = pool->idle;
     if (thread) {
@@ -65,8 +75,7 @@ PoolThread *thread_take(Pool *pool) {
         return thread;
     }
     Error ignored = {0};
-    bool may_grow = pool->threads < pool->options.workers + SPARE_THREADS + RESERVED_THREADS;
-    return may_grow ? thread_new(pool, &ignored) : NULL;
+    return thread_supply(pool) < THREADS_FOR_NONE ? thread_new(pool, &ignored) : NULL;
 }
 
 void threads_end(PoolThread *thread) {

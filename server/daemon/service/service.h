@@ -105,6 +105,18 @@ bool session_is_turned_away(const Session *session);
 // Whether it is the writer of a match that is running, and so has players who wait for it.
 bool session_runs_match(const Session *session);
 
+// What it is to a match, for whoever shares out the time.
+typedef enum MatchRole {
+    ROLE_ARRIVING, // it is in no world yet
+    ROLE_BYSTANDER,
+    ROLE_READER, // of a running match
+    ROLE_WRITER,
+    ROLE_PACED_WRITER, // one that has lately made more than a Step a second
+} MatchRole;
+
+// `*world` becomes a number that all the sessions in its world share, unless it is arriving.
+MatchRole session_role(const Session *session, uint64_t *world);
+
 typedef struct Served {
     // The request waits for a frame or to become the writer, and nothing was appended. Call
     // session_resume on `wake`, or after `wait_seconds`; it may park again.

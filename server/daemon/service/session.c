@@ -58,6 +58,21 @@ bool session_is_turned_away(const Session *session) {
     return session->turned_away;
 }
 
+MatchRole session_role(const Session *session, uint64_t *world) {
+    const Membership *member = session->member;
+    if (!member) {
+        return ROLE_ARRIVING;
+    }
+    *world = member->shared->number;
+    if (!shared_world_is_running(member->shared)) {
+        return ROLE_BYSTANDER;
+    }
+    if (member->reads) {
+        return ROLE_READER;
+    }
+    return shared_world_keeps_pace(member->shared) ? ROLE_PACED_WRITER : ROLE_WRITER;
+}
+
 bool session_runs_match(const Session *session) {
     const Membership *member = session->member;
     return member && !member->reads && shared_world_is_running(member->shared);
@@ -122,6 +137,7 @@ static SharedWorld *make_world(const Session *session, const OpenOptions *open, 
     }
     shared_world_release(source);
     if (shared && open->world[0]) {
+        shared->number = service->worlds_made++;
         copies_yield_to(&directory->copies, shared);
     } else if (shared && copies && open->read_only && !copy_weigh(shared, open->copy_of, work)) {
         shared_world_release(shared);
@@ -239,7 +255,7 @@ static void take_up_pending(Session *session, const OpenOptions *open) {
     session->world_key = session->rights.key;
     session->on_probation &= open->read_only;
     if (open->lease != 0) {
-        shared_world_note_tick(session->member->shared);
+        shared_world_note_return(session->member->shared);
     }
 }
 

@@ -8,6 +8,14 @@
 
 #define DEFAULT_LINGER_SECONDS 300
 
+// A match is running until it has had no tick for this long. That is also the time that its writer
+// has to come back, before its world may be dropped for memory.
+#define RUNNING_SECONDS 10
+
+// It keeps pace while its ticks are closer than this. It may miss that a few times.
+#define PACE_SECONDS 1
+#define MAX_PACE 3
+
 SharedWorld *shared_world_new(const char *name, SharedWorld *source, bool with_history,
                               const ServerLimits *limits, Budget *parent, Error *error) {
     SharedWorld *shared = memory_new(parent, sizeof *shared, error);
@@ -231,7 +239,19 @@ Admission shared_world_admit(Membership *member, const Membership *leaving, Erro
     return admission;
 }
 
+static bool has_ticked_within(const SharedWorld *shared, double seconds) {
+    int64_t ticked_at = shared->ticked_at;
+    return ticked_at != 0 && clock_seconds(clock_now() - ticked_at) < seconds;
+}
+
 void shared_world_note_tick(SharedWorld *shared) {
+    int pace = shared->pace + (has_ticked_within(shared, PACE_SECONDS) ? 1 : -1);
+    shared->pace = MAX(0, MIN(pace, MAX_PACE));
+    shared->ticked_at = clock_now();
+}
+
+void shared_world_note_return(SharedWorld *shared) {
+    shared->pace = MAX_PACE;
     shared->ticked_at = clock_now();
 }
 
@@ -239,9 +259,12 @@ bool shared_world_has_begun(const SharedWorld *shared) {
     return shared->ticked_at != 0;
 }
 
-bool shared_world_ticked_within(const SharedWorld *shared, double seconds) {
-    int64_t ticked_at = shared->ticked_at;
-    return ticked_at != 0 && clock_seconds(clock_now() - ticked_at) < seconds;
+bool shared_world_is_running(const SharedWorld *shared) {
+    return has_ticked_within(shared, RUNNING_SECONDS);
+}
+
+bool shared_world_keeps_pace(const SharedWorld *shared) {
+    return shared->pace > 0 && has_ticked_within(shared, PACE_SECONDS);
 }
 
 void shared_world_announce_frame(SharedWorld *shared) {

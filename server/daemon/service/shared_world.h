@@ -20,6 +20,7 @@ typedef TAILQ_HEAD(WorldList, SharedWorld) WorldList;
 
 typedef struct SharedWorld {
     char name[MAX_WORLD_NAME + 1]; // empty if it is private
+    uint64_t number;               // counts the named worlds that were made before it
     Budget *budget;
     World *world;
     Recording *recording; // or NULL; for whoever has made it `busy`
@@ -28,6 +29,7 @@ typedef struct SharedWorld {
     _Atomic uint64_t revision;     // changes only while it is `busy`
     _Atomic double linger_seconds; // negative: for ever
     _Atomic int64_t ticked_at;     // its last Step, or Open with a lease; 0 unless it is a match
+    atomic_int pace;     // rises with each tick that comes soon, and falls with each late one
     uint32_t trimmed_to; // the frames that it kept when the log last heard of it; the writer's
 
     pthread_mutex_t lock; // guards the rest of this group
@@ -123,17 +125,14 @@ Admission shared_world_admit(Membership *member, const Membership *leaving, Erro
 // The world is as one that has never had a writer.
 void shared_world_forget_lease(SharedWorld *shared);
 
-// A world is a match from its first tick. It is running until it has had none for this long, which
-// is the time that a writer has to come back before its world may be dropped for memory.
-#define RUNNING_SECONDS 10
-
+// A world is a match from its first Step, or from its writer's return with a lease.
 void shared_world_note_tick(SharedWorld *shared);
+void shared_world_note_return(SharedWorld *shared);
 bool shared_world_has_begun(const SharedWorld *shared);
-bool shared_world_ticked_within(const SharedWorld *shared, double seconds);
 
-static inline bool shared_world_is_running(const SharedWorld *shared) {
-    return shared_world_ticked_within(shared, RUNNING_SECONDS);
-}
+// Whether it has ticked lately; and whether it does so often, too.
+bool shared_world_is_running(const SharedWorld *shared);
+bool shared_world_keeps_pace(const SharedWorld *shared);
 
 void shared_world_announce_frame(SharedWorld *shared);
 

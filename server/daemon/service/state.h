@@ -15,6 +15,7 @@ struct Service {
     Keyring keyring;
     char boot_id[2 * BOOT_ID_BYTES + 1];
     _Atomic uint64_t next_lease;
+    _Atomic uint64_t worlds_made;
     Budget *budget;
     Budget *worlds_budget; // a share of it, so that there is always room for requests and replies
     Budget *trees_budget;  // for the trees over worlds' pasts, which queries can do without
