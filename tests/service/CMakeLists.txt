@@ -7,3 +7,4 @@ collide_python_tests()
 
 target_link_options(service_allocation_test PRIVATE LINKER:--wrap=malloc)
 set_tests_properties(service/race_test service/test_leases PROPERTIES LABELS threads)
+set_tests_properties(service/test_piles PROPERTIES LABELS extended)

@@ -2,6 +2,7 @@
 
 import base64
 import http.client
+import math
 import re
 import socket
 import time
@@ -43,6 +44,17 @@ def start_endless_work(session):
     session.socket.sendall(pile(20_000))
     assert session.receive().results[1].HasField("done")
     session.socket.sendall(near_misses(100_000))
+
+
+def star(side=32):
+    """The parts of a concave sprite, whose pushes take a long search."""
+
+    def is_solid(x, y):
+        return math.hypot(x, y) < side * (0.38 + 0.09 * math.sin(5 * math.atan2(y, x)))
+
+    cells = [cell - (side - 1) / 2 for cell in range(side)]
+    rows = ["".join(".#"[is_solid(x, y)] for x in cells) for y in cells]
+    return [{"mask": {"x": -side / 2, "y": -side / 2, "text": {"rows": rows}}}]
 
 
 def ballast(id, kibibytes=32):

@@ -5,9 +5,8 @@
 #include "base/heap.h"
 #include "geom/border.h"
 
-// The counted budgets, in steps of about 10 ns: for the shortest push, then for the fallback.
-#define SEARCH_STEPS 4000000
-#define MARCH_STEPS 400000
+// Each direction of the fallback gets this share of the search's budget.
+#define MARCH_SHARE 10
 
 typedef struct Obstacle {
     Box box;
@@ -38,6 +37,7 @@ typedef struct PushSearch {
     OverlapTest *test;
     const ShapePair *pairs;
     uint32_t pair_count;
+    uint32_t most_steps;
     double rounding;
     double radius; // no nearer offset is free
     double bound;  // one this near is
@@ -197,7 +197,7 @@ static bool is_free(PushSearch *search, Vec2 offset) {
 
 // Goes outwards past one obstacle after another. False if it finds nothing within the bound.
 static bool march(PushSearch *search, Vec2 direction, double *distance) {
-    uint64_t last_step = search->test->steps + MARCH_STEPS;
+    uint64_t last_step = search->test->steps + search->most_steps / MARCH_SHARE;
     Path path = {{0, 0}, direction, 0};
     *distance = search->radius;
     while (*distance < search->bound && search->test->steps < last_step && spend(search, 40)) {
@@ -234,38 +234,54 @@ static Vec2 way_out_of(Box box) {
     return fabs(x) < fabs(y) ? (Vec2){x, 0} : (Vec2){0, y};
 }
 
-Depenetration depenetrate(OverlapTest *test, const ShapePair *pairs, uint32_t count, double limit) {
-    PushSearch search = {.test = test, .pairs = pairs, .pair_count = count, .work = pairs->work};
+// `sure_push` is known to be free.
+static Depenetration search_outwards(PushSearch *search, Vec2 sure_push, double limit) {
+    const OverlapTest *test = search->test;
+    search->bound = MIN(limit, vec_length(sure_push));
+    uint64_t last_step = test->steps + search->most_steps;
+    Vec2 tried = {0, 0};
+    bool going = add_blockers(search);
+    while (going && search->queue.count > 0 && test->steps < last_step) {
+        HeapEntry due = heap_pop(&search->queue);
+        PushEvent event = search->events.items[due.value];
+        search->radius = MAX(search->radius, due.key);
+        if (event.obstacle != NO_OBSTACLE) {
+            going = activate_border(search, &event);
+        } else if (!vec_equal(event.point, tried) && !is_buried(search, event.point, event.point)) {
+            if (is_free(search, event.point)) {
+                return (Depenetration){.push = event.point};
+            }
+            tried = event.point;
+            going = add_blockers(search);
+        }
+    }
+    if (limit < vec_length(sure_push)) {
+        return (Depenetration){{INFINITY, 0}, .approximate = true};
+    }
+    bool is_cut_short = search->queue.count > 0;
+    return (Depenetration){is_cut_short ? fallback_push(search, sure_push) : sure_push,
+                           .approximate = is_cut_short};
+}
+
+Depenetration depenetrate(OverlapTest *test, const ShapePair *pairs, uint32_t count, double limit,
+                          uint32_t most_steps) {
+    PushSearch search = {.test = test,
+                         .pairs = pairs,
+                         .pair_count = count,
+                         .most_steps = most_steps,
+                         .work = pairs->work};
     Box everything = BOX_EMPTY;
     for (uint32_t i = 0; i < count; i++) {
         everything = box_union(everything, shape_pair_box(&pairs[i]));
         search.rounding = MAX(search.rounding, pairs[i].rounding);
     }
-    Vec2 sure_push = way_out_of(everything);
-    search.bound = MIN(limit, vec_length(sure_push));
-    uint64_t last_step = test->steps + SEARCH_STEPS;
-    Vec2 tried = {0, 0};
-    bool going = add_blockers(&search);
-    while (going && search.queue.count > 0 && test->steps < last_step) {
-        HeapEntry due = heap_pop(&search.queue);
-        PushEvent event = search.events.items[due.value];
-        search.radius = MAX(search.radius, due.key);
-        if (event.obstacle != NO_OBSTACLE) {
-            going = activate_border(&search, &event);
-        } else if (!vec_equal(event.point, tried) &&
-                   !is_buried(&search, event.point, event.point)) {
-            if (is_free(&search, event.point)) {
-                return (Depenetration){event.point, false};
-            }
-            tried = event.point;
-            going = add_blockers(&search);
-        }
+    if (most_steps == 0) {
+        return (Depenetration){way_out_of(everything), .approximate = true};
     }
-    if (limit < vec_length(sure_push)) {
-        return (Depenetration){{INFINITY, 0}, true};
-    }
-    return search.queue.count > 0 ? (Depenetration){fallback_push(&search, sure_push), true}
-                                  : (Depenetration){sure_push, false};
+    uint64_t first_step = test->steps;
+    Depenetration found = search_outwards(&search, way_out_of(everything), limit);
+    found.steps = (uint32_t)MIN(test->steps - first_step, UINT32_MAX);
+    return found;
 }
 
 bool shape_pair_overlaps(const ShapePair *shapes, Vec2 offset) {
@@ -274,9 +290,10 @@ bool shape_pair_overlaps(const ShapePair *shapes, Vec2 offset) {
     moved.b.transform.position = vec_sub(shapes->b.transform.position, offset);
     OverlapTest test = {0};
     double tolerance = shapes->tolerance;
-    bool overlaps = !overlap_test_is_free(&test, &moved, 1, (Vec2){0, 0}, false) &&
-                    (test.depth > tolerance ||
-                     vec_length(depenetrate(&test, &moved, 1, tolerance).push) > tolerance);
+    bool overlaps =
+        !overlap_test_is_free(&test, &moved, 1, (Vec2){0, 0}, false) &&
+        (test.depth > tolerance ||
+         vec_length(depenetrate(&test, &moved, 1, tolerance, PUSH_STEPS).push) > tolerance);
     arena_rewind(&shapes->work->scratch, mark);
     return overlaps;
 }

@@ -8,7 +8,8 @@
 #include "pair/overlap_test.h"
 
 // `test` has found offset zero not free. Gives up, with an infinite push, beyond `limit`.
-Depenetration depenetrate(OverlapTest *test, const ShapePair *pairs, uint32_t count, double limit);
+Depenetration depenetrate(OverlapTest *test, const ShapePair *pairs, uint32_t count, double limit,
+                          uint32_t most_steps);
 
 // Whether they overlap with a at `offset`. Leaves the scratch arena as it found it.
 bool shape_pair_overlaps(const ShapePair *shapes, Vec2 offset);

@@ -19,6 +19,7 @@ typedef struct Separation {
     double depth;    // positive if and only if they overlap
     double distance; // 0 if they touch or overlap
     bool approximate;
+    uint32_t steps; // that the search for the push took; 0 if there was none
 } Separation;
 
 // For `within`: not even shapes that touch.
@@ -27,9 +28,20 @@ typedef struct Separation {
 // Whether they overlap or, if `within` is not negative, are at most that far apart.
 bool pair_meets(const Placed *a, const Placed *b, double within, double tolerance, Work *work);
 
-// The same, and if so how. `site` may be NULL, which is quicker. `within` may be infinite.
-bool pair_separation(const Placed *a, const Placed *b, double within, double tolerance,
-                     Separation *separation, Site *site, Work *work);
+// The counted budget of the search for one push, in steps of about 10 ns. If that runs out, a
+// fallback may take nearly as many again.
+#define PUSH_STEPS 4000000
+
+// The same, and if so how. `site` may be NULL, which is quicker. `within` may be infinite. With no
+// steps, a push that needs a search leads out of the other shape's box.
+bool pair_separation_for(uint32_t most_steps, const Placed *a, const Placed *b, double within,
+                         double tolerance, Separation *separation, Site *site, Work *work);
+
+static inline bool pair_separation(const Placed *a, const Placed *b, double within,
+                                   double tolerance, Separation *separation, Site *site,
+                                   Work *work) {
+    return pair_separation_for(PUSH_STEPS, a, b, within, tolerance, separation, site, work);
+}
 
 // The time of impact of a moving shape, as a fraction of its way.
 typedef struct Impact {
@@ -84,6 +96,7 @@ bool pair_approach(Vec2 start, Vec2 delta, const Placed *b, double tolerance, Ap
 typedef struct Depenetration {
     Vec2 push;
     bool approximate; // it separates them, but the search for the shortest was cut short
+    uint32_t steps;
 } Depenetration;
 
 // The shortest move that takes `a` out of several shapes at once.

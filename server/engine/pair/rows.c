@@ -2,9 +2,6 @@
 
 #include "base/simd.h"
 
-// The counted budget of a push, in steps of about 10 ns.
-#define SEARCH_STEPS 4000000
-
 static uint64_t reverse_bits(uint64_t word) {
     word = (word & 0x5555555555555555U) << 1 | (word >> 1 & 0x5555555555555555U);
     word = (word & 0x3333333333333333U) << 2 | (word >> 2 & 0x3333333333333333U);
@@ -289,7 +286,7 @@ bool rows_overlap(const Rows *rows, double tolerance) {
     // Every free offset that is this near has a whole coordinate.
     if (overlaps && (is_near_whole(rows->offset.x, xs, tolerance / fabs(rows->cell.x)) ||
                      is_near_whole(rows->offset.y, ys, tolerance / fabs(rows->cell.y)))) {
-        return vec_length(rows_depenetrate(rows, 2 * tolerance).push) > tolerance;
+        return vec_length(rows_depenetrate(rows, 2 * tolerance, PUSH_STEPS).push) > tolerance;
     }
     return overlaps;
 }
@@ -314,10 +311,15 @@ typedef struct RowSearch {
     Vec2 best; // a push, in cells
     double best_squared;
     SharedCell cell_hits[2]; // going each way
+    uint32_t most_steps;
 } RowSearch;
 
 static uint64_t steps_of(const RowSearch *search) {
     return search->cell_hits[0].steps + search->cell_hits[1].steps;
+}
+
+static bool is_spent(const RowSearch *search) {
+    return steps_of(search) > search->most_steps || search->most_steps == 0;
 }
 
 static void offer(RowSearch *search, Vec2 push) {
@@ -344,7 +346,7 @@ static ALWAYS_INLINE bool slide_in(RowSearch *search, bool flat, IntRange lane, 
                 run_end(&rows->a, flat, cell_hit->i - *x, cell_hit->j - y, -way, &cell_hit->steps);
             *x = past_b - before_a - way;
             cell_hit->steps += 2;
-            if (fabs((double)*x - rows->offset.x) >= reach || steps_of(search) > SEARCH_STEPS ||
+            if (fabs((double)*x - rows->offset.x) >= reach || is_spent(search) ||
                 !work_poll(rows->work, (uint32_t)(cell_hit->steps - before))) {
                 return false;
             }
@@ -363,7 +365,7 @@ static bool slide(RowSearch *search, IntRange lane, int way, double reach, int64
 static bool search_lane(RowSearch *search, IntRange lane, double rise) {
     const Rows *rows = search->rows;
     double room = search->best_squared - (rise * rows->cell.y) * (rise * rows->cell.y);
-    if (room <= 0 || steps_of(search) > SEARCH_STEPS || !work_ok(rows->work)) {
+    if (room <= 0 || is_spent(search) || !work_ok(rows->work)) {
         return false;
     }
     double reach = sqrt(room) / fabs(rows->cell.x);
@@ -383,8 +385,9 @@ static bool search_lane(RowSearch *search, IntRange lane, double rise) {
     return true;
 }
 
-Depenetration rows_depenetrate(const Rows *rows, double limit) {
-    RowSearch search = {rows, {INFINITY, 0}, limit * limit, {{.j = UINT32_MAX}, {.j = UINT32_MAX}}};
+Depenetration rows_depenetrate(const Rows *rows, double limit, uint32_t most_steps) {
+    RowSearch search = {
+        rows, {INFINITY, 0}, limit * limit, {{.j = UINT32_MAX}, {.j = UINT32_MAX}}, most_steps};
     Cells a = rows->a.bounds;
     Cells b = rows->b.bounds;
     Vec2 offset = rows->offset;
@@ -403,7 +406,8 @@ Depenetration rows_depenetrate(const Rows *rows, double limit) {
             search_lane(&search, (IntRange){next.high, next.high}, (double)next.high - offset.y);
     }
     return (Depenetration){{search.best.x * rows->cell.x, search.best.y * rows->cell.y},
-                           steps_of(&search) > SEARCH_STEPS};
+                           is_spent(&search),
+                           (uint32_t)MIN(steps_of(&search), UINT32_MAX)};
 }
 
 // Inlined into both twins below, so that one of them counts bits with the instruction for it.

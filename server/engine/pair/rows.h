@@ -32,6 +32,6 @@ bool rows_overlap(const Rows *rows, double tolerance);
 bool rows_clash(const Part *a, const Part *b, int64_t x, int64_t y, Work *work);
 
 // Gives up, with an infinite push, beyond `limit`.
-Depenetration rows_depenetrate(const Rows *rows, double limit);
+Depenetration rows_depenetrate(const Rows *rows, double limit, uint32_t most_steps);
 
 double rows_area(const Rows *rows);

@@ -21,26 +21,28 @@ static inline Separation separation_of_gap(Gap gap, double tolerance) {
 
 static Separation separation_of_push(Depenetration result) {
     Path push = path_along(VEC_ZERO, result.push);
-    return (Separation){push.direction, push.length, 0, result.approximate};
+    return (Separation){push.direction, push.length, 0, result.approximate, result.steps};
 }
 
 static bool find_overlap(const ShapePair *shapes, const Placed *a, const Placed *b,
-                         Separation *separation) {
+                         uint32_t most_steps, Separation *separation) {
     Rows rows;
     if (rows_init(&rows, a, b, shapes->work) && rows_can_judge(&rows, shapes->tolerance)) {
         if (!rows_overlap(&rows, shapes->tolerance)) {
             return false;
         }
-        *separation = separation_of_push(rows_depenetrate(&rows, INFINITY));
+        *separation = separation_of_push(rows_depenetrate(&rows, INFINITY, most_steps));
         return true;
     }
     OverlapTest test = {0};
-    if (overlap_test_is_free(&test, shapes, 1, VEC_ZERO, true)) {
+    if (overlap_test_is_free(&test, shapes, 1, VEC_ZERO, most_steps > 0)) {
         return false;
     }
     double depth = test.depth;
-    *separation = separation_of_push(depenetrate(&test, shapes, 1, INFINITY));
-    return MAX(depth, separation->depth) > shapes->tolerance;
+    *separation = separation_of_push(depenetrate(&test, shapes, 1, INFINITY, most_steps));
+    return depth > shapes->tolerance ||
+           (separation->approximate ? shape_pair_overlaps(shapes, VEC_ZERO)
+                                    : separation->depth > shapes->tolerance);
 }
 
 static bool find_distance(const ShapePair *shapes, double within, Separation *separation,
@@ -61,16 +63,25 @@ static bool find_distance(const ShapePair *shapes, double within, Separation *se
     return true;
 }
 
+// On the first two pieces that are found to overlap, which takes no search.
+static Site any_site(const ShapePair *shapes, Vec2 push, Vec2 normal) {
+    OverlapTest test = {0};
+    overlap_test_is_free(&test, shapes, 1, VEC_ZERO, false);
+    return test.blockers.count > 0 ? touch_site(&test.blockers.items[0], push, normal)
+                                   : nearest_site(shapes, push, normal);
+}
+
 // `known` is set if a closed form has given the separation, and only its site is wanted.
 static bool separate(const Placed *a, const Placed *b, double within, double tolerance, bool known,
-                     Separation *separation, Site *site, Work *work) {
+                     uint32_t most_steps, Separation *separation, Site *site, Work *work) {
     ArenaMark mark = arena_mark(&work->scratch);
     ShapePair shapes;
     bool found = shape_pair_init(&shapes, a, b, tolerance, work);
-    if (found && (known || find_overlap(&shapes, a, b, separation))) {
+    if (found && (known || find_overlap(&shapes, a, b, most_steps, separation))) {
         if (site) {
             Vec2 push = vec_scale(separation->normal, separation->depth);
-            *site = nearest_site(&shapes, push, separation->normal);
+            *site = known || most_steps > 0 ? nearest_site(&shapes, push, separation->normal)
+                                            : any_site(&shapes, push, separation->normal);
         }
     } else if (found) {
         found = within >= 0 && find_distance(&shapes, within, separation, site);
@@ -79,8 +90,8 @@ static bool separate(const Placed *a, const Placed *b, double within, double tol
     return found;
 }
 
-bool pair_separation(const Placed *a, const Placed *b, double within, double tolerance,
-                     Separation *separation, Site *site, Work *work) {
+bool pair_separation_for(uint32_t most_steps, const Placed *a, const Placed *b, double within,
+                         double tolerance, Separation *separation, Site *site, Work *work) {
     double rounding = rounding_between(a, b);
     tolerance = MAX(tolerance, rounding);
     Gap gap;
@@ -91,7 +102,8 @@ bool pair_separation(const Placed *a, const Placed *b, double within, double tol
         }
         *separation = separation_of_gap(gap, tolerance);
     }
-    return (known && !site) || separate(a, b, within, tolerance, known, separation, site, work);
+    return (known && !site) ||
+           separate(a, b, within, tolerance, known, most_steps, separation, site, work);
 }
 
 NEVER_INLINE static bool meet(const Placed *a, const Placed *b, double within, double tolerance,
@@ -139,7 +151,7 @@ Depenetration pair_push_from_all(const Placed *a, const Placed *others, uint32_t
     OverlapTest test = {0};
     Depenetration out = {0};
     if (made > 0 && !overlap_test_is_free(&test, pairs, made, VEC_ZERO, true)) {
-        out = depenetrate(&test, pairs, made, INFINITY);
+        out = depenetrate(&test, pairs, made, INFINITY, PUSH_STEPS);
     }
     arena_rewind(&work->scratch, mark);
     return out;

@@ -3,6 +3,7 @@
 #include "query/contacts.h"
 
 #include "base/radix.h"
+#include "query/ration.h"
 
 #define BLOCK_SIZE 128
 #define CONTACTS_PER_CHUNK 4096
@@ -32,6 +33,9 @@ typedef struct NarrowphaseJob {
     double tolerance;
     ContactBlock **blocks; // a list for each chunk
     atomic_size_t filled;  // contacts in the blocks that are full, so that a flood stops early
+    uint32_t steps_each;   // what one search for a push may take
+    uint64_t budget;       // and all of them; past it, the job is given up
+    _Atomic uint64_t spent;
 } NarrowphaseJob;
 
 typedef struct ContactChunk {
@@ -39,8 +43,12 @@ typedef struct ContactChunk {
     ContactBlock *blocks; // the one being filled is first
 } ContactChunk;
 
+static bool is_overspent(const NarrowphaseJob *job) {
+    return atomic_load_explicit(&job->spent, memory_order_relaxed) > job->budget;
+}
+
 // `geometry` is NULL unless it is wanted, here and below.
-static bool test_discrete(const NarrowphaseJob *job, const Candidate *pair, Found *found,
+static bool test_discrete(NarrowphaseJob *job, const Candidate *pair, Found *found,
                           ContactGeometry *geometry, Work *work) {
     const Placed *a = &pair->a;
     const Placed *b = &pair->b;
@@ -48,9 +56,12 @@ static bool test_discrete(const NarrowphaseJob *job, const Candidate *pair, Foun
         return pair_meets(a, b, job->options.within, job->tolerance, work);
     }
     Separation separation;
-    if (!pair_separation(a, b, job->options.within, job->tolerance, &separation,
-                         geometry ? &geometry->site : NULL, work)) {
+    if (!pair_separation_for(job->steps_each, a, b, job->options.within, job->tolerance,
+                             &separation, geometry ? &geometry->site : NULL, work)) {
         return false;
+    }
+    if (separation.steps > 0) {
+        atomic_fetch_add_explicit(&job->spent, separation.steps, memory_order_relaxed);
     }
     found->push = vec_scale(separation.normal, separation.depth);
     found->flags |= separation.approximate ? CONTACT_APPROXIMATE : 0;
@@ -119,8 +130,8 @@ static ContactBlock *block_with_room(ContactChunk *chunk, Work *work) {
 static void test_candidates(void *context, const Candidate *candidates, uint32_t count,
                             Work *work) {
     ContactChunk *chunk = context;
-    const NarrowphaseJob *job = chunk->job;
-    for (uint32_t i = 0; i < count; i++) {
+    NarrowphaseJob *job = chunk->job;
+    for (uint32_t i = 0; i < count && !is_overspent(job); i++) {
         const Candidate *pair = &candidates[i];
         if (i + PAIRS_AHEAD < count) {
             shape_prefetch_points(pair[PAIRS_AHEAD].a.shape);
@@ -255,12 +266,22 @@ bool contacts_among(const Candidates *candidates, const ContactOptions *options,
     NarrowphaseJob job = {.candidates = candidates,
                           .options = *options,
                           .tolerance = view_tolerance(candidates->view),
+                          .steps_each = PUSH_STEPS,
+                          .budget = ration_budget(candidates->movers),
                           .blocks =
                               scratch_alloc(work, candidates->chunks, sizeof(ContactBlock *))};
     ContactSort sorted = {0};
-    bool found = work_split(work, candidates->chunks, run_chunk, &job) &&
-                 sort_by_a(&sorted, &job, work) &&
-                 work_split(work, sorted.count / CONTACTS_PER_CHUNK + 1, deliver_chunk, &sorted);
+    bool found = work_split(work, candidates->chunks, run_chunk, &job);
+    bool is_rationed = found && is_overspent(&job);
+    if (is_rationed) {
+        job.steps_each = 0;
+        job.spent = job.filled = 0;
+        found = work_split(work, candidates->chunks, run_chunk, &job);
+    }
+    found =
+        found && sort_by_a(&sorted, &job, work) &&
+        work_split(work, sorted.count / CONTACTS_PER_CHUNK + 1, deliver_chunk, &sorted) &&
+        (!is_rationed || ration_pushes(candidates->view, job.budget / 2, &sorted.contacts, work));
     *contacts = sorted.contacts;
     arena_rewind(&work->scratch, mark);
     return found;

@@ -26,6 +26,7 @@ void candidates_init(Candidates *candidates, const View *view, double margin) {
     assert(view->dynamic_tree && "the view was not opened to be searched everywhere");
     *candidates = (Candidates){.view = view,
                                .margin = margin,
+                               .movers = state_body_count(view->state) - view->state->fixed_count,
                                .chunks = join_chunks(view->dynamic_tree),
                                .newborn = UINT64_MAX};
 }

@@ -31,6 +31,7 @@ typedef void CandidateVisitor(void *context, const Candidate *candidates, uint32
 typedef struct Candidates {
     const View *view;
     double margin;
+    uint32_t movers; // the bodies that are not fixed
     uint32_t chunks;
     PairFilter *admits; // may be set, to leave out more pairs
     const void *admits_context;
