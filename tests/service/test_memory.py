@@ -111,14 +111,14 @@ def test_a_world_that_is_no_match_stops_at_80_percent_and_drops_idle_ones_for_it
     assert names(session) == ["large", "newer"]
     assert "--max-memory-bytes" in load.fill(session).message
     assert names(session) == ["large"]
-    assert 0.79 < worlds_share(server) <= 0.8
+    assert 0.76 < worlds_share(server) <= 0.8
 
 
 def test_a_match_plays_and_grows_while_nothing_new_is_let_in(server, connect):
     match = Match(connect(), "w")
     match.play(64)
     fill_as_a_match(connect())
-    assert 0.85 < worlds_share(server) < 0.9
+    assert 0.8 < worlds_share(server) < 0.85
     assert_no_room(connect(), {"open": {"world": "new"}})
     assert_no_room(connect(), {"open": {"copy_of": "w"}})
     assert_no_room(connect(), STEP, ballast(1, 64))
@@ -126,6 +126,21 @@ def test_a_match_plays_and_grows_while_nothing_new_is_let_in(server, connect):
     crater["brush"]["pose"] = {"x": -1e6}
     assert match.session.run(ballast(1000, 64), {"edit_mask": crater})[1].edited.cells > 300
     assert match.play(100).frames == 64
+
+
+def test_tenants_smaller_than_a_match_take_neither_its_frames_nor_its_bullets(server, connect):
+    match = Match(connect(), "w", movers=1000)
+    match.play(64)
+    tenants = [connect() for _ in range(20)]
+    for tenant in tenants:
+        tenant.run(STEP)
+    for id in range(1, 20):
+        for tenant in tenants:
+            tenant.call(ballast(id))
+        bullets = [{"id": 10_000 + 10 * id + n, "shape": 1} for n in range(10)]
+        match.session.run({"put_bodies": {"bodies": bullets}})
+        assert match.play(1).frames == 64
+    assert_no_room(tenants[0], ballast(99))
 
 
 def test_the_longest_history_gives_way_first(server, connect):
@@ -191,6 +206,6 @@ def test_what_others_hold_is_taken_back_when_a_match_grows(server, connect, way)
     load.wait_until(lambda: load.metric(server, "collide_memory_bytes") > 0.85 * MEMORY)
     for id in range(1000, 1016):
         load.wait_until(lambda: load.metric(server, "collide_memory_bytes") < 0.955 * MEMORY)
-        match.session.run(ballast(id, 32), STEP)
+        match.session.run(ballast(id, 30), STEP)
     load.wait_until(lambda: load.metric(server, "collide_memory_bytes") < 0.955 * MEMORY)
     assert match.play(10).frames == 27

@@ -5,6 +5,7 @@ import importlib.util
 import os
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -19,6 +20,9 @@ COLLIDE = BUILD / "bin" / "collide"
 
 @functools.cache
 def schema():
+    # Loading it a second time would replace the classes that the Python library relies on.
+    if loaded := sys.modules.get("collide.v1.collide_pb2"):
+        return loaded
     with tempfile.TemporaryDirectory() as out:
         proto = ["-I", ROOT / "proto", "collide/v1/collide.proto"]
         subprocess.run(["protoc", f"--python_out={out}", *proto], check=True)

@@ -5,12 +5,15 @@
 // Percentages of --max-memory-bytes. The first three are of what worlds hold, and so depend on no
 // request; the last is of all that is in use.
 #define NEW_WORLDS_PERCENT 80
-#define LONG_HISTORY_PERCENT 85
+#define GROWTH_PERCENT 85
 #define WORLDS_PERCENT 90
 #define REQUESTS_PERCENT 95
 
 // A match need leave only this, and the share of its own size that any headroom implies.
 #define MATCH_HEADROOM ((size_t)64 << 10)
+
+// An upload of up to this size is part of a tick: a volley of bullets, or a crater.
+#define TICK_UPLOAD_BYTES ((size_t)32 << 10)
 
 static size_t percent_of_memory(const Service *service, unsigned percent) {
     return MIN(service->limits.memory_bytes.most, TOO_MANY_BYTES) / 100 * percent;
@@ -65,18 +68,28 @@ bool memory_policy_admit_world(Service *service, bool may_evict, Error *error) {
                      NEW_WORLDS_PERCENT, service->limits.memory_bytes.most);
 }
 
-void memory_policy_limit_world(const Service *service, SharedWorld *shared, uint32_t command) {
+// A match with no frame is putting its world back.
+static size_t headroom_for_upload(const Service *service, SharedWorld *shared, size_t bytes) {
+    if (!shared_world_has_begun(shared)) {
+        return percent_of_memory(service, WORLDS_PERCENT - NEW_WORLDS_PERCENT);
+    }
+    if (bytes > TICK_UPLOAD_BYTES && world_summary(shared->world).frames > 0) {
+        return percent_of_memory(service, WORLDS_PERCENT - GROWTH_PERCENT);
+    }
+    return MATCH_HEADROOM;
+}
+
+void memory_policy_limit_world(const Service *service, SharedWorld *shared, uint32_t command,
+                               size_t bytes) {
     bool is_upload = command == COMMAND(PUT_SHAPES) || command == COMMAND(PUT_BODIES) ||
                      command == COMMAND(EDIT_MASK);
-    size_t headroom = shared_world_has_begun(shared)
-                          ? MATCH_HEADROOM
-                          : percent_of_memory(service, WORLDS_PERCENT - NEW_WORLDS_PERCENT);
-    budget_set_headroom(shared->budget, is_upload ? headroom : 0);
+    budget_set_headroom(shared->budget,
+                        is_upload ? headroom_for_upload(service, shared, bytes) : 0);
 }
 
 void memory_policy_trim_history(Service *service, SharedWorld *shared, uint32_t trimmed) {
     if (is_short(service, true)) {
-        trimmed += world_trim_history(shared->world, room_below(service, LONG_HISTORY_PERCENT),
+        trimmed += world_trim_history(shared->world, room_below(service, GROWTH_PERCENT),
                                       DEFAULT_HISTORY_FRAMES);
     }
     trimmed += world_trim_history(shared->world, room_below(service, WORLDS_PERCENT), 1);

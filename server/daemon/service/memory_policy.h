@@ -14,8 +14,9 @@ void memory_policy_fini(Service *service);
 // drops what nobody plays in.
 MUST_USE bool memory_policy_admit_world(Service *service, bool may_evict, Error *error);
 
-// Before a writer's command: sets how far its world may grow.
-void memory_policy_limit_world(const Service *service, SharedWorld *shared, uint32_t command);
+// Before a writer's command of so many bytes: sets how far its world may grow.
+void memory_policy_limit_world(const Service *service, SharedWorld *shared, uint32_t command,
+                               size_t bytes);
 
 // After a Step, which has itself dropped `trimmed` frames.
 void memory_policy_trim_history(Service *service, SharedWorld *shared, uint32_t trimmed);

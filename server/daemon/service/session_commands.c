@@ -132,7 +132,8 @@ static bool lend_world(Session *session, Call *call, uint32_t command) {
         return false;
     }
     if (call->world) {
-        memory_policy_limit_world(session->service, member->shared, command);
+        memory_policy_limit_world(session->service, member->shared, command,
+                                  batch_command_size(&session->exchange.batch));
     }
     return true;
 }

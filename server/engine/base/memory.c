@@ -101,7 +101,7 @@ static bool charge_one(Budget *budget, size_t size, size_t headroom) {
 static size_t headroom_of(const Budget *budget) {
     size_t headroom = atomic_load_explicit(&budget->headroom, memory_order_relaxed);
     size_t used = budget_used(budget);
-    return headroom > 0 && used > SMALL_BUDGET_BYTES ? MAX(headroom, used / HEADROOM_SHARE) : 0;
+    return headroom > 0 && used > SMALL_BUDGET_BYTES ? headroom + used / HEADROOM_SHARE : 0;
 }
 
 static bool charge(Budget *first, size_t size, Error *error) {

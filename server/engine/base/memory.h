@@ -45,7 +45,7 @@ bool budget_reclaim(Budget *budget);
 #define HEADROOM_SHARE 32
 
 // Unless `headroom` is 0, the budget outgrows SMALL_BUDGET_BYTES only while it leaves that much
-// free in each budget above it, and 1 / HEADROOM_SHARE of its own size. So of those that compete,
+// free in each budget above it, plus 1 / HEADROOM_SHARE of its own size. So of those that compete,
 // the largest is refused first: Choudhury and Hahne's dynamic threshold. NULL is ignored.
 void budget_set_headroom(Budget *budget, size_t headroom);
 

@@ -98,6 +98,10 @@ const PbCommand *batch_next(Batch *batch, Call *call, Work *work) {
     return command;
 }
 
+size_t batch_command_size(const Batch *batch) {
+    return (size_t)(batch->decoded.next - batch->reader.next);
+}
+
 uint32_t batch_answer(Batch *batch, Work *work) {
     if (work_ok(work)) {
         batch->reader = batch->decoded;

@@ -48,6 +48,9 @@ static inline bool batch_has_next(const Batch *batch) {
 // has failed already.
 MUST_USE const PbCommand *batch_next(Batch *batch, Call *call, Work *work);
 
+// The encoded size of the command that batch_next has just given.
+size_t batch_command_size(const Batch *batch);
+
 // Keeps the command's result, or if the work has failed puts the error in its place, and moves on.
 // Returns the command's number.
 uint32_t batch_answer(Batch *batch, Work *work);

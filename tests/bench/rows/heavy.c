@@ -1,5 +1,6 @@
 #include "rows/heavy.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
 #include "message/limits.h"
@@ -85,16 +86,20 @@ static void check_refusal(const Collide__V1__Error *error) {
     }
 }
 
+static void receive(Link *link) {
+    const Collide__V1__Response *response = link_receive_response(link);
+    check_refusal(response->error);
+    for (size_t i = 0; i < response->n_results; i++) {
+        if (response->results[i]->result_case == COLLIDE__V1__RESULT__RESULT_ERROR) {
+            check_refusal(response->results[i]->error);
+        }
+    }
+}
+
 __attribute__((noreturn)) static void repeat(Link *link, Bytes request) {
     for (;;) {
         write_fully(link_socket(link), request.data, request.size);
-        const Collide__V1__Response *response = link_receive_response(link);
-        check_refusal(response->error);
-        for (size_t i = 0; i < response->n_results; i++) {
-            if (response->results[i]->result_case == COLLIDE__V1__RESULT__RESULT_ERROR) {
-                check_refusal(response->results[i]->error);
-            }
-        }
+        receive(link);
     }
 }
 
@@ -122,4 +127,35 @@ void heavy_stop(const Heavy *heavy) {
     for (int i = 0; i < HEAVY_SESSIONS; i++) {
         process_stop(heavy->clients[i]);
     }
+}
+
+pid_t crowd_start(const Server *server, uint32_t count, Preparation *prepare) {
+    Link **links = allocate(count, sizeof(Link *));
+    Bytes *requests = allocate(count, sizeof *requests);
+    struct pollfd *sockets = allocate(count, sizeof *sockets);
+    for (uint32_t i = 0; i < count; i++) {
+        links[i] = link_new(server);
+        requests[i] = prepare(links[i], i);
+        sockets[i] = (struct pollfd){link_socket(links[i]), POLLIN, 0};
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        write_fully(sockets[i].fd, requests[i].data, requests[i].size);
+    }
+    pid_t crowd = process_fork();
+    while (crowd == 0) {
+        poll(sockets, count, -1);
+        for (uint32_t i = 0; i < count; i++) {
+            if (sockets[i].revents) {
+                receive(links[i]);
+                write_fully(sockets[i].fd, requests[i].data, requests[i].size);
+            }
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        link_free(links[i]);
+    }
+    free(links);
+    free(requests);
+    free(sockets);
+    return crowd;
 }

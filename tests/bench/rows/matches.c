@@ -173,26 +173,74 @@ void bench_whole_match(void) {
     process_stop(server.process);
 }
 
-void bench_fairness(void) {
-    BenchScene scene = scene_match();
-    Server server = server_start(1, NULL, NULL);
-    match_prepare_server(&server, &scene);
-    Game *match = match_new(&server, &scene, 0);
-    Heavy heavy = heavy_start(&server);
-
+static void report_fairness(const char *name, const char *measure, const Server *server,
+                            Game *match, double seconds) {
     double wall = wall_clock();
-    double used = cpu_clock(server.process);
-    Delays delays = play(&match, 1, settings.quick ? 0.2 : 12);
-    double busy = (cpu_clock(server.process) - used) / (wall_clock() - wall);
-    report_add((Row){"fairness",
-                     timing("a match's p99 beside 4 heavy sessions", delays.p99),
+    double used = cpu_clock(server->process);
+    Delays delays = play(&match, 1, settings.quick ? 0.2 : seconds);
+    double busy = (cpu_clock(server->process) - used) / (wall_clock() - wall);
+    report_add((Row){name,
+                     timing(measure, delays.p99),
                      BOUND_AT_MOST,
                      0.016,
                      {timing("p50", delays.p50),
                       timing("worst", delays.worst),
                       {"server's share of the core", busy, UNIT_RATIO}}});
+}
 
+// A bot of the first match, which casts rays across its past, and never rests.
+static Bytes prepare_reader(Link *link, uint32_t number) {
+    Collide__V1__Open *open = COMMAND(link, open);
+    open->world = (char[]){"match-0"};
+    open->read_only = true;
+    link_call(link);
+    Casts casts = casts_across(1000, 500, 1000, number + 1);
+    Collide__V1__Raycasts *rays = add_casts(link, &casts);
+    rays->at = new_moment(link, 0);
+    rays->at->clamp = true;
+    Bytes request = link_encode(link);
+    casts_fini(&casts);
+    return request;
+}
+
+// A tenant that has made one Step, and then asks again and again for the contacts of a pile.
+static Bytes prepare_tenant(Link *link, uint32_t number) {
+    (void)number;
+    BenchScene scene = scene_swarm(scaled(300));
+    for (uint32_t i = 0; i < scene.count; i++) {
+        scene.actors[i].x.range = scene.actors[i].y.range = 2;
+    }
+    upload_actors(link, &scene, 0, scene.count);
+    scene_fini(&scene);
+    COMMAND(link, step);
+    link_call(link);
+    for (uint32_t i = 0; i < 200; i++) {
+        Collide__V1__Nearest *nearest = COMMAND(link, nearest);
+        nearest->probe = NEW(link, probe);
+        nearest->probe->body = 1;
+    }
+    return link_encode(link);
+}
+
+void bench_fairness(void) {
+    BenchScene scene = scene_match();
+    Server server = server_start(1, NULL, NULL);
+    match_prepare_server(&server, &scene);
+    Game *match = match_new(&server, &scene, 0);
+
+    pid_t crowd = crowd_start(&server, scaled(200), prepare_reader);
+    report_fairness("fairness/readers", "a writer's p99 among 200 readers", &server, match, 4);
+    process_stop(crowd);
+
+    crowd = crowd_start(&server, scaled(300), prepare_tenant);
+    report_fairness("fairness/crowd", "a match's p99 beside 300 heavy sessions", &server, match,
+                    12);
+    process_stop(crowd);
+
+    Heavy heavy = heavy_start(&server);
+    report_fairness("fairness", "a match's p99 beside 4 heavy sessions", &server, match, 12);
     heavy_stop(&heavy);
+
     game_free(match);
     process_stop(server.process);
     scene_fini(&scene);
