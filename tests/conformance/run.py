@@ -12,6 +12,7 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import catalog  # noqa: E402
+import matches  # noqa: E402
 from adapter import Adapter  # noqa: E402
 from play import Play  # noqa: E402
 from support import wire  # noqa: E402
@@ -60,7 +61,7 @@ def failure_in(case, adapter, servers, local):
 
 
 def variants(adapter):
-    for name, template, values in catalog.cases():
+    for name, template, values in (*catalog.cases(), *matches.cases()):
         if template.get("local") != "only":
             yield name, template, values, False
         if template.get("local") and adapter.has_local:

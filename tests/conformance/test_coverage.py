@@ -37,5 +37,5 @@ def test_every_field_of_a_command_is_given_in_some_case():
     # The libraries' own business, or an option that not all of them have.
     exempt = {("open", "lease"), ("open", "with_history"), ("edit_mask", "tiles")}
     exempt |= {("savepoint", "source"), ("savepoint", "time"), ("rollback", "expect")}
-    exempt |= {("share", "after"), ("save", "epoch")}
+    exempt |= {("share", "after"), ("save", "epoch"), ("describe", "frame_times")}
     assert wanted - given == exempt

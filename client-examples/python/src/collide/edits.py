@@ -69,5 +69,9 @@ class EditedParts(tuple[Part, ...]):
 
     def commands(self, body: int) -> Iterator[pb.Command]:
         """What makes the edits again, to a body that has been put afresh."""
-        for (part, _, _), patch in self._tiles.items():
+        patches = [(part, patch) for (part, _, _), patch in self._tiles.items()]
+        # Even if the edits cancel out, the body must leave a shared shape: so one cell does change.
+        first_part, first = patches[0]
+        other = Patch(first.x, first.y, 1, 1, bytes([~first.data[0] & 0x80]))
+        for part, patch in [(first_part, other), *patches]:
             yield pb.Command(edit_mask=pb.EditMask(body=body, part=part, patch=patch.encode()))

@@ -92,6 +92,8 @@ class Mirror:
 
     def record(self, call: Call, result: pb.Result) -> None:
         """Follows a command that has succeeded."""
+        if call.kind == "remove_bodies":
+            self.timeline.record_removal(call.command.remove_bodies.ids)
         if isinstance(call, Change):
             for body, traits in call.traits:
                 body._accepted = traits

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from collide.call import Call
 from collide.results import ContactFlag
@@ -15,12 +15,13 @@ def _pairs(stepped: pb.Stepped) -> list[tuple[int, int]]:
     return [*packed, *((each.a, each.b) for each in contacts.contacts)]
 
 
-def _mend_events(stepped: pb.Stepped, last_answered: pb.Stepped) -> None:
+def _mend_events(stepped: pb.Stepped, last_answered: pb.Stepped, removed: set[int]) -> None:
     """The server compared it with a step that the game has never seen."""
     before = {frozenset(pair): pair for pair in _pairs(last_answered)}
     now = [frozenset(pair) for pair in _pairs(stepped)]
     # A pair that is there and has ended too is one whose body has respawned.
-    going_on = (before.keys() & now) - {frozenset((each.a, each.b)) for each in stepped.ended}
+    ended = {frozenset((each.a, each.b)) for each in stepped.ended}
+    going_on = {pair for pair in (before.keys() & now) - ended if removed.isdisjoint(pair)}
     for contact, pair in zip(stepped.contacts.contacts, now, strict=False):
         contact.began = pair not in going_on
     if flags := stepped.contacts.packed.flags:
@@ -45,6 +46,13 @@ class Timeline:
         self._answered = self._newest = -math.inf  # of the last answer, and of the last frame
         self._last_contacts = pb.Stepped()
         self._missed_events = False
+        self._removed: set[int] = set()  # since the last contacts
+
+    def record_removal(self, ids: Iterable[int]) -> None:
+        self._removed.update(ids)
+        contacts = self._last_contacts.contacts
+        if len(self._removed) > 4 * (len(contacts.contacts) + len(contacts.packed.a)):
+            self._removed &= {id for pair in _pairs(self._last_contacts) for id in pair}
 
     def prepare(self, calls: Sequence[Call]) -> None:
         """Gives each step its time. A new server would count from 0 again, and a shot from before
@@ -67,7 +75,8 @@ class Timeline:
         stepped.time = self.time = self._answered = self._sent.popleft()
         if step.HasField("contacts"):
             if self._missed_events:
-                _mend_events(stepped, self._last_contacts)
+                _mend_events(stepped, self._last_contacts, self._removed)
+            self._removed.clear()
             self._last_contacts, self._missed_events = stepped, False
 
     def resume(self, world: pb.WorldInfo) -> None:
