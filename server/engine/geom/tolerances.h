@@ -24,6 +24,8 @@ static inline double on_line_margin(double tolerance) {
 #define SHALLOW_SHARE 0.0625
 // Normals within 60 degrees stop the same motion. A surface that is merely grazed does not.
 #define SAME_WAY_COSINE 0.5
+// Whatever a cast takes notice of is within this many tolerances of its way.
+#define GRID_MARGIN 4
 
 // Turning sweeps. This share of the pieces' width is deep, if they are too small for the tolerance.
 #define TURN_DEEP_SHARE 0.25

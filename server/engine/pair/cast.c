@@ -15,6 +15,7 @@
 #include "pair/cast.h"
 
 #include "pair/depenetrate.h"
+#include "pair/grid_cast.h"
 #include "pair/nearest.h"
 #include "pair/side_touch.h"
 #include "pair/walk.h"
@@ -68,7 +69,8 @@ bool cast_starts_inside(const ShapePair *shapes, Impact *impact, Site *site) {
         return false;
     }
     Container container = {.rank = UINT64_MAX};
-    walk_around(&(Walk){consider_container, &container, shapes->tolerance, 0, 0}, shapes, VEC_ZERO);
+    walk_around(&(Walk){consider_container, &container, .limit = shapes->tolerance}, shapes,
+                VEC_ZERO);
     if (container.rank == UINT64_MAX) {
         return false;
     }
@@ -247,17 +249,36 @@ static void describe_hit(const LinearCast *cast, Impact *impact, Site *site) {
     }
 }
 
-bool cast_along(const ShapePair *shapes, const Path *path, Impact *impact, Site *site) {
-    LinearCast cast = {
+static LinearCast linear_cast(const ShapePair *shapes, const Path *path) {
+    return (LinearCast){
         .shapes = shapes,
         .path = *path,
         .margins = {shapes->tolerance, shapes->rounding, shape_is_point(shapes->a.shape)},
         .first.entry.distance = INFINITY,
     };
+}
+
+RayResult cast_on_piece(const ShapePair *shapes, const Path *path, const Region *piece,
+                        Impact *impact, Site *site) {
+    LinearCast cast = linear_cast(shapes, path);
+    DeepHit *hit = &cast.first;
+    hit->a = region_of_shape(shapes->a.shape);
+    hit->b = *piece;
+    PiecePair pieces = piece_pair_of(shapes, &hit->a, piece);
+    RayResult result = ray_classify(&pieces.difference, path, &cast.margins, &hit->entry);
+    if (result != RAY_HIT || hit->entry.corner || hit->entry.distance == 0) {
+        return result == RAY_CLEAR ? RAY_CLEAR : RAY_NEAR;
+    }
+    describe_hit(&cast, impact, site);
+    return RAY_HIT;
+}
+
+bool cast_along(const ShapePair *shapes, const Path *path, Impact *impact, Site *site) {
+    LinearCast cast = linear_cast(shapes, path);
     if (cast.path.length == 0) {
         return false;
     }
-    walk_along(&(Walk){visit_pieces, &cast, INFINITY, 0, 0}, shapes, &cast.path,
+    walk_along(&(Walk){visit_pieces, &cast, .limit = INFINITY}, shapes, &cast.path,
                2 * shapes->tolerance);
     impact->grazed = cast.margins.is_ray && cast.touches.count > 0;
     if (cast.shallows.count > 0) {
@@ -330,6 +351,12 @@ bool pair_cast(const Placed *a, Vec2 delta, const Placed *b, double tolerance, I
         if (!hit || !site) {
             return hit;
         }
+    } else if (shape_is_one_mask(b->shape) && !box_is_empty(a->shape->box)) {
+        GridResult result = grid_cast(a, delta, b, tolerance, impact, site, work);
+        if (result != GRID_UNSURE) {
+            return result == GRID_HIT;
+        }
+        *impact = (Impact){0};
     }
     ArenaMark mark = arena_mark(&work->scratch);
     ShapePair shapes;

@@ -56,7 +56,7 @@ static void consider(Walk *walk, const PiecePair *pieces) {
 
 static bool find(NearestSearch *nearest, const ShapePair *shapes, double limit) {
     nearest->distance = INFINITY;
-    walk_around(&(Walk){consider, nearest, limit, 0, 0}, shapes, nearest->offset);
+    walk_around(&(Walk){consider, nearest, .limit = limit}, shapes, nearest->offset);
     return nearest->distance < INFINITY;
 }
 

@@ -88,7 +88,8 @@ bool overlap_test_is_free(OverlapTest *test, const ShapePair *pairs, uint32_t co
     test->blockers.count = test->touches.count = 0;
     test->depth = 0;
     for (uint32_t i = 0; i < count; i++) {
-        Walk walk = {note, &(OverlapVisit){test, offset, thorough}, reach_of(&pairs[i]), 0, 0};
+        Walk walk = {note, &(OverlapVisit){test, offset, thorough}, reach_of(&pairs[i]),
+                     .is_budgeted = thorough};
         walk_around(&walk, &pairs[i], offset);
         test->steps += walk.steps;
         if (test->blockers.count > 0) {

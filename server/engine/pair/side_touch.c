@@ -67,7 +67,7 @@ void side_touches_gather(SideTouches *touches, Vec2 start, Vec2 delta, const Pla
                                   path_along((Vec2){0, 0}, delta),
                                   {shapes.tolerance, shapes.rounding, true},
                                   owner};
-        walk_along(&(Walk){gather, &search, INFINITY, 0, 0}, &shapes, &search.path,
+        walk_along(&(Walk){gather, &search, .limit = INFINITY}, &shapes, &search.path,
                    2 * shapes.tolerance);
     }
 }

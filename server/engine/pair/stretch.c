@@ -85,7 +85,7 @@ static bool add_pinches(Piercing *piercing) {
 
 static bool find_solid(Piercing *piercing) {
     const ShapePair *shapes = &piercing->shapes;
-    walk_along(&(Walk){visit_piece, piercing, INFINITY, 0, 0}, shapes, &piercing->path,
+    walk_along(&(Walk){visit_piece, piercing, .limit = INFINITY}, shapes, &piercing->path,
                2 * shapes->tolerance);
     // The last of these also sorts the intervals.
     if (!add_end(piercing, 0) || !add_end(piercing, piercing->path.length) ||

@@ -45,7 +45,7 @@ static void gather(Walk *walk, const PiecePair *pieces) {
 
 static void touches_gather(Touches *touches, const ShapePair *shapes, Vec2 offset, uint32_t owner) {
     TouchSearch search = {touches, offset, owner};
-    walk_around(&(Walk){gather, &search, shapes->tolerance, 0, 0}, shapes, offset);
+    walk_around(&(Walk){gather, &search, .limit = shapes->tolerance}, shapes, offset);
 }
 
 void touches_between(Touches *touches, const Placed *a, const Placed *b, double tolerance,

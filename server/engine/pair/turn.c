@@ -253,6 +253,29 @@ static void collect(Walk *walk, const PiecePair *pieces) {
     }
 }
 
+typedef struct Corridor {
+    const Path *path;
+    double width; // to each side
+    bool is_blocked;
+} Corridor;
+
+static void look_in_corridor(Walk *walk, const PiecePair *pieces) {
+    Corridor *corridor = walk->context;
+    Range stretch;
+    if (ray_interval(&pieces->difference, corridor->path, corridor->width, &stretch)) {
+        corridor->is_blocked = true;
+        walk_stop(walk);
+    }
+}
+
+// A box around a round or slanted piece meets many cells of a slope that the piece is far from.
+static bool comes_near(const ShapePair *shapes, const Path *path, double margin) {
+    Corridor corridor = {path, margin + 2 * shapes->tolerance, false};
+    walk_along(&(Walk){look_in_corridor, &corridor, .limit = INFINITY}, shapes, path,
+               corridor.width);
+    return corridor.is_blocked;
+}
+
 // Within a stretch of time, the shapes stay near the straight sweep of their poses at the middle.
 static void search(TurningSweep *sweep, Range times, int halvings) {
     const ShapePair *shapes = &sweep->shapes;
@@ -271,8 +294,12 @@ static void search(TurningSweep *sweep, Range times, int halvings) {
     sweep->may_halve =
         halvings < MOST_HALVINGS && margin + path.length > (reach_a + reach_b) * TURN_LEAST_MOTION;
     turn_to(sweep, middle);
-    walk_along(&(Walk){collect, sweep, INFINITY, 0, 0}, shapes, &path, margin + shapes->tolerance);
+    walk_along(&(Walk){collect, sweep, .limit = INFINITY}, shapes, &path,
+               margin + shapes->tolerance);
     if (sweep->may_halve && sweep->pairs.count > MOST_PAIRS) {
+        if (!comes_near(shapes, &path, margin)) {
+            return;
+        }
         search(sweep, (Range){times.low, middle}, halvings + 1);
         if (isinf(sweep->first_time) && work_ok(shapes->work)) {
             search(sweep, (Range){middle, times.high}, halvings + 1);

@@ -1,5 +1,7 @@
 #include "pair/walk.h"
 
+#include "shape/swath.h"
+
 typedef struct Descent {
     Walk *walk;
     const ShapePair *shapes;
@@ -12,6 +14,7 @@ typedef struct Descent {
 typedef struct Branch {
     const Region *region;
     Box box;
+    const Cells *window; // if set, the only squares of its mask that can matter
 } Branch;
 
 // The slab test: narrows `within` to where a coordinate that starts at 0 lies in [low, high].
@@ -54,18 +57,12 @@ static double half_perimeter(Box box) {
     return (box.max.x - box.min.x) + (box.max.y - box.min.y);
 }
 
-static void descend(const Descent *descent, const Branch *a, const Branch *b) {
+static void descend(const Descent *descent, const Branch *a, const Branch *b);
+
+static void open_one(const Descent *descent, const Branch *a, const Branch *b, bool opens_a) {
     const ShapePair *shapes = descent->shapes;
     Walk *walk = descent->walk;
-    if (a->region->is_piece && b->region->is_piece) {
-        PiecePair pieces = piece_pair_of(shapes, a->region, b->region);
-        if (spend(descent, 4 + pieces.difference.count)) {
-            walk->visit(walk, &pieces);
-        }
-        return;
-    }
-    bool opens_a = b->region->is_piece ||
-                   (!a->region->is_piece && half_perimeter(a->box) > half_perimeter(b->box));
+    const Cells *window = opens_a ? NULL : b->window;
     const Placed *placed = opens_a ? &shapes->a : &shapes->b;
     Region regions[MOST_CHILDREN];
     uint32_t count = region_open(placed->shape, opens_a ? a->region : b->region, regions);
@@ -76,6 +73,9 @@ static void descend(const Descent *descent, const Branch *a, const Branch *b) {
     double scores[MOST_CHILDREN];
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
+        if (window && cells_are_none(cells_intersection(regions[i].cells, *window))) {
+            continue;
+        }
         Box box = transform_box(&placed->transform, regions[i].box);
         double score = opens_a ? score_of(descent, box, b->box) : score_of(descent, a->box, box);
         if (score <= walk->limit) {
@@ -84,7 +84,7 @@ static void descend(const Descent *descent, const Branch *a, const Branch *b) {
                 children[at] = children[at - 1];
                 scores[at] = scores[at - 1];
             }
-            children[at] = (Branch){&regions[i], box};
+            children[at] = (Branch){&regions[i], box, window};
             scores[at] = score;
         }
     }
@@ -93,12 +93,64 @@ static void descend(const Descent *descent, const Branch *a, const Branch *b) {
     }
 }
 
+// The squares of b's mask whose boxes can score within the limit. False if that is not known.
+static bool find_window(const Descent *descent, const Branch *a, const Region *b, Cells *window) {
+    const ShapePair *shapes = descent->shapes;
+    const Path *path = &descent->path;
+    double margin = descent->margin + (descent->moves ? 0 : MAX(descent->walk->limit, 0));
+    Swath swath;
+    if (descent->walk->is_budgeted || shapes->b.transform.rotation.y != 0 ||
+        !swath_init(&swath, &shapes->b, b->member, box_move(a->box, path->start),
+                    vec_scale(path->direction, path->length), margin + shapes->rounding)) {
+        return false;
+    }
+    *window = swath_window(&swath, b->cells);
+    return true;
+}
+
+// Skips the levels at which a small shape is over one block of a large mask. The pairs of pieces
+// that are visited, and their order, are as if it had not.
+static void open_mask(const Descent *descent, const Branch *a, const Branch *b) {
+    const Placed *placed = &descent->shapes->b;
+    Cells window = b->window ? *b->window : (Cells){0};
+    if (!b->window && !find_window(descent, a, b->region, &window)) {
+        open_one(descent, a, b, false);
+        return;
+    }
+    uint32_t side = a->region->is_piece ? 1 : MAX(window.x1 - window.x0, window.y1 - window.y0);
+    Region region = *b->region;
+    if (!region_narrow(placed->shape, &region, window, 32 - (uint32_t)__builtin_clz(side | 1))) {
+        return;
+    }
+    bool a_comes_first =
+        !a->region->is_piece && region.level != b->region->level &&
+        half_perimeter(a->box) > half_perimeter(transform_box(&placed->transform, region.box));
+    open_one(descent, a, &(Branch){a_comes_first ? b->region : &region, b->box, &window}, false);
+}
+
+static void descend(const Descent *descent, const Branch *a, const Branch *b) {
+    if (a->region->is_piece && b->region->is_piece) {
+        PiecePair pieces = piece_pair_of(descent->shapes, a->region, b->region);
+        if (spend(descent, 4 + pieces.difference.count)) {
+            descent->walk->visit(descent->walk, &pieces);
+        }
+        return;
+    }
+    bool opens_a = b->region->is_piece ||
+                   (!a->region->is_piece && half_perimeter(a->box) > half_perimeter(b->box));
+    if (!opens_a && b->region->member && b->region->level > 1) {
+        open_mask(descent, a, b);
+    } else {
+        open_one(descent, a, b, opens_a);
+    }
+}
+
 static void start(const Descent *descent) {
     const ShapePair *shapes = descent->shapes;
     Region root_a = region_of_shape(shapes->a.shape);
     Region root_b = region_of_shape(shapes->b.shape);
-    Branch a = {&root_a, transform_box(&shapes->a.transform, root_a.box)};
-    Branch b = {&root_b, transform_box(&shapes->b.transform, root_b.box)};
+    Branch a = {&root_a, transform_box(&shapes->a.transform, root_a.box), NULL};
+    Branch b = {&root_b, transform_box(&shapes->b.transform, root_b.box), NULL};
     if (spend(descent, 2) && score_of(descent, a.box, b.box) <= descent->walk->limit) {
         descend(descent, &a, &b);
     }

@@ -45,6 +45,48 @@ Region region_of_member(const Shape *shape, const Member *member) {
     return root;
 }
 
+// The bit of mask_quarters for the block of `level` that holds square (x, y), with those quarters.
+static uint64_t find_quarter(const Mask *mask, uint32_t level, uint32_t x, uint32_t y,
+                             Fills *quarters) {
+    uint32_t above = level + 1;
+    *quarters = mask_quarters(mask, level, x >> above << above, y >> above << above);
+    return UINT64_C(1) << (x >> level & 1) << 2 * (y >> level & 1);
+}
+
+Region region_of_square(const Shape *shape, const Member *member, uint32_t i, uint32_t j) {
+    const Mask *mask = member->mask;
+    for (uint32_t level = 0; level < mask->top; level++) {
+        Fills quarters;
+        uint64_t own = find_quarter(mask, level, i, j, &quarters);
+        if (quarters.gaps) {
+            Region region;
+            region_set_block(&region, shape, member, level, i >> level << level,
+                             j >> level << level, quarters.gaps & own);
+            return region;
+        }
+    }
+    return region_of_member(shape, member);
+}
+
+bool region_narrow(const Shape *shape, Region *region, Cells window, uint32_t least_level) {
+    Cells cells = cells_intersection(region->cells, window);
+    if (cells_are_none(cells)) {
+        return false;
+    }
+    uint32_t differing = (cells.x0 ^ (cells.x1 - 1)) | (cells.y0 ^ (cells.y1 - 1));
+    uint32_t level = MAX(32 - (uint32_t)__builtin_clz(differing | 1), least_level);
+    if (level >= region->level) {
+        return true;
+    }
+    Fills quarters;
+    uint64_t own = find_quarter(region->member->mask, level, cells.x0, cells.y0, &quarters);
+    if (quarters.solid & quarters.gaps & own) {
+        region_set_block(region, shape, region->member, level, cells.x0 >> level << level,
+                         cells.y0 >> level << level, true);
+    }
+    return quarters.solid & own;
+}
+
 static Region region_of_node(const Shape *shape, const BvhNode *node) {
     if (node->children) {
         return (Region){.box = node->box, .children = node->children};

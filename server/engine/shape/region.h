@@ -20,6 +20,14 @@ typedef struct Region {
 Region region_of_shape(const Shape *shape);
 Region region_of_member(const Shape *shape, const Member *member);
 
+// The piece of a mask that holds square (i, j), which is not empty.
+Region region_of_square(const Shape *shape, const Member *member, uint32_t i, uint32_t j);
+
+// Goes straight down from a mask's block that is no piece to a smaller one, of `least_level` or
+// above, that is none either, if one holds all that the block has of `window`. False if that is
+// empty.
+MUST_USE bool region_narrow(const Shape *shape, Region *region, Cells window, uint32_t least_level);
+
 // The regions within one that is not a piece. Returns how many.
 uint32_t region_open(const Shape *shape, const Region *region, Region children[MOST_CHILDREN]);
 

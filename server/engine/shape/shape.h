@@ -60,6 +60,11 @@ static inline bool shape_is_point(const Shape *shape) {
     return shape->convex.count == 1 && shape->convex.radius == 0;
 }
 
+// With a solid cell, and nothing else.
+static inline bool shape_is_one_mask(const Shape *shape) {
+    return !box_is_empty(shape->box) && shape->tree->children == 0 && shape->members->mask;
+}
+
 // Starts to fetch its box and its reach.
 static inline void shape_prefetch_outline(const Shape *shape) {
     prefetch(shape, offsetof(Shape, members));
