@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/radix.h"
-#include "index/hilbert.h"
 #include "index/join.h"
 #include "index/kernel_avx2.h"
 #include "index/kinetic.h"
+#include "index/order.h"
 #include "index/walk.h"
 #include "support/random.h"
 #include "support/test.h"
@@ -77,7 +77,7 @@ static Forest *forest_new(Distribution layout, uint32_t count, Random *random, W
         entries[i] = (TreeEntry){bounds_around(forest->boxes[i], forest->tree.origin), i,
                                  category_of_item(i)};
     }
-    const uint32_t *order = hilbert_order(entries, count, work);
+    const uint32_t *order = tree_order(entries, count, work);
     ck_assert(order && tree_reserve(&forest->tree, count + count / 8, NULL, &work->error) &&
               tree_build(&forest->tree, entries, order, count, work));
     return forest;

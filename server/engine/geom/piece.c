@@ -166,6 +166,8 @@ bool piece_clip(const Piece *piece, const Path *path, double margin, Chord *chor
     if (piece->count == 2 && radius < 0) {
         return false;
     }
+    Range within = {-INFINITY, INFINITY};
+    uint32_t entry_edge = 0;
     uint32_t exit_edge = 0;
     for (uint32_t i = 0; i < piece->count; i++) {
         double room = radius - height_above(piece, i, path->start);
@@ -177,14 +179,15 @@ bool piece_clip(const Piece *piece, const Path *path, double margin, Chord *chor
             continue;
         }
         double distance = room / rate;
-        double entry = rate < 0 ? distance : -INFINITY;
-        double exit = rate < 0 ? INFINITY : distance;
-        chord->edge = entry > chord->entry ? i : chord->edge;
-        chord->entry = MAX(entry, chord->entry);
-        exit_edge = exit < chord->exit ? i : exit_edge;
-        chord->exit = MIN(exit, chord->exit);
+        // It is an entry if the rate is negative, else an exit. A branch would often be
+        // mispredicted.
+        double entry = MIN(distance, copysign(INFINITY, -rate));
+        double exit = MAX(distance, copysign(INFINITY, -rate));
+        entry_edge = entry > within.low ? i : entry_edge;
+        exit_edge = exit < within.high ? i : exit_edge;
+        within = (Range){MAX(entry, within.low), MIN(exit, within.high)};
     }
-    chord->normal = piece->normals[chord->edge];
+    *chord = (Chord){within.low, within.high, piece->normals[entry_edge], entry_edge};
     if (piece->count > 2 && !(chord->entry < chord->exit)) {
         return false;
     }

@@ -1,7 +1,7 @@
-// A bounding volume hierarchy (BVH): a packed Hilbert R-tree, eight wide, with no pointers in it.
+// A bounding volume hierarchy (BVH): a packed R-tree, eight wide, with no pointers in it.
 // Its items lie in an array, eight to a leaf, and an item's index there is its "place". Each level
 // above is an array (a "row") of the boxes of the nodes below, so lane j of node i covers node
-// 8i + j. Any order of items is correct; one that keeps neighbours together (hilbert.h) is fast.
+// 8i + j. Any order of items is correct; one that keeps neighbours together (order.h) is fast.
 // Moving an item refits boxes and never changes the order, so the tree reports how far it has
 // degraded, and its owner decides when to rebuild it.
 //

@@ -65,21 +65,28 @@ void walk_init_near(TreeWalk *walk, Box box, Categories wanted, const Work *work
     walk->entered = 0;
 }
 
+static void aim_slab(Slab *slab, double delta) {
+    float rate = 1 / (float)delta;
+    slab->enter_rate = rate * (1 - 2 * FLOAT_SLACK);
+    slab->leave_rate = rate * (1 + 2 * FLOAT_SLACK);
+    slab->backwards = signbit(delta);
+}
+
 void walk_init_along(TreeWalk *walk, Box box, Vec2 delta, Categories wanted, const Work *work) {
     walk->next = work->simd ? next_along_avx2 : next_along;
     walk->box = box;
     walk->wanted = wanted;
     walk->delta = delta;
     walk->is_along = true;
+    aim_slab(&walk->query.path.x, delta.x);
+    aim_slab(&walk->query.path.y, delta.y);
     walk->entered = 0;
 }
 
-static Slab slab_of(float min, float max, double delta) {
-    float sides[2] = {min, max};
-    bool backwards = signbit(delta);
-    float rate = 1 / (float)delta;
-    return (Slab){sides[!backwards], sides[backwards], rate * (1 - 2 * FLOAT_SLACK),
-                  rate * (1 + 2 * FLOAT_SLACK), backwards};
+static void place_slab(Slab *slab, float min, float max) {
+    const float sides[] = {min, max};
+    slab->front = sides[!slab->backwards];
+    slab->back = sides[slab->backwards];
 }
 
 bool walk_start(TreeWalk *walk, const Tree *tree) {
@@ -90,8 +97,8 @@ bool walk_start(TreeWalk *walk, const Tree *tree) {
     walk->is_choosy = contents & ~walk->wanted;
     Bounds bounds = bounds_around(walk->box, tree->origin);
     if (walk->is_along) {
-        walk->query.path.x = slab_of(bounds.min_x, bounds.max_x, walk->delta.x);
-        walk->query.path.y = slab_of(bounds.min_y, bounds.max_y, walk->delta.y);
+        place_slab(&walk->query.path.x, bounds.min_x, bounds.max_x);
+        place_slab(&walk->query.path.y, bounds.min_y, bounds.max_y);
     } else {
         walk->query.bounds = bounds;
     }

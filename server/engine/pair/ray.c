@@ -33,6 +33,16 @@ static bool crosses(const Piece *piece, const Path *path, const Chord *chord,
            (margins->is_ray || piece_width(piece, chord->normal) <= 2 * margins->tolerance);
 }
 
+// The piece holds the triangles from the chord to its furthest point on each side. So a path that
+// has gone far enough along the chord is deep, which saves clipping it again.
+static bool is_plainly_deep(const Path *path, const Chord *chord, Range aside,
+                            const RayMargins *margins) {
+    double greatest_size = 2 * margins->rounding / ROUNDING;
+    double gone = MIN((chord->exit - chord->entry) / 2, path->length - chord->entry);
+    return chord->entry > margins->tolerance &&
+           gone * MIN(-aside.low, aside.high) > 4 * margins->tolerance * greatest_size;
+}
+
 RayResult ray_classify(const Piece *piece, const Path *path, const RayMargins *margins,
                        RayEntry *entry) {
     double tolerance = margins->tolerance;
@@ -47,9 +57,10 @@ RayResult ray_classify(const Piece *piece, const Path *path, const RayMargins *m
     if (aside.low >= -needed || aside.high <= needed || !piece_clip(piece, path, 0, &chord)) {
         return RAY_NEAR;
     }
-    Chord core;
+    Chord core = chord;
     bool deep =
-        piece_clip(piece, path, -tolerance, &core) && core.entry < path->length && core.exit > 0;
+        is_plainly_deep(path, &chord, aside, margins) ||
+        (piece_clip(piece, path, -tolerance, &core) && core.entry < path->length && core.exit > 0);
     if (!deep && !crosses(piece, path, &chord, margins)) {
         return RAY_NEAR;
     }

@@ -3,6 +3,11 @@
 
 #include "query/trace.h"
 
+static inline Box trace_grow_box(const Trace *trace, Box box) {
+    Box swept = box_union(box, box_move(box, trace->delta));
+    return box_grow(box, selection_margin(trace->selection, swept));
+}
+
 // A box at the probe's start that, moved along with it, meets every body that the probe touches.
 static inline Box trace_box(const Trace *trace) {
     const Placed *placed = &trace->placed;
@@ -14,8 +19,7 @@ static inline Box trace_box(const Trace *trace) {
         box = box_grow(box_of_point(placed->transform.position),
                        placed->shape->reach * transform_scale(&placed->transform));
     }
-    Box swept = box_union(box, box_move(box, trace->delta));
-    return box_grow(box, selection_margin(trace->selection, swept));
+    return trace_grow_box(trace, box);
 }
 
 // The passages in the selection's timeline that the probe may touch, by id and then in order, in

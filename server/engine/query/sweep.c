@@ -43,27 +43,36 @@ typedef struct RayBatch {
     const PackedHits *hits;
 } RayBatch;
 
+static void store_hit(const PackedHits *hits, uint32_t index, const Hit *hit) {
+    hits->body[index] = hit->body;
+    hits->fraction[index] = hit->fraction;
+    hits->normal_x[index] = hit->normal.x;
+    hits->normal_y[index] = hit->normal.y;
+    hits->part[index] = hit->feature.part;
+    hits->flags[index] = hit->flags;
+}
+
 static void cast_chunk(void *context, uint32_t chunk, Work *work) {
     const RayBatch *batch = context;
     const Rays *rays = batch->rays;
-    const PackedHits *hits = batch->hits;
-    Trace trace = batch->trace;
     uint32_t first = chunk * RAYS_PER_CHUNK;
     uint32_t end = first + MIN(RAYS_PER_CHUNK, rays->count - first);
-    for (uint32_t i = first; i < end && work_poll(work, 10); i++) {
-        Vec2 start = {rays->start_x[i], rays->start_y[i]};
-        trace.placed.transform.position = vec_add(rays->origin, start);
-        trace.delta = vec_sub((Vec2){rays->end_x[i], rays->end_y[i]}, start);
-        Hit hit;
-        if (!trace_first(&trace, &hit, work)) {
-            hit = (Hit){.fraction = 1};
+    Trace traces[MOST_TOGETHER];
+    for (uint32_t i = 0; i < MIN(end - first, MOST_TOGETHER); i++) {
+        traces[i] = batch->trace;
+    }
+    for (; first < end && work_poll(work, 4 * MOST_TOGETHER); first += MOST_TOGETHER) {
+        uint32_t count = MIN(end - first, MOST_TOGETHER);
+        for (uint32_t i = 0, ray = first; i < count; i++, ray++) {
+            Vec2 start = {rays->start_x[ray], rays->start_y[ray]};
+            traces[i].placed.transform.position = vec_add(rays->origin, start);
+            traces[i].delta = vec_sub((Vec2){rays->end_x[ray], rays->end_y[ray]}, start);
         }
-        hits->body[i] = hit.body;
-        hits->fraction[i] = hit.fraction;
-        hits->normal_x[i] = hit.normal.x;
-        hits->normal_y[i] = hit.normal.y;
-        hits->part[i] = hit.feature.part;
-        hits->flags[i] = hit.flags;
+        Hit hits[MOST_TOGETHER];
+        trace_first_together(traces, count, hits, work);
+        for (uint32_t i = 0; i < count; i++) {
+            store_hit(batch->hits, first + i, &hits[i]);
+        }
     }
 }
 

@@ -32,20 +32,20 @@ static Hit hit_on(const Body *body, const Impact *impact, const Site *site) {
     return hit;
 }
 
-static bool cast_at(const Trace *trace, const Body *body, Impact *impact, Hit *hit, Work *work) {
-    Site site;
-    Site *wanted = trace->brief ? NULL : &site;
-    if (!pair_sweep(&trace->placed, &(Motion){trace->delta, .turn_a = trace->turn}, &body->placed,
-                    trace->selection->tolerance, impact, wanted, work)) {
-        return false;
-    }
-    *hit = hit_on(body, impact, wanted);
-    return true;
+static inline bool cast_at(const Trace *trace, const Body *body, Impact *impact, Site *site,
+                           Work *work) {
+    return pair_sweep(&trace->placed, &(Motion){trace->delta, .turn_a = trace->turn}, &body->placed,
+                      trace->selection->tolerance, impact, trace->brief ? NULL : site, work);
 }
 
 bool trace_body(const Trace *trace, const Body *body, Hit *hit, Work *work) {
     Impact impact;
-    return cast_at(trace, body, &impact, hit, work);
+    Site site;
+    bool met = cast_at(trace, body, &impact, &site, work);
+    if (met) {
+        *hit = hit_on(body, &impact, trace->brief ? NULL : &site);
+    }
+    return met;
 }
 
 bool trace_passages(const Trace *trace, const Passages *passages, Hit *hit, Work *work) {
@@ -162,13 +162,16 @@ static double visit(void *context, const Body *body) {
         return tracer->limit;
     }
     Impact impact;
-    Hit hit;
-    bool met = cast_at(trace, body, &impact, &hit, tracer->work);
+    Site site;
+    bool met = cast_at(trace, body, &impact, &site, tracer->work);
     if (UNLIKELY(impact.grazed) && !note_graze(tracer, passage_at_rest(body))) {
         return -1;
     }
-    bool counts = met && !(impact.inside && trace->skip_inside) && is_wanted(tracer, &hit) &&
-                  confirm(tracer, body, trace->delta, &impact, &hit);
+    if (!met || impact.fraction > tracer->limit || (impact.inside && trace->skip_inside)) {
+        return tracer->limit;
+    }
+    Hit hit = hit_on(body, &impact, trace->brief ? NULL : &site);
+    bool counts = is_wanted(tracer, &hit) && confirm(tracer, body, trace->delta, &impact, &hit);
     return counts && !record(tracer, &hit) ? -1 : tracer->limit;
 }
 
@@ -253,6 +256,9 @@ static bool record_joint(Tracer *tracer, const Joint *joint) {
 }
 
 static bool record_joints(Tracer *tracer) {
+    if (LIKELY(tracer->grazed.count < 2)) {
+        return work_ok(tracer->work);
+    }
     Joints joints = {0};
     bool going = joints_find(tracer->trace, &tracer->grazed, tracer->limit, &joints, tracer->work);
     for (uint32_t i = 0; going && i < joints.count; i++) {
@@ -277,7 +283,7 @@ static bool run(Tracer *tracer) {
     } else if (!passages_find(trace, &tracer->passages, tracer->work) || !visit_passages(tracer)) {
         return false;
     }
-    return tracer->grazed.count < 2 ? work_ok(tracer->work) : record_joints(tracer);
+    return record_joints(tracer);
 }
 
 bool trace_first(const Trace *trace, Hit *hit, Work *work) {
@@ -287,6 +293,28 @@ bool trace_first(const Trace *trace, Hit *hit, Work *work) {
     bool found = run(&tracer) && tracer.hits.count > 0;
     arena_rewind(&work->scratch, mark);
     return found;
+}
+
+void trace_first_together(const Trace *traces, uint32_t count, Hit *hits, Work *work) {
+    ArenaMark mark = arena_mark(&work->scratch);
+    const Selection *selection = traces->selection;
+    Placed centred = traces->placed;
+    centred.transform.position = VEC_ZERO;
+    Box box = placed_box(&centred);
+    Tracer tracers[MOST_TOGETHER];
+    BoxCast casts[MOST_TOGETHER];
+    for (uint32_t i = 0; i < count; i++) {
+        const Trace *trace = &traces[i];
+        hits[i] = (Hit){.fraction = 1};
+        tracers[i] =
+            (Tracer){trace, .first_only = true, .limit = 1, .hits = {&hits[i], 0, 1}, .work = work};
+        casts[i] = (BoxCast){trace_grow_box(trace, box_move(box, trace->placed.transform.position)),
+                             trace->delta, &tracers[i]};
+    }
+    view_trace_together(selection->view, selection_kinds(selection), casts, count, visit, work);
+    for (uint32_t i = 0; i < count && record_joints(&tracers[i]); i++) {
+    }
+    arena_rewind(&work->scratch, mark);
 }
 
 bool trace_all(const Trace *trace, Hits *hits, Work *work) {

@@ -31,6 +31,10 @@ typedef struct Trace {
 // The hit with the least (fraction, body). False for a miss, or if the work has failed.
 bool trace_first(const Trace *trace, Hit *hit, Work *work);
 
+// The same for up to MOST_TOGETHER traces that differ only in their position and delta, and neither
+// turn nor have a timeline. A miss is body 0 at fraction 1.
+void trace_first_together(const Trace *traces, uint32_t count, Hit *hits, Work *work);
+
 // One hit for each body, or each stretch, in that order.
 MUST_USE bool trace_all(const Trace *trace, Hits *hits, Work *work);
 

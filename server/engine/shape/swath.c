@@ -38,7 +38,8 @@ static inline Box swath_box(const Swath *swath) {
 
 // The square that a coordinate lies in, kept within the two given.
 static inline uint32_t square_at(double coordinate, double least, double most) {
-    return (uint32_t)(int64_t)MIN(MAX(coordinate, least), most);
+    double above = MAX(coordinate, least);
+    return (uint32_t)(int64_t)MIN(above, most);
 }
 
 Cells swath_window(const Swath *swath, Cells within) {
@@ -103,12 +104,18 @@ static ALWAYS_INLINE bool scan_rows(const Scan *scan, const MaskNode *node, uint
     if (!work_poll(scan->work, 1 + count / 4)) {
         return false;
     }
-    for (; count > 0; count--, row += scan->goes_up ? UINT32_MAX : 1) {
+    // The columns that it covers in the first row, and how they shift from row to row.
+    double side = 1U << level;
+    Range along = line_over((Range){row * side, row * side + side}, scan->start.y, scan->half.y,
+                            scan->slopes.x, scan->start.x);
+    along = (Range){along.low - scan->half.x, along.high + scan->half.x};
+    double shift = (scan->goes_up ? -side : side) * scan->slopes.x;
+    Range ends = {cells.x0, cells.x1 - 1};
+    uint32_t step = scan->goes_up ? UINT32_MAX : 1;
+    for (double rows = 0; count > 0; count--, row += step, rows++) {
         uint64_t bits = row_bits(scan, node, level, cells.x0, row);
-        Range band = {row << level, (row + 1) << level};
-        Range along = line_over(band, scan->start.y, scan->half.y, scan->slopes.x, scan->start.x);
-        uint32_t left = square_at(along.low - scan->half.x, cells.x0, cells.x1 - 1) >> level;
-        uint32_t right = square_at(along.high + scan->half.x, cells.x0, cells.x1 - 1) >> level;
+        uint32_t left = square_at(along.low + rows * shift, ends.low, ends.high) >> level;
+        uint32_t right = square_at(along.high + rows * shift, ends.low, ends.high) >> level;
         bits &= UINT64_MAX << left % columns & UINT64_MAX >> (63 - right % columns);
         while (bits) {
             uint32_t column =

@@ -126,14 +126,6 @@ static ALWAYS_INLINE Candidate *offer(PairBatch *batch, const BodyRecord pair[2]
     return candidate;
 }
 
-static inline BodyRecord fetch_record(const View *view, Slot slot) {
-    BodyRecord record = view_record(view, slot);
-    prefetch(record.position, 1);
-    prefetch(record.oriented, sizeof *record.oriented);
-    prefetch(record.props, sizeof *record.props);
-    return record;
-}
-
 static void offer_discrete(void *context, const ItemPair *pairs, uint32_t count, Work *work) {
     PairBatch *batch = context;
     const View *view = batch->candidates->view;
@@ -148,8 +140,8 @@ static void offer_discrete(void *context, const ItemPair *pairs, uint32_t count,
             flush(batch, work);
         }
         if (i < count) {
-            pair[0] = fetch_record(view, pairs[i].a);
-            pair[1] = fetch_record(view, pairs[i].b);
+            pair[0] = view_fetch_record(view, pairs[i].a);
+            pair[1] = view_fetch_record(view, pairs[i].b);
         }
     }
     work_spend(work, count);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "index/hilbert.h"
+#include "index/order.h"
 #include "world/view_cache.h"
 
 // What sorting the tree costs for each body, in leaves entered.
@@ -109,7 +109,7 @@ static bool reserve_memory(DynamicTree *dynamic, Budget *budget, Error *error) {
 static bool build(DynamicTree *dynamic, const TreeInput *input, Budget *budget, Work *work) {
     Tree *tree = &dynamic->tree;
     uint32_t count = input->count;
-    const uint32_t *order = hilbert_order(input->entries, count, work);
+    const uint32_t *order = tree_order(input->entries, count, work);
     if (!order || !tree_reserve(tree, count + count / 16, budget, &work->error) ||
         !tree_build(tree, input->entries, order, count, work) ||
         !reserve_memory(dynamic, budget, &work->error)) {

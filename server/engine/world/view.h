@@ -67,6 +67,19 @@ void view_search(const View *view, Kinds kinds, Box box, double limit, BodyVisit
 void view_trace(const View *view, Kinds kinds, Box box, Vec2 delta, double limit,
                 BodyVisitor *visit, void *context, Work *work);
 
+typedef struct BoxCast {
+    Box box;
+    Vec2 delta;
+    void *context; // for the visitor
+} BoxCast;
+
+#define MOST_TOGETHER 16
+
+// The same for several boxes, each with a limit of 1. They take turns, so that the memory which one
+// waits for comes while the others work.
+void view_trace_together(const View *view, Kinds kinds, const BoxCast *casts, uint32_t count,
+                         BodyVisitor *visit, Work *work);
+
 // All that is known of a body. Its pointers last as long as the view.
 typedef struct BodyDetails {
     Body body;

@@ -111,6 +111,15 @@ static inline BodyRecord view_record(const View *view, Slot slot) {
                         state_props(state, slot), slot};
 }
 
+// The same, and starts to fetch them.
+static inline BodyRecord view_fetch_record(const View *view, Slot slot) {
+    BodyRecord record = view_record(view, slot);
+    prefetch(record.position, 1);
+    prefetch(record.oriented, sizeof *record.oriented);
+    prefetch(record.props, sizeof *record.props);
+    return record;
+}
+
 static inline const Shape *record_shape(const BodyRecord *record, const View *view) {
     const Shape *shape = record->oriented->shape;
     return LIKELY(shape) ? shape : state_edited_shape(view->state, record->props->id);

@@ -3,37 +3,11 @@
 #include "world/view_private.h"
 
 typedef struct ViewSearch {
-    const View *view;
     TreeWalk walk;
-    double limit; // negative once the search is over
-    BodyVisitor *visit;
-    void *context;
-    Work *work;
+    const Tree *tree; // the one in hand, or NULL past the last
+    Slot slot;        // the last that it came to
+    double limit;     // negative once the search is over
 } ViewSearch;
-
-static inline void offer(ViewSearch *search, Slot slot) {
-    Body body;
-    view_read(search->view, slot, &body);
-    search->limit = search->visit(search->context, &body);
-}
-
-static inline void visit_tree(ViewSearch *search, const Tree *tree) {
-    const View *view = search->view;
-    TreeWalk *walk = &search->walk;
-    if (!walk_start(walk, tree)) {
-        return;
-    }
-    while (search->limit >= 0) {
-        Slot slot = walk_next(walk, search->limit);
-        if (!work_poll(search->work, walk->entered + 1) || slot == NO_ITEM) {
-            break;
-        }
-        walk->entered = 0;
-        if (tree == view->dynamic_tree || view_is_static(view, slot)) {
-            offer(search, slot);
-        }
-    }
-}
 
 // Holds the body, at any angle, from the view's earlier frame to its later one. If the body does
 // not get from one to the other, that is more than enough.
@@ -47,7 +21,7 @@ static Box rough_box(const View *view, Slot slot, const Shape *shape) {
     return box_grow(box, shape->reach * scale);
 }
 
-static bool is_within_limit(const ViewSearch *search, Box box) {
+static inline bool is_within_limit(const ViewSearch *search, Box box) {
     const TreeWalk *walk = &search->walk;
     Box offsets = box_difference(box, walk->box);
     offsets = box_grow(offsets, (box_magnitude(box) + box_magnitude(walk->box)) * ROUNDING);
@@ -60,29 +34,64 @@ static bool is_within_limit(const ViewSearch *search, Box box) {
            box_support(offsets, vec_right(walk->delta)) >= 0;
 }
 
-static void visit_each(ViewSearch *search) {
-    const View *view = search->view;
-    for (Slot slot = NO_SLOT; search->limit >= 0 && view_next_dynamic(view, &slot, search->work);) {
+static bool scan_on(ViewSearch *search, const View *view, Work *work) {
+    while (!box_is_empty(search->walk.box) && view_next_dynamic(view, &search->slot, work)) {
+        Slot slot = search->slot;
         const Shape *shape = state_shape(view->state, slot);
         if (search->walk.wanted >> category_of(state_props(view->state, slot)) & 1 &&
             !box_is_empty(shape->box) && is_within_limit(search, rough_box(view, slot, shape))) {
-            offer(search, slot);
+            return true;
         }
+    }
+    return false;
+}
+
+static inline void start_dynamic(ViewSearch *search, const View *view) {
+    const Tree *tree = view->dynamic_tree;
+    search->tree = tree && walk_start(&search->walk, tree) ? tree : NULL;
+    search->slot = NO_SLOT;
+}
+
+static inline void start(ViewSearch *search, const View *view, double limit) {
+    search->limit = limit;
+    search->tree = view->static_tree;
+    if (view->static_tree->count == 0 || !walk_start(&search->walk, view->static_tree)) {
+        start_dynamic(search, view);
     }
 }
 
-static inline void run(ViewSearch *search, const View *view, double limit, BodyVisitor *visit,
-                       void *context, Work *work) {
-    search->view = view;
-    search->limit = limit;
-    search->visit = visit;
-    search->context = context;
-    search->work = work;
-    visit_tree(search, view->static_tree);
-    if (view->dynamic_tree) {
-        visit_tree(search, view->dynamic_tree);
-    } else if (!box_is_empty(search->walk.box)) {
-        visit_each(search);
+// Goes on to the next body to offer. False if there is none.
+static ALWAYS_INLINE bool advance(ViewSearch *search, const View *view, Work *work) {
+    TreeWalk *walk = &search->walk;
+    if (search->limit < 0) {
+        return false;
+    }
+    while (search->tree) {
+        search->slot = walk_next(walk, search->limit);
+        bool is_dynamic = search->tree == view->dynamic_tree;
+        if (!work_poll(work, walk->entered + 1)) {
+            return false;
+        }
+        walk->entered = 0;
+        if (search->slot != NO_ITEM) {
+            if (is_dynamic || view_is_static(view, search->slot)) {
+                return true;
+            }
+        } else if (is_dynamic) {
+            return false;
+        } else {
+            start_dynamic(search, view);
+        }
+    }
+    return !view->dynamic_tree && scan_on(search, view, work);
+}
+
+static void run(ViewSearch *search, const View *view, double limit, BodyVisitor *visit,
+                void *context, Work *work) {
+    for (start(search, view, limit); advance(search, view, work);) {
+        Body body;
+        view_read(view, search->slot, &body);
+        search->limit = visit(context, &body);
     }
 }
 
@@ -98,4 +107,37 @@ void view_trace(const View *view, Kinds kinds, Box box, Vec2 delta, double limit
     ViewSearch search;
     walk_init_along(&search.walk, box, delta, categories_of(kinds), work);
     run(&search, view, limit, visit, context, work);
+}
+
+// Each round takes every search to its next body, then reads those bodies, then visits them. So
+// what one stage prefetches has come by the next.
+void view_trace_together(const View *view, Kinds kinds, const BoxCast *casts, uint32_t count,
+                         BodyVisitor *visit, Work *work) {
+    ViewSearch searches[MOST_TOGETHER];
+    Body bodies[MOST_TOGETHER];
+    uint32_t going[MOST_TOGETHER];
+    Categories wanted = categories_of(kinds);
+    for (uint32_t i = 0; i < count; i++) {
+        walk_init_along(&searches[i].walk, casts[i].box, casts[i].delta, wanted, work);
+        start(&searches[i], view, 1);
+        going[i] = i;
+    }
+    while (count > 0) {
+        uint32_t left = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            ViewSearch *search = &searches[going[i]];
+            if (advance(search, view, work)) {
+                view_fetch_record(view, search->slot);
+                going[left++] = going[i];
+            }
+        }
+        count = left;
+        for (uint32_t i = 0; i < count; i++) {
+            view_read(view, searches[going[i]].slot, &bodies[i]);
+            prefetch(bodies[i].placed.shape + 1, 2 * sizeof(Vec2[8]));
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            searches[going[i]].limit = visit(casts[going[i]].context, &bodies[i]);
+        }
+    }
 }

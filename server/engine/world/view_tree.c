@@ -1,5 +1,5 @@
 // Builds a BVH over a view's bodies.
-#include "index/hilbert.h"
+#include "index/order.h"
 #include "world/view_private.h"
 
 // An origin is chosen from a few positions, so that one body parked far away is unlikely to matter.
@@ -91,7 +91,7 @@ bool view_build_tree(const View *view, const Slot *slots, uint32_t count, bool w
             (TreeEntry){bounds, slots[i], category_of(state_props(view->state, slots[i]))};
         kept += !bounds_are_empty(bounds);
     }
-    const uint32_t *order = work_ok(work) ? hilbert_order(entries, kept, work) : NULL;
+    const uint32_t *order = work_ok(work) ? tree_order(entries, kept, work) : NULL;
     bool built = order && tree_build(tree, entries, order, kept, work);
     arena_rewind(&work->scratch, mark);
     return built;
