@@ -39,6 +39,11 @@ static inline Vec2 vec_advance(Vec2 start, Vec2 step, double times) {
     return (Vec2){start.x + step.x * times, start.y + step.y * times};
 }
 
+// Axis by axis.
+static inline Vec2 vec_times(Vec2 a, Vec2 b) {
+    return (Vec2){a.x * b.x, a.y * b.y};
+}
+
 static inline double vec_dot(Vec2 a, Vec2 b) {
     return a.x * b.x + a.y * b.y;
 }

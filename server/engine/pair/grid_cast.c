@@ -40,26 +40,6 @@ static bool enters_cleanly(AxisApproach face, AxisApproach other) {
            is_clear_of_sides(other, (face.gap + face.clearance) * rate);
 }
 
-// What clipping the ray to the square's block comes to, if the mask is not turned.
-static void hit_upright_side(const GridCast *cast, bool is_column, uint32_t square) {
-    const Transform *frame = &cast->b->transform;
-    const Member *member = cast->b->shape->members;
-    const Part *part = &cast->b->shape->parts[member->part];
-    Vec2 apart = vec_sub(frame->position, cast->a->transform.position);
-    Path path = path_along(VEC_ZERO, cast->delta);
-    bool backwards = (is_column ? cast->swath.delta.x : cast->swath.delta.y) < 0;
-    double line = square + backwards;
-    double outward = backwards ? 1 : -1;
-    Vec2 side = {apart.x + (part->mask.corner.x + part->mask.cell.x * line) * frame->stretch.x,
-                 apart.y + (part->mask.corner.y + part->mask.cell.y * line) * frame->stretch.y};
-    double distance = is_column ? side.x / path.direction.x : side.y / path.direction.y;
-    *cast->impact = (Impact){
-        .fraction = path_fraction(&path, distance),
-        .normal = transform_direction(frame, is_column ? (Vec2){outward, 0} : (Vec2){0, outward}),
-        .part = member->part,
-    };
-}
-
 static RayResult try_piece(const GridCast *cast, const Region *region) {
     ArenaMark mark = arena_mark(&cast->work->scratch);
     ShapePair shapes;
@@ -81,10 +61,6 @@ static GridResult settle_plain(const GridCast *cast, AxisApproach x, AxisApproac
     bool is_column = x.gap * y.run > y.gap * x.run;
     if (!enters_cleanly(is_column ? x : y, is_column ? y : x)) {
         return GRID_UNSURE;
-    }
-    if (!cast->site && vec_equal(cast->b->transform.rotation, (Vec2){1, 0})) {
-        hit_upright_side(cast, is_column, is_column ? i : j);
-        return GRID_HIT;
     }
     Region block = region_of_square(shape, shape->members, i, j);
     return try_piece(cast, &block) == RAY_HIT ? GRID_HIT : GRID_UNSURE;
@@ -124,12 +100,19 @@ GridResult grid_cast(const Placed *a, Vec2 delta, const Placed *b, double tolera
                      Site *site, Work *work) {
     GridCast cast = {a, delta, b, tolerance, .impact = impact, .site = site, GRID_MISS, work};
     bool is_ray = shape_is_point(a->shape) && vec_is_zero(a->shape->convex.points[0]);
-    Placed near = *b;
-    near.transform.position = vec_sub(b->transform.position, a->transform.position);
-    Transform centred = {VEC_ZERO, a->transform.rotation, a->transform.stretch};
-    Box box = is_ray ? (Box){0} : transform_box(&centred, a->shape->box);
+    if (is_ray && !site && grid_suits_rays(b)) {
+        GridRay ray = {a->transform.position, delta, .result = GRID_UNSURE};
+        grid_walk_rays(&ray, 1, b, tolerance, work);
+        if (ray.result != GRID_UNSURE) {
+            *impact = ray.result == GRID_HIT ? ray.impact : *impact;
+            return ray.result;
+        }
+    }
+    Transform near = a->transform;
+    near.position = vec_sub(near.position, b->transform.position);
+    Grid grid = grid_of(b, b->shape->members);
     double margin = GRID_MARGIN * MAX(tolerance, rounding_between(a, b));
-    if (!swath_init(&cast.swath, &near, b->shape->members, box, delta, margin)) {
+    if (!swath_init(&cast.swath, &grid, transform_box(&near, a->shape->box), delta, margin)) {
         return GRID_UNSURE;
     }
     swath_scan(&cast.swath, b->shape->members->mask, is_ray ? settle_ray : give_up, &cast, work);

@@ -3,13 +3,7 @@
 // to the bit.
 #pragma once
 
-#include "pair/pair.h"
-
-typedef enum GridResult {
-    GRID_UNSURE,
-    GRID_MISS,
-    GRID_HIT,
-} GridResult;
+#include "pair/grid_ray.h"
 
 // As pair_cast, for a `b` that is one mask.
 GridResult grid_cast(const Placed *a, Vec2 delta, const Placed *b, double tolerance, Impact *impact,

@@ -98,10 +98,14 @@ static bool find_window(const Descent *descent, const Branch *a, const Region *b
     const ShapePair *shapes = descent->shapes;
     const Path *path = &descent->path;
     double margin = descent->margin + (descent->moves ? 0 : MAX(descent->walk->limit, 0));
+    if (descent->walk->is_budgeted || shapes->b.transform.rotation.y != 0) {
+        return false;
+    }
+    Grid grid = grid_of(&shapes->b, b->member);
+    Box box = box_move(a->box, vec_sub(path->start, shapes->b.transform.position));
     Swath swath;
-    if (descent->walk->is_budgeted || shapes->b.transform.rotation.y != 0 ||
-        !swath_init(&swath, &shapes->b, b->member, box_move(a->box, path->start),
-                    vec_scale(path->direction, path->length), margin + shapes->rounding)) {
+    if (!swath_init(&swath, &grid, box, vec_scale(path->direction, path->length),
+                    margin + shapes->rounding)) {
         return false;
     }
     *window = swath_window(&swath, b->cells);

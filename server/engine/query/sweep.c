@@ -41,6 +41,7 @@ typedef struct RayBatch {
     const Rays *rays;
     Trace trace;
     const PackedHits *hits;
+    Ground ground;
 } RayBatch;
 
 static void store_hit(const PackedHits *hits, uint32_t index, const Hit *hit) {
@@ -57,19 +58,17 @@ static void cast_chunk(void *context, uint32_t chunk, Work *work) {
     const Rays *rays = batch->rays;
     uint32_t first = chunk * RAYS_PER_CHUNK;
     uint32_t end = first + MIN(RAYS_PER_CHUNK, rays->count - first);
-    Trace traces[MOST_TOGETHER];
-    for (uint32_t i = 0; i < MIN(end - first, MOST_TOGETHER); i++) {
-        traces[i] = batch->trace;
-    }
     for (; first < end && work_poll(work, 4 * MOST_TOGETHER); first += MOST_TOGETHER) {
         uint32_t count = MIN(end - first, MOST_TOGETHER);
+        GridRay group[MOST_TOGETHER];
         for (uint32_t i = 0, ray = first; i < count; i++, ray++) {
             Vec2 start = {rays->start_x[ray], rays->start_y[ray]};
-            traces[i].placed.transform.position = vec_add(rays->origin, start);
-            traces[i].delta = vec_sub((Vec2){rays->end_x[ray], rays->end_y[ray]}, start);
+            group[i].start = vec_add(rays->origin, start);
+            group[i].delta = vec_sub((Vec2){rays->end_x[ray], rays->end_y[ray]}, start);
+            group[i].result = GRID_UNSURE;
         }
         Hit hits[MOST_TOGETHER];
-        trace_first_together(traces, count, hits, work);
+        trace_first_together(&batch->trace, &batch->ground, group, count, hits, work);
         for (uint32_t i = 0; i < count; i++) {
             store_hit(batch->hits, first + i, &hits[i]);
         }
@@ -87,15 +86,18 @@ bool query_rays(const View *view, const Rays *rays, const Filter *filter, Packed
         .flags = result_alloc(work, rays->count, sizeof *hits->flags),
     };
     Selection selection = selection_of(view, filter, &(Probe){.asker = rays->asker});
-    Placed placed = {shape_round(rays->radius, work), transform_at(rays->origin)};
+    Placed placed = {shape_round(rays->radius, work), transform_at(VEC_ZERO)};
     RayBatch batch = {
         rays,
         {.selection = &selection,
          .placed = placed,
          .skip_inside = rays->skip_inside,
          .brief = true},
-        hits,
+        .hits = hits,
     };
+    if (rays->radius == 0 && rays->count >= MOST_TOGETHER) {
+        batch.ground = trace_find_ground(&selection, work);
+    }
     uint32_t chunks = rays->count / RAYS_PER_CHUNK + (rays->count % RAYS_PER_CHUNK != 0);
     return work_ok(work) && work_split(work, chunks, cast_chunk, &batch);
 }

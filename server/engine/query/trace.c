@@ -1,10 +1,17 @@
 #include "query/trace.h"
 
+#include <assert.h>
+
 #include "base/sort.h"
 #include "pair/nearest.h"
 #include "pair/stretch.h"
 #include "query/joint.h"
 #include "query/passage.h"
+
+// Fixed bodies are offered first, and a level that is a mask has few others.
+#define GROUND_CANDIDATES 16
+
+static_assert(MOST_TOGETHER <= MOST_GRID_RAYS, "a group of rays walks a grid at once");
 
 typedef struct Tracer {
     const Trace *trace;
@@ -13,6 +20,7 @@ typedef struct Tracer {
     Hits hits;         // in scratch memory; with `first_only`, the caller's room for one
     Passages passages; // in a timeline, all that are near the way
     Passages grazed;
+    uint32_t settled; // a body that has been tried already, or 0
     Work *work;
 } Tracer;
 
@@ -158,7 +166,7 @@ static bool note_graze(Tracer *tracer, Passage passage) {
 static double visit(void *context, const Body *body) {
     Tracer *tracer = context;
     const Trace *trace = tracer->trace;
-    if (!selection_admits(trace->selection, body)) {
+    if (body->id == tracer->settled || !selection_admits(trace->selection, body)) {
         return tracer->limit;
     }
     Impact impact;
@@ -295,24 +303,71 @@ bool trace_first(const Trace *trace, Hit *hit, Work *work) {
     return found;
 }
 
-void trace_first_together(const Trace *traces, uint32_t count, Hit *hits, Work *work) {
-    ArenaMark mark = arena_mark(&work->scratch);
-    const Selection *selection = traces->selection;
-    Placed centred = traces->placed;
-    centred.transform.position = VEC_ZERO;
-    Box box = placed_box(&centred);
+typedef struct GroundSearch {
+    const Selection *selection;
+    Ground *ground;
+    uint32_t offered;
+    uint32_t admitted;
+} GroundSearch;
+
+static double consider_ground(void *context, const Body *body) {
+    GroundSearch *search = context;
+    Body *best = &search->ground->body;
+    if (selection_admits(search->selection, body)) {
+        search->admitted++;
+        if (grid_suits_rays(&body->placed) && vec_is_zero(body->one_way) &&
+            (best->id == 0 || body->placed.shape->reach > best->placed.shape->reach)) {
+            *best = *body;
+        }
+    }
+    return ++search->offered < GROUND_CANDIDATES ? INFINITY : -1;
+}
+
+Ground trace_find_ground(const Selection *selection, Work *work) {
+    Ground ground = {.is_alone = false};
+    GroundSearch search = {selection, &ground, 0, 0};
+    view_search(selection->view, selection_kinds(selection), (Box){0}, INFINITY, consider_ground,
+                &search, work);
+    ground.is_alone = search.admitted == 1 && search.offered < GROUND_CANDIDATES;
+    return ground;
+}
+
+void trace_first_together(const Trace *model, const Ground *ground, GridRay *rays, uint32_t count,
+                          Hit *hits, Work *work) {
+    const Selection *selection = model->selection;
+    if (ground->body.id != 0) {
+        grid_walk_rays(rays, count, &ground->body.placed, selection->tolerance, work);
+    }
+    Trace traces[MOST_TOGETHER];
     Tracer tracers[MOST_TOGETHER];
     BoxCast casts[MOST_TOGETHER];
+    Box box = placed_box(&model->placed);
+    uint32_t left = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const Trace *trace = &traces[i];
-        hits[i] = (Hit){.fraction = 1};
-        tracers[i] =
-            (Tracer){trace, .first_only = true, .limit = 1, .hits = {&hits[i], 0, 1}, .work = work};
-        casts[i] = (BoxCast){trace_grow_box(trace, box_move(box, trace->placed.transform.position)),
-                             trace->delta, &tracers[i]};
+        const GridRay *ray = &rays[i];
+        bool is_settled = ray->result != GRID_UNSURE;
+        bool is_hit = ray->result == GRID_HIT && !(ray->impact.inside && model->skip_inside);
+        hits[i] = is_hit ? hit_on(&ground->body, &ray->impact, NULL) : (Hit){.fraction = 1};
+        if (is_settled && ground->is_alone) {
+            continue;
+        }
+        Trace *trace = &traces[left];
+        *trace = *model;
+        trace->placed.transform.position = ray->start;
+        trace->delta = ray->delta;
+        tracers[left] = (Tracer){trace,
+                                 .first_only = true,
+                                 .limit = hits[i].fraction,
+                                 .hits = {&hits[i], is_hit, 1},
+                                 .settled = is_settled ? ground->body.id : 0,
+                                 .work = work};
+        casts[left] = (BoxCast){trace_grow_box(trace, box_move(box, ray->start)), ray->delta,
+                                hits[i].fraction, &tracers[left]};
+        left++;
     }
-    view_trace_together(selection->view, selection_kinds(selection), casts, count, visit, work);
-    for (uint32_t i = 0; i < count && record_joints(&tracers[i]); i++) {
+    ArenaMark mark = arena_mark(&work->scratch);
+    view_trace_together(selection->view, selection_kinds(selection), casts, left, visit, work);
+    for (uint32_t i = 0; i < left && record_joints(&tracers[i]); i++) {
     }
     arena_rewind(&work->scratch, mark);
 }

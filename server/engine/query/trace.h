@@ -2,6 +2,7 @@
 // span several bodies are here: watertight walls, normals at seams, and one-way sides.
 #pragma once
 
+#include "pair/grid_ray.h"
 #include "query/result.h"
 #include "query/selection.h"
 
@@ -31,9 +32,19 @@ typedef struct Trace {
 // The hit with the least (fraction, body). False for a miss, or if the work has failed.
 bool trace_first(const Trace *trace, Hit *hit, Work *work);
 
-// The same for up to MOST_TOGETHER traces that differ only in their position and delta, and neither
-// turn nor have a timeline. A miss is body 0 at fraction 1.
-void trace_first_together(const Trace *traces, uint32_t count, Hit *hits, Work *work);
+// The level's tiles: a mask that many rays are quicker to meet all at once than through the index.
+typedef struct Ground {
+    Body body;     // 0 if there is none
+    bool is_alone; // the selection has no other body
+} Ground;
+
+Ground trace_find_ground(const Selection *selection, Work *work);
+
+// trace_first, for up to MOST_TOGETHER copies of a brief trace at the origin, each with another
+// start and delta. They neither turn nor have a timeline, and only points may have a ground. A miss
+// is body 0 at fraction 1.
+void trace_first_together(const Trace *model, const Ground *ground, GridRay *rays, uint32_t count,
+                          Hit *hits, Work *work);
 
 // One hit for each body, or each stretch, in that order.
 MUST_USE bool trace_all(const Trace *trace, Hits *hits, Work *work);

@@ -1,35 +1,5 @@
 #include "shape/swath.h"
 
-// Doubles count squares exactly, and to a small part of one, up to here.
-#define MOST_SQUARES 0x1p44
-
-// A swath that runs along an axis is given this slope to it.
-#define LEAST_SLOPE 0x1p-100
-
-bool swath_init(Swath *swath, const Placed *placed, const Member *member, Box box, Vec2 delta,
-                double margin) {
-    const Transform *frame = &placed->transform;
-    Vec2 corner = placed->shape->parts[member->part].mask.corner;
-    Vec2 cell = placed->shape->parts[member->part].mask.cell;
-    Vec2 back = {frame->rotation.x, -frame->rotation.y};
-    Vec2 start = vec_rotate(vec_sub(box_centre(box), frame->position), back);
-    Vec2 way = vec_rotate(delta, back);
-    Vec2 size = box_size(box);
-    Vec2 half = {(fabs(back.x) * size.x + fabs(back.y) * size.y) / 2 + margin,
-                 (fabs(back.y) * size.x + fabs(back.x) * size.y) / 2 + margin};
-    Vec2 rate = {1 / (frame->stretch.x * cell.x), 1 / (frame->stretch.y * cell.y)};
-    double lead = member->mask->smooth ? 0.5 : 0; // of the squares over the cells
-    *swath = (Swath){{(start.x - corner.x * frame->stretch.x) * rate.x + lead,
-                      (start.y - corner.y * frame->stretch.y) * rate.y + lead},
-                     {way.x * rate.x, way.y * rate.y},
-                     {half.x * fabs(rate.x), half.y * fabs(rate.y)}};
-    double extent = (fabs(start.x) + fabs(start.y) + fabs(way.x) + fabs(way.y) + half.x + half.y) *
-                        (fabs(rate.x) + fabs(rate.y)) +
-                    fabs(swath->start.x) + fabs(swath->start.y) + 1;
-    swath->half = vec_add(swath->half, (Vec2){extent * ROUNDING, extent * ROUNDING});
-    return extent < MOST_SQUARES;
-}
-
 static inline Box swath_box(const Swath *swath) {
     Vec2 end = vec_add(swath->start, swath->delta);
     Box box = box_union(box_of_point(swath->start), box_of_point(end));
@@ -144,8 +114,9 @@ static bool scan_tile(const Scan *scan, const MaskNode *node) {
 
 bool swath_scan(const Swath *swath, const Mask *mask, SquareVisitor *visit, void *context,
                 Work *work) {
+    // One that runs along an axis gets a slope too slight to matter.
     Vec2 delta = swath->delta;
-    double least = (fabs(delta.x) + fabs(delta.y) + 1) * LEAST_SLOPE;
+    double least = (fabs(delta.x) + fabs(delta.y) + 1) * 0x1p-100;
     delta = (Vec2){copysign(MAX(fabs(delta.x), least), delta.x),
                    copysign(MAX(fabs(delta.y), least), delta.y)};
     Scan scan = {mask,

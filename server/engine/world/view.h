@@ -70,12 +70,13 @@ void view_trace(const View *view, Kinds kinds, Box box, Vec2 delta, double limit
 typedef struct BoxCast {
     Box box;
     Vec2 delta;
+    double limit;
     void *context; // for the visitor
 } BoxCast;
 
 #define MOST_TOGETHER 16
 
-// The same for several boxes, each with a limit of 1. They take turns, so that the memory which one
+// The same for several boxes. They take turns, so that the memory which one
 // waits for comes while the others work.
 void view_trace_together(const View *view, Kinds kinds, const BoxCast *casts, uint32_t count,
                          BodyVisitor *visit, Work *work);

@@ -119,7 +119,7 @@ void view_trace_together(const View *view, Kinds kinds, const BoxCast *casts, ui
     Categories wanted = categories_of(kinds);
     for (uint32_t i = 0; i < count; i++) {
         walk_init_along(&searches[i].walk, casts[i].box, casts[i].delta, wanted, work);
-        start(&searches[i], view, 1);
+        start(&searches[i], view, casts[i].limit);
         going[i] = i;
     }
     while (count > 0) {
