@@ -487,3 +487,18 @@ TEST(a_copy_forgets_the_ids_that_its_level_does_not_have) {
     collide_world_free(match);
     collide_world_free(level);
 }
+
+TEST_IN_BOTH_HOMES(an_edit_that_changes_no_cell_leaves_a_body_its_shared_shape) {
+    server_start(NULL);
+    CollideWorld *world = new_world((CollideOptions){0});
+    collide_put_shape(world, 7, (CollidePart[]){soil()}, 1);
+    collide_put_body(world, &(CollideBody){.id = 1, .shape = 7});
+    dig(world, 1, 9, true);
+    collide_remove_shape(world, 7);
+    ASSERT_FAILS(collide_sync(world, &error), COLLIDE_CONFLICT);
+    ck_assert_uint_eq(error.id, 7);
+    server_kill();
+    server_start(NULL);
+    ck_assert_uint_eq(fetch_bodies(world)->bodies[0]->shape, 7);
+    collide_world_free(world);
+}

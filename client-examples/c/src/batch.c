@@ -185,6 +185,13 @@ static void confirm(const SyncBatch *batch, size_t index, Mirror *mirror) {
     if (draft) {
         draft_accept(draft);
     }
+    for (size_t i = 0; command->kind == KIND(REMOVE_SHAPES) && i < command->id_count; i++) {
+        TableEntry *shape = entry_of(batch, command, i);
+        if (shape) {
+            draft_forget_accepted(&shape->draft);
+            entry_table_mark(command->table, shape, CHANGE_NOTHING);
+        }
+    }
     bool is_outdated = false;
     for (size_t i = 0; (command->changes & CHANGES_OF_DRAFT) && i < command->id_count; i++) {
         TableEntry *entry = entry_of(batch, command, i);
@@ -260,9 +267,10 @@ static void refuse_entry(SyncBatch *batch, const BatchCommand *command, size_t i
                          Mirror *mirror) {
     TableEntry *entry = entry_of(batch, command, index);
     if (command->kind == KIND(REMOVE_SHAPES)) {
-        // A body that the mirror does not know, of a copied level, still has it.
+        // A body still has it: one of a copied level, or one whose edit changed no cell.
         ((uint32_t *)batch->ids.data)[command->first_id + index] = 0;
-        if (entry) {
+        if (entry && !entry->draft.wanted) {
+            draft_take_back(&entry->draft);
             entry->hides_original = false;
         }
     } else if (entry && entry->is_original) {

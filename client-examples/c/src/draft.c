@@ -16,10 +16,15 @@ void draft_replace(Draft *draft, void *message) {
     draft->upload = 0;
 }
 
-void draft_accept(Draft *draft) {
+void draft_forget_accepted(Draft *draft) {
     if (draft->accepted != draft->wanted) {
         message_free(draft->accepted);
     }
+    draft->accepted = NULL;
+}
+
+void draft_accept(Draft *draft) {
+    draft_forget_accepted(draft);
     draft->accepted = draft->wanted;
 }
 

@@ -28,5 +28,8 @@ static inline void draft_note_upload(Draft *draft, uint64_t upload) {
 void draft_replace(Draft *draft, void *message);
 void draft_accept(Draft *draft);
 
+// The server has no message now.
+void draft_forget_accepted(Draft *draft);
+
 // Afterwards `wanted` is NULL if the server has taken none.
 void draft_take_back(Draft *draft);

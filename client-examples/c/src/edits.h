@@ -15,9 +15,9 @@ typedef struct EditedTile {
 typedef struct Edits {
     uint64_t geometry; // the one that they were made to; see TableEntry
     Vector tiles;      // of EditedTile
-    // A body of a copied level may have had any shape that the game had put in place of the
-    // level's.
-    CollidePutShapes *shapes; // those, at the first edit; or NULL
+    // The uploaded shape that the body had. One of a copied level may have had any that the game
+    // had put in place of the level's.
+    CollidePutShapes *shapes; // as at the first edit; or NULL
     uint64_t began;           // orders the first edits of all bodies
 } Edits;
 

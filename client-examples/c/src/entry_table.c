@@ -89,7 +89,8 @@ void entry_table_mark(EntryTable *table, TableEntry *entry, unsigned changes) {
 
 void entry_table_start_over(EntryTable *table) {
     for (TableEntry *entry = NULL; (entry = entry_table_next(table, entry));) {
-        unsigned changes = CHANGE_WHOLE | (entry->hides_original ? CHANGE_REMOVE : 0) |
+        bool is_removed = entry->hides_original || (entry->draft.accepted && !entry->draft.wanted);
+        unsigned changes = CHANGE_WHOLE | (is_removed ? CHANGE_REMOVE : 0) |
                            (entry->is_original && entry->is_placed ? CHANGE_POSITION : 0) |
                            (entry->origin == ORIGIN_UNKNOWN ? CHANGE_ORIGIN : 0);
         entry_table_mark(table, entry, changes);

@@ -72,7 +72,7 @@ static inline const Edits *entry_edits(const TableEntry *body) {
 }
 
 static inline bool entry_is_needed(const TableEntry *entry) {
-    return entry->draft.wanted || entry->hides_original ||
+    return entry->draft.wanted || entry->draft.accepted || entry->hides_original ||
            (entry->is_original &&
             (entry->is_placed || entry->last_move != 0 || entry_is_edited(entry)));
 }

@@ -133,10 +133,14 @@ bool mirror_put_body(Mirror *mirror, const Collide__V1__Body *body, CollideError
     return entry && (!body->pose || mirror_set_pose(mirror, entry, body->pose, error));
 }
 
-static void remove_entry(EntryTable *table, uint32_t id) {
+static void remove_entry(const Mirror *mirror, EntryTable *table, uint32_t id) {
     TableEntry *entry = entry_table_find(table, id);
     if (entry) {
-        draft_fini(&entry->draft);
+        draft_replace(&entry->draft, NULL);
+        // The server may refuse to remove a shape, so what it last took stays until it has.
+        if (table == &mirror->bodies) {
+            draft_forget_accepted(&entry->draft);
+        }
         entry->pose = (CollidePose)COLLIDE__V1__POSE__INIT;
         entry->first_move = entry->last_move = 0;
         edits_free(entry->edits);
@@ -152,7 +156,7 @@ static bool remove_id(Mirror *mirror, EntryTable *table, uint32_t id, CollideErr
     if (mirror->is_copy && id != 0 && !level_find_or_add(mirror, table, id)) {
         return failure_of_memory(error);
     }
-    remove_entry(table, id);
+    remove_entry(mirror, table, id);
     return true;
 }
 
@@ -164,7 +168,7 @@ bool mirror_remove_body(Mirror *mirror, uint32_t id, CollideError *error) {
 static TableEntry *next_user(const Mirror *mirror, uint32_t shape, TableEntry *body) {
     while ((body = entry_table_next(&mirror->bodies, body))) {
         const Collide__V1__Body *message = body->draft.wanted;
-        if (message && message->shape == shape) {
+        if (message && message->shape == shape && !entry_edits(body)) {
             break;
         }
     }
@@ -172,7 +176,11 @@ static TableEntry *next_user(const Mirror *mirror, uint32_t shape, TableEntry *b
 }
 
 bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error) {
-    const TableEntry *user = id != 0 ? next_user(mirror, id, NULL) : NULL;
+    TableEntry *user = id != 0 ? next_user(mirror, id, NULL) : NULL;
+    // Only the server knows whether an unanswered edit has taken a body off its shape.
+    while (user && entry_is_edited(user)) {
+        user = next_user(mirror, id, user);
+    }
     if (user) {
         failure_set(error, COLLIDE_CONFLICT, "body %" PRIu32 " still has shape %" PRIu32, user->id,
                     id);
@@ -182,18 +190,14 @@ bool mirror_remove_shape(Mirror *mirror, uint32_t id, CollideError *error) {
     return remove_id(mirror, &mirror->shapes, id, error);
 }
 
-// The uploaded shape may be replaced or removed later, and the edited body must not follow it.
-static bool give_own_parts(Mirror *mirror, const TableEntry *body, CollideError *error) {
-    Collide__V1__Body own = *(Collide__V1__Body *)body->draft.wanted;
-    const TableEntry *entry = entry_table_find(&mirror->shapes, own.shape);
-    const CollideShape *shape = entry ? entry->draft.wanted : NULL;
-    if (!shape) {
-        return true;
-    }
-    own.shape = 0;
-    own.n_parts = shape->n_parts;
-    own.parts = shape->parts;
-    return mirror_put_body(mirror, &own, error);
+// The body's uploaded shape may be replaced or removed later, and its edits must not follow that.
+static bool copy_shape_of(const Mirror *mirror, const Collide__V1__Body *body, PendingEdit *edit,
+                          CollideError *error) {
+    TableEntry *entry = entry_table_find(&mirror->shapes, body->shape);
+    CollideShape *shape = entry ? entry->draft.wanted : NULL;
+    CollidePutShapes put = {.n_shapes = 1, .shapes = &shape};
+    return !shape ||
+           (edit->shapes = message_adopt(&collide__v1__put_shapes__descriptor, &put, NULL, error));
 }
 
 bool mirror_begin_edit(Mirror *mirror, PendingEdit *edit, CollideError *error) {
@@ -204,14 +208,16 @@ bool mirror_begin_edit(Mirror *mirror, PendingEdit *edit, CollideError *error) {
     if (!body) {
         return true;
     }
-    if (body->draft.wanted && !entry_is_edited(body) && !give_own_parts(mirror, body, error)) {
-        return false;
-    }
     const Collide__V1__Body *message = body->draft.wanted;
+    const Edits *edits = entry_edits(body);
     edit->geometry = body->edited_geometry = body->geometry;
-    edit->is_blind = body->is_original || (message && message->shape != 0);
-    return !body->is_original || entry_edits(body) ||
-           level_copy_shapes(mirror, &edit->shapes, error);
+    if (!message) {
+        edit->is_blind = body->is_original;
+        return edits || level_copy_shapes(mirror, &edit->shapes, error);
+    }
+    bool copied = edits || copy_shape_of(mirror, message, edit, error);
+    edit->is_blind = message->shape != 0 && !(edits ? edits->shapes : edit->shapes);
+    return copied;
 }
 
 bool mirror_end_edit(Mirror *mirror, PendingEdit *edit, const CollideEdited *edited,
@@ -265,7 +271,7 @@ void mirror_accept(Mirror *mirror, EntryTable *table, TableEntry *entry) {
 static void go_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
     draft_take_back(&entry->draft);
     if (!entry->draft.wanted && (entry->origin == ORIGIN_GAME || entry->hides_original)) {
-        remove_entry(table, entry->id);
+        remove_entry(mirror, table, entry->id);
         return;
     }
     if (!entry->draft.wanted) { // the level's is still there

@@ -54,8 +54,7 @@ typedef struct PendingEdit {
     CollidePutShapes *shapes; // owned; for Edits
 } PendingEdit;
 
-// Completes an edit that has its body and part. It may change the body, so changes must be gathered
-// afterwards.
+// Completes an edit that has its body and part.
 bool mirror_begin_edit(Mirror *mirror, PendingEdit *edit, CollideError *error);
 
 // Remembers its answer. If memory runs out, the world is reset to what was remembered.

@@ -87,7 +87,7 @@ enum {
 CollideTicket collide_step(CollideWorld *world, const CollideStep *query);
 
 // Paints a body's mask, and collide_edited tells what changed. Like a step, it is never sent twice,
-// and fails its sync if it fails. A body of an uploaded shape first gets parts of its own.
+// and fails its sync if it fails.
 CollideTicket collide_edit_mask(CollideWorld *world, const CollideEditMask *edit);
 
 // Each geometric query of the protocol has a function of its name, and so has each kind of answer:
