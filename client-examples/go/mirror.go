@@ -4,7 +4,6 @@ package collide
 // not take is stale again, and goes out ahead of the next call.
 
 import (
-	"cmp"
 	"slices"
 
 	pb "collide/collidepb"
@@ -83,11 +82,11 @@ type body struct {
 	flipX, flipY bool
 	gone         bool
 	inSource     bool // or at least it may be
-	maybeThere   bool // a put of it went unanswered
 	pending      int  // moves and edits in the queue
 	placed       int  // counts the positions that the game has given it
 	traits
 	taken traits // zero until the server has taken it
+	lost  traits // of a put that went unanswered, which the server may have taken
 }
 
 // traits are what the server may refuse. They are replaced, and never changed in place.
@@ -106,13 +105,6 @@ type geometry struct {
 	tiles   map[tile]*pb.Patch
 	touched bool   // an edit has been queued
 	basis   *basis // if borrowed and edited
-}
-
-// basis lists the shapes that the game had put when a borrowed mask was first edited. Any of them
-// may have been that mask, and may have been replaced since.
-type basis struct {
-	order  int
-	shapes []*pb.Shape
 }
 
 type tile struct{ part, x, y uint32 }
@@ -229,8 +221,9 @@ func (m *mirror) nameLayer(name string) {
 func (m *mirror) takeBack(b *body, refused traits) {
 	switch {
 	case b.gone || b.traits != refused:
-	case b.taken == traits{} && b.maybeThere:
-		m.remove(b.id)
+	case b.taken == traits{} && b.lost != traits{} && b.lost != refused:
+		b.traits, b.lost = b.lost, traits{}
+		m.touch(b, fields|wholeShape)
 	case b.taken == traits{} || b.taken == refused && (b.fields == nil || b.geometry.borrowed()):
 		m.forget(b) // It is new, or rests on something that the source no longer has.
 	default:
@@ -255,58 +248,4 @@ func (m *mirror) remember(b *body, g *geometry, part uint32, tiles []*pb.Patch) 
 	for _, patch := range tiles {
 		g.tiles[tile{part, patch.X, patch.Y}] = patch
 	}
-}
-
-func (m *mirror) currentBasis() *basis {
-	if m.basis == nil {
-		m.bases++
-		m.basis = &basis{order: m.bases}
-		for _, s := range m.shapes {
-			if s.taken != nil {
-				m.basis.shapes = append(m.basis.shapes, s.taken)
-			}
-		}
-	}
-	return m.basis
-}
-
-// idSet holds ids as sorted ranges, so that a game that counts out its ids adds few.
-type idSet []idRange
-
-type idRange struct{ first, last uint32 }
-
-// search returns the index of the first range that does not end before id.
-func (s idSet) search(id uint32) int {
-	i, _ := slices.BinarySearchFunc(s, id, func(r idRange, id uint32) int { return cmp.Compare(r.last, id) })
-	return i
-}
-
-func (s idSet) has(id uint32) bool {
-	i := s.search(id)
-	return i < len(s) && s[i].first <= id
-}
-
-func (s *idSet) add(id uint32) {
-	if s.has(id) {
-		return
-	}
-	i := s.search(id)
-	joined, from, to := idRange{id, id}, i, i
-	if i > 0 && (*s)[i-1].last == id-1 {
-		joined.first, from = (*s)[i-1].first, i-1
-	}
-	if i < len(*s) && (*s)[i].first == id+1 {
-		joined.last, to = (*s)[i].last, i+1
-	}
-	*s = slices.Replace(*s, from, to, joined)
-}
-
-func (s idSet) list() (ids []uint32) {
-	for _, r := range s {
-		for id := r.first; id != r.last; id++ {
-			ids = append(ids, id)
-		}
-		ids = append(ids, r.last)
-	}
-	return ids
 }

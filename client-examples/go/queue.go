@@ -18,8 +18,9 @@ type entry struct {
 	data    []byte
 	err     error // why it could not be encoded
 	wait    time.Duration
-	change  bool // its failure stops the rest, as on the server
-	counted bool // its success adds 1 to the revision
+	change  bool     // its failure stops the rest, as on the server
+	counted bool     // its success adds 1 to the revision
+	removes []uint32 // the bodies that its success removes
 	// stamp runs just before it is sent, and moves the clock to where its success would leave it.
 	stamp  func(*clock)
 	done   func(*pb.Result)
@@ -163,6 +164,7 @@ func (w *World) deliver(result *pb.Result) {
 	if e.stamp != nil {
 		e.stamp(&w.clock)
 	}
+	w.pairs.remove(e.removes)
 	if e.done != nil {
 		e.done(result)
 	}

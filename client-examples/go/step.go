@@ -73,10 +73,29 @@ func (w *World) rewinding(e *entry) *entry {
 // pairs are those of the last answered step that asked for contacts.
 type pairs struct {
 	a, b   []uint32
-	missed bool // the server has made a later step, which its next events will start from
+	broken map[int]bool // by index, those of which a body has been removed since
+	missed bool         // the server has made a later step, which its next events will start from
 }
 
 type pair struct{ a, b uint32 }
+
+// remove notes removed bodies. If one is put again, its pairs end and begin anew.
+func (p *pairs) remove(ids []uint32) {
+	if len(ids) == 0 {
+		return
+	}
+	slices.Sort(ids)
+	for i := range p.a {
+		_, a := slices.BinarySearch(ids, p.a[i])
+		_, b := slices.BinarySearch(ids, p.b[i])
+		if a || b {
+			if p.broken == nil {
+				p.broken = map[int]bool{}
+			}
+			p.broken[i] = true
+		}
+	}
+}
 
 // follow remembers a step's pairs. After a missed one, it makes the events start from those that
 // the game last saw.
@@ -92,21 +111,17 @@ func (p *pairs) follow(stepped *pb.Stepped) {
 }
 
 func (p *pairs) mend(stepped *pb.Stepped) {
-	ended := make(map[pair]bool, len(p.a))
+	ended := make(map[pair]int, len(p.a))
 	for i := range p.a {
-		ended[pair{p.a[i], p.b[i]}] = true
-	}
-	// A pair ends and begins in one step if a body of it has been removed and put again.
-	respawned := map[pair]bool{}
-	for _, each := range stepped.Ended {
-		respawned[pair{each.A, each.B}] = true
+		ended[pair{p.a[i], p.b[i]}] = i
 	}
 	began := func(now pair) bool {
-		lasts := ended[now] && !respawned[now]
-		if lasts {
+		i, seen := ended[now]
+		if seen && !p.broken[i] {
 			delete(ended, now)
+			return false
 		}
-		return !lasts
+		return true
 	}
 	for _, contact := range stepped.GetContacts().GetContacts() {
 		contact.Began = began(pair{contact.A, contact.B})

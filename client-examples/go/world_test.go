@@ -202,6 +202,41 @@ func TestAStringThatIsNotUTF8IsRefusedLikeAnyOtherFault(t *testing.T) {
 	}
 }
 
+func TestARefusedPutThatWasFirstCutOffLeavesTheBodyOfTheSource(t *testing.T) {
+	source := dial(t, &Options{Name: "source"})
+	source.Put(&pb.Body{Id: 1, Parts: Circle(0, 0, 1), Label: "crate"})
+	must(source.Step(nil).Wait(ctx))
+	link := new(wire)
+	world := dial(t, &Options{Name: "copy", CopyOf: "source", Dialer: link.dial})
+	world.Put(&pb.Body{Id: 1, Parts: Circle(0, 0, -1)})
+	link.cut = "after"
+	expect(t, world.Flush(ctx), ErrLost)
+	expect(t, world.Flush(ctx), ErrInvalid)
+	if bodies := must(world.GetBodies(nil).Wait(ctx)).Bodies; len(bodies) != 1 || bodies[0].Label != "crate" {
+		t.Errorf("the bodies are %v", bodies)
+	}
+}
+
+func TestARespawnIsReportedThoughTheStepAfterItWasLost(t *testing.T) {
+	link := new(wire)
+	world := dial(t, &Options{Name: "respawn", Dialer: link.dial})
+	step := &pb.Step{Contacts: &pb.ContactOptions{}}
+	for id := uint32(1); id <= 3; id++ {
+		world.Put(&pb.Body{Id: id, Parts: Circle(1.5*float64(id), 0, 1)})
+	}
+	must(world.Step(step).Wait(ctx))
+	world.Remove(3)
+	world.Put(&pb.Body{Id: 3, Parts: Circle(4.5, 0, 1)})
+	expect(t, world.Flush(ctx), nil)
+	link.cut = "after"
+	_, err := world.Step(step).Wait(ctx)
+	expect(t, err, ErrLost)
+	got := must(world.Step(step).Wait(ctx))
+	if c := got.Contacts.Contacts; len(c) != 2 || c[0].Began || !c[1].Began || len(got.Ended) != 1 || got.Ended[0].B != 3 {
+		t.Errorf("the step gave %v", got)
+	}
+}
+
 func TestASceneReadsItsFilesThroughAFileSystem(t *testing.T) {
 	files := fstest.MapFS{"a.png": {Data: []byte("pixels")}}
 	scene := func(name string) []byte {
