@@ -157,8 +157,18 @@ static void remember_pair_layers(CollideLayerPair *const *pairs, size_t count, M
     }
 }
 
-// From the command's own bytes, since the mirror may have changed while it was under way.
-static void remember_layers(const SyncBatch *batch, size_t index, Mirror *mirror) {
+// For a shape that was replaced or removed while its put was under way.
+static void accept_former_shape(const CollideShape *shape, Mirror *mirror) {
+    TableEntry *entry = entry_table_find_or_add(&mirror->shapes, shape->id);
+    if (entry && (!entry->draft.wanted || entry->draft.accepted != entry->draft.wanted)) {
+        draft_forget_accepted(&entry->draft);
+        entry->draft.accepted =
+            message_adopt(&collide__v1__shape__descriptor, shape, NULL, &(CollideError){0});
+    }
+}
+
+// Learns from the command's own bytes what the mirror no longer holds.
+static void remember_sent(const SyncBatch *batch, size_t index, Mirror *mirror) {
     size_t start = batch_offset(batch, index);
     CollideRequest *sent = collide__v1__request__unpack(
         NULL, batch_offset(batch, index + 1) - start, (uint8_t *)batch->bytes.data + start);
@@ -170,7 +180,11 @@ static void remember_layers(const SyncBatch *batch, size_t index, Mirror *mirror
         }
         remember_pair_layers(layers->only, layers->n_only, mirror);
         remember_pair_layers(layers->never, layers->n_never, mirror);
-    } else if (command) {
+    } else if (command && command->command_case == KIND(PUT_SHAPES)) {
+        for (size_t i = 0; i < command->put_shapes->n_shapes; i++) {
+            accept_former_shape(command->put_shapes->shapes[i], mirror);
+        }
+    } else if (command && command->command_case == KIND(PUT_BODIES)) {
         for (size_t i = 0; i < command->put_bodies->n_bodies; i++) {
             const Collide__V1__Body *body = command->put_bodies->bodies[i];
             mirror_remember_layer(mirror, body->layer, body->id);
@@ -204,9 +218,9 @@ static void confirm(const SyncBatch *batch, size_t index, Mirror *mirror) {
             is_outdated = true;
         }
     }
-    if ((command->kind == KIND(SET_LAYERS) || (command->kind == KIND(PUT_BODIES) && is_outdated)) &&
+    if ((command->kind == KIND(SET_LAYERS) || is_outdated) &&
         command->upload > mirror->cleared_at) {
-        remember_layers(batch, index, mirror);
+        remember_sent(batch, index, mirror);
     }
 }
 
