@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from google.protobuf import json_format
-from proxy import Cut, Proxy
+from proxy import Cut, Proxy, kinds_of
 from support import expect, tokens, wire
-from twin import Twin
+from twin import UNANSWERED, Twin, plain
 
 pb = wire.schema()
 
@@ -46,6 +46,21 @@ def code_of(error):
 def check_gives(step, results):
     if "gives" in step:
         expect.check_message({"results": step["gives"]}, pb.Response(results=results), "")
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(holds((whole or {}).get(name), each) for name, each in part.items())
+    return whole == part
+
+
+def check_passed_on(commands, sent):
+    """An option that is lost on the way need not alter the answer, so the wire is read too."""
+    sent = [plain(json_format.MessageToDict(command)) for command in sent]
+    for command, kind in zip(commands, kinds_of(commands), strict=True):
+        given = plain(json_format.MessageToDict(command))
+        found = kind in UNANSWERED or any(holds(each, given) for each in sent)
+        assert found, f"it was given {given}, but sent {sent}"
 
 
 def check_outcome(step, response):
@@ -105,10 +120,13 @@ class Play:
         proxy.sent = []
         getattr(self, f"do_{next(iter(step))}")(client, step)
         assert client.resets == step.get("resets", client.resets), f"{client.resets} resets"
+        sent = kinds_of(proxy.sent)
         for measure, most in step.get("at_most", {}).items():
             used = getattr(proxy, measure)
-            assert used <= most, f"it took {used} {measure}, in {proxy.sent[:20]}"
-        assert not {*step.get("never_sends", [])} & {*proxy.sent}, f"it sent {proxy.sent[:20]}"
+            assert used <= most, f"it took {used} {measure}, in {sent[:20]}"
+        assert not {*step.get("never_sends", [])} & {*sent}, f"it sent {sent[:20]}"
+        if step.get("passed_on") and not self.local:
+            check_passed_on(wire.request(*step["run"]).commands, proxy.sent)
 
     def ask(self, client, verb, *words):
         resets, response = self.adapter.ask(verb, client.name, *words)

@@ -42,7 +42,7 @@ class Proxy:
         self.refused = None  # a kind of command that meets a LIMIT
         self.down = False
         self.connections = self.requests = self.bytes = 0
-        self.sent = []  # the kind of each command that came from the client
+        self.sent = []  # the commands that came from the client
         self._server_path = server_path
         self._sockets = []
         self._threads = []
@@ -104,7 +104,7 @@ class Proxy:
         kinds = kinds_of(request.commands)
         self.requests += 1
         self.bytes += len(data)
-        self.sent += kinds
+        self.sent += pb.Request.FromString(data).commands
         cut = self._cut_for(kinds)
         when = cut and cut.when
         if when == "before":

@@ -321,7 +321,10 @@ class World(Writer, queries.WriterQueries):
         if self._session.closed and not self._closed and not self._lease.ended_by:
             self._reconnect(self._lease.open)  # with no upload, which might not fit
         self._was_reset = False
-        self._fetch(pb.Command(drop={}))
+        try:
+            self._fetch(pb.Command(drop={}))
+        finally:
+            self._session.close()  # if it failed, the next call must not find an empty world
         self.close()
 
     def send(self, *commands: pb.Command) -> list[pb.Result]:
