@@ -4,7 +4,6 @@ package collide
 // is wrong. The rest is for the server to judge.
 
 import (
-	"math"
 	"slices"
 
 	pb "collide/collidepb"
@@ -78,13 +77,21 @@ func checkBody(b *pb.Body) error {
 }
 
 func checkPose(id uint32, x, y, angle float64) error {
-	for i, value := range [...]float64{x, y, angle} {
-		if !(math.Abs(value) <= maxCoordinate) {
-			field := [...]string{"pose.x", "pose.y", "pose.angle"}[i]
-			return bodyError(id, invalid(field, "must be from -1e9 to 1e9, not %v", value))
-		}
+	field, value := "pose.x", x
+	switch {
+	case !inRange(x):
+	case !inRange(y):
+		field, value = "pose.y", y
+	case !inRange(angle):
+		field, value = "pose.angle", angle
+	default:
+		return nil
 	}
-	return nil
+	return bodyError(id, invalid(field, "must be from -1e9 to 1e9, not %v", value))
+}
+
+func inRange(value float64) bool {
+	return -maxCoordinate <= value && value <= maxCoordinate
 }
 
 func bodyError(id uint32, err *Error) error {

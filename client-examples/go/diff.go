@@ -113,14 +113,12 @@ func (m *mirror) commands(d diff, l limits) (list []*entry) {
 		if b.what&needsPut != 0 && !b.replays() {
 			list = append(list, m.putBody(b)...)
 		}
-	}
-
-	// Bodies with the same columns share a command. Shapes go once no body has them.
-	for _, b := range d.bodies {
 		if columns := b.columns(); columns != 0 {
 			m.groups[columns] = append(m.groups[columns], b.body)
 		}
 	}
+
+	// Bodies with the same columns share a command. Shapes go once no body has them.
 	setPoses := func(withShape aspect) {
 		for columns, group := range &m.groups {
 			if columns := aspect(columns); columns&shapeID == withShape {

@@ -121,6 +121,13 @@ func (m *mirror) mayLend(id uint32) bool {
 
 // find returns the body with an id, or a stand-in for one that may be the server's, or nil.
 func (m *mirror) find(id uint32) *body {
+	// Games go through their bodies in the same order each tick, so the slot that this body would
+	// take in the list of stale ones usually holds it still. That spares a look-up in the map.
+	if n := len(m.staleBodies); n < cap(m.staleBodies) {
+		if b := m.staleBodies[:n+1][n]; b != nil && b.id == id && !b.gone {
+			return b
+		}
+	}
 	if b := m.bodies[id]; b != nil || !m.mayLend(id) {
 		return b
 	}

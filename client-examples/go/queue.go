@@ -23,6 +23,7 @@ type entry struct {
 	removes []uint32 // the bodies that its success removes
 	// stamp runs just before it is sent, and moves the clock to where its success would leave it.
 	stamp  func(*clock)
+	clock  clock // as stamp left it
 	done   func(*pb.Result)
 	failed func(error, fate)
 }
@@ -125,6 +126,7 @@ func (w *World) sendRequest(ctx context.Context) error {
 	for _, e := range w.queue[:min(len(w.queue), w.limits.commands)] {
 		if e.stamp != nil {
 			e.stamp(&clock)
+			e.clock = clock
 		}
 		if room -= len(e.data); room < 0 || e.err != nil {
 			break
@@ -162,7 +164,7 @@ func (w *World) deliver(result *pb.Result) {
 		w.revision++
 	}
 	if e.stamp != nil {
-		e.stamp(&w.clock)
+		w.clock = e.clock
 	}
 	w.pairs.remove(e.removes)
 	if e.done != nil {

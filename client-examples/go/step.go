@@ -20,7 +20,6 @@ func (w *World) Step(step *pb.Step) *Call[*pb.Stepped] {
 func (w *World) stepEntry(step *pb.Step) *entry {
 	step = clone(step)
 	given, timed := step.GetTime(), step.When != nil
-	var after clock
 	e := &entry{change: true, counted: true}
 	e.stamp = func(c *clock) {
 		switch {
@@ -31,10 +30,10 @@ func (w *World) stepEntry(step *pb.Step) *entry {
 		case c.set:
 			*c = clock{set: true, time: c.time + 1, frame: c.time + 1}
 		}
-		if after = *c; c.set {
+		if c.set {
 			step.When = Time(c.frame)
 		}
-		e.data, e.err = encode(e.data, &pb.Command{Command: &pb.Command_Step{Step: step}})
+		e.data, e.err = encode(nil, &pb.Command{Command: &pb.Command_Step{Step: step}})
 	}
 	e.done = func(result *pb.Result) {
 		stepped := result.GetStepped()
@@ -49,7 +48,7 @@ func (w *World) stepEntry(step *pb.Step) *entry {
 	}
 	e.failed = func(_ error, how fate) {
 		if how == unanswered {
-			w.recovery.lostSteps = append(w.recovery.lostSteps, after)
+			w.recovery.lostSteps = append(w.recovery.lostSteps, e.clock)
 		}
 	}
 	return e
