@@ -144,10 +144,14 @@ fetch_source() {
     fail "The source of $1 could not be fetched."
 }
 
-# Unpacks the sources of the engine's dependencies into a folder, for COLLIDE_SOURCES, unless they
-# are there. They come from the repositories that this machine takes its packages from.
+# Unpacks the sources of packages into a folder, unless they are there: by default those of the
+# engine's dependencies, for COLLIDE_SOURCES. They come from the repositories that this machine takes
+# its packages from.
+#
+#     unpack_sources FOLDER [PACKAGE]...
 unpack_sources() (
-    local packages=(protobuf-c jansson libpng1.6 zlib) options file package
+    local packages=("${@:2}") options file package
+    (($# > 1)) || packages=(protobuf-c jansson libpng1.6 zlib)
     has_program apt-get >/dev/null || [[ -f $1/packages ]] ||
         fail "This needs apt, to fetch the sources of ${packages[*]}."
     begin_unpacking "$1" "${packages[@]}" || return 0
@@ -166,7 +170,7 @@ unpack_sources() (
 
 # Puts on PATH a program that Debian lacks, from conda-forge if need be: conda_install PROGRAM PACKAGE
 conda_install() {
-    local prefix=$PWD/build/tools/$2
+    local prefix=$PWD/build/tools/${2%%=*}
     PATH=$PATH:$prefix/bin
     if ! has_program "$1" >/dev/null; then
         has_program micromamba >/dev/null || fail "Install $1, or micromamba to fetch it with."

@@ -34,21 +34,24 @@ typedef struct Library {
     const char *interpreter; // or NULL
     const char *program;
     const char *needs; // a file that is there once the library has been built
+    double at_most;    // times the raw socket's tick, or 0
 } Library;
 
 #define CLIENTS SOURCE_FOLDER "/tests/bench/clients/"
 #define NODE_LIBRARY SOURCE_FOLDER "/client-examples/node/dist/index.js"
+#define CSHARP_PROGRAM BINARY_FOLDER "/../tests/bin/csharp"
 
 static const Library LIBRARIES[] = {
-    {"clients/c", NULL, BINARY_FOLDER "/bench-client", BINARY_FOLDER "/bench-client"},
-    {"clients/python", PYTHON, CLIENTS "python.py", CLIENTS "python.py"},
-    {"clients/node", "node", CLIENTS "node.mjs", NODE_LIBRARY},
-    {"clients/go", NULL, BINARY_FOLDER "/bench-go", BINARY_FOLDER "/bench-go"},
+    {"clients/c", NULL, BINARY_FOLDER "/bench-client", BINARY_FOLDER "/bench-client", 0},
+    {"clients/python", PYTHON, CLIENTS "python.py", CLIENTS "python.py", 0},
+    {"clients/node", "node", CLIENTS "node.mjs", NODE_LIBRARY, 0},
+    {"clients/go", NULL, BINARY_FOLDER "/bench-go", BINARY_FOLDER "/bench-go", 2},
+    {"clients/csharp", NULL, CSHARP_PROGRAM, CSHARP_PROGRAM, 2},
 };
 
 static const Library WALKERS[] = {
-    {"clients/python-moves", PYTHON, CLIENTS "moves.py", CLIENTS "moves.py"},
-    {"clients/node-moves", "node", CLIENTS "moves.mjs", NODE_LIBRARY},
+    {"clients/python-moves", PYTHON, CLIENTS "moves.py", CLIENTS "moves.py", 0},
+    {"clients/node-moves", "node", CLIENTS "moves.mjs", NODE_LIBRARY, 0},
 };
 
 typedef struct Raw {
@@ -109,7 +112,8 @@ static void measure(const Library *library, const Server *server, Raw *raw,
     }
     report_race(library->row, "the raw socket's tick",
                 (Rival){play_library, &program, .label = "library"},
-                (Rival){play_raw, raw, .label = "raw"}, BOUND_NONE, 0);
+                (Rival){play_raw, raw, .label = "raw"},
+                library->at_most > 0 ? BOUND_AT_MOST : BOUND_NONE, library->at_most);
     program_fini(&program);
 }
 
