@@ -44,8 +44,7 @@ class Proxy:
         self.connections = self.requests = self.bytes = 0
         self.sent = []  # the commands that came from the client
         self._server_path = server_path
-        self._sockets = []
-        self._threads = []
+        self._links = []  # each connection's thread and its two sockets
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
@@ -53,15 +52,14 @@ class Proxy:
 
     def sever(self):
         """Ends every connection."""
-        sockets, self._sockets = self._sockets, []
-        threads, self._threads = self._threads, []
-        for each in sockets:
-            with contextlib.suppress(OSError):
-                each.shutdown(socket.SHUT_RDWR)
-        for thread in threads:
+        while self._links:
+            thread, *ends = self._links.pop()
+            for each in ends:
+                with contextlib.suppress(OSError):
+                    each.shutdown(socket.SHUT_RDWR)
             thread.join()
-        for each in sockets:
-            each.close()
+            for each in ends:
+                each.close()
 
     def close(self):
         self._listener.shutdown(socket.SHUT_RDWR)
@@ -76,10 +74,9 @@ class Proxy:
                 client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 server = socket.socket(socket.AF_UNIX)
                 self.connections += 1
-                self._sockets += [client, server]
                 thread = threading.Thread(target=self._serve, args=(client, server), daemon=True)
                 thread.start()
-                self._threads.append(thread)
+                self._links.append((thread, client, server))
 
     def _serve(self, client, server):
         cut = None
