@@ -4,7 +4,7 @@ import { circle, CollideError } from "collide-client";
 
 import { LANE, MASONRY, PICKUP_PLACE, ROCKS, SPAWNS } from "./level.js";
 import { BLAST_RADIUS, GRENADE, PICKUP, putPlayer, resized, run } from "./public/rules.js";
-import { SIGHT, TICK_MS, WALLS } from "./public/rules.js";
+import { SIGHT, tagOf, TICK_MS, WALLS } from "./public/rules.js";
 import { LOOK, snapshotFor } from "./secrets.js";
 
 /** @import { Body, Contact, Update, World } from "collide-client" */
@@ -212,11 +212,12 @@ export class Game {
     const path = { start: { x: 0, y: 0 }, end: resized(aim, SIGHT) };
     // Those who have died since are ABSENT, even if they have respawned with the same id.
     const filter = { layers: ["walls", "players"], skipRemoved: true };
+    const tag = tagOf({ shooter: shooter.id, tick: this.time });
     const [start, [wall], shot] = await Promise.all([
       arrival,
       this.#world.raycast(path.start, path.end, { fromBody, filter: WALLS }),
       this.#world
-        .checkShot({ ...path, fromBody, target: victim?.id, at: time, filter })
+        .checkShot({ ...path, fromBody, target: victim?.id, at: time, filter, tag })
         .catch(unlessTooOld),
     ]);
     const struck = this.players.get(shot?.hit?.body ?? 0);

@@ -7,6 +7,7 @@
 // Fields that are looked at without decoding their messages.
 enum {
     CHECK_SHOT_SHOOTER = 1,
+    CHECK_SHOT_FROM_BODY = 10,
     SHOT_VERDICT = 1,
     ERROR_CODE = 1,
 };
@@ -18,6 +19,11 @@ const char *shot_verdict(const EntryView *entry) {
     const ProtobufCEnumValue *value =
         protobuf_c_enum_descriptor_get_value(kind, (int)MIN(field.varint, INT32_MAX));
     return value ? strchr(value->name, '_') + 1 : "UNKNOWN";
+}
+
+static uint32_t shooter_of(const EntryView *entry) {
+    uint64_t id = message_field(entry->check_shot, CHECK_SHOT_SHOOTER).varint;
+    return (uint32_t)(id != 0 ? id : message_field(entry->check_shot, CHECK_SHOT_FROM_BODY).varint);
 }
 
 bool shot_decode(const EntryView *entry, ListedShot *shot, Work *work) {
@@ -34,7 +40,7 @@ bool shot_decode(const EntryView *entry, ListedShot *shot, Work *work) {
     }
     shot->number = entry->number;
     shot->time = entry->time;
-    shot->shooter = shot->check_shot->shooter;
+    shot->shooter = shooter_of(entry);
     shot->target = shot->check_shot->target;
     if (shot->target == 0 && shot->shot && shot->shot->hit) {
         shot->target = shot->shot->hit->body;
@@ -62,9 +68,7 @@ static bool block_may_match(const RecordHead *head, const ShotQuery *query) {
 
 static bool entry_may_match(const EntryView *entry, const ShotQuery *query) {
     return entry->number >= MAX(query->first, 1) && entry->time >= query->from &&
-           entry->time <= query->to &&
-           (query->shooter == 0 ||
-            message_field(entry->check_shot, CHECK_SHOT_SHOOTER).varint == query->shooter);
+           entry->time <= query->to && (query->shooter == 0 || shooter_of(entry) == query->shooter);
 }
 
 static bool shot_matches(const ListedShot *shot, const ShotQuery *query) {

@@ -1,12 +1,13 @@
 // The arena as a process: how it starts, fails and recovers.
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
 import { createSyncWorld } from "../../client-examples/node/dist/index.js";
 import { ARENA, failureOf, joinBare, startArena } from "./arena-support.mjs";
-import { startServer, temporaryFolder } from "./support.mjs";
+import { BIN, eventually, startServer, temporaryFolder } from "./support.mjs";
 
 async function assertFails(t, settings, pattern, folder) {
   const { status, complaint } = await failureOf(t, settings, folder);
@@ -101,4 +102,18 @@ test("the bot hunts a player, and both outlast collide's restart", async (t) => 
   await server.start();
   const { time } = await player.until(() => true);
   await player.until((snapshot) => snapshot.time > time + 30 && isHit(snapshot));
+});
+
+test("a recorded shot is found by the tag that its report gives", async (t) => {
+  const folder = temporaryFolder(t);
+  const player = await joinBare(t, (await startArena(t, { COLLIDE_RECORD: folder })).url);
+  player.send({ aim: { x: 1, y: 0 }, shot: { target: 0 } });
+  const [{ shooter, tick }] = (await player.until(({ reports }) => reports.length > 0)).reports;
+  const replay = (...flags) => {
+    const files = readdirSync(folder).map((name) => join(folder, name));
+    return String(spawnSync(join(BIN, "collide"), ["replay", ...files, ...flags]).stdout);
+  };
+  const found = JSON.parse(await eventually(() => replay("--json", "--tag", `${shooter}-${tick}`)));
+  assert.deepEqual([found.number, found.shooter, found.time], [1, shooter, tick - 1]);
+  assert.match(replay("--verify"), /1 shot judged again, no differences/);
 });

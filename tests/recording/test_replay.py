@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from support import wire
-from support.recording import CHANGES, END, KEY, START, Duel, blocks, message, replay, report, zstd
+from support.recording import CHANGES, END, KEY, START, Duel, blocks, files, message, replay, report, zstd
 
 RELEASED = Path(__file__).with_name("version-1.rec")
 
@@ -57,6 +57,13 @@ def test_shots_are_narrowed_by_each_flag(match):
     assert replay(match, "--tag", "shot").stdout == b"no such shots\n"
     row = replay(match, "--tag", "shot-604").stdout.decode().splitlines()[-1]
     assert re.fullmatch(r" +605 +604 +601 +#1 +#2 +MISS by [\d.]+ +shot-604", row)
+
+
+def test_a_shot_that_names_nobody_is_found_by_the_bodies_that_it_left_and_met(tmp_path):
+    with wire.Server("--record", tmp_path) as server, server.session() as game:
+        Duel(game).play()
+        game.run({"check_shot": {"from_body": 2, "end": {"x": -50}}})
+    assert numbers(*files(tmp_path), "--shooter", 2, "--target", 1) == [2]
 
 
 def test_a_shot_is_shown_and_drawn_as_it_was_judged(match, tmp_path):

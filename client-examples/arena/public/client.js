@@ -4,7 +4,7 @@ import { createSyncWorld } from "collide-client";
 
 import { colourOf, draw, setWalls, VERDICT_COLOURS, verdictText } from "./draw.js";
 import { Prediction } from "./predict.js";
-import { LONGEST_INPUT_MS, MOST_UNANSWERED_INPUTS, TICK_MS, WIDTH } from "./rules.js";
+import { LONGEST_INPUT_MS, MOST_UNANSWERED_INPUTS, tagOf, TICK_MS, WIDTH } from "./rules.js";
 
 /** @import { Input, Point, Report, Snapshot } from "./messages.js" */
 
@@ -168,7 +168,8 @@ function listItem(text, colour, aside) {
 /** @param {Report} report */
 function listShot(report) {
   const rewound = report.rewoundMs ? `rewound ${Math.round(report.rewoundMs)} ms` : "not rewound";
-  element("shots").prepend(listItem(verdictText(report), VERDICT_COLOURS[report.verdict], rewound));
+  const aside = `${rewound}, tag\u00a0${tagOf(report)}`;
+  element("shots").prepend(listItem(verdictText(report), VERDICT_COLOURS[report.verdict], aside));
   element("shots").children[LISTED_SHOTS]?.remove();
 }
 

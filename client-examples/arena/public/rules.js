@@ -52,3 +52,9 @@ export function run(world, id, input) {
   const delta = resized(input.run, RUN_SPEED * input.ms);
   return world.move(id, delta, { apply: true, filter: { layers: ["walls", "players"] } });
 }
+
+/**
+ * A shot's name in the recording. The page lists it, so that a player can quote it.
+ * @param {{ shooter: number, tick: number }} shot
+ */
+export const tagOf = ({ shooter, tick }) => `${shooter}-${tick}`;
