@@ -25,6 +25,7 @@ enum {
 typedef struct Battle {
     Game game;
     BattleStyle style;
+    bool has_tags;
     Rooms rooms; // with the players where the last reply left them
     Random random;
     uint32_t tick;
@@ -86,6 +87,13 @@ static uint32_t target_of(const Battle *battle, uint32_t shooter) {
     return nearest_player(battle->rooms.x, battle->rooms.y, ROOMS_PLAYERS, shooter);
 }
 
+char *battle_tag(Link *link, uint32_t shooter, uint32_t tick) {
+    const size_t size = sizeof "player-4294967295/4294967295";
+    char *tag = link_take(link, size, 1);
+    snprintf(tag, size, "player-%u/%u", shooter, tick);
+    return tag;
+}
+
 static void add_shot(Battle *battle, uint32_t shooter) {
     Link *link = battle->game.link;
     uint32_t target = target_of(battle, shooter);
@@ -98,6 +106,9 @@ static void add_shot(Battle *battle, uint32_t shooter) {
     shot->origin_case = COLLIDE__V1__CHECK_SHOT__ORIGIN_REACH;
     shot->reach = 16;
     shot->at = new_moment(link, seen);
+    if (battle->has_tags) {
+        shot->tag = battle_tag(link, shot->shooter, battle->tick);
+    }
 }
 
 static void make_disc(Link *link, Collide__V1__Probe *probe, double x, double y, double radius) {
@@ -204,9 +215,18 @@ static void take_reply(Game *game, BenchReply reply) {
 }
 
 Game *battle_new(const Server *server, BattleStyle style) {
+    return battle_new_named(server, style, NULL);
+}
+
+Game *battle_new_named(const Server *server, BattleStyle style, char *world) {
     Battle *battle = allocate(1, sizeof *battle);
     battle->game = (Game){link_new(server), add_tick, take_reply};
     battle->style = style;
+    battle->has_tags = world != NULL;
+    if (world) {
+        Collide__V1__Open *open = COMMAND(battle->game.link, open);
+        open->world = world;
+    }
     rooms_init(&battle->rooms);
     rooms_upload(&battle->rooms, battle->game.link);
     while (battle->tick <= BATTLE_MEMORY) {

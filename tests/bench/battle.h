@@ -12,3 +12,9 @@ typedef enum BattleStyle {
 
 // Plays it until it has a past.
 Game *battle_new(const Server *server, BattleStyle style);
+
+// The same in a named world, with a tag on each shot.
+Game *battle_new_named(const Server *server, BattleStyle style, char *world);
+
+// It lasts until the link's next request.
+char *battle_tag(Link *link, uint32_t shooter, uint32_t tick);

@@ -43,6 +43,7 @@ static const Benchmark BENCHMARKS[] = {
     {"match", .run = bench_match},
     {"matches-at-60hz", .run = bench_matches},
     {"whole-match", .run = bench_whole_match},
+    {"recording", .run = bench_recording},
     {"sight", .run = bench_sight},
     {"fairness", .run = bench_fairness},
     {"cliffs", .run = bench_cliffs},

@@ -47,6 +47,9 @@ void bench_matches(void);
 void bench_whole_match(void);
 void bench_fairness(void);
 
+// recording.c
+void bench_recording(void);
+
 // sight.c
 void bench_sight(void);
 
