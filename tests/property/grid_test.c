@@ -1,4 +1,4 @@
-// The short cuts over masks give the bits of the general way.
+// The short cuts of casts, most of them over masks, give the bits of the general way.
 #include <stdlib.h>
 
 #include "pair/cast.h"
@@ -114,8 +114,38 @@ LAW(what_a_scan_settles_is_what_the_general_cast_gives, 1500, 65) {
     return NULL;
 }
 
+LAW(a_cast_that_tests_its_start_on_the_way_gives_what_two_walks_do, 3000, 30) {
+    TestPair pair = figures_random(trial);
+    Vec2 delta = way_random(trial, pair.style).delta;
+    Impact impacts[2] = {0};
+    ShapePair shapes;
+    trial->decided =
+        shape_pair_init(&shapes, &pair.a.placed, &pair.b.placed, TOLERANCE, trial->work);
+    if (!trial->decided) {
+        return NULL;
+    }
+    Path path = path_along(VEC_ZERO, delta);
+    trial->decided = cast_starts_inside(&shapes, &impacts[0], NULL) ||
+                     cast_along(&shapes, &path, &impacts[0], NULL);
+    return cast_by(&shapes, delta, &impacts[1], NULL) == trial->decided &&
+                   same_impact(&impacts[0], &impacts[1])
+               ? NULL
+               : "they differ";
+}
+
+typedef struct PieceHash {
+    Path path;
+    double reach;
+    uint64_t hash;
+} PieceHash;
+
+// Of those that are within reach of the path.
 static void hash_pieces(Walk *walk, const PiecePair *pieces) {
-    uint64_t *hash = walk->context;
+    PieceHash *seen = walk->context;
+    if (!ray_interval(&pieces->difference, &seen->path, seen->reach, &(Range){0})) {
+        return;
+    }
+    uint64_t *hash = &seen->hash;
     Cells cells = pieces->region_b->cells;
     const uint64_t values[] = {(uintptr_t)pieces->region_a->member,
                                pieces->region_a->cells.x0,
@@ -135,20 +165,23 @@ LAW(a_walk_that_skips_levels_visits_the_same_pieces_in_the_same_order, 1000, 60)
         Way way = random_way(trial, &level);
         TestShape probe = random_probe(trial, &level, way.start);
         Path path = path_along(VEC_ZERO, vec_scale(way.delta, 0.1));
-        uint64_t hashes[2] = {0};
+        Path rest = path_along(VEC_ZERO, VEC_ZERO);
+        double limit = round % 2 * path.length;
+        PieceHash along[2] = {{path, TOLERANCE, 0}, {path, TOLERANCE, 0}};
+        PieceHash around[2] = {{rest, limit / 2, 0}, {rest, limit / 2, 0}};
         ShapePair shapes;
         for (int i = 0; i < 2 && shape_pair_init(&shapes, &probe.placed, &level.placed, TOLERANCE,
                                                  trial->work);
              i++) {
-            walk_along(&(Walk){hash_pieces, &hashes[i], INFINITY, .is_budgeted = i}, &shapes, &path,
+            walk_along(&(Walk){hash_pieces, &along[i], INFINITY, .is_budgeted = i}, &shapes, &path,
                        2 * TOLERANCE);
-            walk_around(&(Walk){hash_pieces, &hashes[i], round % 2 * path.length, .is_budgeted = i},
-                        &shapes, VEC_ZERO);
+            walk_around(&(Walk){hash_pieces, &around[i], limit, .is_budgeted = i}, &shapes,
+                        VEC_ZERO);
         }
-        if (hashes[0] != hashes[1]) {
+        if (along[0].hash != along[1].hash || around[0].hash != around[1].hash) {
             return "they differ";
         }
-        trial->decided |= hashes[0] != 0;
+        trial->decided |= along[0].hash != 0 && around[0].hash != 0;
     }
     return NULL;
 }

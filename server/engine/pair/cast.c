@@ -41,6 +41,7 @@ typedef struct LinearCast {
     DeepHit first; // at an infinite distance until there is one
     LIST_OF(ShallowHit) shallows;
     SideTouches touches;
+    bool may_start_inside; // see visit_if_outside
 } LinearCast;
 
 typedef struct Container {
@@ -272,33 +273,68 @@ RayResult cast_on_piece(const ShapePair *shapes, const Path *path, const Region 
     return RAY_HIT;
 }
 
-bool cast_along(const ShapePair *shapes, const Path *path, Impact *impact, Site *site) {
-    LinearCast cast = linear_cast(shapes, path);
-    if (cast.path.length == 0) {
-        return false;
-    }
-    walk_along(&(Walk){visit_pieces, &cast, .limit = INFINITY}, shapes, &cast.path,
-               2 * shapes->tolerance);
-    impact->grazed = cast.margins.is_ray && cast.touches.count > 0;
-    if (cast.shallows.count > 0) {
-        test_combined_depths(&cast);
-        back_up_to_first_touch(&cast);
+// Once every piece along the path has been visited.
+static bool conclude(LinearCast *cast, Impact *impact, Site *site) {
+    const ShapePair *shapes = cast->shapes;
+    impact->grazed = cast->margins.is_ray && cast->touches.count > 0;
+    if (cast->shallows.count > 0) {
+        test_combined_depths(cast);
+        back_up_to_first_touch(cast);
     }
     double distance;
-    if (cast.touches.count > 1 && find_pinch(&cast, &distance)) {
-        impact->fraction = path_fraction(&cast.path, distance);
-        impact->normal = vec_negate(cast.path.direction);
+    if (cast->touches.count > 1 && find_pinch(cast, &distance)) {
+        impact->fraction = path_fraction(&cast->path, distance);
+        impact->normal = vec_negate(cast->path.direction);
         impact->pinched = true;
-        Site found = nearest_site(shapes, path_point(&cast.path, distance), impact->normal);
+        Site found = nearest_site(shapes, path_point(&cast->path, distance), impact->normal);
         impact->part = found.feature_b.part;
         if (site) {
             *site = found;
         }
         return true;
     }
-    if (isinf(cast.first.entry.distance)) {
+    if (isinf(cast->first.entry.distance)) {
         return false;
     }
-    describe_hit(&cast, impact, site);
+    describe_hit(cast, impact, site);
     return true;
+}
+
+static void follow_path(LinearCast *cast, PiecePairVisitor *visit) {
+    walk_along(&(Walk){visit, cast, .limit = INFINITY}, cast->shapes, &cast->path,
+               2 * cast->shapes->tolerance);
+}
+
+bool cast_along(const ShapePair *shapes, const Path *path, Impact *impact, Site *site) {
+    if (path->length == 0) {
+        return false;
+    }
+    LinearCast cast = linear_cast(shapes, path);
+    follow_path(&cast, visit_pieces);
+    return conclude(&cast, impact, site);
+}
+
+// The path's walk meets every piece that holds its start. A shape with an inside that is in none of
+// them is free, which saves the walk that would test that.
+static void visit_if_outside(Walk *walk, const PiecePair *pieces) {
+    LinearCast *cast = walk->context;
+    double rounding = cast->margins.rounding;
+    if (piece_gap(&pieces->difference, cast->path.start, rounding).distance < -rounding) {
+        cast->may_start_inside = true;
+        walk_stop(walk);
+    } else {
+        visit_pieces(walk, pieces);
+    }
+}
+
+bool cast_by(const ShapePair *shapes, Vec2 delta, Impact *impact, Site *site) {
+    Path path = path_along(VEC_ZERO, delta);
+    if (path.length > 0 && !shape_pair_is_thin(shapes)) {
+        LinearCast cast = linear_cast(shapes, &path);
+        follow_path(&cast, visit_if_outside);
+        if (!cast.may_start_inside) {
+            return conclude(&cast, impact, site);
+        }
+    }
+    return cast_starts_inside(shapes, impact, site) || cast_along(shapes, &path, impact, site);
 }

@@ -89,13 +89,6 @@ static bool settle_ray(void *context, uint32_t i, uint32_t j) {
     return cast->result == GRID_MISS;
 }
 
-static bool give_up(void *context, uint32_t i, uint32_t j) {
-    (void)i;
-    (void)j;
-    ((GridCast *)context)->result = GRID_UNSURE;
-    return false;
-}
-
 GridResult grid_cast(const Placed *a, Vec2 delta, const Placed *b, double tolerance, Impact *impact,
                      Site *site, Work *work) {
     GridCast cast = {a, delta, b, tolerance, .impact = impact, .site = site, GRID_MISS, work};
@@ -115,6 +108,10 @@ GridResult grid_cast(const Placed *a, Vec2 delta, const Placed *b, double tolera
     if (!swath_init(&cast.swath, &grid, transform_box(&near, a->shape->box), delta, margin)) {
         return GRID_UNSURE;
     }
-    swath_scan(&cast.swath, b->shape->members->mask, is_ray ? settle_ray : give_up, &cast, work);
+    const Mask *mask = b->shape->members->mask;
+    if (!is_ray) {
+        return swath_is_clear(&cast.swath, mask, work) ? GRID_MISS : GRID_UNSURE;
+    }
+    swath_scan(&cast.swath, mask, settle_ray, &cast, work);
     return cast.result;
 }

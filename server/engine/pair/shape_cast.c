@@ -64,8 +64,7 @@ bool pair_cast(const Placed *a, Vec2 delta, const Placed *b, double tolerance, I
         *site = nearest_site(&shapes, vec_scale(delta, impact->fraction), impact->normal);
         site->point = impact->inside ? shapes.origin : site->point;
     } else if (hit) {
-        Path path = path_along(VEC_ZERO, delta);
-        hit = cast_starts_inside(&shapes, impact, site) || cast_along(&shapes, &path, impact, site);
+        hit = cast_by(&shapes, delta, impact, site);
     }
     arena_rewind(&work->scratch, mark);
     return hit;

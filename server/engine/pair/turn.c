@@ -294,7 +294,7 @@ static void search(TurningSweep *sweep, Range times, int halvings) {
     sweep->may_halve =
         halvings < MOST_HALVINGS && margin + path.length > (reach_a + reach_b) * TURN_LEAST_MOTION;
     turn_to(sweep, middle);
-    walk_along(&(Walk){collect, sweep, .limit = INFINITY}, shapes, &path,
+    walk_along(&(Walk){collect, sweep, INFINITY, .is_budgeted = true}, shapes, &path,
                margin + shapes->tolerance);
     if (sweep->may_halve && sweep->pairs.count > MOST_PAIRS) {
         if (!comes_near(shapes, &path, margin)) {

@@ -57,6 +57,30 @@ static double half_perimeter(Box box) {
     return (box.max.x - box.min.x) + (box.max.y - box.min.y);
 }
 
+// How far from the path a piece may be, and still matter.
+static double reach_of(const Descent *descent) {
+    double limit = descent->moves ? 0 : MAX(descent->walk->limit, 0);
+    return limit + descent->margin + descent->shapes->rounding + descent->path.length * ROUNDING;
+}
+
+// The corners of a round piece's box meet many cells that the piece is far from. So this measures
+// from the box of its core, and then takes off the radius.
+static bool round_piece_misses(const Descent *descent, const Branch *a, Box b) {
+    double radius = a->region->is_piece ? a->region->member->piece.radius : 0;
+    if (radius == 0) {
+        return false;
+    }
+    radius *= transform_scale(&descent->shapes->a.transform);
+    const Path *path = &descent->path;
+    Box offsets = box_move(box_difference(b, box_grow(a->box, -radius)), vec_negate(path->start));
+    Vec2 way = vec_scale(path->direction, MIN(path->length, descent->walk->limit));
+    Box passed = box_union(box_of_point(VEC_ZERO), box_of_point(way));
+    double reach = radius + reach_of(descent);
+    return box_distance(box_difference(offsets, passed), VEC_ZERO) > reach ||
+           MIN(box_support(offsets, vec_left(path->direction)),
+               box_support(offsets, vec_right(path->direction))) < -reach;
+}
+
 static void descend(const Descent *descent, const Branch *a, const Branch *b);
 
 static void open_one(const Descent *descent, const Branch *a, const Branch *b, bool opens_a) {
@@ -89,7 +113,9 @@ static void open_one(const Descent *descent, const Branch *a, const Branch *b, b
         }
     }
     for (uint32_t i = 0; i < kept && scores[i] <= walk->limit; i++) {
-        descend(descent, opens_a ? &children[i] : a, opens_a ? b : &children[i]);
+        if (!window || !round_piece_misses(descent, a, children[i].box)) {
+            descend(descent, opens_a ? &children[i] : a, opens_a ? b : &children[i]);
+        }
     }
 }
 
@@ -97,7 +123,6 @@ static void open_one(const Descent *descent, const Branch *a, const Branch *b, b
 static bool find_window(const Descent *descent, const Branch *a, const Region *b, Cells *window) {
     const ShapePair *shapes = descent->shapes;
     const Path *path = &descent->path;
-    double margin = descent->margin + (descent->moves ? 0 : MAX(descent->walk->limit, 0));
     if (descent->walk->is_budgeted || shapes->b.transform.rotation.y != 0) {
         return false;
     }
@@ -105,15 +130,17 @@ static bool find_window(const Descent *descent, const Branch *a, const Region *b
     Box box = box_move(a->box, vec_sub(path->start, shapes->b.transform.position));
     Swath swath;
     if (!swath_init(&swath, &grid, box, vec_scale(path->direction, path->length),
-                    margin + shapes->rounding)) {
+                    reach_of(descent))) {
         return false;
     }
-    *window = swath_window(&swath, b->cells);
+    // Most often it is near nothing. A cast has made sure of that already.
+    bool is_clear = !descent->moves && swath_is_clear(&swath, b->member->mask, shapes->work);
+    *window = is_clear ? (Cells){0} : swath_window(&swath, b->cells);
     return true;
 }
 
 // Skips the levels at which a small shape is over one block of a large mask. The pairs of pieces
-// that are visited, and their order, are as if it had not.
+// that matter, and their order, are as if it had not.
 static void open_mask(const Descent *descent, const Branch *a, const Branch *b) {
     const Placed *placed = &descent->shapes->b;
     Cells window = b->window ? *b->window : (Cells){0};

@@ -15,7 +15,7 @@ struct Walk {
     double limit;       // higher scores are left out
     uint64_t steps;     // a count of the work done, which depends on the input alone
     uint64_t last_step; // if not 0, the walk ends there
-    bool is_budgeted;   // an answer depends on `steps`, so it takes no short cut
+    bool is_budgeted;   // an answer depends on its steps, or on how many pairs it visits
 };
 
 // The score is the distance from `offset`, negative inside. No piece in the box has a lower one.

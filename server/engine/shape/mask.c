@@ -138,17 +138,29 @@ uint32_t mask_cover(const Mask *mask, Cells block, Cells *rectangles, uint32_t m
 // A run is followed for at most this many cells each way.
 #define LONGEST_RUN 24
 
+// How many solid cells follow (i, j) without a gap, by steps of (di, dj), up to `most`.
+static inline uint32_t count_solid(const Mask *mask, uint32_t i, uint32_t j, uint32_t di,
+                                   uint32_t dj, uint32_t most) {
+    const MaskTile *tile = mask_tile(mask, i, j);
+    for (uint32_t count = 0; count < most; count++, i += di, j += dj) {
+        if (((i ^ (i + di)) | (j ^ (j + dj))) >= TILE_SIDE) {
+            tile = mask_tile(mask, i + di, j + dj);
+        }
+        if (!(tile->words[(j + dj) % TILE_SIDE] >> (i + di) % TILE_SIDE & 1)) {
+            return count;
+        }
+    }
+    return most;
+}
+
 Cells mask_run(const Mask *mask, uint32_t i, uint32_t j, bool is_column) {
-    uint32_t start = is_column ? j : i;
-    uint32_t least = start - MIN(start, LONGEST_RUN);
-    uint32_t most = MIN(start + LONGEST_RUN, (is_column ? mask->height : mask->width) - 1);
-    uint32_t first = start;
-    uint32_t last = start;
-    while (first > least && mask_get(mask, is_column ? i : first - 1, is_column ? first - 1 : j)) {
-        first--;
+    const uint32_t back = UINT32_MAX;
+    if (is_column) {
+        return (Cells){i, j - count_solid(mask, i, j, 0, back, MIN(j, LONGEST_RUN)), i + 1,
+                       j + 1 +
+                           count_solid(mask, i, j, 0, 1, MIN(mask->height - 1 - j, LONGEST_RUN))};
     }
-    while (last < most && mask_get(mask, is_column ? i : last + 1, is_column ? last + 1 : j)) {
-        last++;
-    }
-    return is_column ? (Cells){i, first, i + 1, last + 1} : (Cells){first, j, last + 1, j + 1};
+    return (Cells){i - count_solid(mask, i, j, back, 0, MIN(i, LONGEST_RUN)), j,
+                   i + 1 + count_solid(mask, i, j, 1, 0, MIN(mask->width - 1 - i, LONGEST_RUN)),
+                   j + 1};
 }

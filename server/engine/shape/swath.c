@@ -132,3 +132,14 @@ bool swath_scan(const Swath *swath, const Mask *mask, SquareVisitor *visit, void
     return mask->root_level == TILE_LEVEL ? scan_tile(&scan, mask->root)
                                           : scan_branch(&scan, mask->root, mask->root_level);
 }
+
+static bool stop(void *context, uint32_t i, uint32_t j) {
+    (void)context;
+    (void)i;
+    (void)j;
+    return false;
+}
+
+bool swath_is_clear(const Swath *swath, const Mask *mask, Work *work) {
+    return swath_scan(swath, mask, stop, NULL, work);
+}

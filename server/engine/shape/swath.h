@@ -60,3 +60,6 @@ typedef bool SquareVisitor(void *context, uint32_t i, uint32_t j);
 // every other that the box has left behind by then. False if the scan was ended, or has failed.
 bool swath_scan(const Swath *swath, const Mask *mask, SquareVisitor *visit, void *context,
                 Work *work);
+
+// Whether it touches only empty squares.
+bool swath_is_clear(const Swath *swath, const Mask *mask, Work *work);
