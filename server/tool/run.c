@@ -117,6 +117,40 @@ static Status play(CollideClient *client, const Input *input, bool draws, Printe
     return MAX(status, drawn);
 }
 
+static const CollideResult *run_one(CollideClient *client, CollideCommand command,
+                                    CollideError *error) {
+    CollideRequest request = {.n_commands = 1, .commands = (CollideCommand *[]){&command}};
+    const CollideResponse *response = collide_call(client, &request, error);
+    return response && response->n_results == 1 && collide_check(response->results[0], error)
+               ? response->results[0]
+               : NULL;
+}
+
+// Readers and copies see only frames, and a map has no Step. The frame is at time -1, so that the
+// first Step of whoever comes next can still be at 0.
+static Status show_to_readers(CollideClient *client) {
+    CollideError error = {.message = "the server left commands unanswered"};
+    CollideDescribe describe = {0};
+    const CollideResult *result =
+        run_one(client,
+                (CollideCommand){.command_case = COLLIDE__V1__COMMAND__COMMAND_DESCRIBE,
+                                 .describe = &describe},
+                &error);
+    const CollideWorldInfo *world =
+        result && result->result_case == COLLIDE__V1__RESULT__RESULT_INFO ? result->info->world
+                                                                          : NULL;
+    if (world && world->frames == 0 && world->bodies > 0) {
+        CollideStep step = {.when_case = COLLIDE__V1__STEP__WHEN_TIME, .time = -1};
+        result = run_one(
+            client,
+            (CollideCommand){.command_case = COLLIDE__V1__COMMAND__COMMAND_STEP, .step = &step},
+            &error);
+    }
+    return result ? STATUS_DONE
+                  : complain(STATUS_FAILED, "no frame was recorded for readers: %s",
+                             phrase_error(&error).text);
+}
+
 static Status play_all(Target *target, const Input *inputs, const Arguments *arguments) {
     target->options.world = arguments->world;
     target->options.read_only = arguments->read_only;
@@ -133,6 +167,9 @@ static Status play_all(Target *target, const Input *inputs, const Arguments *arg
         bool draws = arguments->draw && i + 1 == arguments->operand_count;
         Status status = play(client, &inputs[i], draws, &report, arguments);
         worst = MAX(worst, status);
+    }
+    if (worst == STATUS_DONE && arguments->server && arguments->world && !arguments->read_only) {
+        worst = show_to_readers(client);
     }
     names_fini(&report.names);
     collide_disconnect(client);

@@ -10,8 +10,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const ROOT = join(import.meta.dirname, "../..");
+export const ROOT = join(import.meta.dirname, "../..");
 const BUILD = process.env.COLLIDE_BUILD ?? join(ROOT, "build");
+
+const PATIENCE_MS = Number(process.env.COLLIDE_PATIENCE_MS ?? 30_000);
 
 export function launchBrowser() {
   const { chromium } = createRequire(join(ROOT, ".ci/"))("playwright-core");
@@ -20,9 +22,14 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args: ["--disable-gpu"] });
 }
 
+/** Runs the command-line tool, and returns what it printed. */
+export function collide(...words) {
+  return execFileSync(join(BUILD, "bin/collide"), words, { encoding: "utf8" });
+}
+
 /** Waits until `probe` stops throwing. */
 export async function eventually(probe) {
-  const deadline = Date.now() + 30_000;
+  const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     try {
       return await probe();
@@ -45,13 +52,13 @@ async function freePort() {
 
 export class Server {
   /** `tokens` may have a "token" and a "read-token". */
-  static async start(tokens = {}) {
+  static async start(tokens = {}, flags = []) {
     const server = new Server();
     const address = `127.0.0.1:${await freePort()}`;
     server.folder = mkdtempSync(join(tmpdir(), "collide-"));
     server.url = `http://${address}/`;
     server.headers = tokens.token ? { Authorization: `Bearer ${tokens.token}` } : {};
-    server.flags = ["--listen", `unix:${server.folder}/socket`, "--http", address];
+    server.flags = ["--listen", `unix:${server.folder}/socket`, "--http", address, ...flags];
     for (const [name, token] of Object.entries(tokens)) {
       writeFileSync(join(server.folder, name), token);
       server.flags.push(`--${name}-file`, join(server.folder, name));
@@ -79,6 +86,11 @@ export class Server {
   tokenFor(world, ...flags) {
     const command = ["token", "--token-file", join(this.folder, "token"), "--world", world];
     return String(execFileSync(join(BUILD, "bin/collide"), [...command, ...flags])).trim();
+  }
+
+  /** Plays a file into a world with `collide run`. */
+  run(world, ...words) {
+    return collide("run", "--server", `unix:${this.folder}/socket`, "--world", world, ...words);
   }
 
   /** Runs commands that must all succeed, as the world's writer. */

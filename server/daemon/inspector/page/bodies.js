@@ -28,6 +28,7 @@ export const LOOKS = {
   mover: { fill: 0.42, width: 1.4 },
   scenery: { fill: 0.22, width: 1 },
   sensor: { fill: 0.09, width: 1.2, dashed: true },
+  ghost: { fill: 0.05, width: 1.6, dashed: true },
   selected: { fill: 0.15, width: 2 },
 };
 
@@ -61,12 +62,12 @@ export function paintFigure(context, { area, lines, mosaics }, sight, zoom, look
     stroke(context, lines, (1.6 * look.width) / zoom);
   }
   for (const mosaic of mosaics) {
-    for (const patch of mosaic.patchesIn(sight(), zoom)) {
-      context.fill(patch.area);
+    for (const tile of mosaic.tilesIn(sight(), zoom)) {
+      context.fill(tile.area);
       if (Math.min(mosaic.cell.x, mosaic.cell.y) * zoom >= RULED_CELL) {
-        stroke(context, patch.rules, 0.2 / zoom);
+        stroke(context, tile.rules, 0.2 / zoom);
       }
-      stroke(context, patch.outline, look.width / zoom);
+      stroke(context, tile.outline, look.width / zoom);
     }
   }
 }
@@ -82,13 +83,13 @@ function solidSide({ a, b, c, d, figure }, direction, sight, zoom) {
   /** @param {Vec2} normal */
   const faces = ({ x, y }) => x * local.x + y * local.y > edgeOn * Math.hypot(x, y);
   const path = new Path2D();
-  const patches = figure.mosaics.flatMap((mosaic) => [...mosaic.patchesIn(sight, zoom)]);
-  const edges = [figure, ...patches].flatMap((each) => each.edges);
+  const tiles = figure.mosaics.flatMap((mosaic) => [...mosaic.tilesIn(sight, zoom)]);
+  const edges = [figure, ...tiles].flatMap((each) => each.edges);
   for (const { from, to } of edges.filter(({ normal }) => faces(normal))) {
     path.moveTo(from.x, from.y);
     path.lineTo(to.x, to.y);
   }
-  for (const { sides } of patches) {
+  for (const { sides } of tiles) {
     sides.filter((_, index) => faces(SIDES[index])).forEach((side) => path.addPath(side));
   }
   return path;

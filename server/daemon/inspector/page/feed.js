@@ -1,291 +1,320 @@
-// Follows one world as a reader: its newest frame, or while paused the one at a chosen time.
+// Keeps `view` on the moment that the user wants: the newest frame of a live world, or one in an
+// archive, which is a paused world's copy or a recording.
 //
-// One loop makes every request, so replies never overtake each other. The server's history of a
-// running match lasts seconds, so the frames that went by are also kept here, for scrubbing.
+// One loop makes every request, so replies never overtake each other. The controls only set a goal.
 
-import { figureOf } from "./figure.js";
+import { Archive } from "./archive.js";
+import { answerOf, questionOf } from "./question.js";
+import { Reader } from "./reader.js";
+import { Recording } from "./recording.js";
 import { CODES } from "./schema.js";
-import { checked, Offline, Refusal, resultsOf, Session } from "./session.js";
-import { Snapshot } from "./snapshot.js";
+import { checked, Offline, Refusal, Session, sleep, token } from "./session.js";
 
-/** @import {Figure} from "./figure.js" */
-/** @import {Question} from "./question.js" */
-/** @import {WorldInfo} from "./schema.js" */
+/** @import {Choices} from "./choices.js" */
+/** @import {Place, View} from "./reader.js" */
+/** @import {Summary} from "./recording.js" */
 
-/** @typedef {"connecting" | "offline" | "denied" | "missing" | "no-frame" | "watching"} State */
-/** @typedef {{time: number, response: Uint8Array, shapes: Map<number, Figure>}} Recording */
+/** @typedef {"connecting" | "offline" | "denied" | "missing" | "refused" | "no-frame" | "watching"} State */
+
+/** A recorded shot; or so many frames from a time, by default the one shown. @typedef {{shot?: number, time?: number, steps?: number}} Goal */
 
 const RETRY_MS = 1000;
-const TURN_MS = 100; // the longest that the loop waits before it looks at what the user wants
-const SHAPES_MS = 2000; // how stale a replaced shape may be
+const HEARTBEAT_MS = 1000;
+const PLAYED_FRAME_MS = 1000 / 60;
+
+// A wait for a frame cannot be cut short, so it is brief where a drag may want an answer.
+const WAIT_MS = 100;
+const AIMING_WAIT_MS = 20;
 
 // A watcher must cost a match little, however large the world is.
 const MAX_BYTES_PER_MS = 32 * 1024;
-const SHAPES_THRIFT = 20; // shapes get that much less
 
-const MAX_RECORDED_FRAMES = 3600;
-const MAX_RECORDED_BYTES = 128 * 1024 * 1024;
-
-/** @param {number} milliseconds */
-export function sleep(milliseconds) {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
-}
-
-/** @param {number} milliseconds */
-function awaitFrame(milliseconds) {
-  return { await_frame: { timeout_seconds: milliseconds / 1000 } };
-}
+const STATES = new Map(
+  /** @type {[number, State][]} */ ([
+    [CODES.DENIED, "denied"],
+    [CODES.NOT_FOUND, "missing"],
+  ]),
+);
 
 export class Feed {
   /** @type {State} */
   state = "connecting";
-  /** @type {WorldInfo | null} */
-  world = null;
-  /** @type {Snapshot | null} */
-  snapshot = null;
-  /** Null while live. @type {number | null} */
-  pausedAt = null;
-  /** @type {Question | null} */
-  question = null;
-  /** What is amiss, and why. @type {Map<string, string>} */
-  notices = new Map();
+  /** Of a state in which nothing can be shown. */
+  cause = "";
+  /** @type {View | null} */
+  view = null;
+  /** What went wrong with the last thing that the user asked for. */
+  mishap = "";
+  paused;
+  /** Whether a recording runs by itself. */
+  playing = false;
+  /** Null while live. @type {Archive | null} */
+  archive = null;
 
-  #contacts = true;
-  #stale = true;
-  /** @type {Question | null} */
-  #asked = null;
-  #running = false;
-  #closed = false;
-  #wake = () => {};
+  /** @type {Goal | null} */
+  #goal = null;
+  /** @type {Place} */
+  #place = { at: null };
   /** @type {Session | null} */
   #session = null;
-  /** @type {Map<number, Figure>} */
-  #shapes = new Map();
-  #shapesAreOld = false;
-  #shapesAllowed = 0; // when they may be fetched again, if one is lacking
-  #shapesDue = 0; // and if none is
-  /** @type {Recording[]} */
-  #recorded = [];
-  #recordedBytes = 0;
+  #framesComing = false;
+  #playedAt = 0;
+  #closed = false;
+  #wake = () => {};
+  #choices;
+  #changed;
 
-  /** @param {string} name @param {string} token @param {() => void} changed */
-  constructor(name, token, changed) {
+  /** @param {string} name @param {Summary | null} recording @param {Choices} choices @param {() => void} changed */
+  constructor(name, recording, choices, changed) {
     this.name = name;
-    this.token = token;
-    this.changed = changed;
+    this.recording = recording;
+    this.paused = recording !== null;
+    this.#choices = choices;
+    this.#changed = changed;
     void this.#stayConnected();
   }
 
   close() {
     this.#closed = true;
     this.#session?.close();
+    this.wake();
   }
 
-  /** @param {number | null} time null to go live */
-  seek(time) {
-    this.pausedAt = time;
-    this.#stale = true;
+  /** Whether the server has stopped answering, though the connection stands. */
+  get stalled() {
+    return this.#session?.stalled ?? false;
+  }
+
+  /** After a change to the choices. */
+  wake() {
     this.#wake();
   }
 
-  /** @param {boolean} wanted */
-  findContacts(wanted) {
-    this.#contacts = wanted;
-    this.seek(this.pausedAt);
+  /** @param {Goal} goal */
+  seek(goal) {
+    this.#steer({ paused: true, playing: false }, goal);
   }
 
-  /** @param {Question | null} question */
-  ask(question) {
-    this.question = question;
-    this.#wake();
+  /** Steps add up while the server is busy with an earlier one. @param {number} frames */
+  step(frames) {
+    this.seek({ time: this.#goal?.time, steps: (this.#goal?.steps ?? 0) + frames });
   }
 
-  /** With no cause, takes the notice back. @param {string} what @param {?{message: string}} cause */
-  notify(what, cause) {
-    if (cause) {
-      this.notices.set(what, cause.message);
+  togglePause() {
+    if (this.recording) {
+      const ended = this.view?.snapshot.time === this.recording.last_time;
+      this.#playedAt = performance.now();
+      this.#steer({ paused: true, playing: !this.playing }, ended ? { time: -Infinity } : null);
     } else {
-      this.notices.delete(what);
+      this.#steer({ paused: !this.paused, playing: false }, this.paused ? null : {});
     }
-    this.changed();
   }
 
-  /** The times that can be shown, and about how far apart frames are. */
-  get span() {
-    const { oldest_time: oldest = 0, newest_time: last = 0, frames = 0 } = this.world ?? {};
-    const step = frames > 1 ? (last - oldest) / (frames - 1) : 1;
-    const seen = this.#recorded.at(-1)?.time ?? last;
-    // Once the server has moved on past the pause, only the recording is of use.
-    const outrun = this.pausedAt !== null && oldest > seen;
-    return {
-      first: Math.min(oldest, this.#recorded[0]?.time ?? oldest),
-      last: outrun ? seen : last,
-      step,
-    };
+  /** @param {string} mishap empty to take the last one back */
+  report(mishap) {
+    this.mishap = mishap;
+    this.#changed();
   }
 
-  /** The newest frame as a scene, in JSON. */
+  /** A scene in JSON: the newest frame, or the frames of the archive. */
   async save() {
     if (!this.#session) {
       throw new Offline("the server is out of reach");
     }
-    return (await this.#session.runAsJson({ save: {} })).scene;
+    return (await this.#session.runAsJson({ save: { history: this.archive !== null } })).scene;
+  }
+
+  /** @param {{paused: boolean, playing: boolean}} mode @param {Goal | null} goal */
+  #steer(mode, goal) {
+    Object.assign(this, mode);
+    this.#goal = goal;
+    this.report("");
+    this.wake();
   }
 
   async #stayConnected() {
+    const path = this.recording ? "v1/socket" : `v1/worlds/${encodeURIComponent(this.name)}/socket`;
     while (!this.#closed) {
-      const session = (this.#session = new Session(this.name));
+      const session = (this.#session = new Session(path, this.#changed));
+      const reader = new Reader(session, this.#choices);
       try {
-        await session.run({ open: { world: this.name, token: this.token, read_only: true } });
-        this.#stale = true;
-        this.#shapesAllowed = this.#shapesDue = 0;
-        for (;;) {
-          await this.#turn(session);
+        await this.#open(session);
+        while (!this.#closed) {
+          await (this.paused ? this.#turnInPast(session, reader) : this.#turnLive(session, reader));
         }
       } catch (error) {
-        this.#report(error);
+        this.#fail(/** @type {Error} */ (error));
       }
       session.close();
       await sleep(RETRY_MS);
     }
   }
 
-  /** @param {unknown} error */
-  #report(error) {
-    const code = error instanceof Refusal ? error.code : null;
-    if (error instanceof Offline) {
-      this.state = "offline";
-    } else if (code === CODES.DENIED || code === CODES.NOT_FOUND) {
-      this.state = code === CODES.DENIED ? "denied" : "missing";
-    } else {
-      this.notify("The world cannot be shown", /** @type {Error} */ (error));
-    }
-    this.changed();
+  /** @param {Session} session */
+  async #open(session) {
+    const { recording, name } = this;
+    const world = recording ? {} : { world: name, read_only: true };
+    await session.run({ open: { ...world, token: token.get() } });
+    this.archive = recording && new Recording(session, recording);
+    this.#place = { at: null };
+    this.#goal ??= recording && {};
   }
 
-  /** @param {Session} session */
-  async #turn(session) {
-    // While frames keep coming, each takes one request, which waits for it and reads it.
-    const running = this.#running && this.pausedAt === null && Boolean(this.world?.frames);
-    const world = (running && this.world) || (await this.#catchUp(session));
-    const started = performance.now();
-    const owed = this.#shapesAreOld && started > this.#shapesDue;
-    this.state = world.frames > 0 ? "watching" : "no-frame";
-    const due = world.frames > 0 && (running || this.#stale || owed);
-    this.#stale = false;
-    const bytes = due ? await this.#refresh(session) : 0;
-
-    const { question, snapshot } = this;
-    if (question && snapshot && (due || question !== this.#asked)) {
-      question.receive(resultsOf(await session.send(question.command(snapshot)))[0], snapshot);
+  /** @param {Error} error */
+  #fail(error) {
+    const code = error instanceof Refusal ? error.code : 0;
+    const lostCopy = this.archive !== null && !this.recording;
+    if (lostCopy) {
+      // Their picture goes too: a question about it would be answered by another world.
+      this.mishap = `The paused frames are gone: ${error.message}`;
+      this.view = null;
     }
-    this.#asked = question;
-    this.changed();
-    if (due && this.pausedAt === null) {
+    this.archive = null;
+    this.paused = this.recording !== null;
+    this.cause = error.message;
+    const refused = lostCopy ? "connecting" : (STATES.get(code) ?? "refused");
+    this.state = error instanceof Offline ? "offline" : refused;
+    this.#changed();
+  }
+
+  /** @param {Reader} reader */
+  #publish({ view }) {
+    this.view = view;
+    this.state = view?.world.frames || this.recording ? "watching" : "no-frame";
+    this.#changed();
+  }
+
+  /** @param {Session} session @param {Reader} reader */
+  async #turnLive(session, reader) {
+    const urgent = this.archive !== null || reader.lacksPicture || reader.lacksAnswer;
+    if (this.archive) {
+      this.archive = null;
+      await this.#open(session);
+    }
+    const milliseconds = this.#choices.path ? AIMING_WAIT_MS : WAIT_MS;
+    const wait = { await_frame: { timeout_seconds: milliseconds / 1000 } };
+    if (!urgent && !this.#framesComing && !(await this.#awaitChange(session, reader, wait))) {
+      return;
+    }
+    // While frames keep coming, each takes one request, which waits for it and reads it.
+    const [started, received] = [performance.now(), session.received];
+    const last = reader.view?.snapshot.time;
+    await reader.follow(this.#framesComing && !urgent ? wait : null);
+    this.#framesComing = reader.view?.snapshot.time !== last;
+    if (!this.paused) {
+      this.#publish(reader);
       // No frame is fetched before the last has been painted, and so none while the tab is hidden.
-      const rest = started + bytes / MAX_BYTES_PER_MS - performance.now();
+      const rest = started + (session.received - received) / MAX_BYTES_PER_MS - performance.now();
       await Promise.all([new Promise(requestAnimationFrame), rest > 0 && sleep(rest)]);
     }
   }
 
-  /** Describes the world, after waiting a little if there is nothing to do. @param {Session} session */
-  async #catchUp(session) {
-    const idle = !this.#stale && this.#asked === this.question;
-    const live = this.pausedAt === null;
-    if (idle && !live) {
-      await new Promise((resolve) => {
-        this.#wake = () => resolve(null);
-        setTimeout(resolve, RETRY_MS);
-      });
-    }
-    const wait = awaitFrame(idle && live ? TURN_MS : 1);
-    const [awaited, described] = resultsOf(await session.send(wait, { describe: {} }));
-    this.#stale ||= live && !awaited.error;
-    return (this.world = checked(described).info.world);
+  /** @param {Session} session @param {Reader} reader @param {object} wait */
+  async #awaitChange(session, reader, wait) {
+    const { described } = await session.ask({ wait, described: { describe: {} } });
+    /** @param {View["world"]} [world] */
+    const gist = (world) =>
+      [world?.epoch, world?.frames, world?.newest_time, world?.revision, world?.has_writer].join();
+    return gist(checked(described).info.world) !== gist(reader.view?.world);
   }
 
-  /** Returns how many bytes it read. @param {Session} session */
-  async #refresh(session) {
-    const time = this.pausedAt;
-    const at = time === null ? null : { time };
-    const wait = awaitFrame(time === null ? TURN_MS : 1);
-    const commands = [wait, { describe: {} }, { get_bodies: { at } }, { find_contacts: { at } }];
-    const response = await session.send(...commands.slice(0, this.#contacts ? 4 : 3));
-    const [awaited, ...results] = resultsOf(response);
-    this.#running = !awaited.error;
-    if (time !== null && results[1].error?.code === CODES.OUT_OF_HISTORY) {
-      return this.#replay(time);
-    }
-    const world = (this.world = checked(results[0]).info.world);
-    const { bodies } = checked(results[1]).bodies;
-    this.notify("The world cannot be shown", null);
-    this.notify("Contacts cannot be shown", results[2]?.error);
-
-    // Any new frame may have replaced a shape.
-    const lacking = bodies.some(({ shape }) => shape !== 0 && !this.#shapes.has(shape));
-    this.#shapesAreOld ||= lacking || (time === null && world.shapes > 0);
-    if (
-      this.#shapesAreOld &&
-      performance.now() > (lacking ? this.#shapesAllowed : this.#shapesDue)
-    ) {
-      await this.#fetchShapes(session);
-    }
-    this.snapshot = new Snapshot(time ?? world.newest_time, results, this.#shapes, this.snapshot);
-    if (time === null) {
-      this.#record({ time: world.newest_time, response, shapes: this.#shapes });
-    }
-    return response.length;
-  }
-
-  /** @param {Session} session */
-  async #fetchShapes(session) {
-    const response = await session.send({ get_shapes: {} });
-    const [{ error, shapes: listed }] = resultsOf(response);
-    const cost = error ? SHAPES_MS : (SHAPES_THRIFT * response.length) / MAX_BYTES_PER_MS;
-    this.#shapesAllowed = performance.now() + cost;
-    this.#shapesDue = this.#shapesAllowed + SHAPES_MS;
-    this.#shapesAreOld = false;
-    this.notify("Uploaded shapes are drawn as dots", error);
-    if (error) {
+  /** @param {Session} session @param {Reader} reader */
+  async #turnInPast(session, reader) {
+    const archive = (this.archive ??= await this.#takeCopy(session));
+    if (!archive) {
+      this.paused = false;
       return;
     }
-    // Those that have been removed stay, for the frames that used them.
-    const shapes = new Map(this.#shapes);
-    for (const { id, parts } of listed.shapes) {
-      shapes.set(id, figureOf(parts, shapes.get(id)));
+    const goal = this.#goal ?? (this.playing ? { steps: await this.#pace() } : null);
+    this.#goal = this.#goal === goal ? null : this.#goal;
+    if (goal) {
+      await this.#reach(goal, archive, reader);
+    } else if (reader.lacksPicture) {
+      await reader.visit(this.#place);
+    } else if (reader.lacksAnswer) {
+      await reader.reconsider(this.#place);
+    } else {
+      return this.#idle(session);
     }
-    this.#shapes = shapes;
+    this.#publish(reader);
   }
 
-  /** @param {Recording} recording */
-  #record(recording) {
-    const recorded = this.#recorded;
-    // Time goes back when the world is cleared or made anew.
-    if (recording.time < (recorded.at(-1)?.time ?? -Infinity)) {
-      recorded.length = this.#recordedBytes = 0;
+  /** Null if there is nothing to pause, or no room. @param {Session} session */
+  async #takeCopy(session) {
+    try {
+      const archive = await Archive.copy(session, this.name);
+      if (archive.times.length > 0) {
+        return archive;
+      }
+      await this.#open(session);
+    } catch (error) {
+      this.#reportRefusal("The world cannot be paused", error);
     }
-    if (recording.time === recorded.at(-1)?.time) {
-      this.#recordedBytes -= recorded.pop()?.response.length ?? 0;
-    }
-    recorded.push(recording);
-    this.#recordedBytes += recording.response.length;
-    while (recorded.length > MAX_RECORDED_FRAMES || this.#recordedBytes > MAX_RECORDED_BYTES) {
-      this.#recordedBytes -= recorded.shift()?.response.length ?? 0;
-    }
+    return null;
   }
 
-  /** Shows the last recording that is no later than `time`. @param {number} time */
-  #replay(time) {
-    const found = this.#recorded.filter((each) => each.time <= time).at(-1) ?? this.#recorded[0];
-    if (!found) {
-      return 0;
+  /** @param {string} what @param {unknown} error */
+  #reportRefusal(what, error) {
+    if (!(error instanceof Refusal)) {
+      throw error;
     }
-    this.snapshot = new Snapshot(
-      found.time,
-      resultsOf(found.response).slice(1),
-      found.shapes,
-      this.snapshot,
-    );
-    return found.response.length;
+    this.report(`${what}: ${error.message}`);
+  }
+
+  /** Waits until the next frame of a recording is due, and returns how many are. */
+  async #pace() {
+    await new Promise(requestAnimationFrame);
+    await sleep(this.#playedAt + PLAYED_FRAME_MS - performance.now());
+    const due = Math.max(Math.floor((performance.now() - this.#playedAt) / PLAYED_FRAME_MS), 1);
+    this.#playedAt += due * PLAYED_FRAME_MS;
+    // A tab that was hidden goes on from where it was.
+    return due * PLAYED_FRAME_MS > RETRY_MS ? 1 : due;
+  }
+
+  /** @param {Goal} goal @param {Archive} archive @param {Reader} reader */
+  async #reach({ shot, time, steps = 0 }, archive, reader) {
+    if (shot !== undefined && archive instanceof Recording) {
+      try {
+        return await this.#showShot(shot, archive, reader);
+      } catch (error) {
+        this.#reportRefusal(`Shot ${shot} cannot be shown`, error);
+      }
+    }
+    try {
+      const from = time ?? this.view?.snapshot.time ?? -Infinity;
+      this.#place = await archive.locate(from, steps);
+      const reached = this.#place.at?.time ?? from;
+      if (!this.recording || reached === this.recording.last_time) {
+        this.playing = false;
+      } else if (steps > 0 && reached <= from) {
+        this.playing = false;
+        this.report("The rest of the recording depends on frames that damage has taken.");
+      }
+    } catch (error) {
+      this.playing = false;
+      this.#reportRefusal("That moment cannot be shown", error);
+    }
+    await reader.visit(this.#place);
+  }
+
+  /** @param {number} number @param {Recording} recording @param {Reader} reader */
+  async #showShot(number, recording, reader) {
+    const { result, place, choices, onRecord } = await recording.judge(number);
+    this.#place = place;
+    await reader.visit(place);
+    this.#choices.update(choices);
+    const question = reader.view && questionOf(this.#choices, reader.view.snapshot);
+    reader.show(question && { ...answerOf(question, result), onRecord });
+  }
+
+  /** Waits for the user, and makes sure now and then that the archive is still there. @param {Session} session */
+  async #idle(session) {
+    const woken = await new Promise((resolve) => {
+      this.#wake = () => resolve(true);
+      setTimeout(resolve, HEARTBEAT_MS, false);
+    });
+    if (!woken) {
+      await session.run({ describe: {} });
+    }
   }
 }

@@ -4,7 +4,7 @@ import { emptyBox, include } from "./box.js";
 import { Mosaic } from "./mosaic.js";
 import { decode } from "./protobuf.js";
 
-/** @import {Capsule, Part, Vec2} from "./schema.js" */
+/** @import {Capsule, EditMask, Part, Vec2} from "./schema.js" */
 
 /** An edge, with its outward normal. @typedef {{from: Vec2, to: Vec2, normal: Vec2}} Edge */
 
@@ -93,11 +93,22 @@ export class Figure {
 
   /** @param {Uint8Array[]} source encoded parts */
   constructor(source) {
-    // Copies, so as not to keep a whole response alive.
+    /** Copies, so as not to keep a whole response alive. Empty once it has been edited. */
     this.source = source.map((bytes) => bytes.slice());
     /** @type {Part[]} */
     this.parts = this.source.map((bytes) => decode("Part", bytes));
     this.parts.forEach((part) => this.#add(part));
+  }
+
+  /** A figure like this one, but for some cells of its masks. @param {EditMask[]} edits */
+  edited(edits) {
+    const { box, area, lines, parts } = this;
+    const masks = parts.flatMap(({ mask }, index) => (mask ? [index] : []));
+    const mosaics = this.mosaics.map((mosaic, n) => {
+      const patches = edits.filter(({ part }) => part === masks[n]).map(({ patch }) => patch);
+      return patches.length > 0 ? mosaic.edited(patches) : mosaic;
+    });
+    return Object.assign(new Figure([]), { box, area, lines, parts, mosaics });
   }
 
   /** Those of every part but masks. A line has two, back to back. */

@@ -9,17 +9,22 @@
  * @typedef {object} Handlers
  * @property {() => boolean} aims whether a drag is a ray or a shot, and not a pan
  * @property {(start: Vec2, end: Vec2) => void} aim
- * @property {(point: Vec2) => void} click
+ * @property {(point: Vec2, slack: number) => void} click the slack is in pixels
  * @property {(point: Vec2) => void} hover
  * @property {() => void} moved the camera has
  */
 
-const CLICK_PIXELS = 4;
+// How far a click may wander, and miss. A finger is less exact.
+const MOUSE_SLACK = 4;
+const FINGER_SLACK = 10;
 const WHEEL_PIXELS_TO_DOUBLE = 400;
 const PIXELS_PER_WHEEL_LINE = 32;
 
 /** @param {MouseEvent} event */
 const pixelOf = (event) => ({ x: event.offsetX, y: event.offsetY });
+
+/** @param {PointerEvent} event */
+const slackOf = (event) => (event.pointerType === "touch" ? FINGER_SLACK : MOUSE_SLACK);
 
 /** @param {Vec2} a @param {Vec2} b */
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
@@ -46,7 +51,7 @@ export function listenForGestures(stage, camera, handlers) {
   stage.addEventListener("pointermove", (event) => {
     const [pixel, last] = [pixelOf(event), pointers.get(event.pointerId)];
     handlers.hover(camera.toWorld(pixel));
-    press.dragged ||= distance(pixel, press.pixel) > CLICK_PIXELS;
+    press.dragged ||= distance(pixel, press.pixel) > slackOf(event);
     if (!last || !press.dragged) {
       return;
     }
@@ -66,7 +71,7 @@ export function listenForGestures(stage, camera, handlers) {
 
   stage.addEventListener("pointerup", (event) => {
     if (pointers.delete(event.pointerId) && !press.dragged) {
-      handlers.click(press.point);
+      handlers.click(press.point, slackOf(event));
     }
   });
   stage.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));

@@ -1,17 +1,18 @@
 // A mask, drawn at about the screen's resolution whatever its own.
 //
 // Level n has a cell for each 2^n x 2^n of the mask's, solid if any of them is. A level is cut into
-// patches, whose paths are made when they first come into sight. A smooth mask shows its outline at
+// tiles, whose paths are made when they first come into sight. A smooth mask shows its outline at
 // level 0; at the others its cells are within a pixel of that.
 
-import { Smoother } from "./smooth.js";
+import { copyOf, halve, isSolid, paste } from "./bits.js";
+import { REACH, Smoother } from "./smooth.js";
 
 /** @import {Box} from "./box.js" */
 /** @import {Edge} from "./figure.js" */
-/** @import {Bits, Mask} from "./schema.js" */
+/** @import {Mask, Patch} from "./schema.js" */
 
 /** `sides` holds the outer edges that face each of SIDES, and `edges` those of a smooth outline. */
-/** @typedef {{area: Path2D, rules: Path2D, outline: Path2D, sides: Path2D[], edges: Edge[]}} Patch */
+/** @typedef {{area: Path2D, rules: Path2D, outline: Path2D, sides: Path2D[], edges: Edge[]}} Tile */
 
 export const SIDES = [
   { x: 0, y: -1 },
@@ -20,29 +21,8 @@ export const SIDES = [
   { x: 1, y: 0 },
 ];
 
-const PATCH_CELLS = 128;
-const MAX_PATCHES = 1024;
-
-/** @param {Bits} bits @param {number} i @param {number} j */
-function isSolid({ width, height, data }, i, j) {
-  const inside = i >= 0 && j >= 0 && i < width && j < height;
-  return inside && ((data[j * ((width + 7) >> 3) + (i >> 3)] << (i & 7)) & 128) !== 0;
-}
-
-/** @param {Bits} bits @returns {Bits} */
-function halve({ width, height, data }) {
-  const half = { width: (width + 1) >> 1, height: (height + 1) >> 1 };
-  const [stride, halfStride] = [(width + 7) >> 3, (half.width + 7) >> 3];
-  const merged = new Uint8Array(halfStride * half.height);
-  for (let j = 0; j < height; j++) {
-    for (let n = 0; n < stride; n++) {
-      const pairs = data[j * stride + n] | (data[j * stride + n] >> 1);
-      const nibble = ((pairs >> 3) & 8) | ((pairs >> 2) & 4) | ((pairs >> 1) & 2) | (pairs & 1);
-      merged[(j >> 1) * halfStride + (n >> 1)] |= n & 1 ? nibble : nibble << 4;
-    }
-  }
-  return { ...half, data: merged };
-}
+const TILE_CELLS = 128;
+const MAX_TILES = 1024;
 
 /**
  * Calls `found` for each longest run from `first` up to `end` that passes `test`.
@@ -62,19 +42,56 @@ function eachRun(first, end, test, found) {
   }
 }
 
+/** @param {number} level @param {number} column @param {number} row */
+const keyOf = (level, column, row) => `${level} ${column} ${row}`;
+
 export class Mosaic {
-  /** @type {Map<string, Patch>} */
-  #patches = new Map();
+  /** @type {Map<string, Tile>} */
+  #tiles = new Map();
   #levels;
   #smoother;
+  #mask;
 
   /** @param {Mask} mask */
-  constructor({ x, y, cell_width, cell_height, bits, smooth }) {
+  constructor(mask) {
+    const { x, y, cell_width, cell_height, bits, smooth } = mask;
+    this.#mask = mask;
     this.corner = { x, y };
     this.cell = { x: cell_width || 1, y: cell_height || 1 };
     this.bits = bits;
     this.#levels = [bits];
     this.#smoother = smooth && new Smoother(bits.width, bits.height, (i, j) => isSolid(bits, i, j));
+  }
+
+  /** A mosaic with other cells, which shares the tiles that they do not reach. @param {Patch[]} patches */
+  edited(patches) {
+    const levels = this.#levels.map(copyOf);
+    const mosaic = new Mosaic({ ...this.#mask, bits: levels[0] });
+    mosaic.#levels = levels;
+    mosaic.#tiles = new Map(this.#tiles);
+    for (const { x, y, bits } of patches) {
+      paste(bits, levels[0], x, y);
+      levels.forEach((cells, level) => {
+        const [left, top] = [x >> level, y >> level];
+        const [right, bottom] = [(x + bits.width - 1) >> level, (y + bits.height - 1) >> level];
+        if (level > 0) {
+          halve(levels[level - 1], cells, top, bottom + 1);
+        }
+        mosaic.#forget(level, { left, top, right, bottom });
+      });
+    }
+    return mosaic;
+  }
+
+  /** Drops the tiles whose paths depend on these cells. @param {number} level @param {Box} cells */
+  #forget(level, { left, top, right, bottom }) {
+    /** @param {number} cell */
+    const tileOf = (cell) => Math.floor(cell / TILE_CELLS);
+    for (let row = tileOf(top - REACH); row <= tileOf(bottom + REACH); row++) {
+      for (let column = tileOf(left - REACH); column <= tileOf(right + REACH); column++) {
+        this.#tiles.delete(keyOf(level, column, row));
+      }
+    }
   }
 
   /** In the shape's space. @param {number} x @param {number} y */
@@ -88,44 +105,44 @@ export class Mosaic {
   }
 
   /** @param {Box} sight in the shape's space @param {number} zoom pixels to its unit */
-  *patchesIn(sight, zoom) {
+  *tilesIn(sight, zoom) {
     const { corner, cell, bits } = this;
     const merged = Math.min(
       1 / (zoom * Math.max(cell.x, cell.y)),
       Math.max(bits.width, bits.height),
     );
     const level = Math.max(0, Math.ceil(Math.log2(merged)));
-    const cells = PATCH_CELLS * 2 ** level;
+    const cells = TILE_CELLS * 2 ** level;
     const left = Math.max(0, (sight.left - corner.x) / cell.x) / cells;
     const top = Math.max(0, (sight.top - corner.y) / cell.y) / cells;
-    // A smooth mask's patch starts half a cell early.
+    // A smooth mask's tile starts half a cell early.
     const right = Math.min(bits.width, (sight.right - corner.x) / cell.x + 1) / cells;
     const bottom = Math.min(bits.height, (sight.bottom - corner.y) / cell.y + 1) / cells;
-    if (this.#patches.size > MAX_PATCHES) {
-      this.#patches.clear();
+    if (this.#tiles.size > MAX_TILES) {
+      this.#tiles.clear();
     }
     for (let row = Math.floor(top); row < bottom; row++) {
       for (let column = Math.floor(left); column < right; column++) {
-        const key = `${level} ${column} ${row}`;
-        const patch = this.#patches.get(key) ?? this.#trace(level, column, row);
-        this.#patches.set(key, patch);
-        yield patch;
+        const key = keyOf(level, column, row);
+        const tile = this.#tiles.get(key) ?? this.#trace(level, column, row);
+        this.#tiles.set(key, tile);
+        yield tile;
       }
     }
   }
 
-  /** @param {number} level @param {number} column @param {number} row @returns {Patch} */
+  /** @param {number} level @param {number} column @param {number} row @returns {Tile} */
   #trace(level, column, row) {
     if (level === 0 && this.#smoother) {
-      return this.#traceOutline(this.#smoother, column * PATCH_CELLS, row * PATCH_CELLS);
+      return this.#traceOutline(this.#smoother, column * TILE_CELLS, row * TILE_CELLS);
     }
     while (this.#levels.length <= level) {
       this.#levels.push(halve(this.#levels[this.#levels.length - 1]));
     }
     const bits = this.#levels[level];
-    const [left, top] = [column * PATCH_CELLS, row * PATCH_CELLS];
-    const right = Math.min(left + PATCH_CELLS, bits.width);
-    const bottom = Math.min(top + PATCH_CELLS, bits.height);
+    const [left, top] = [column * TILE_CELLS, row * TILE_CELLS];
+    const right = Math.min(left + TILE_CELLS, bits.width);
+    const bottom = Math.min(top + TILE_CELLS, bits.height);
     /** @param {number} i */
     const x = (i) => this.corner.x + Math.min(i * 2 ** level, this.bits.width) * this.cell.x;
     /** @param {number} j */
@@ -176,12 +193,12 @@ export class Mosaic {
     return { area, rules, outline, sides, edges: [] };
   }
 
-  /** @param {Smoother} smoother @param {number} left @param {number} top @returns {Patch} */
+  /** @param {Smoother} smoother @param {number} left @param {number} top @returns {Tile} */
   #traceOutline(smoother, left, top) {
     const { corner, cell, bits } = this;
-    // There is one more square than cells, which goes to the last patch.
-    const right = left + PATCH_CELLS < bits.width ? left + PATCH_CELLS : bits.width + 1;
-    const bottom = top + PATCH_CELLS < bits.height ? top + PATCH_CELLS : bits.height + 1;
+    // There is one more square than cells, which goes to the last tile.
+    const right = left + TILE_CELLS < bits.width ? left + TILE_CELLS : bits.width + 1;
+    const bottom = top + TILE_CELLS < bits.height ? top + TILE_CELLS : bits.height + 1;
     const [area, outline] = [new Path2D(), new Path2D()];
     /** @type {Edge[]} */
     const edges = [];

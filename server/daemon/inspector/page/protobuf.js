@@ -46,7 +46,8 @@ function layoutOf(type) {
 
 /** @param {number} value @returns {number[]} */
 function varint(value) {
-  return value < 128 ? [value] : [(value & 127) | 128, ...varint(value >>> 7)];
+  // An epoch has more bits than JavaScript's shifts do.
+  return value < 128 ? [value] : [(value % 128) | 128, ...varint(Math.floor(value / 128))];
 }
 
 /** @param {Field} field @param {any} value @returns {number[]} */

@@ -1,100 +1,102 @@
-// A ray or a shot that the user has dragged out, and what the server made of it.
+// What the user's ray or shot asks of the server, and what the server made of it.
 
-import { CODES, VERDICTS } from "./schema.js";
-import { COLOURS, format, formatPoint } from "./theme.js";
+import { VERDICTS } from "./schema.js";
 
-/** @import {Hit, Result, Vec2} from "./schema.js" */
+/** @import {Choices} from "./choices.js" */
+/** @import {Filter, Hit, Moment, Pose, Result, Vec2} from "./schema.js" */
 /** @import {Snapshot} from "./snapshot.js" */
 
-/** @typedef {{shooter: number, target: number, radius: number, forgiveness: number}} Claim */
+/**
+ * Plain data, so that two can be compared as JSON.
+ *
+ * @typedef {object} Question
+ * @property {"ray" | "shot"} kind
+ * @property {Vec2} start
+ * @property {Vec2} end
+ * @property {number} shooter
+ * @property {number} target
+ * @property {number} radius
+ * @property {number} forgiveness
+ * @property {Partial<Filter>} filter
+ */
 
 /**
  * @typedef {object} Answer
- * @property {string} verdict
- * @property {string} colour
+ * @property {Question} question
+ * @property {string} verdict NO_VERDICT after an error
+ * @property {string} cause of that
  * @property {Hit | null} hit
- * @property {[string, string][]} rows for the side panel
+ * @property {number} missedBy
+ * @property {OnRecord} [onRecord] set while it is a recorded shot, judged just as it was then
  */
 
-const FORGOTTEN =
-  "The server no longer has this frame. Go live, or have the writer Configure more history_frames.";
+/**
+ * @typedef {object} OnRecord
+ * @property {number} number
+ * @property {string} tag
+ * @property {number} askedAt the time of the newest frame
+ * @property {number} from the time that it was judged at
+ * @property {number} [until] for a shot that flew
+ * @property {{id: number, pose: Pose}[]} ghosts bodies that played their part at another time than the one shown
+ */
 
-/** @param {number} verdict */
-function nameOf(verdict) {
-  return Object.keys(VERDICTS).find((name) => VERDICTS[name] === verdict) ?? "";
+export const NO_VERDICT = "no verdict";
+
+/** @param {Choices} choices @param {Snapshot} snapshot @param {Filter | null} [recorded] */
+function filterOf({ hidden, oneWay }, { layers }, recorded) {
+  const { layers: asked = [], ignore = [], ignore_group = 0 } = recorded ?? {};
+  const shown = [...layers.keys()].filter(
+    (name) => !hidden.has(name) && (asked.length === 0 || asked.includes(name)),
+  );
+  // Not `skip_removed`: whatever is in the picture is in the way.
+  const filter = { layers: shown, ignore, ignore_group, one_way: oneWay };
+  if (shown.length > 0) {
+    return filter;
+  }
+  // To the server, no layers means all of them. So it gets the smallest, with its bodies ignored.
+  const [name, bodies] = [...layers].reduce((a, b) => (b[1].length < a[1].length ? b : a));
+  return { ...filter, layers: [name], ignore: bodies.map(({ body }) => body.id) };
 }
 
-export class Question {
-  /** @type {Answer | null} */
-  answer = null;
-
-  /**
-   * @param {Vec2} start @param {Vec2} end
-   * @param {Claim | null} claim null for a ray
-   * @param {Set<string>} hidden the layers that play no part
-   */
-  constructor(start, end, claim, hidden) {
-    this.start = start;
-    this.end = end;
-    this.claim = claim;
-    this.hidden = hidden;
+/** @param {Choices} choices @param {Snapshot} snapshot @returns {Question | null} */
+export function questionOf(choices, snapshot) {
+  const { path, selected, hidden, sensors, radius, forgiveness } = choices;
+  if (!path) {
+    return null;
   }
-
-  /** @param {Snapshot} snapshot */
-  command({ time, layers, bodies }) {
-    const { start, end, claim, hidden } = this;
-    const shown = [...layers.keys()].filter((name) => !hidden.has(name));
-    // To the server, no layers means all of them.
-    const filter = shown.length > 0 ? { layers: shown } : { ignore: [...bodies.keys()] };
-    const query = { start, end, filter, at: { time } };
-    return claim
-      ? { check_shot: { ...query, ...claim } }
-      : { raycast: { ...query, skip_inside: true } };
+  const { kind, start, end, shooter, group, recorded } = path;
+  const filter = filterOf(choices, snapshot, recorded?.filter);
+  if (kind === "ray") {
+    const none = { shooter: 0, target: 0, radius: 0, forgiveness: 0 };
+    return { kind, start, end, ...none, filter: { ...filter, sensors } };
   }
+  // CheckShot meets its target whatever the filter says, so a hidden body cannot be one.
+  const aimedAt = recorded?.target ?? selected;
+  const isHidden = hidden.has(snapshot.bodies.get(aimedAt)?.body.layer ?? "");
+  const target = isHidden || aimedAt === shooter ? 0 : aimedAt;
+  // Its `shooter` must be alive now. The filter does the same for one that was alive then.
+  const ignore = shooter ? [...filter.ignore, shooter] : filter.ignore;
+  const blockers = { ...filter, ignore, ignore_group: group || filter.ignore_group };
+  return { kind, start, end, shooter, target, radius, forgiveness, filter: blockers };
+}
 
-  /** @param {Result} result @param {Snapshot} snapshot */
-  receive({ error, hits, shot }, snapshot) {
-    if (error) {
-      const cause = error.code === CODES.OUT_OF_HISTORY ? FORGOTTEN : error.message;
-      const verdict = "no verdict";
-      this.answer = {
-        verdict,
-        colour: COLOURS.refused,
-        hit: null,
-        rows: [
-          ["Verdict", verdict],
-          ["Cause", cause],
-        ],
-      };
-      return;
-    }
-    const { claim } = this;
-    const found = claim ? shot.hit : hits.hits[0];
-    const hit = found?.body ? found : null;
-    const verdict = claim ? nameOf(shot.verdict) : hit ? "HIT" : "MISS";
-    const colours = new Map([
-      ["HIT", claim ? COLOURS.hit : COLOURS.ray],
-      ["MISS", COLOURS.miss],
-    ]);
-    /** @type {[string, string | false | 0 | null | undefined][]} */
-    const rows = [
-      ["Verdict", verdict],
-      ["Shooter", claim?.shooter && snapshot.nameOf(claim.shooter)],
-      ["Target", claim?.target && snapshot.nameOf(claim.target)],
-      ["Missed by", claim?.target && verdict === "MISS" && format(shot.miss_distance)],
-      ["Body", hit && snapshot.nameOf(hit.body)],
-      ["Part", hit?.feature?.name],
-      ["Point", hit && formatPoint(hit.point)],
-      ["Normal", hit?.normal && formatPoint(hit.normal)],
-      ["Fraction", hit && format(hit.fraction)],
-      ["From", formatPoint(this.start)],
-      ["To", formatPoint(this.end)],
-    ];
-    this.answer = {
-      verdict,
-      colour: colours.get(verdict) ?? COLOURS.refused,
-      hit,
-      rows: rows.flatMap(([name, value]) => (value ? [[name, value]] : [])),
-    };
-  }
+/** @param {Question} question @param {Moment | null} at */
+export function commandOf({ kind, start, end, target, radius, forgiveness, filter }, at) {
+  return kind === "shot"
+    ? { check_shot: { start, end, filter, at, target, radius, forgiveness } }
+    : { raycast: { start, end, filter, at, skip_inside: true } };
+}
+
+/** @param {Question} question @param {Result} result @returns {Answer} */
+export function answerOf(question, { error, hits, shot }) {
+  const found = shot?.hit ?? hits?.hits[0];
+  const hit = found?.body ? found : null;
+  const judged = Object.keys(VERDICTS).find((name) => VERDICTS[name] === shot?.verdict);
+  return {
+    question,
+    verdict: error ? NO_VERDICT : (judged ?? (hit ? "HIT" : "MISS")),
+    cause: error?.message ?? "",
+    hit,
+    missedBy: shot?.miss_distance ?? 0,
+  };
 }

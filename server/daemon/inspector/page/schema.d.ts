@@ -5,7 +5,7 @@
 export const MESSAGES: Record<string, string>;
 
 /** The values of two enums, by their names without the prefix. */
-export const CODES: Record<"NOT_FOUND" | "OUT_OF_HISTORY" | "DENIED", number>;
+export const CODES: Record<string, number>;
 export const VERDICTS: Record<string, number>;
 
 export type Vec2 = { x: number; y: number };
@@ -38,6 +38,51 @@ export interface Body {
   continuous: boolean;
   one_way: Vec2 | null;
   label: string;
+  keep_shape: boolean;
+}
+
+export type Shape = { id: number; parts: Uint8Array[] };
+export type Patch = Vec2 & { bits: Bits };
+export type EditMask = { body: number; part: number; patch: Patch };
+export type SetPoses = {
+  ids: number[];
+  x: number[];
+  y: number[];
+  angle: number[];
+  flip_x: boolean[];
+};
+export type Moment = { time: number };
+export type Filter = {
+  layers: string[];
+  ignore: number[];
+  ignore_group: number;
+  sensors: boolean;
+  one_way: boolean;
+};
+
+export interface CheckShot {
+  shooter: number;
+  target: number;
+  start: Vec2 | null;
+  end: Vec2 | null;
+  radius: number;
+  forgiveness: number;
+  filter: Filter | null;
+  at: Moment | null;
+  from_body: number;
+  until: Moment | null;
+  tag: string;
+}
+
+/** One member is set, which may be none of these. */
+export interface Command {
+  put_shapes: { shapes: Shape[] } | null;
+  remove_shapes: { ids: number[] } | null;
+  put_bodies: { bodies: Body[] } | null;
+  remove_bodies: { ids: number[] } | null;
+  set_poses: SetPoses | null;
+  edit_mask: EditMask | null;
+  check_shot: CheckShot | null;
 }
 
 export interface WorldInfo {
@@ -48,9 +93,19 @@ export interface WorldInfo {
   newest_time: number;
   layers: string[];
   has_writer: boolean;
+  revision: number;
+  epoch: number;
 }
 
-export type Contact = { a: number; b: number; push: Vec2; point: Vec2; sensor: boolean };
+export type Contact = {
+  a: number;
+  b: number;
+  push: Vec2;
+  point: Vec2;
+  sensor: boolean;
+  swept: boolean;
+  fraction: number;
+};
 
 export interface Hit {
   body: number;
@@ -58,6 +113,8 @@ export interface Hit {
   point: Vec2;
   normal: Vec2 | null;
   feature: { part: number; name: string; element: number } | null;
+  inside: boolean;
+  time: number;
 }
 
 /** Only the member that answers the command is set, or else `error`. */
@@ -65,9 +122,15 @@ export interface Result {
   error: { code: number; message: string } | null;
   contacts: { contacts: Contact[] };
   hits: { hits: Hit[] };
-  shot: { verdict: number; hit: Hit | null; miss_distance: number };
-  info: { world: WorldInfo };
-  bodies: { bodies: Body[] };
-  scene: object;
-  shapes: { shapes: { id: number; parts: Uint8Array[] }[] };
+  shot: {
+    verdict: number;
+    hit: Hit | null;
+    miss_distance: number;
+    target_pose: Pose | null;
+    time: number;
+  };
+  info: { world: WorldInfo; frame_times: number[] };
+  bodies: { bodies: Body[]; time: number };
+  scene: { commands: Command[] };
+  shapes: { shapes: Shape[] };
 }

@@ -5,6 +5,10 @@ import { CODES } from "./schema.js";
 
 /** @import {Result} from "./schema.js" */
 
+const TOKEN_KEY = "collide-token";
+const STALL_MS = 2500;
+const GIVE_UP_MS = 30000;
+
 /** An error that the server answered with. */
 export class Refusal extends Error {
   /** @param {{code: number, message: string}} error */
@@ -17,6 +21,17 @@ export class Refusal extends Error {
 /** The connection could not be made, or was lost. */
 export class Offline extends Error {}
 
+export const token = {
+  get: () => sessionStorage.getItem(TOKEN_KEY) ?? "",
+  /** @param {string} text */
+  set: (text) => sessionStorage.setItem(TOKEN_KEY, text),
+};
+
+/** @param {number} milliseconds */
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
 /** @param {Result} result */
 export function checked(result) {
   if (result.error) {
@@ -25,45 +40,52 @@ export function checked(result) {
   return result;
 }
 
-/** @param {Uint8Array} response @returns {Result[]} */
-export function resultsOf(response) {
-  const decoded = decode("Response", response);
-  checked(decoded);
-  return decoded.results;
-}
-
-/** @param {string} token @returns {Promise<string[]>} */
-export async function listWorlds(token) {
+/**
+ * Throws unless the route answers with success.
+ *
+ * @param {string} route @param {Record<string, string | number>} parameters an empty one is left out
+ */
+export async function get(route, parameters = {}) {
+  const query = Object.entries(parameters)
+    .filter(([, value]) => value !== "")
+    .map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
+  const path = query.length > 0 ? `${route}?${query.join("&")}` : route;
   const headers = new Headers();
-  if (token) {
+  if (token.get()) {
     // A header holds bytes, not characters.
-    headers.set(
-      "Authorization",
-      `Bearer ${String.fromCharCode(...new TextEncoder().encode(token))}`,
-    );
+    const bytes = new TextEncoder().encode(token.get());
+    headers.set("Authorization", `Bearer ${String.fromCharCode(...bytes)}`);
   }
-  const response = await fetch("v1/worlds", { headers }).catch(() => null);
-  if (response?.status === 401) {
-    throw new Refusal({ code: CODES.DENIED, message: "a token is needed" });
+  const signal = AbortSignal.timeout(GIVE_UP_MS);
+  const response = await fetch(path, { headers, signal }).catch(() => null);
+  if (response?.ok) {
+    return response;
   }
-  if (!response?.ok) {
-    throw new Offline("the server did not list its worlds");
+  const { error } = (await response?.json().catch(() => null)) ?? {};
+  if (!error?.code || error.code === "CODE_UNAVAILABLE") {
+    throw new Offline("the server is out of reach");
   }
-  const { worlds = [] } = await response.json();
-  return worlds.map((/** @type {{name: string}} */ world) => world.name);
+  throw new Refusal({ code: CODES[error.code.replace("CODE_", "")], message: error.message });
 }
 
 /** A WebSocket, whose replies come in the order of its requests. */
 export class Session {
+  /** Whether a reply is overdue. */
+  stalled = false;
+  /** How many bytes have come. */
+  received = 0;
+
   /** @type {{resolve: (reply: any) => void, reject: (error: Error) => void}[]} */
   #waiting = [];
   #relay = new Worker(new URL("relay.js", import.meta.url));
   #closed = false;
+  #changed;
 
-  /** @param {string} world */
-  constructor(world) {
-    const url = new URL(`v1/worlds/${encodeURIComponent(world)}/socket`, location.href);
+  /** @param {string} path @param {() => void} changed called when `stalled` does */
+  constructor(path, changed) {
+    const url = new URL(path, location.href);
     url.protocol = url.protocol.replace("http", "ws");
+    this.#changed = changed;
     this.#relay.onmessage = ({ data }) =>
       data === null ? this.close() : this.#waiting.shift()?.resolve(data);
     this.#relay.onerror = () => this.close();
@@ -76,23 +98,58 @@ export class Session {
     this.#waiting.splice(0).forEach(({ reject }) => reject(new Offline("the connection closed")));
   }
 
+  /** @param {boolean} stalled */
+  #setStalled(stalled) {
+    if (stalled !== this.stalled) {
+      this.stalled = stalled;
+      this.#changed();
+    }
+  }
+
   /** @param {Uint8Array | string} request */
   async #exchange(request) {
     if (this.#closed) {
       throw new Offline("the connection closed");
     }
     this.#relay.postMessage(request);
-    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+    const watchdog = setTimeout(() => this.#setStalled(true), STALL_MS);
+    try {
+      return await new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+    } finally {
+      clearTimeout(watchdog);
+      this.#setStalled(false);
+    }
   }
 
-  /** The Response, not yet decoded. @param {object[]} commands */
-  async send(...commands) {
-    return new Uint8Array(await this.#exchange(encode("Request", { commands })));
+  /** @param {Uint8Array} request encoded @returns {Promise<Result[]>} */
+  async sendBytes(request) {
+    const bytes = new Uint8Array(await this.#exchange(request));
+    const response = decode("Response", bytes);
+    this.received += bytes.length;
+    checked(response);
+    return response.results;
+  }
+
+  /** @param {object[]} commands */
+  send(commands) {
+    return this.sendBytes(encode("Request", { commands }));
+  }
+
+  /**
+   * Sends the commands that are given, in order, and returns their results under the same names.
+   *
+   * @param {Record<string, object | false | null>} commands
+   * @returns {Promise<Record<string, Result>>}
+   */
+  async ask(commands) {
+    const names = Object.keys(commands).filter((name) => commands[name]);
+    const results = await this.send(names.map((name) => /** @type {object} */ (commands[name])));
+    return Object.fromEntries(names.map((name, index) => [name, results[index]]));
   }
 
   /** Throws if the command fails. @param {object} command */
   async run(command) {
-    return checked(resultsOf(await this.send(command))[0]);
+    return checked((await this.send([command]))[0]);
   }
 
   /** The same in the JSON mapping. @param {object} command */

@@ -8,6 +8,9 @@
 const RADIUS = 7; // of the blur
 const CLEARANCE = 1 / 32; // between the outline and a cell's centre
 
+/** A cell plays no part in a square that is further off than this. */
+export const REACH = RADIUS + 1;
+
 /** @param {number} value @param {number} low @param {number} high */
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 

@@ -1,14 +1,10 @@
 // A world at one time, ready to draw and to point at.
 
 import { emptyBox, include, longerSide } from "./box.js";
-import { Figure, figureOf } from "./figure.js";
 
 /** @import {Box} from "./box.js" */
-/** @import {Body, Result, Vec2} from "./schema.js" */
-
-// For a shape that the server could not send.
-const UNKNOWN = new Figure([]);
-include(UNKNOWN.box, 0, 0);
+/** @import {Figure} from "./figure.js" */
+/** @import {Body, Contact, Vec2} from "./schema.js" */
 
 // Answers isPointInPath, and is never shown.
 const tester = /** @type {CanvasRenderingContext2D} */ (
@@ -87,35 +83,30 @@ export class Snapshot {
   bodies = new Map();
   /** Each layer's bodies. @type {Map<string, Placed[]>} */
   layers = new Map();
+  /** The ids of the bodies that are. @type {number[]} */
+  continuous = [];
 
-  /**
-   * @param {number} time
-   * @param {Result[]} results of Describe, GetBodies and perhaps FindContacts
-   * @param {Map<number, Figure>} shapes
-   * @param {Snapshot | null} earlier whose figures may serve again
-   */
-  constructor(time, [described, listed, found], shapes, earlier) {
+  /** @param {number} time @param {string[]} layers @param {Iterable<Placed>} bodies @param {Contact[]} contacts */
+  constructor(time, layers, bodies, contacts) {
     this.time = time;
-    this.contacts = found?.contacts?.contacts ?? [];
-    for (const name of described.info.world.layers) {
-      this.layers.set(name, []);
-    }
-    for (const body of listed.bodies.bodies) {
-      const figure = body.shape
-        ? (shapes.get(body.shape) ?? UNKNOWN)
-        : figureOf(body.parts, earlier?.bodies.get(body.id)?.figure);
-      const placed = new Placed(body, figure);
-      this.bodies.set(body.id, placed);
-      this.layers.get(body.layer)?.push(placed);
+    this.contacts = contacts;
+    layers.forEach((name) => this.layers.set(name, []));
+    for (const placed of bodies) {
+      const { id, layer, continuous } = placed.body;
+      this.bodies.set(id, placed);
+      this.layers.get(layer)?.push(placed);
+      if (continuous) {
+        this.continuous.push(id);
+      }
     }
   }
 
-  /** @param {Set<string>} hidden */
+  /** @param {ReadonlySet<string>} hidden */
   shownBodies(hidden) {
     return [...this.layers].flatMap(([name, bodies]) => (hidden.has(name) ? [] : bodies));
   }
 
-  /** Smallest first. @param {Vec2} point @param {number} slack @param {Set<string>} hidden */
+  /** Smallest first. @param {Vec2} point @param {number} slack @param {ReadonlySet<string>} hidden */
   bodiesAt(point, slack, hidden) {
     return this.shownBodies(hidden)
       .filter((placed) => placed.contains(point, slack))

@@ -3,15 +3,16 @@
 import { lookOf, LOOKS, paintBodies } from "./bodies.js";
 import { longerSide, meets } from "./box.js";
 import { Crowd, LARGEST_IN_CROWD } from "./crowd.js";
-import { COLOURS, layerColour } from "./theme.js";
+import { Placed } from "./snapshot.js";
+import { answerColour, COLOURS, layerColour } from "./theme.js";
 
 /** @import {Box} from "./box.js" */
 /** @import {Camera} from "./camera.js" */
-/** @import {Question} from "./question.js" */
+/** @import {Choices, Path} from "./choices.js" */
+/** @import {Answer} from "./question.js" */
+/** @import {View} from "./reader.js" */
 /** @import {Contact, Vec2} from "./schema.js" */
-/** @import {Placed, Snapshot} from "./snapshot.js" */
-
-/** What the user has chosen to see. @typedef {{hidden: Set<string>, selected: number, labels: boolean}} Choices */
+/** @import {Snapshot} from "./snapshot.js" */
 
 /** The bodies of one that are in sight. @typedef {{colour: string, bodies: Placed[]}} Layer */
 
@@ -20,6 +21,7 @@ const GRID_SPACING = 80;
 const ARROW_HEAD = 8;
 const SHORTEST_PUSH = 16;
 const LABEL_HEIGHT = 16;
+const VERDICT_MARGIN = 44;
 
 // With more than these in sight, bodies are a crowd, contacts lose their arrows, and so on.
 const MAX_AS_PATHS = 400;
@@ -53,13 +55,14 @@ export class Stage {
     this.crowd = new Crowd(camera);
   }
 
-  /** @param {Snapshot | null} snapshot @param {Question | null} question @param {Choices} choices */
-  paint(snapshot, question, { hidden, selected, labels }) {
+  /** @param {View | null} view @param {Choices} choices */
+  paint(view, { hidden, selected, labels, path }) {
     const { context, camera } = this;
     this.#clear();
-    if (!snapshot) {
+    if (!view) {
       return;
     }
+    const { snapshot, answer } = view;
     const { sight } = camera;
     const layers = [...snapshot.layers].map(([name, bodies], index) => ({
       colour: layerColour(index),
@@ -68,7 +71,7 @@ export class Stage {
     this.#paintLayers(layers);
     this.#paintGrid();
     const chosen = snapshot.bodies.get(selected);
-    if (chosen) {
+    if (chosen && !hidden.has(chosen.body.layer)) {
       paintBodies(context, camera, [chosen], COLOURS.bright, LOOKS.selected);
     }
     /** @param {number} id */
@@ -79,8 +82,9 @@ export class Stage {
           meets({ left: x, top: y, right: x, bottom: y }, sight) && shown(a) && shown(b),
       ),
     );
-    if (question) {
-      this.#paintQuestion(question);
+    if (path) {
+      this.#paintGhosts(snapshot, answer);
+      this.#paintPath(path, answer);
     }
     if (labels) {
       this.#paintLabels(layers);
@@ -211,16 +215,26 @@ export class Stage {
     }
   }
 
-  /** @param {Question} question */
-  #paintQuestion({ start, end, claim, answer }) {
+  /** @param {Snapshot} snapshot @param {Answer | null} answer */
+  #paintGhosts({ bodies }, answer) {
+    const ghosts = (answer?.onRecord?.ghosts ?? []).flatMap(({ id, pose }) => {
+      const placed = bodies.get(id);
+      return placed ? new Placed({ ...placed.body, pose }, placed.figure) : [];
+    });
+    paintBodies(this.context, this.camera, ghosts, COLOURS.bright, LOOKS.ghost);
+  }
+
+  /** During a drag the answer is a moment behind the path. @param {Path} path @param {Answer | null} last */
+  #paintPath({ start, end }, last) {
     const { context, camera } = this;
-    const { colour = COLOURS.miss, hit = null } = answer ?? {};
+    const answer = last?.question.start === start ? last : null;
+    const [colour, hit] = [answer ? answerColour(answer) : COLOURS.miss, answer?.hit];
     const [from, to] = [camera.toScreen(start), camera.toScreen(end)];
     const path = { x: to.x - from.x, y: to.y - from.y };
     const stop = advance(from, path, Math.hypot(path.x, path.y) * (hit?.fraction ?? 1));
-    if (claim?.radius) {
+    if (answer?.question.radius) {
       context.lineCap = "round";
-      this.#line(from, stop, colour + "24", 2 * claim.radius * camera.zoom);
+      this.#line(from, stop, colour + "24", 2 * answer.question.radius * camera.zoom);
       context.lineCap = "butt";
     }
     this.#dot(from, colour);
@@ -237,7 +251,10 @@ export class Stage {
     }
     if (answer) {
       const text = `${answer.verdict} ${hit?.feature?.name ?? ""}`.trim();
-      this.#label(text, { x: spot.x, y: spot.y - LABEL_HEIGHT - 2 }, colour);
+      // It stays in sight when the path's end does not.
+      const x = Math.min(Math.max(spot.x, VERDICT_MARGIN), camera.width - VERDICT_MARGIN);
+      const y = Math.min(Math.max(spot.y, VERDICT_MARGIN), camera.height) - LABEL_HEIGHT - 2;
+      this.#label(text, { x, y }, colour);
     }
   }
 

@@ -1,5 +1,7 @@
 // The colours of server/engine/image/theme.c, so that the inspector and a picture read alike.
 
+/** @import {Answer} from "./question.js" */
+
 export const COLOURS = {
   background: "#12161f",
   label: "#0b0e14b0",
@@ -25,12 +27,12 @@ export function layerColour(index) {
   return LAYER_COLOURS[Math.max(index, 0) % LAYER_COLOURS.length];
 }
 
-/** A number for people to read. @param {number} value */
-export function format(value) {
-  return String(Math.abs(value) < 1 ? Number(value.toPrecision(3)) : Number(value.toFixed(3)));
+/** @param {string} verdict of a shot */
+export function verdictColour(verdict) {
+  return { HIT: COLOURS.hit, MISS: COLOURS.miss }[verdict] ?? COLOURS.refused;
 }
 
-/** @param {{x: number, y: number}} point */
-export function formatPoint({ x, y }) {
-  return `${format(x)}, ${format(y)}`;
+/** @param {Answer} answer */
+export function answerColour({ question, verdict }) {
+  return question.kind === "ray" && verdict === "HIT" ? COLOURS.ray : verdictColour(verdict);
 }
