@@ -8,7 +8,7 @@ collide_tests_need(CHIPMUNK Chipmunk)
 enable_language(CXX)
 
 add_library(collide_bench_peers STATIC bench.c engine.c process.c race.c scene.c peers/box2d.cpp
-                                       peers/chipmunk.c peers/echo.c)
+                                       peers/box2d3.c peers/chipmunk.c peers/echo.c)
 target_include_directories(collide_bench_peers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(collide_bench_peers PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_compile_definitions(
@@ -17,7 +17,28 @@ target_compile_definitions(
 target_link_libraries(collide_bench_peers PUBLIC collide_test_support ${BOX2D} ${CHIPMUNK}
                                                  PkgConfig::UV)
 # Much of each peer is in its headers, which are built as a game's release would build them.
-set_source_files_properties(peers/box2d.cpp peers/chipmunk.c PROPERTIES COMPILE_OPTIONS -DNDEBUG)
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-march=native HAVE_MARCH_NATIVE)
+set(at_its_best -DNDEBUG -ffp-contract=fast $<$<BOOL:${HAVE_MARCH_NATIVE}>:-march=native>)
+set_source_files_properties(peers/box2d.cpp peers/box2d3.c peers/chipmunk.c rows/tiles.c
+                            PROPERTIES COMPILE_OPTIONS "${at_its_best}")
+
+set(COLLIDE_BOX2D3 "" CACHE PATH "A checkout of Box2D 3.1, for the benchmark to race")
+if(COLLIDE_BOX2D3)
+  if(NOT EXISTS ${COLLIDE_BOX2D3}/include/box2d/collision.h)
+    message(FATAL_ERROR "${COLLIDE_BOX2D3} is no checkout of Box2D 3.1")
+  endif()
+  # Its geometry is optimised at link time together with the code that drives it.
+  set(geometry aabb.c core.c distance.c dynamic_tree.c geometry.c hull.c manifold.c
+               math_functions.c timer.c)
+  list(TRANSFORM geometry PREPEND ${COLLIDE_BOX2D3}/src/)
+  target_sources(collide_bench_peers PRIVATE ${geometry})
+  set_source_files_properties(
+    ${geometry} peers/box2d3.c
+    PROPERTIES COMPILE_OPTIONS "${at_its_best};-flto;-w" COMPILE_DEFINITIONS WITH_BOX2D3
+               INCLUDE_DIRECTORIES ${COLLIDE_BOX2D3}/include)
+  target_link_options(collide_bench_peers INTERFACE -flto)
+endif()
 collide_c_tests(collide_bench_peers)
 
 file(GLOB rows CONFIGURE_DEPENDS rows/*.c)

@@ -36,21 +36,6 @@ void engine_add_touch(Engine *engine, BenchTouch touch) {
     engine->touches[engine->touch_count++] = touch;
 }
 
-bool cast_may_meet(const Casts *casts, uint32_t index, const double least[2], const double most[2],
-                   double limit) {
-    double start[] = {casts->start_x[index], casts->start_y[index]};
-    double end[] = {casts->end_x[index], casts->end_y[index]};
-    double enter = 0;
-    for (int axis = 0; axis < 2; axis++) {
-        double rate = 1 / (end[axis] - start[axis]);
-        double first = (least[axis] - start[axis]) * rate;
-        double second = (most[axis] - start[axis]) * rate;
-        enter = MAX(enter, MIN(first, second));
-        limit = MIN(limit, MAX(first, second));
-    }
-    return enter <= limit;
-}
-
 void engine_aim(Engine *engine, const Casts *casts) {
     free(engine->answers);
     engine->casts = casts;

@@ -51,10 +51,6 @@ struct Engine {
 void engine_init(Engine *engine, const EngineKind *kind, const BenchScene *scene);
 void engine_add_touch(Engine *engine, BenchTouch touch);
 
-// Whether a cast can meet a box, which has been grown by its radius, before `limit`.
-bool cast_may_meet(const Casts *casts, uint32_t index, const double least[2], const double most[2],
-                   double limit);
-
 void engine_free(Engine *engine);
 
 // Sets the casts that `engine_cast` makes.

@@ -22,11 +22,12 @@ typedef struct Benchmark {
 } Benchmark;
 
 static const Benchmark BENCHMARKS[] = {
-    {"swarm-1k", .scene = scene_swarm, 1000, 2},
-    {"swarm-10k", .scene = scene_swarm, 10000, 4},
-    {"swarm-100k", .scene = scene_swarm, 100000, 6},
+    {"swarm-256", .scene = scene_swarm, 256, 1.2},
+    {"swarm-1k", .scene = scene_swarm, 1000, 2.5},
+    {"swarm-10k", .scene = scene_swarm, 10000, 5},
+    {"swarm-100k", .scene = scene_swarm, 100000, 8},
     {"level", .run = bench_level},
-    {"mixed", .scene = scene_mixed, 10000, 2.5},
+    {"mixed", .scene = scene_mixed, 10000, 3},
     {"crowd", .scene = scene_crowd, 10000, 2.5},
     {"rays", .run = bench_rays},
     {"sweeps", .run = bench_sweeps},
@@ -35,6 +36,8 @@ static const Benchmark BENCHMARKS[] = {
     {"sprites", .run = bench_sprites},
     {"push", .run = bench_push},
     {"terrain", .run = bench_terrain},
+    {"tiles", .run = bench_tiles},
+    {"walker", .run = bench_walker},
     {"socket", .run = bench_socket},
     {"workers", .run = bench_workers},
     {"swarm-1m", .run = bench_swarm_1m},
@@ -47,6 +50,7 @@ static const Benchmark BENCHMARKS[] = {
     {"sight", .run = bench_sight},
     {"fairness", .run = bench_fairness},
     {"cliffs", .run = bench_cliffs},
+    {"content", .run = bench_content},
     {"clients", .run = bench_clients},
 };
 

@@ -4,8 +4,8 @@
 #include "peers/peers.h"
 #include "support/test.h"
 
-static Engine *(*const CHIPMUNKS[])(const BenchScene *) = {chipmunk_with_tree_new,
-                                                           chipmunk_with_hash_new};
+static Engine *(*const CHIPMUNKS[])(const BenchScene *, PeerUse) = {chipmunk_with_tree_new,
+                                                                    chipmunk_with_hash_new};
 
 #define assert_same(difference)                                                                    \
     do {                                                                                           \
@@ -25,8 +25,8 @@ LOOP_TEST(peers_find_the_same_pairs_and_a_lost_one_is_noticed, 2) {
     BenchScene scenes[] = {scene_swarm(600), scene_mixed(600), scene_crowd(600),
                            scene_level(100, 2000, 8)};
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
-        Engine *box2d = box2d_new(&scenes[i]);
-        Engine *chipmunk = CHIPMUNKS[_i](&scenes[i]);
+        Engine *box2d = box2d_new(&scenes[i], FOR_TICKS);
+        Engine *chipmunk = CHIPMUNKS[_i](&scenes[i], FOR_TICKS);
         for (int tick = 0; tick < 40; tick++) {
             engine_tick(box2d);
             engine_tick(chipmunk);
@@ -64,7 +64,7 @@ LOOP_TEST(peers_find_the_same_hits_and_a_wrong_one_is_noticed, 2) {
     BenchScene scene = scene_swarm(1000);
     for (int radius = 0; radius <= 3; radius += 3) {
         Casts casts = casts_across(scene.side, 3000, 200, radius);
-        Engine *engines[] = {box2d_new(&scene), CHIPMUNKS[_i](&scene)};
+        Engine *engines[] = {box2d_new(&scene, FOR_CASTS), CHIPMUNKS[_i](&scene, FOR_CASTS)};
         for (int i = 0; i < 2; i++) {
             engine_aim(engines[i], &casts);
             engine_cast_after_tick(engines[i]);

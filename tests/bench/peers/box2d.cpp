@@ -5,12 +5,11 @@
 
 extern "C" {
 #include "peers/peers.h"
+#include "peers/shortlist.h"
 #include "race.h"
 }
 
 namespace {
-
-constexpr double UNITS_A_METRE = 32;
 
 float metres(double units) {
     return static_cast<float>(units * (1 / UNITS_A_METRE));
@@ -23,20 +22,19 @@ b2Vec2 metres(double x, double y) {
 struct Fixture {
     b2Transform transform;
     const b2Shape *shape = nullptr;
+    b2AABB tight;
     int32 proxy = 0;
     std::vector<Fixture *> partners; // later fixtures whose fat boxes meet this one's
 
-    b2AABB box() const {
-        b2AABB box;
-        shape->ComputeAABB(&box, transform, 0);
-        return box;
+    void measure() {
+        shape->ComputeAABB(&tight, transform, 0);
     }
 };
 
 class Box2d : public Engine {
   public:
-    Box2d(const EngineKind *engine_kind, const BenchScene *played)
-        : Engine(), fixtures(played->count) {
+    Box2d(const EngineKind *engine_kind, const BenchScene *played, PeerUse tuned_for)
+        : Engine(), use(tuned_for), fixtures(played->count) {
         engine_init(this, engine_kind, played);
         circles.reserve(scene->count);
         polygons.reserve(scene->count);
@@ -44,7 +42,8 @@ class Box2d : public Engine {
             Fixture &fixture = fixtures[i];
             fixture.shape = add_shape(scene->actors[i]);
             fixture.transform.Set(metres(x[i], y[i]), static_cast<float>(scene->actors[i].angle));
-            fixture.proxy = broadphase.CreateProxy(fixture.box(), &fixture);
+            fixture.measure();
+            fixture.proxy = broadphase.CreateProxy(fixture.tight, &fixture);
         }
         broadphase.UpdatePairs(this);
     }
@@ -52,14 +51,20 @@ class Box2d : public Engine {
     void step() {
         for (uint32_t i = 0; i < scene->movers; i++) {
             Fixture &fixture = fixtures[i];
-            b2Vec2 last = fixture.transform.p;
             fixture.transform.p = metres(x[i], y[i]);
             if (scene->spin != 0) {
                 fixture.transform.q.Set(
                     static_cast<float>(scene->actors[i].angle + scene->spin * tick));
             }
-            b2Vec2 motion = scene->teleporting ? b2Vec2(0, 0) : fixture.transform.p - last;
-            broadphase.MoveProxy(fixture.proxy, fixture.box(), motion);
+            fixture.measure();
+            if (!broadphase.GetFatAABB(fixture.proxy).Contains(fixture.tight)) {
+                // The library adds a margin of its own.
+                float more = use == FOR_TICKS ? metres(FAT_MARGIN) - b2_aabbExtension : 0;
+                b2Vec2 both = {more, more};
+                broadphase.MoveProxy(
+                    fixture.proxy,
+                    {fixture.tight.lowerBound - both, fixture.tight.upperBound + both}, {0, 0});
+            }
         }
         broadphase.UpdatePairs(this);
         for (uint32_t i = 0; i < scene->movers; i++) {
@@ -81,7 +86,12 @@ class Box2d : public Engine {
             sweep.transformB = {start, b2Rot(0)};
             sweep.translationB = end - start;
             b2Vec2 reach = {ball.m_radius, ball.m_radius};
+            shortlist_init(&shortlist, casts, current);
             broadphase.Query(this, {b2Min(start, end) - reach, b2Max(start, end) + reach});
+            for (uint32_t i = 0;
+                 i < shortlist.count && shortlist.entries[i] < answers[current].fraction; i++) {
+                sweep_against(fixtures[shortlist.actors[i]]);
+            }
         }
     }
 
@@ -107,28 +117,18 @@ class Box2d : public Engine {
         return output.fraction;
     }
 
-    // Version 2.4 cannot sweep through its tree, so the path is tested against each box first.
     bool QueryCallback(int32 proxy) {
-        const b2AABB &box = broadphase.GetFatAABB(proxy);
-        double least[] = {box.lowerBound.x * UNITS_A_METRE - casts->radius,
-                          box.lowerBound.y * UNITS_A_METRE - casts->radius};
-        double most[] = {box.upperBound.x * UNITS_A_METRE + casts->radius,
-                         box.upperBound.y * UNITS_A_METRE + casts->radius};
-        RayAnswer &answer = answers[current];
-        if (!cast_may_meet(casts, current, least, most, answer.fraction)) {
-            return true;
-        }
         const Fixture &fixture = fixture_of(proxy);
-        sweep.proxyA.Set(fixture.shape, 0);
-        sweep.transformA = fixture.transform;
-        b2ShapeCastOutput output;
-        if (b2ShapeCast(&output, &sweep) && output.lambda > 0 && output.lambda < answer.fraction) {
-            answer = {index_of(fixture), output.lambda, output.normal.x, output.normal.y};
-        }
+        const b2AABB &tight = fixture.tight;
+        const double box[] = {
+            tight.lowerBound.x * UNITS_A_METRE, tight.lowerBound.y * UNITS_A_METRE,
+            tight.upperBound.x * UNITS_A_METRE, tight.upperBound.y * UNITS_A_METRE};
+        shortlist_offer(&shortlist, index_of(fixture), box);
         return true;
     }
 
   private:
+    PeerUse use;
     b2BroadPhase broadphase;
     std::vector<Fixture> fixtures;
     std::vector<b2CircleShape> circles;
@@ -137,6 +137,17 @@ class Box2d : public Engine {
     uint32_t current = 0; // the cast in hand
     b2CircleShape ball;
     b2ShapeCastInput sweep = {};
+    Shortlist shortlist = {};
+
+    void sweep_against(const Fixture &fixture) {
+        RayAnswer &answer = answers[current];
+        sweep.proxyA.Set(fixture.shape, 0);
+        sweep.transformA = fixture.transform;
+        b2ShapeCastOutput output;
+        if (b2ShapeCast(&output, &sweep) && output.lambda > 0 && output.lambda < answer.fraction) {
+            answer = {index_of(fixture), output.lambda, output.normal.x, output.normal.y};
+        }
+    }
 
     uint32_t index_of(const Fixture &fixture) const {
         return static_cast<uint32_t>(&fixture - fixtures.data());
@@ -170,10 +181,9 @@ class Box2d : public Engine {
                 partners.pop_back();
                 continue;
             }
-            if (fixture.shape->m_type == b2Shape::e_circle) {
-                collide(partner, fixture);
-            } else {
-                collide(fixture, partner);
+            bool is_round = fixture.shape->m_type == b2Shape::e_circle;
+            if (b2TestOverlap(fixture.tight, partner.tight)) {
+                collide(is_round ? partner : fixture, is_round ? fixture : partner);
             }
             i++;
         }
@@ -218,8 +228,8 @@ void destroy(Engine *engine) {
 
 } // namespace
 
-Engine *box2d_new(const BenchScene *scene) {
-    static const EngineKind KIND = {"Box2D", timed<&Box2d::step>, timed<&Box2d::cast_each>,
+Engine *box2d_new(const BenchScene *scene, PeerUse use) {
+    static const EngineKind KIND = {"Box2D 2.4", timed<&Box2d::step>, timed<&Box2d::cast_each>,
                                     destroy};
-    return new Box2d(&KIND, scene);
+    return new Box2d(&KIND, scene, use);
 }

@@ -3,6 +3,7 @@
 
 #include "bench.h"
 #include "peers/peers.h"
+#include "peers/shortlist.h"
 #include "race.h"
 
 // As the manual advises: a cell about as large as a body, and ten cells for each.
@@ -22,6 +23,7 @@ typedef struct Chipmunk {
     cpShape **shapes;
     ChipmunkMotion *motions;
     uint32_t current; // the cast in hand
+    Shortlist shortlist;
 } Chipmunk;
 
 static cpBB shape_box(void *shape) {
@@ -87,16 +89,11 @@ static cpFloat strike_shape(void *context, void *shape, void *unused) {
     return answer->fraction;
 }
 
-static cpCollisionID sweep_shape(void *context, void *shape, cpCollisionID id, void *unused) {
-    Chipmunk *chipmunk = context;
-    const Casts *casts = chipmunk->engine.casts;
+static cpCollisionID offer_shape(void *context, void *shape, cpCollisionID id, void *unused) {
+    (void)unused;
     cpBB box = shape_box(shape);
-    double least[] = {box.l - casts->radius, box.b - casts->radius};
-    double most[] = {box.r + casts->radius, box.t + casts->radius};
-    double limit = chipmunk->engine.answers[chipmunk->current].fraction;
-    if (cast_may_meet(casts, chipmunk->current, least, most, limit)) {
-        strike_shape(chipmunk, shape, unused);
-    }
+    shortlist_offer(&((Chipmunk *)context)->shortlist, (uint32_t)((cpShape *)shape)->hashid,
+                    (double[]){box.l, box.b, box.r, box.t});
     return id;
 }
 
@@ -105,12 +102,17 @@ static void cast_through(Chipmunk *chipmunk, cpSpatialIndex *index) {
     cpVect start = cast_start(chipmunk);
     cpVect end = cast_end(chipmunk);
     double radius = chipmunk->engine.casts->radius;
+    double limit = chipmunk->engine.answers[chipmunk->current].fraction;
     if (radius == 0) {
-        double limit = chipmunk->engine.answers[chipmunk->current].fraction;
         cpSpatialIndexSegmentQuery(index, chipmunk, start, end, limit, strike_shape, NULL);
     } else {
         cpBB box = cpBBMerge(cpBBNewForCircle(start, radius), cpBBNewForCircle(end, radius));
-        cpSpatialIndexQuery(index, chipmunk, box, sweep_shape, NULL);
+        Shortlist *list = &chipmunk->shortlist;
+        shortlist_init(list, chipmunk->engine.casts, chipmunk->current);
+        cpSpatialIndexQuery(index, chipmunk, box, offer_shape, NULL);
+        for (uint32_t i = 0; i < list->count && list->entries[i] < limit; i++) {
+            limit = strike_shape(chipmunk, chipmunk->shapes[list->actors[i]], NULL);
+        }
     }
 }
 
@@ -175,16 +177,18 @@ static Engine *chipmunk_new(const BenchScene *scene, cpSpatialIndex *scenery,
     return engine;
 }
 
-Engine *chipmunk_with_tree_new(const BenchScene *scene) {
+Engine *chipmunk_with_tree_new(const BenchScene *scene, PeerUse use) {
     cpSpatialIndex *scenery = cpBBTreeNew(shape_box, NULL);
     cpSpatialIndex *movers = cpBBTreeNew(shape_box, scenery);
-    cpBBTreeSetVelocityFunc(movers, shape_velocity);
+    cpBBTreeSetVelocityFunc(movers, use == FOR_TICKS ? shape_velocity : NULL);
     Engine *engine = chipmunk_new(scene, scenery, movers);
     cpBBTreeOptimize(scenery);
+    cpBBTreeOptimize(movers);
     return engine;
 }
 
-Engine *chipmunk_with_hash_new(const BenchScene *scene) {
+Engine *chipmunk_with_hash_new(const BenchScene *scene, PeerUse use) {
+    (void)use;
     int fixed_cells = HASH_CELLS_A_BODY * (int)(scene->count - scene->movers);
     int moving_cells = HASH_CELLS_A_BODY * (int)scene->movers;
     cpSpatialIndex *scenery = cpSpaceHashNew(HASH_CELL, fixed_cells, shape_box, NULL);

@@ -43,8 +43,8 @@ typedef struct Library {
 
 static const Library LIBRARIES[] = {
     {"clients/c", NULL, BINARY_FOLDER "/bench-client", BINARY_FOLDER "/bench-client", 0},
-    {"clients/python", PYTHON, CLIENTS "python.py", CLIENTS "python.py", 0},
-    {"clients/node", "node", CLIENTS "node.mjs", NODE_LIBRARY, 0},
+    {"clients/python", PYTHON, CLIENTS "python.py", CLIENTS "python.py", 2},
+    {"clients/node", "node", CLIENTS "node.mjs", NODE_LIBRARY, 2},
     {"clients/go", NULL, BINARY_FOLDER "/bench-go", BINARY_FOLDER "/bench-go", 2},
     {"clients/csharp", NULL, CSHARP_PROGRAM, CSHARP_PROGRAM, 2},
 };

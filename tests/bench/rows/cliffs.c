@@ -16,7 +16,7 @@ static const double CLIFF = 3;
 static void measure_swarm(const Server *server, const char *name, BenchScene scene) {
     BenchScene usual = scene_swarm(scaled(10000));
     Engine *engine = product_new(server, &scene);
-    Engine *peer = box2d_new(&scene);
+    Engine *peer = box2d_new(&scene, FOR_TICKS);
     check_ticks(engine, peer);
     engine_free(peer);
     race_engines(

@@ -1,6 +1,5 @@
 // A swarm's tick through the C library, with the address "local:", beside the linked peers.
 #include <collide/world.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "rows/rows.h"
@@ -67,30 +66,7 @@ static Engine *local_game_new(const BenchScene *scene) {
 
 static void measure(const char *name, uint32_t bodies, double target) {
     BenchScene scene = scene_swarm(bodies);
-    Engine *(*const makers[])(const BenchScene *) = {
-        local_game_new, box2d_new, chipmunk_with_tree_new, chipmunk_with_hash_new};
-    Rival runners[COUNT_OF(makers)];
-    for (size_t i = 0; i < COUNT_OF(makers); i++) {
-        Engine *engine = makers[i](&scene);
-        runners[i] = (Rival){.lap = engine_tick, .context = engine};
-        engine_tick(engine);
-        if (i > 0) {
-            require_same(engines_differ_in_touches(runners[0].context, engine));
-        }
-    }
-    race(runners, COUNT_OF(runners));
-    double local = runners[0].seconds;
-    double box2d = runners[1].seconds;
-    double chipmunk = fmin(runners[2].seconds, runners[3].seconds);
-    report_add(
-        (Row){name,
-              {"as fast as the fastest peer", fmin(box2d, chipmunk) / local, UNIT_RATIO},
-              BOUND_AT_LEAST,
-              target,
-              {timing("local:", local), timing("Box2D", box2d), timing("Chipmunk", chipmunk)}});
-    for (size_t i = 0; i < COUNT_OF(runners); i++) {
-        engine_free(runners[i].context);
-    }
+    race_ticks(name, local_game_new(&scene), NULL, target);
     scene_fini(&scene);
 }
 

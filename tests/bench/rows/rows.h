@@ -14,6 +14,9 @@ void bench_rays(void);
 void bench_sweeps(void);
 void bench_break_even(void);
 
+// Adds a row for `ours` beside every peer, and frees it. `unwired` may be NULL, and is freed too.
+void race_ticks(const char *name, Engine *ours, Engine *unwired, double target);
+
 // Plays a few ticks in both, and dies unless they find the same pairs in each.
 void check_ticks(Engine *engine, Engine *peer);
 
@@ -29,6 +32,15 @@ void bench_push(void);
 
 // terrain.c
 void bench_terrain(void);
+
+// tiles.c
+void bench_tiles(void);
+
+// walker.c
+void bench_walker(void);
+
+// content.c
+void bench_content(void);
 
 // socket.c
 void bench_socket(void);
