@@ -47,6 +47,7 @@ static const Benchmark BENCHMARKS[] = {
     {"matches-at-60hz", .run = bench_matches},
     {"whole-match", .run = bench_whole_match},
     {"recording", .run = bench_recording},
+    {"recording-search", .run = bench_recording_search},
     {"sight", .run = bench_sight},
     {"fairness", .run = bench_fairness},
     {"cliffs", .run = bench_cliffs},

@@ -98,8 +98,9 @@ def test_a_disk_that_hangs_holds_up_no_tick_and_takes_bounded_memory(tmp_path):
         )
         stall = Stall(files(tmp_path)[0])
         play_until(duel, lambda: gaps(server, "backlog"), ticks=5)
-        duel.play(50)
-        assert share / 2 < metric(server, "collide_record_memory_bytes") <= share
+        play_until(duel, lambda: metric(server, "collide_record_memory_bytes") > share / 2, ticks=5)
+        duel.play(30)
+        assert metric(server, "collide_record_memory_bytes") <= share
         after = metric(server, "collide_memory_bytes") - metric(
             server, "collide_memory_worlds_bytes"
         )

@@ -1,7 +1,9 @@
 """Whatever the writer does, each shot is on record, and is judged again to the same bytes."""
 
+import json
 import os
 import random
+import urllib.request
 
 import pytest
 from google.protobuf import json_format
@@ -148,3 +150,21 @@ def test_only_the_writers_of_named_worlds_are_recorded_and_each_life_has_a_file(
             second.run({"drop": {}})
             Duel(second).play(4)
     assert [(x["frames"], x["shots"]) for x in report(*files(tmp_path))] == [(5, 5), (4, 4)]
+
+
+def test_a_history_that_is_trimmed_for_memory_is_trimmed_in_the_replay(tmp_path):
+    oldest = {"check_shot": {"target": 2, "at": {"time": -1, "clamp": True}}}
+    flags = ["--record", tmp_path, "--max-world-bytes", "400KiB"]
+    with wire.Server(*flags) as server, server.session() as game:
+        duel = Duel(game, history_frames=1000, crowd=300)
+        times = [game.run(*duel.tick(), oldest)[-1].shot.time for _ in range(80)]
+    assert times[-1] > 0
+    assert report(*files(tmp_path), "--verify")[0]["same"] == 160
+
+
+def test_a_shot_that_came_as_json_over_http_is_recorded(tmp_path):
+    with wire.Server("--record", tmp_path, http=True) as server:
+        body = json.dumps({"commands": [{"step": {}}, {"check_shot": {"target": 7, "tag": "é\n"}}]})
+        urllib.request.urlopen(f"http://{server.http}/v1/worlds/w", body.encode()).read()
+    assert report(*files(tmp_path), "--verify")[0]["same"] == 1
+    assert replay(*files(tmp_path), "--tag", "é\n").stdout.decode().endswith("ABSENT   é\\u{a}\n")

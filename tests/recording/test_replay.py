@@ -10,7 +10,19 @@ from pathlib import Path
 
 import pytest
 from support import wire
-from support.recording import CHANGES, END, KEY, START, Duel, blocks, files, message, replay, report, zstd
+from support.recording import (
+    CHANGES,
+    END,
+    KEY,
+    START,
+    Duel,
+    blocks,
+    files,
+    message,
+    replay,
+    report,
+    zstd,
+)
 
 RELEASED = Path(__file__).with_name("version-1.rec")
 

@@ -187,7 +187,7 @@ static bool send_changes(Occasion *occasion) {
 
 static bool is_key_due(const Recording *recording) {
     const WriterStage *stage = &recording->writer;
-    return stage->frames_since_whole >= KEY_FRAMES && !recording->has_lent_frames &&
+    return stage->frames_since_whole >= KEY_FRAMES &&
            stage->bytes_since_whole / KEY_RATIO >= recording->whole_bytes;
 }
 

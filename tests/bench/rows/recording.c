@@ -81,7 +81,7 @@ static void play_turn(Game *game) {
 }
 
 // Two servers play the same minute in turns. Their CPU time has the recorder's threads in it.
-static void bench_recorded_match(void) {
+void bench_recording(void) {
     Server plain = server_start(1, NULL, NULL);
     RecordingServer recording = start_recording();
     Game *unrecorded = battle_new_named(&plain, BATTLE_DIRECT, "match");
@@ -135,7 +135,7 @@ static void add_bare_tick(Rooms *rooms, Link *link, Random *random, uint32_t tic
     COMMAND(link, step);
 }
 
-static void bench_search(void) {
+void bench_recording_search(void) {
     RecordingServer recording = start_recording();
     Link *link = link_new(&recording.server);
     Collide__V1__Open *open = COMMAND(link, open);
@@ -161,16 +161,11 @@ static void bench_search(void) {
     stop_recording(&recording);
     double finding = replay(&recording, "--tag", tag, expected);
     double judging = replay(&recording, "--shot", number, expected);
-    report_add((Row){"recording/search",
+    report_add((Row){"recording-search",
                      timing("to find a tag in an hour, and judge it again", finding + judging),
                      BOUND_AT_MOST,
                      1,
                      {timing("--tag", finding),
                       timing("--shot", judging),
                       {"the file", recording.file_bytes, UNIT_BYTES}}});
-}
-
-void bench_recording(void) {
-    bench_recorded_match();
-    bench_search();
 }

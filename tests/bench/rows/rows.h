@@ -61,6 +61,7 @@ void bench_fairness(void);
 
 // recording.c
 void bench_recording(void);
+void bench_recording_search(void);
 
 // sight.c
 void bench_sight(void);
