@@ -56,7 +56,7 @@ try {
   });
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   await page.goto(server.url);
-  await page.getByText("layer 2").waitFor();
+  await page.getByLabel("layer 2").waitFor();
 
   const devtools = await browser.newBrowserCDPSession();
   const cpuSeconds = async () => {
