@@ -126,8 +126,8 @@ static const CollideResult *run_one(CollideClient *client, CollideCommand comman
                : NULL;
 }
 
-// Readers and copies see only frames, and a map has no Step. The frame is at time -1, so that the
-// first Step of whoever comes next can still be at 0.
+// Readers and copies see only frames, and a map, unlike a scene, cannot hold a Step. The frame is
+// at time -1, so that the first Step of whoever comes next can still be at 0.
 static Status show_to_readers(CollideClient *client) {
     CollideError error = {.message = "the server left commands unanswered"};
     CollideDescribe describe = {0};
@@ -163,12 +163,15 @@ static Status play_all(Target *target, const Input *inputs, const Arguments *arg
     target_seal(target);
     Printer report = {0};
     Status worst = STATUS_DONE;
+    bool imports = false;
     for (size_t i = 0; i < arguments->operand_count; i++) {
         bool draws = arguments->draw && i + 1 == arguments->operand_count;
         Status status = play(client, &inputs[i], draws, &report, arguments);
         worst = MAX(worst, status);
+        imports |= inputs[i].scene == inputs[i].import.scene;
     }
-    if (worst == STATUS_DONE && arguments->server && arguments->world && !arguments->read_only) {
+    if (worst == STATUS_DONE && imports && arguments->server && arguments->world &&
+        !arguments->read_only) {
         worst = show_to_readers(client);
     }
     names_fini(&report.names);

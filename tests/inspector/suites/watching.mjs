@@ -169,6 +169,34 @@ test("an edit shows on that body alone, in a mask that is finer than the screen"
   await paints(page, 1030, 1500);
 });
 
+test("after many differences, the picture is the one that a whole frame gives", async (t) => {
+  const data = Buffer.alloc((400 / 8) * 200, 255).toString("base64");
+  const bits = { width: 400, height: 200, data };
+  const grounds = [
+    { id: 1, parts: [{ mask: { bits, smooth: true } }] },
+    { id: 2, parts: [{ mask: { bits, y: 210 } }] },
+    { id: 3, parts: [{ mask: { bits, x: 410, cell_width: 0.2, cell_height: 0.2 } }] },
+  ];
+  const { server, page } = await open(t, { commands: [put(...grounds), STEP] });
+  await page.uncheck("#show-labels");
+  // The craters lie near the seams between the page's tiles, which are 128 cells apart.
+  for (let time = 1; time <= 9; time++) {
+    await shows(page, "#time", new RegExp(`time ${time - 1}`));
+    const [x, y] = [128 * (1 + (time % 3)) + 3 * time - 15, 100 + 5 * time];
+    const dig = (body, pose) => ({
+      edit_mask: { body, fill: time % 4 === 0, brush: { parts: [{ circle: { radius: 9 } }], pose } },
+    });
+    const small = { x: 410 + x / 5, y: y / 5, scale: 0.3 };
+    await server.write("match", dig(1, { x, y }), dig(2, { x, y: y + 210 }), dig(3, small), STEP);
+  }
+  await shows(page, "#time", /time 9/);
+  const picture = () => page.locator("#stage").evaluate((stage) => stage.toDataURL());
+  const followed = await picture();
+  await page.click("#pause");
+  await shows(page, "#summary", /private copy/);
+  assert.ok((await picture()) === followed);
+});
+
 test("it keeps up with a world that has forgotten the frame shown, or was rolled back", async (t) => {
   const commands = [{ configure: { history_frames: 1 } }, ...LEVEL, { savepoint: {} }];
   const { server, page } = await open(t, { commands });
