@@ -5,6 +5,7 @@ target_link_libraries(collide_client_fixture PUBLIC collide_client collide_codec
 collide_c_tests(collide_client_fixture)
 target_link_options(client_c_served_test PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
+target_include_directories(client_c_response_test PRIVATE ${PROJECT_SOURCE_DIR}/client-examples/c/src)
 collide_python_tests()
 
 add_executable(client_pipe pipe.c)

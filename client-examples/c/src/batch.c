@@ -8,8 +8,8 @@
 #include "level.h"
 #include "message.h"
 
-// Request.commands, with a length.
-static const uint8_t commands_tag = 2 << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
+#define REQUEST_COMMANDS 2 // the number of that field
+#define LENGTH_PREFIXED PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED
 
 void batch_fini(SyncBatch *batch) {
     batch_empty(batch);
@@ -26,21 +26,30 @@ void batch_empty(SyncBatch *batch) {
     batch->changes_end = batch->whole_end = 0;
 }
 
-bool batch_add(SyncBatch *batch, const CollideCommand *command, BatchCommand record,
-               const uint32_t *ids) {
-    size_t start = batch->bytes.size;
-    record.kind = command->command_case;
-    record.first_id = batch->ids.size / sizeof *ids;
-    if (vector_append(&batch->ids, ids, record.id_count * sizeof *ids) &&
-        vector_append(&batch->bytes, &commands_tag, 1) &&
-        message_append(&batch->bytes, &command->base)) {
-        record.end = batch->bytes.size;
-        if (vector_append(&batch->commands, &record, sizeof record)) {
-            return true;
-        }
+bool batch_add(SyncBatch *batch, Collide__V1__Command__CommandCase kind, const void *message,
+               const BatchCommand *record, const uint32_t *ids) {
+    // The Command around it is written here, since protobuf-c would try each of its many fields.
+    size_t size = protobuf_c_message_get_packed_size(message);
+    uint8_t head[2 * FRAME_MAX_PREFIX];
+    size_t head_size = frame_write_prefix(head, (size_t)kind << 3 | LENGTH_PREFIXED);
+    head_size += frame_write_prefix(head + head_size, size);
+    uint8_t *next = vector_reserve(&batch->bytes, 1 + FRAME_MAX_PREFIX + head_size + size);
+    BatchCommand *added = vector_reserve(&batch->commands, sizeof *added);
+    size_t first_id = batch->ids.size / sizeof *ids;
+    if (!next || !added || !vector_append(&batch->ids, ids, record->id_count * sizeof *ids)) {
+        return false;
     }
-    batch->bytes.size = start;
-    return false;
+    *next++ = REQUEST_COMMANDS << 3 | LENGTH_PREFIXED;
+    next += frame_write_prefix(next, head_size + size);
+    memcpy(next, head, head_size);
+    next += head_size + protobuf_c_message_pack(message, next + head_size);
+    batch->bytes.size = (size_t)(next - (uint8_t *)batch->bytes.data);
+    batch->commands.size += sizeof *added;
+    *added = *record;
+    added->kind = kind;
+    added->first_id = first_id;
+    added->end = batch->bytes.size;
+    return true;
 }
 
 void batch_pick_upload(SyncBatch *batch, bool whole) {
@@ -74,7 +83,7 @@ void batch_set_step_time(SyncBatch *batch, size_t index, double time) {
 }
 
 static uint32_t id_of(const SyncBatch *batch, const BatchCommand *command, size_t index) {
-    return ((const uint32_t *)batch->ids.data)[command->first_id + index];
+    return batch_ids(batch, command)[index];
 }
 
 static void put_back(const SyncBatch *batch, const BatchCommand *command, Mirror *mirror) {
@@ -126,7 +135,7 @@ static void follow_moves(const SyncBatch *batch, const BatchCommand *command,
             find_reached(result, i, &reached)) {
             body->pose.x = reached.x;
             body->pose.y = reached.y;
-            body->is_placed = true;
+            body->unknown &= ~CHANGE_POSITION;
         }
     }
     // Only now, since one command may move a body twice.
@@ -134,7 +143,7 @@ static void follow_moves(const SyncBatch *batch, const BatchCommand *command,
         TableEntry *body = entry_table_find(&mirror->bodies, id_of(batch, command, i));
         if (body && command->ticket == body->last_move) {
             body->first_move = body->last_move = 0;
-            level_release(mirror, body);
+            entry_table_mark(&mirror->bodies, body, entry_is_needed(body) ? 0 : CHANGE_NOTHING);
         }
     }
 }
@@ -209,7 +218,7 @@ static void confirm(const SyncBatch *batch, size_t index, Mirror *mirror) {
     bool is_outdated = false;
     for (size_t i = 0; (command->changes & CHANGES_OF_DRAFT) && i < command->id_count; i++) {
         TableEntry *entry = entry_of(batch, command, i);
-        if (entry && !entry->is_original) {
+        if (entry && entry->unknown == 0) {
             entry->hides_original = entry->origin != ORIGIN_GAME;
         }
         if (entry && draft_is_in(&entry->draft, command->upload)) {
@@ -277,17 +286,26 @@ static bool would_repeat(CollideCode code) {
            code == COLLIDE_CONFLICT || code == COLLIDE_UNSUPPORTED;
 }
 
+// For a body of a copied level: whether nothing that the game has just given it can be at fault.
+static bool blames_level(const BatchCommand *command, CollideCode code, const TableEntry *body) {
+    const Collide__V1__Body *wanted = body->draft.wanted;
+    bool is_as_accepted = wanted == body->draft.accepted && wanted->shape == body->accepted_shape &&
+                          body->pose.scale == body->accepted_scale;
+    return is_as_accepted || !(command->changes & CHANGES_OF_DRAFT) ||
+           (code == COLLIDE_NOT_FOUND && (body->unknown & CHANGE_GEOMETRY));
+}
+
 static void refuse_entry(SyncBatch *batch, const BatchCommand *command, size_t index,
-                         Mirror *mirror) {
+                         CollideCode code, Mirror *mirror) {
     TableEntry *entry = entry_of(batch, command, index);
     if (command->kind == KIND(REMOVE_SHAPES)) {
         // A body still has it: one of a copied level, or one whose edit changed no cell.
-        ((uint32_t *)batch->ids.data)[command->first_id + index] = 0;
+        batch_ids(batch, command)[index] = 0;
         if (entry && !entry->draft.wanted) {
             draft_take_back(&entry->draft);
             entry->hides_original = false;
         }
-    } else if (entry && entry->is_original) {
+    } else if (entry && entry->unknown != 0 && blames_level(command, code, entry)) {
         level_forget(mirror, entry);
     } else if (entry && (command->changes & CHANGES_OF_DRAFT) &&
                draft_is_in(&entry->draft, command->upload)) {
@@ -314,7 +332,7 @@ uint32_t batch_refuse(SyncBatch *batch, size_t index, const Collide__V1__Error *
     }
     for (size_t i = 0; i < command->id_count; i++) {
         if (!blames_one || i == blamed) {
-            refuse_entry(batch, command, i, mirror);
+            refuse_entry(batch, command, i, (CollideCode)error->code, mirror);
         }
     }
     return id;

@@ -55,9 +55,14 @@ static inline size_t batch_offset(const SyncBatch *batch, size_t index) {
     return index > 0 ? batch_command(batch, index - 1)->end : 0;
 }
 
-// It fills in the record's kind, end and first_id. False if memory ran out.
-bool batch_add(SyncBatch *batch, const CollideCommand *command, BatchCommand record,
-               const uint32_t *ids);
+static inline uint32_t *batch_ids(const SyncBatch *batch, const BatchCommand *command) {
+    return (uint32_t *)batch->ids.data + command->first_id;
+}
+
+// `message` is the command's member of that kind. It fills in the record's kind, end and first_id.
+// False if memory ran out.
+bool batch_add(SyncBatch *batch, Collide__V1__Command__CommandCase kind, const void *message,
+               const BatchCommand *record, const uint32_t *ids);
 
 // Keeps one of the two uploads. Afterwards `whole_end` is where the whole world ends, or 0.
 void batch_pick_upload(SyncBatch *batch, bool whole);

@@ -1,4 +1,6 @@
 // The calls that change a world. They write to its mirror, and keep any error for the next sync.
+#include <math.h>
+
 #include "failure.h"
 #include "message.h"
 #include "world_internal.h"
@@ -94,7 +96,9 @@ void collide_remove_body(CollideWorld *world, uint32_t id) {
     mirror_remove_body(&world->mirror, id, world_fault(world));
 }
 
-void collide_set_position(CollideWorld *world, uint32_t id, double x, double y) {
+// Apart, so that the usual case needs no stack frame.
+__attribute__((noinline)) static void set_any_position(CollideWorld *world, uint32_t id, double x,
+                                                       double y) {
     if (is_copied(world, id)) {
         CollideSetPoses poses = {.n_ids = 1, .ids = &id, .n_x = 1, .x = &x, .n_y = 1, .y = &y};
         world_pass_on(world,
@@ -104,6 +108,15 @@ void collide_set_position(CollideWorld *world, uint32_t id, double x, double y) 
     TableEntry *body = mirror_find_body(&world->mirror, id, world_fault(world));
     if (body) {
         mirror_set_position(&world->mirror, body, x, y, world_fault(world));
+    }
+}
+
+void collide_set_position(CollideWorld *world, uint32_t id, double x, double y) {
+    TableEntry *body = entry_table_find(&world->mirror.bodies, id);
+    if (body && body->draft.wanted && fabs(x) <= MAX_COORDINATE && fabs(y) <= MAX_COORDINATE) {
+        mirror_place(&world->mirror, body, x, y);
+    } else {
+        set_any_position(world, id, x, y);
     }
 }
 
@@ -130,7 +143,7 @@ void collide_teleport(CollideWorld *world, uint32_t id, double x, double y) {
 
 const CollidePose *collide_get_pose(const CollideWorld *world, uint32_t id) {
     const TableEntry *body = entry_table_find(&world->mirror.bodies, id);
-    return body && body->draft.wanted ? &body->pose : NULL;
+    return body && body->draft.wanted && !(body->unknown & CHANGES_OF_POSE) ? &body->pose : NULL;
 }
 
 void collide_set_layers(CollideWorld *world, const CollideLayers *layers) {

@@ -17,6 +17,7 @@
 #include "local.h"
 #include "message.h"
 #include "options.h"
+#include "response.h"
 
 #define DEFAULT_AWAIT_SECONDS 5.0 // the protocol's
 #define READ_BYTES ((size_t)64 << 10)
@@ -173,8 +174,7 @@ static CollideStatus read_response(CollideClient *client, const CollideResponse 
             slab_reset(&client->response);
         }
         client->keeps_response = false;
-        ProtobufCAllocator allocator = slab_allocator(&client->response);
-        *response = collide__v1__response__unpack(&allocator, span.message_size, data);
+        *response = response_decode(data, span.message_size, &client->response);
     }
     return *response
                ? COLLIDE_READY

@@ -8,11 +8,11 @@ void world_pass_on(CollideWorld *world, const CollideCommand *command) {
     if (!world_gather_changes(world)) {
         return;
     }
-    slab_reset(&world->scratch);
-    ProtobufCAllocator allocator = slab_allocator(&world->scratch);
-    const CollideCommand *adopted =
-        message_adopt(&collide__v1__command__descriptor, command, &allocator, world_fault(world));
-    if (adopted && !batch_add(&world->gathering, adopted, (BatchCommand){0}, NULL)) {
+    // Every member of the oneof is the same pointer.
+    const void *adopted = message_adopt_member(command->command_case, command->step,
+                                               &world->scratch, world_fault(world));
+    if (adopted &&
+        !batch_add(&world->gathering, command->command_case, adopted, &(BatchCommand){0}, NULL)) {
         failure_of_memory(&world->fault);
     }
 }

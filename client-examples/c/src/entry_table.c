@@ -8,14 +8,9 @@ static size_t bucket_count(const EntryTable *table) {
     return table->buckets ? (size_t)1 << table->bucket_bits : 0;
 }
 
-// Fibonacci hashing spreads ids that are all multiples of one number.
-static size_t bucket_of(const EntryTable *table, uint32_t id) {
-    return id * UINT64_C(0x9e3779b97f4a7c15) >> (64 - table->bucket_bits);
-}
-
 // The link that holds the id, or the empty one at the end of its bucket.
 static TableEntry **find_link(const EntryTable *table, uint32_t id) {
-    TableEntry **link = &table->buckets[bucket_of(table, id)];
+    TableEntry **link = &table->buckets[entry_table_bucket(table, id)];
     while (*link && (*link)->id != id) {
         link = &(*link)->next_in_bucket;
     }
@@ -43,26 +38,26 @@ static bool grow(EntryTable *table) {
 
 TableEntry *entry_table_next(const EntryTable *table, const TableEntry *entry) {
     TableEntry *next = entry ? entry->next_in_bucket : NULL;
-    for (size_t i = entry ? bucket_of(table, entry->id) + 1 : 0; !next && i < bucket_count(table);
-         i++) {
+    for (size_t i = entry ? entry_table_bucket(table, entry->id) + 1 : 0;
+         !next && i < bucket_count(table); i++) {
         next = table->buckets[i];
     }
     return next;
 }
 
+static void free_entry(TableEntry *entry) {
+    draft_fini(&entry->draft);
+    edits_free(entry->edits);
+    free(entry);
+}
+
 void entry_table_fini(EntryTable *table) {
     for (TableEntry *entry = entry_table_next(table, NULL), *next; entry; entry = next) {
         next = entry_table_next(table, entry);
-        draft_fini(&entry->draft);
-        edits_free(entry->edits);
-        free(entry);
+        free_entry(entry);
     }
     free(table->buckets);
     *table = (EntryTable){0};
-}
-
-TableEntry *entry_table_find(const EntryTable *table, uint32_t id) {
-    return table->buckets ? *find_link(table, id) : NULL;
 }
 
 TableEntry *entry_table_find_or_add(EntryTable *table, uint32_t id) {
@@ -77,21 +72,11 @@ TableEntry *entry_table_find_or_add(EntryTable *table, uint32_t id) {
     return *link;
 }
 
-void entry_table_mark(EntryTable *table, TableEntry *entry, unsigned changes) {
-    if (entry->changes == 0 && changes != 0) {
-        entry->next_changed = NULL;
-        *(table->last_changed ? &table->last_changed->next_changed : &table->first_changed) = entry;
-        table->last_changed = entry;
-    }
-    entry->changes |= changes;
-    table->changes |= changes;
-}
-
 void entry_table_start_over(EntryTable *table) {
     for (TableEntry *entry = NULL; (entry = entry_table_next(table, entry));) {
         bool is_removed = entry->hides_original || (entry->draft.accepted && !entry->draft.wanted);
         unsigned changes = CHANGE_WHOLE | (is_removed ? CHANGE_REMOVE : 0) |
-                           (entry->is_original && entry->is_placed ? CHANGE_POSITION : 0) |
+                           (entry->unknown != 0 ? CHANGES_OF_POSE : 0) |
                            (entry->origin == ORIGIN_UNKNOWN ? CHANGE_ORIGIN : 0);
         entry_table_mark(table, entry, changes);
         entry->changes = changes;
@@ -105,8 +90,7 @@ void entry_table_forget_changes(EntryTable *table) {
         if (!entry_is_needed(entry)) {
             *find_link(table, entry->id) = entry->next_in_bucket;
             table->count--;
-            edits_free(entry->edits);
-            free(entry);
+            free_entry(entry);
         }
     }
     table->first_changed = table->last_changed = NULL;

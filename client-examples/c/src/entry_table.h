@@ -26,6 +26,10 @@ typedef enum ChangeBit {
 
 #define CHANGE_WHOLE (CHANGE_PUT | CHANGE_GEOMETRY)
 
+#define CHANGES_OF_POSE (CHANGE_POSITION | CHANGE_ANGLE | CHANGE_FLIP)
+#define CHANGES_OF_SHAPE (CHANGE_GEOMETRY | CHANGE_SHAPE)
+#define CHANGES_OF_BODY (CHANGE_PUT | CHANGES_OF_SHAPE | CHANGES_OF_POSE)
+
 // The changes that the server may refuse.
 #define CHANGES_OF_DRAFT (CHANGE_PUT | CHANGE_SHAPE)
 
@@ -41,8 +45,10 @@ typedef struct TableEntry {
     unsigned changes;
     Origin origin;
     bool hides_original; // the level's entry of this id is to be removed from each new copy
-    bool is_original;    // it is the level's body, and is here only for its edits and its position,
-    bool is_placed;      // which is known once it has been moved
+    // A body of the level's is here only for what the game does to it. These are the changes that
+    // cannot be made from what is here, because the game has never given those values.
+    unsigned unknown;
+    unsigned accepted_unknown;
     struct TableEntry *next_in_bucket;
     struct TableEntry *next_changed;
     Draft draft; // of a Shape, or a Body with no pose; empty once removed
@@ -72,9 +78,10 @@ static inline const Edits *entry_edits(const TableEntry *body) {
 }
 
 static inline bool entry_is_needed(const TableEntry *entry) {
-    return entry->draft.wanted || entry->draft.accepted || entry->hides_original ||
-           (entry->is_original &&
-            (entry->is_placed || entry->last_move != 0 || entry_is_edited(entry)));
+    if (entry->unknown == CHANGES_OF_BODY) {
+        return entry->last_move != 0 || entry_is_edited(entry);
+    }
+    return entry->draft.wanted || entry->draft.accepted || entry->hides_original;
 }
 
 // Zero is an empty one.
@@ -90,8 +97,19 @@ typedef struct EntryTable {
 // Leaves an empty table, which may be used again.
 void entry_table_fini(EntryTable *table);
 
+// Fibonacci hashing spreads ids that are all multiples of one number.
+static inline size_t entry_table_bucket(const EntryTable *table, uint32_t id) {
+    return id * UINT64_C(0x9e3779b97f4a7c15) >> (64 - table->bucket_bits);
+}
+
 // Finds a removed entry too, until entry_table_forget_changes.
-TableEntry *entry_table_find(const EntryTable *table, uint32_t id);
+static inline TableEntry *entry_table_find(const EntryTable *table, uint32_t id) {
+    TableEntry *entry = table->buckets ? table->buckets[entry_table_bucket(table, id)] : NULL;
+    while (entry && entry->id != id) {
+        entry = entry->next_in_bucket;
+    }
+    return entry;
+}
 
 // A new entry has no message. NULL if memory ran out.
 TableEntry *entry_table_find_or_add(EntryTable *table, uint32_t id);
@@ -99,7 +117,15 @@ TableEntry *entry_table_find_or_add(EntryTable *table, uint32_t id);
 // Iterates in no order: pass NULL for the first entry; NULL comes after the last.
 TableEntry *entry_table_next(const EntryTable *table, const TableEntry *entry);
 
-void entry_table_mark(EntryTable *table, TableEntry *entry, unsigned changes);
+static inline void entry_table_mark(EntryTable *table, TableEntry *entry, unsigned changes) {
+    if (entry->changes == 0 && changes != 0) {
+        entry->next_changed = NULL;
+        *(table->last_changed ? &table->last_changed->next_changed : &table->first_changed) = entry;
+        table->last_changed = entry;
+    }
+    entry->changes |= changes;
+    table->changes |= changes;
+}
 
 // For an empty world or a new copy: each live entry is to be put, and earlier changes do not
 // matter.

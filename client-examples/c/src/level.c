@@ -22,6 +22,16 @@ void level_take_origin(EntryTable *table, uint32_t id, bool is_in_level) {
     }
 }
 
+bool level_restore(Mirror *mirror, TableEntry *body) {
+    body->draft.wanted = body->draft.accepted =
+        message_adopt(&collide__v1__body__descriptor, &(Collide__V1__Body){.id = body->id}, NULL,
+                      &(CollideError){0});
+    body->unknown = body->accepted_unknown = body->draft.wanted ? CHANGES_OF_BODY : 0;
+    body->geometry = body->accepted_geometry = ++mirror->uploads;
+    entry_table_mark(&mirror->bodies, body, CHANGE_NOTHING);
+    return body->draft.wanted != NULL;
+}
+
 bool level_find_body(Mirror *mirror, uint32_t id, TableEntry **body) {
     *body = entry_table_find(&mirror->bodies, id);
     if (*body || !mirror->is_copy || id == 0) {
@@ -31,21 +41,27 @@ bool level_find_body(Mirror *mirror, uint32_t id, TableEntry **body) {
         return false;
     }
     (*body)->origin = ORIGIN_UNKNOWN;
-    (*body)->is_original = true;
-    (*body)->geometry = (*body)->accepted_geometry = ++mirror->uploads;
-    return true;
-}
-
-void level_release(Mirror *mirror, TableEntry *body) {
-    entry_table_mark(&mirror->bodies, body, entry_is_needed(body) ? 0 : CHANGE_NOTHING);
+    return level_restore(mirror, *body);
 }
 
 void level_forget(Mirror *mirror, TableEntry *body) {
     edits_free(body->edits);
     body->edits = NULL;
-    body->is_placed = false;
     body->edited_geometry = 0;
-    level_release(mirror, body);
+    body->unknown = body->accepted_unknown = CHANGES_OF_BODY;
+    ((Collide__V1__Body *)body->draft.wanted)->shape = body->accepted_shape = 0;
+    entry_table_mark(&mirror->bodies, body, CHANGE_NOTHING);
+}
+
+void level_restrict_changes(Mirror *mirror) {
+    EntryTable *table = &mirror->bodies;
+    for (TableEntry *body = mirror->is_copy ? table->first_changed : NULL; body;
+         body = body->next_changed) {
+        // Without its other fields, only SetPoses can give it a shape.
+        bool reshapes = (body->unknown & CHANGE_PUT) && (body->changes & CHANGE_GEOMETRY);
+        entry_table_mark(table, body, CHANGE_NOTHING | (reshapes ? CHANGE_SHAPE : 0));
+        body->changes &= ~body->unknown | CHANGE_GEOMETRY; // its edits can always follow
+    }
 }
 
 bool level_copy_shapes(const Mirror *mirror, CollidePutShapes **shapes, CollideError *error) {

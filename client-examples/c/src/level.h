@@ -11,16 +11,18 @@ TableEntry *level_find_or_add(const Mirror *mirror, EntryTable *table, uint32_t 
 // The answer for one id.
 void level_take_origin(EntryTable *table, uint32_t id, bool is_in_level);
 
-// For a move or an edit that is about to be sent. `*body` is NULL if neither the mirror nor the
-// level can have that id. False if memory ran out.
+// Makes an entry with no message stand for the level's body. False if memory ran out.
+bool level_restore(Mirror *mirror, TableEntry *body);
+
+// In a copy, an id that is not here is taken for one of the level's. `*body` is NULL if neither the
+// mirror nor the level can have it. False if memory ran out.
 bool level_find_body(Mirror *mirror, uint32_t id, TableEntry **body);
 
-// An original for which nothing is remembered or under way is to be forgotten: it may not even
-// exist.
-void level_release(Mirror *mirror, TableEntry *body);
-
-// The level no longer has the body that was changed.
+// For a body that the level turns out not to have, or not as it was.
 void level_forget(Mirror *mirror, TableEntry *body);
+
+// Turns the changes of the level's bodies into those that can be made from what is known of them.
+void level_restrict_changes(Mirror *mirror);
 
 // Copies those of the game's shapes that may have replaced the level's. `*shapes` is NULL if there
 // are none.

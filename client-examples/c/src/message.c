@@ -133,6 +133,19 @@ void *message_adopt(const ProtobufCMessageDescriptor *descriptor, const void *so
     return copy;
 }
 
+void *message_adopt_member(Collide__V1__Command__CommandCase kind, const void *source,
+                           ScratchSlab *scratch, CollideError *error) {
+    const ProtobufCFieldDescriptor *member =
+        protobuf_c_message_descriptor_get_field(&collide__v1__command__descriptor, kind);
+    if (!member) {
+        failure_set(error, COLLIDE_INVALID, "there is no command number %u", (unsigned)kind);
+        return NULL;
+    }
+    slab_reset(scratch);
+    ProtobufCAllocator allocator = slab_allocator(scratch);
+    return message_adopt(member->descriptor, source, &allocator, error);
+}
+
 void message_free(void *message) {
     protobuf_c_message_free_unpacked(message, NULL);
 }

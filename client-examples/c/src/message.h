@@ -9,6 +9,10 @@
 void *message_adopt(const ProtobufCMessageDescriptor *descriptor, const void *source,
                     ProtobufCAllocator *allocator, CollideError *error);
 
+// The same for the member of a Command that is of that kind.
+void *message_adopt_member(Collide__V1__Command__CommandCase kind, const void *source,
+                           ScratchSlab *scratch, CollideError *error);
+
 // Of one that was adopted with malloc. Accepts NULL.
 void message_free(void *message);
 

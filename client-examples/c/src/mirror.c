@@ -9,8 +9,6 @@
 #include "level.h"
 #include "message.h"
 
-#define MAX_COORDINATE 1e9 // the protocol's
-
 void mirror_clear(Mirror *mirror) {
     entry_table_fini(&mirror->shapes);
     entry_table_fini(&mirror->bodies);
@@ -93,14 +91,14 @@ static void renew_geometry(Mirror *mirror, TableEntry *body) {
         body->draft.upload = 0;
         entry_table_mark(&mirror->bodies, body, CHANGE_WHOLE);
     }
-    if (body->changes & (CHANGE_GEOMETRY | CHANGE_SHAPE)) {
+    if (body->changes & CHANGES_OF_SHAPE) {
         body->geometry = ++mirror->uploads;
-        body->is_original = false;
+        body->unknown &= ~CHANGES_OF_SHAPE;
     }
 }
 
 // Turns `keep_shape` into the shape that is kept.
-static bool take_kept_shape(const Mirror *mirror, Collide__V1__Body *body, CollideError *error) {
+static bool take_kept_shape(Mirror *mirror, Collide__V1__Body *body, CollideError *error) {
     if (body->shape != 0 || body->n_parts > 0) {
         failure_set(error, COLLIDE_INVALID, "a body that keeps its shape takes no other");
         error->id = body->id;
@@ -127,6 +125,12 @@ bool mirror_put_body(Mirror *mirror, const Collide__V1__Body *body, CollideError
     }
     TableEntry *entry = put(mirror, &mirror->bodies, body->id, &collide__v1__body__descriptor,
                             &unplaced, body->keep_shape ? CHANGE_PUT : CHANGE_WHOLE, error);
+    if (entry && entry->unknown != 0) {
+        // Its message may have been the same only for want of values.
+        entry->draft.upload = 0;
+        entry_table_mark(&mirror->bodies, entry, body->keep_shape ? CHANGE_PUT : CHANGE_WHOLE);
+        entry->unknown &= body->keep_shape ? ~CHANGE_PUT : 0;
+    }
     if (entry && !body->keep_shape) {
         renew_geometry(mirror, entry);
     }
@@ -147,7 +151,7 @@ static void remove_entry(const Mirror *mirror, EntryTable *table, uint32_t id) {
         entry->edits = NULL;
         entry->geometry = entry->accepted_geometry = 0;
         entry->hides_original = entry->origin != ORIGIN_GAME;
-        entry->is_original = entry->is_placed = false;
+        entry->unknown = entry->accepted_unknown = 0;
         entry_table_mark(table, entry, CHANGE_REMOVE);
     }
 }
@@ -205,14 +209,14 @@ bool mirror_begin_edit(Mirror *mirror, PendingEdit *edit, CollideError *error) {
     if (!level_find_body(mirror, edit->body, &body)) {
         return failure_of_memory(error);
     }
-    if (!body) {
+    const Collide__V1__Body *message = body ? body->draft.wanted : NULL;
+    if (!message) {
         return true;
     }
-    const Collide__V1__Body *message = body->draft.wanted;
     const Edits *edits = entry_edits(body);
     edit->geometry = body->edited_geometry = body->geometry;
-    if (!message) {
-        edit->is_blind = body->is_original;
+    if (body->unknown & CHANGE_GEOMETRY) {
+        edit->is_blind = true;
         return edits || level_copy_shapes(mirror, &edit->shapes, error);
     }
     bool copied = edits || copy_shape_of(mirror, message, edit, error);
@@ -259,6 +263,7 @@ void mirror_accept(Mirror *mirror, EntryTable *table, TableEntry *entry) {
         const Collide__V1__Body *body = entry->draft.wanted;
         entry->accepted_shape = body->shape;
         entry->accepted_scale = entry->pose.scale;
+        entry->accepted_unknown = entry->unknown;
         entry->accepted_geometry = entry->geometry;
         if (!entry_edits(entry)) {
             edits_free(entry->edits);
@@ -275,20 +280,18 @@ static void go_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
         return;
     }
     if (!entry->draft.wanted) { // the level's is still there
-        entry->is_original = table == &mirror->bodies;
-        entry->geometry = entry->accepted_geometry;
-        entry->edited_geometry = entry_edits(entry) ? entry->geometry : 0;
-        entry->is_placed = entry->origin == ORIGIN_LEVEL;
-        entry_table_mark(table, entry, entry->is_placed ? CHANGE_POSITION : CHANGE_NOTHING);
+        mirror->is_adrift |= table == &mirror->bodies && !level_restore(mirror, entry);
+        entry_table_mark(table, entry, CHANGE_NOTHING);
         return;
     }
     if (table == &mirror->bodies) {
         ((Collide__V1__Body *)entry->draft.wanted)->shape = entry->accepted_shape;
         entry->pose.scale = entry->accepted_scale;
+        entry->unknown |= entry->accepted_unknown & ~CHANGES_OF_POSE;
         entry->geometry = entry->accepted_geometry;
         entry->edited_geometry = entry_edits(entry) ? entry->geometry : 0;
     }
-    entry_table_mark(table, entry, CHANGE_WHOLE);
+    entry_table_mark(table, entry, CHANGE_WHOLE | (entry->unknown != 0 ? CHANGES_OF_POSE : 0));
 }
 
 void mirror_take_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
@@ -301,8 +304,12 @@ void mirror_take_back(Mirror *mirror, EntryTable *table, TableEntry *entry) {
     }
 }
 
-TableEntry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error) {
-    TableEntry *body = entry_table_find(&mirror->bodies, id);
+TableEntry *mirror_find_body(Mirror *mirror, uint32_t id, CollideError *error) {
+    TableEntry *body;
+    if (!level_find_body(mirror, id, &body)) {
+        failure_of_memory(error);
+        return NULL;
+    }
     if (body && body->draft.wanted) {
         return body;
     }
@@ -311,33 +318,26 @@ TableEntry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *er
     return NULL;
 }
 
-static void set_position(Mirror *mirror, TableEntry *body, double x, double y) {
-    if (body->pose.x != x || body->pose.y != y || body->first_move != 0) {
-        body->pose.x = x;
-        body->pose.y = y;
-        body->first_move = body->last_move = 0;
-        entry_table_mark(&mirror->bodies, body, CHANGE_POSITION);
-    }
-}
-
 bool mirror_set_position(Mirror *mirror, TableEntry *body, double x, double y,
                          CollideError *error) {
     if (!check_position(body->id, x, y, error)) {
         return false;
     }
-    set_position(mirror, body, x, y);
+    mirror_place(mirror, body, x, y);
     return true;
 }
 
-// All of a pose but its position.
-static void set_orientation_and_scale(Mirror *mirror, TableEntry *body, const CollidePose *pose) {
+// All of a pose but its position. `given` says whether its angle and its flip_x are meant.
+static void set_orientation_and_scale(Mirror *mirror, TableEntry *body, const CollidePose *pose,
+                                      unsigned given) {
     CollidePose *old = &body->pose;
     // SetPoses carries neither flip_y nor scale.
     bool needs_put = !old->flip_y != !pose->flip_y || old->scale != pose->scale;
     entry_table_mark(&mirror->bodies, body,
                      (old->angle != pose->angle ? CHANGE_ANGLE : 0) |
                          (!old->flip_x != !pose->flip_x ? CHANGE_FLIP : 0) |
-                         (needs_put ? CHANGE_PUT : 0));
+                         (needs_put ? CHANGE_PUT : 0) | (body->unknown & given));
+    body->unknown &= ~given;
     body->draft.upload = needs_put ? 0 : body->draft.upload;
     old->angle = pose->angle;
     old->flip_x = pose->flip_x;
@@ -350,8 +350,14 @@ bool mirror_set_pose(Mirror *mirror, TableEntry *body, const CollidePose *pose,
     if (!check_pose(body->id, pose, error)) {
         return false;
     }
-    set_position(mirror, body, pose->x, pose->y);
-    set_orientation_and_scale(mirror, body, pose);
+    if ((body->unknown & CHANGE_PUT) && (pose->flip_y || (pose->scale != 0 && pose->scale != 1))) {
+        failure_set(error, COLLIDE_INVALID,
+                    "a copied body takes a scale or flip_y only from collide_update_body");
+        error->id = body->id;
+        return failure_at(error, "pose");
+    }
+    mirror_place(mirror, body, pose->x, pose->y);
+    set_orientation_and_scale(mirror, body, pose, CHANGE_ANGLE | CHANGE_FLIP);
     return true;
 }
 
@@ -382,7 +388,7 @@ static CollidePose pose_from(const CollideSetPoses *poses, size_t i, const Table
     return pose;
 }
 
-static bool check_poses(const Mirror *mirror, const CollideSetPoses *poses, CollideError *error) {
+static bool check_poses(Mirror *mirror, const CollideSetPoses *poses, CollideError *error) {
     const size_t lengths[] = {poses->n_x, poses->n_y, poses->n_angle, poses->n_shape,
                               poses->n_flip_x};
     for (size_t i = 0; i < sizeof lengths / sizeof lengths[0]; i++) {
@@ -395,6 +401,10 @@ static bool check_poses(const Mirror *mirror, const CollideSetPoses *poses, Coll
         const TableEntry *body = mirror_find_body(mirror, poses->ids[i], error);
         if (!body) {
             return failure_at(error, "set_poses.ids");
+        }
+        if ((body->unknown & CHANGE_POSITION) && poses->n_x != poses->n_y) {
+            failure_set(error, COLLIDE_INVALID, "a copied body takes x and y together");
+            return failure_at(error, "set_poses");
         }
         CollidePose pose = pose_from(poses, i, body);
         if (!check_pose(body->id, &pose, error)) {
@@ -413,12 +423,14 @@ bool mirror_set_poses(Mirror *mirror, const CollideSetPoses *poses, CollideError
     if (!check_poses(mirror, poses, error)) {
         return false;
     }
+    unsigned given =
+        (poses->n_angle > 0 ? CHANGE_ANGLE : 0) | (poses->n_flip_x > 0 ? CHANGE_FLIP : 0);
     for (size_t i = 0; i < poses->n_ids; i++) {
         TableEntry *body = entry_table_find(&mirror->bodies, poses->ids[i]);
         CollidePose pose = pose_from(poses, i, body);
-        set_orientation_and_scale(mirror, body, &pose);
+        set_orientation_and_scale(mirror, body, &pose, given);
         if (poses->n_x > 0 || poses->n_y > 0) {
-            set_position(mirror, body, pose.x, pose.y);
+            mirror_place(mirror, body, pose.x, pose.y);
         }
         if (poses->n_shape > 0 && !mirror_set_shape(mirror, body, poses->shape[i], error)) {
             return false;

@@ -6,8 +6,9 @@
 
 #include "entry_table.h"
 
-// The protocol's limit.
+// The protocol's limits.
 #define MAX_LAYERS 64
+#define MAX_COORDINATE 1e9
 
 // Zero is an empty one.
 typedef struct Mirror {
@@ -68,8 +69,20 @@ void mirror_remember_layer(Mirror *mirror, const char *name, uint32_t body);
 void mirror_accept(Mirror *mirror, EntryTable *table, TableEntry *entry);
 void mirror_take_back(Mirror *mirror, EntryTable *table, TableEntry *entry);
 
-// NULL, with NOT_FOUND, unless the body is live.
-TableEntry *mirror_find_body(const Mirror *mirror, uint32_t id, CollideError *error);
+// NULL, with NOT_FOUND, unless the body is live or may be a copied level's.
+TableEntry *mirror_find_body(Mirror *mirror, uint32_t id, CollideError *error);
+
+// For a position that has been checked.
+static inline void mirror_place(Mirror *mirror, TableEntry *body, double x, double y) {
+    if (body->pose.x != x || body->pose.y != y || body->first_move != 0 ||
+        (body->unknown & CHANGE_POSITION)) {
+        body->pose.x = x;
+        body->pose.y = y;
+        body->first_move = body->last_move = 0;
+        body->unknown &= ~CHANGE_POSITION;
+        entry_table_mark(&mirror->bodies, body, CHANGE_POSITION);
+    }
+}
 
 bool mirror_set_position(Mirror *mirror, TableEntry *body, double x, double y, CollideError *error);
 bool mirror_set_pose(Mirror *mirror, TableEntry *body, const CollidePose *pose,

@@ -35,7 +35,7 @@ static void begin_moves(CollideWorld *world, BatchCommand *record, const uint32_
         if (!level_find_body(&world->mirror, ids[i], &mover)) {
             failure_of_memory(world_fault(world));
         }
-        record->is_blind |= mover ? mover->is_original : world->follows;
+        record->is_blind |= mover ? (mover->unknown & CHANGE_POSITION) != 0 : world->follows;
         if (mover) {
             mover->first_move = mover->first_move != 0 ? mover->first_move : record->ticket;
             mover->last_move = record->ticket;
@@ -48,12 +48,11 @@ static CollideTicket ask(CollideWorld *world, Collide__V1__Command__CommandCase 
                          const void *message, BatchCommand record) {
     record.ticket = ++world->last_ticket;
     bool viable = world_gather_changes(world);
-    slab_reset(&world->scratch);
-    ProtobufCAllocator allocator = slab_allocator(&world->scratch);
     // Every member of the oneof is the same pointer.
-    CollideCommand given = {.command_case = kind, .step = (CollideStep *)message};
-    CollideCommand *command =
-        message_adopt(&collide__v1__command__descriptor, &given, &allocator, world_fault(world));
+    CollideCommand adopted = {
+        .command_case = kind,
+        .step = message_adopt_member(kind, message, &world->scratch, world_fault(world))};
+    CollideCommand *command = adopted.step ? &adopted : NULL;
     const uint32_t *movers = NULL;
     if (command) {
         movers = movers_of(command, &record);
@@ -66,7 +65,8 @@ static CollideTicket ask(CollideWorld *world, Collide__V1__Command__CommandCase 
     }
     SyncBatch *batch = &world->gathering;
     if (viable && command &&
-        (batch_add(batch, command, record, movers) || failure_of_memory(&world->fault))) {
+        (batch_add(batch, kind, command->step, &record, movers) ||
+         failure_of_memory(&world->fault))) {
         begin_moves(world, batch_command(batch, batch_count(batch) - 1), movers);
     } else {
         message_free(record.edit.shapes);

@@ -6,15 +6,19 @@
 
 #define PACKED_BEGAN 2 // in PackedContacts.flags
 
+// For a game that has stopped asking for contacts.
+#define MAX_REMOVED_BYTES ((size_t)1 << 18)
+
 typedef struct KnownPair {
     CollideBodyPair pair;
-    bool has_ended; // says the server; if it is in contact too, one of its bodies has respawned
+    bool is_broken; // by the removal of one of its bodies, which may have come back
     bool lasts;
 } KnownPair;
 
 void step_log_fini(StepLog *steps) {
     vector_fini(&steps->a);
     vector_fini(&steps->b);
+    vector_fini(&steps->removed);
     slab_fini(&steps->events);
 }
 
@@ -56,6 +60,26 @@ void step_log_resume(StepLog *steps, bool has_frame, double newest_time) {
     step_log_rewind(steps);
 }
 
+void step_log_note_removals(StepLog *steps, const uint32_t *ids, size_t count) {
+    if (steps->a.size > 0 && !steps->has_lost_track) {
+        steps->has_lost_track = steps->removed.size > MAX_REMOVED_BYTES ||
+                                !vector_append(&steps->removed, ids, count * sizeof *ids);
+    }
+}
+
+static int compare_ids(const void *left, const void *right) {
+    uint32_t l = *(const uint32_t *)left;
+    uint32_t r = *(const uint32_t *)right;
+    return (l > r) - (l < r);
+}
+
+// `removed` must have been sorted.
+static bool was_removed(const StepLog *steps, uint32_t id) {
+    size_t count = steps->removed.size / sizeof id;
+    return steps->has_lost_track ||
+           (count > 0 && bsearch(&id, steps->removed.data, count, sizeof id, compare_ids));
+}
+
 // A pair changes its order when one of its bodies becomes fixed, and is still the same pair.
 static int compare_unordered(const void *left, const void *right) {
     const CollideBodyPair *l = left;
@@ -78,7 +102,7 @@ static KnownPair *find_pair(KnownPair *known, size_t count, uint32_t a, uint32_t
 
 // For a pair that is in contact now.
 static bool note_lasting(KnownPair *pair) {
-    return pair && (pair->lasts = !pair->has_ended);
+    return pair && (pair->lasts = !pair->is_broken);
 }
 
 // Makes `began` and `ended` compare with the last step that was answered.
@@ -90,19 +114,19 @@ static bool restate_events(StepLog *steps, CollideStepped *stepped) {
     if (!known || !ended) {
         return false;
     }
+    if (steps->removed.size > 0) {
+        qsort(steps->removed.data, steps->removed.size / sizeof(uint32_t), sizeof(uint32_t),
+              compare_ids);
+    }
     for (size_t i = 0; i < count; i++) {
         known[i] = (KnownPair){.pair = COLLIDE__V1__BODY_PAIR__INIT};
         known[i].pair.a = ((uint32_t *)steps->a.data)[i];
         known[i].pair.b = ((uint32_t *)steps->b.data)[i];
+        known[i].is_broken =
+            was_removed(steps, known[i].pair.a) || was_removed(steps, known[i].pair.b);
     }
     qsort(known, count, sizeof *known, compare_unordered);
 
-    for (size_t i = 0; i < stepped->n_ended; i++) {
-        KnownPair *pair = find_pair(known, count, stepped->ended[i]->a, stepped->ended[i]->b);
-        if (pair) {
-            pair->has_ended = true;
-        }
-    }
     for (size_t i = 0; i < stepped->contacts->n_contacts; i++) {
         CollideContact *contact = stepped->contacts->contacts[i];
         contact->began = !note_lasting(find_pair(known, count, contact->a, contact->b));
@@ -157,6 +181,7 @@ bool step_log_take_answer(StepLog *steps, double time, CollideStepped *stepped) 
     if (steps->missed_events && !restate_events(steps, stepped)) {
         return false;
     }
-    steps->missed_events = false;
+    steps->missed_events = steps->has_lost_track = false;
+    steps->removed.size = 0;
     return remember_pairs(steps, stepped->contacts);
 }

@@ -22,8 +22,10 @@ typedef struct StepLog {
     bool keeps_pairs; // only a world that can be resumed needs them
     Vector a;
     Vector b;
-    bool missed_events; // the server compares with a later step than that
-    ScratchSlab events; // holds the `ended` that was last made up for that
+    Vector removed;      // the ids of the bodies that have been removed since, as uint32_t
+    bool has_lost_track; // of those, so any pair may have been broken
+    bool missed_events;  // the server compares with a later step than that
+    ScratchSlab events;  // holds the `ended` that was last made up for that
 } StepLog;
 
 void step_log_fini(StepLog *steps);
@@ -39,6 +41,9 @@ void step_log_rewind(StepLog *steps);
 
 // Counts on from a resumed world's newest frame.
 void step_log_resume(StepLog *steps, bool has_frame, double newest_time);
+
+// The server has removed these bodies. If they come back, their pairs are new ones.
+void step_log_note_removals(StepLog *steps, const uint32_t *ids, size_t count);
 
 // Makes the answer to the step of that `time` what the game is to see. False if memory ran out.
 bool step_log_take_answer(StepLog *steps, double time, CollideStepped *stepped);

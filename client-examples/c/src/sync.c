@@ -88,6 +88,8 @@ static void take_success(CollideWorld *world, BatchCommand *command, const Colli
     if (command->kind == KIND(CLEAR) || command->kind == KIND(ROLLBACK)) {
         step_log_forget_frames(steps);
         steps->has_time &= world->concluded <= world->sent.whole_end; // a reset keeps it
+    } else if (command->kind == KIND(REMOVE_BODIES)) {
+        step_log_note_removals(steps, batch_ids(&world->sent, command), command->id_count);
     } else if (command->timing != TIMING_NONE &&
                result->result_case == COLLIDE__V1__RESULT__RESULT_STEPPED) {
         if (!step_log_take_answer(steps, command->time, result->stepped)) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "level.h"
 #include "world_internal.h"
 
 // A large world goes up in many commands, so that it can be cut into requests. They are small until
@@ -29,11 +30,8 @@ typedef struct Upload {
 
 // `body` is a message of the given kind.
 static bool add(Upload *upload, Collide__V1__Command__CommandCase kind, void *body) {
-    CollideCommand command = COLLIDE__V1__COMMAND__INIT;
-    command.command_case = kind;
-    command.clear = body; // every member of the oneof is the same pointer
     upload->record.upload = ++upload->mirror->uploads;
-    return batch_add(upload->batch, &command, upload->record, upload->ids);
+    return batch_add(upload->batch, kind, body, &upload->record, upload->ids);
 }
 
 static bool add_draft(Upload *upload, Collide__V1__Command__CommandCase kind, Draft *draft) {
@@ -60,7 +58,8 @@ static bool put_shapes(Upload *upload) {
 
 // The draft's shape lacks the body's edits, some of which may still be unanswered.
 static bool keeps_shape(const TableEntry *body) {
-    return entry_is_edited(body) && !(body->changes & (CHANGE_GEOMETRY | CHANGE_SHAPE));
+    return (body->unknown & CHANGE_GEOMETRY) ||
+           (entry_is_edited(body) && !(body->changes & CHANGES_OF_SHAPE));
 }
 
 static bool put_bodies(Upload *upload) {
@@ -75,7 +74,8 @@ static bool put_bodies(Upload *upload) {
         TableEntry *entry = upload->entries[i];
         placed[i] = *(Collide__V1__Body *)entry->draft.wanted;
         // With no pose, a body stays where its Move has left it.
-        placed[i].pose = entry->first_move == 0 ? &entry->pose : NULL;
+        placed[i].pose =
+            entry->first_move == 0 && !(entry->unknown & CHANGES_OF_POSE) ? &entry->pose : NULL;
         if (keeps_shape(entry)) {
             placed[i].keep_shape = true;
             placed[i].shape = 0;
@@ -128,8 +128,10 @@ static bool set_poses(Upload *upload) {
         const TableEntry *entry = upload->entries[i];
         poses.x[i] = entry->pose.x;
         poses.y[i] = entry->pose.y;
-        poses.angle[i] = entry->pose.angle;
-        poses.flip_x[i] = entry->pose.flip_x;
+    }
+    for (size_t i = 0; i < MAX(poses.n_angle, poses.n_flip_x); i++) {
+        poses.angle[i] = upload->entries[i]->pose.angle;
+        poses.flip_x[i] = upload->entries[i]->pose.flip_x;
     }
     for (size_t i = 0; i < poses.n_shape; i++) {
         poses.shape[i] = ((Collide__V1__Body *)upload->entries[i]->draft.wanted)->shape;
@@ -140,14 +142,11 @@ static bool set_poses(Upload *upload) {
 typedef enum Presence {
     LIVE = 1,
     REMOVED = 2,
-    ORIGINAL = 4,
+    ORIGINAL = 4, // a copied level's body
 } Presence;
 
 static unsigned presence_of(const TableEntry *entry) {
-    if (entry->is_original) {
-        return entry->is_placed ? ORIGINAL : 0;
-    }
-    return entry->draft.wanted ? LIVE : REMOVED;
+    return entry->unknown != 0 ? ORIGINAL : entry->draft.wanted ? LIVE : REMOVED;
 }
 
 // One kind of command, and the entries that need it.
@@ -176,43 +175,53 @@ static const UploadPhase removals = {false, LIVE | REMOVED, CHANGE_REMOVE,
 // unanswered Move may have moved the others.
 static const UploadPhase updates[] = {
     {true, LIVE, CHANGE_PUT, 0, CHANGE_PUT, put_shapes},
-    {false, LIVE, CHANGE_PUT, 0, CHANGE_WHOLE, put_bodies},
-    {false, LIVE, CHANGE_SHAPE, CHANGE_PUT, CHANGE_SHAPE, set_poses},
+    {false, LIVE | ORIGINAL, CHANGE_PUT, 0, CHANGE_WHOLE, put_bodies},
+    {false, LIVE | ORIGINAL, CHANGE_SHAPE, CHANGE_PUT, CHANGE_SHAPE, set_poses},
     {true, REMOVED, CHANGE_REMOVE, 0, CHANGE_REMOVE, remove_entries},
     {false, LIVE, CHANGE_POSITION, CHANGE_PUT, CHANGE_POSITION | ORIENTATION, set_poses},
-    {false, ORIGINAL, CHANGE_POSITION, 0, CHANGE_POSITION, set_poses},
     {false, LIVE, ORIENTATION, CHANGE_POSITION, ORIENTATION, set_poses},
-    {false, LIVE, CHANGE_TELEPORT, 0, CHANGE_TELEPORT, set_poses},
+    {false, ORIGINAL, CHANGE_POSITION, 0, CHANGE_POSITION, set_poses},
+    {false, ORIGINAL, CHANGE_ANGLE, 0, CHANGE_ANGLE, set_poses},
+    {false, ORIGINAL, CHANGE_FLIP, 0, CHANGE_FLIP, set_poses},
+    {false, LIVE | ORIGINAL, CHANGE_TELEPORT, 0, CHANGE_TELEPORT, set_poses},
 };
 
 // Fills the next command from `entry` on, and returns the entry at which it stopped.
-static TableEntry *gather(Upload *upload, const UploadPhase *phase, TableEntry *entry) {
-    BatchCommand *record = &upload->record;
+static TableEntry *gather(Upload *upload, UploadPhase phase, TableEntry *entry) {
+    // In locals, since the stores in the loop could otherwise change them.
+    TableEntry **entries = upload->entries;
+    uint32_t *ids = upload->ids;
+    size_t limit = upload->command_bytes;
     size_t bytes = 0;
+    size_t count = 0;
+    unsigned changes = 0;
     for (; entry; entry = entry->next_changed) {
-        if (!(entry->changes & phase->needed_by) || (entry->changes & phase->unless) ||
-            !(phase->presence & presence_of(entry))) {
+        if (!(entry->changes & phase.needed_by) || (entry->changes & phase.unless) ||
+            !(phase.presence & presence_of(entry))) {
             continue;
         }
         bytes += ENTRY_BYTES;
-        if (phase->carries & CHANGE_PUT) {
+        if (phase.carries & CHANGE_PUT) {
             bytes += protobuf_c_message_get_packed_size(entry->draft.wanted);
         }
-        if (bytes > upload->command_bytes && record->id_count > 0) {
+        if (bytes > limit && count > 0) {
             break;
         }
-        upload->entries[record->id_count] = entry;
-        upload->ids[record->id_count++] = entry->id;
-        record->changes |= entry->changes & phase->carries;
+        changes |= entry->changes;
+        entries[count] = entry;
+        ids[count++] = entry->id;
     }
+    upload->record.id_count = count;
+    upload->record.changes = changes & phase.carries;
     return entry;
 }
 
 static bool run_phase(Upload *upload, const UploadPhase *phase) {
     EntryTable *table = phase->of_shapes ? &upload->mirror->shapes : &upload->mirror->bodies;
     size_t room = MIN(table->count, upload->command_bytes / ENTRY_BYTES + 1);
-    for (TableEntry *next = table->changes & phase->needed_by ? table->first_changed : NULL;
-         next;) {
+    bool is_needed = (table->changes & phase->needed_by) &&
+                     (phase->presence != ORIGINAL || upload->mirror->is_copy);
+    for (TableEntry *next = is_needed ? table->first_changed : NULL; next;) {
         slab_reset(upload->scratch);
         upload->record = (BatchCommand){.table = table};
         upload->entries = slab_take(upload->scratch, room * sizeof(TableEntry *));
@@ -220,7 +229,7 @@ static bool run_phase(Upload *upload, const UploadPhase *phase) {
         if (!upload->entries || !upload->ids) {
             return false;
         }
-        next = gather(upload, phase, next);
+        next = gather(upload, *phase, next);
         if (upload->record.id_count > 0 && !phase->add(upload)) {
             return false;
         }
@@ -283,16 +292,15 @@ static bool replay_body(Upload *upload, TableEntry *body) {
         return false;
     }
     upload->record =
-        (BatchCommand){.table = &upload->mirror->bodies, .changes = CHANGE_WHOLE, .id_count = 1};
+        (BatchCommand){.table = &upload->mirror->bodies, .changes = CHANGE_SHAPE, .id_count = 1};
     upload->entries = &body;
     upload->ids = &body->id;
     slab_reset(upload->scratch);
-    if (message) {
-        draft_note_upload(&body->draft, upload->mirror->uploads + 1);
-    }
-    bool added =
-        (!message || put_bodies(upload)) &&
-        ((message && message->shape == 0) || add_altered_tile(upload, edits_tile(edits, 0)));
+    draft_note_upload(&body->draft, upload->mirror->uploads + 1);
+    bool added = (body->changes & CHANGES_OF_DRAFT) != CHANGE_SHAPE || set_poses(upload);
+    upload->record.changes = CHANGE_WHOLE;
+    added = added && (!(body->changes & CHANGE_PUT) || put_bodies(upload)) &&
+            (message->n_parts > 0 || add_altered_tile(upload, edits_tile(edits, 0)));
     for (size_t i = 0; added && i < edits_count(edits); i++) {
         added = add_tile(upload, edits_tile(edits, i));
     }
@@ -347,7 +355,7 @@ static bool set_layers(Upload *upload) {
 }
 
 // A copy keeps its level's matrix, so only bodies can name its layers. Each layer's first body
-// comes for a moment: whatever the level has under that id, the game has replaced.
+// is in it for a moment. The game has since put, changed or removed whatever has that id.
 static bool name_layers_by_bodies(Upload *upload) {
     Mirror *mirror = upload->mirror;
     bool is_needed = (mirror->changes & CHANGE_RESET) && mirror->is_copy && !mirror->layers.wanted;
@@ -370,10 +378,12 @@ static bool name_layers_by_bodies(Upload *upload) {
         }
         upload->record = (BatchCommand){0};
         TableEntry *entry = entry_table_find_or_add(&mirror->bodies, body.id);
+        body.keep_shape = entry && entry->unknown != 0;
+        body.n_parts = !body.keep_shape;
         if (!entry || !add(upload, KIND(PUT_BODIES), &put)) {
             return false;
         }
-        entry_table_mark(&mirror->bodies, entry, CHANGE_REMOVE);
+        entry_table_mark(&mirror->bodies, entry, body.keep_shape ? 0 : CHANGE_REMOVE);
     }
     return true;
 }
@@ -406,9 +416,16 @@ bool world_upload_changes(CollideWorld *world) {
     upload.command_bytes = lease->stage == LEASE_HELD
                                ? MIN(lease->limits.bytes / 2, MAX_COMMAND_BYTES)
                                : FIRST_COMMAND_BYTES;
-    if (!upload_world(&upload) || !run_phases(&upload, questions, COUNT_OF(questions)) ||
-        !name_layers_by_bodies(&upload) || !run_phase(&upload, &removals) ||
-        !replay_edits(&upload) || !run_phases(&upload, updates, COUNT_OF(updates))) {
+    if (!(mirror->changes | mirror->shapes.changes | mirror->bodies.changes)) {
+        return true;
+    }
+    if (!upload_world(&upload)) {
+        return false;
+    }
+    level_restrict_changes(mirror);
+    if (!run_phases(&upload, questions, COUNT_OF(questions)) || !name_layers_by_bodies(&upload) ||
+        !run_phase(&upload, &removals) || !replay_edits(&upload) ||
+        !run_phases(&upload, updates, COUNT_OF(updates))) {
         return false;
     }
     mirror->changes = 0;

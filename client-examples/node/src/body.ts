@@ -24,6 +24,11 @@ export const Stale = {
 } as const;
 
 /** @internal */
+export const PLACEMENT = Stale.POSITION | Stale.ANGLE | Stale.FLIP_X | Stale.POSE;
+/** @internal */
+export const EVERYTHING = PLACEMENT | Stale.FIELDS | Stale.GEOMETRY | Stale.SHAPE;
+
+/** @internal */
 export type Owner = (body: Body) => void;
 
 /** @internal All of a body that only the server can judge. */
@@ -31,6 +36,7 @@ export interface Traits {
   fields: input.Body;
   scale: number;
   edits?: Edits;
+  unknown: number;
 }
 
 const LARGEST = 1e9;
@@ -53,6 +59,10 @@ export class Body {
 
   /** @internal */
   stale = 0;
+  /** @internal Of a copied level's body: the bits of `Stale` whose values the game has never given. */
+  unknown = 0;
+  /** @internal The level's body whose place it is to take, until the server has agreed. */
+  replaces?: Body;
   /** @internal What the server last took. */
   accepted?: Traits;
   /** @internal Set once an edit has been sent for the shape that it has. */
@@ -219,16 +229,34 @@ export class Body {
     if (reached && this.#placings === placings) {
       this.#pose.x = reached.x;
       this.#pose.y = reached.y;
+      this.unknown &= ~Stale.POSITION;
     }
+  }
+
+  /** @internal A level's body of which nothing is known, and for which nothing is under way. */
+  get isIdle(): boolean {
+    return this.unknown === EVERYTHING && this.#movesInFlight === 0 && !this.edits?.base;
+  }
+
+  /** @internal The game has given these values, which may be unknown so far. */
+  learn(bits: number): void {
+    this.markDirty(bits & this.unknown);
+    this.unknown &= ~bits;
   }
 
   /** @internal */
   get traits(): Traits {
-    return { fields: this.#fields, scale: this.#pose.scale, edits: this.edits };
+    return {
+      fields: this.#fields,
+      scale: this.#pose.scale,
+      edits: this.edits,
+      unknown: this.unknown,
+    };
   }
 
   /** @internal */
-  set traits({ fields, scale, edits }: Traits) {
+  set traits({ fields, scale, edits, unknown }: Traits) {
+    this.unknown |= unknown & ~PLACEMENT;
     this.markDirty(Stale.FIELDS | Stale.GEOMETRY | (scale === this.#pose.scale ? 0 : Stale.POSE));
     this.edits = edits;
     this.#fields = fields;
@@ -236,8 +264,9 @@ export class Body {
   }
 
   /** @internal */
-  disown(): void {
-    this.#owner = undefined;
+  setOwner(owner?: Owner): void {
+    this.#owner = owner;
+    this.stale = 0;
   }
 
   /** @internal */
@@ -247,10 +276,11 @@ export class Body {
 
   /** @internal What a put says. With no pose, the server leaves it where it is. */
   message(stale: number): input.Body {
-    const pose = stale & Stale.POSE ? this.#pose : undefined;
+    const pose = stale & Stale.POSE && !(this.unknown & PLACEMENT) ? this.#pose : undefined;
     const { shape, parts, ...fields } = { ...this.#fields, id: this.id, pose };
     // Its own shape lacks its edits, some of which may still be unanswered.
-    if (this.edits && !(stale & (Stale.GEOMETRY | Stale.SHAPE))) {
+    const isEdited = this.edits && !(stale & (Stale.GEOMETRY | Stale.SHAPE));
+    if (isEdited || this.unknown & Stale.GEOMETRY) {
       return { ...fields, keepShape: true };
     }
     const own = this.edits?.base?.parts;

@@ -1,8 +1,7 @@
 // What a mirror knows of the level that its world was copied from: only what the game has changed,
 // which is all that must be done again to a new copy.
+import type { Body } from "./body.js";
 import { addInRuns, drain, type Sink } from "./change.js";
-import { Edits } from "./edits.js";
-import type * as input from "./generated/input.js";
 
 /** Which of the ids of bodies, or of shapes, that the game has put or removed are the level's. */
 export class Origins {
@@ -54,59 +53,9 @@ export class Origins {
   }
 }
 
-/** What the game's answered calls have done to one of the level's bodies. */
-interface Original {
-  edits: Edits;
-  pose: Pick<input.SetPoses, "x" | "y" | "angle" | "flipX">;
-}
-
 export class Level {
   readonly bodies = new Origins("getBodies");
   readonly shapes = new Origins("getShapes");
-  readonly originals = new Map<number, Original>();
-  /** The originals that a new copy has yet to hear about. */
-  readonly stale = { edits: new Set<number>(), poses: new Set<number>() };
-
-  original(id: number): Original {
-    const original = this.originals.get(id) ?? { edits: new Edits(), pose: {} };
-    this.originals.set(id, original);
-    return original;
-  }
-
-  markAllDirty(): void {
-    this.bodies.markAllDirty();
-    this.shapes.markAllDirty();
-    for (const id of this.originals.keys()) {
-      this.stale.edits.add(id);
-      this.stale.poses.add(id);
-    }
-  }
-
-  /** The level may have lost a body, or its mask, since that was changed. */
-  replay(id: number, command: input.Command, stale: Set<number>, sink: Sink): void {
-    sink.add({
-      command,
-      refused: (error) => {
-        error.body = id;
-        if (error.code !== "LIMIT" || command.editMask) {
-          this.originals.delete(id);
-        }
-      },
-      notTaken: () => stale.add(id),
-    });
-  }
-
-  /** Empties a set of `stale`, and gives those of its bodies that are still there. */
-  take(stale: Set<number>): [number, Original][] {
-    return drain(stale)
-      .filter((id) => this.originals.has(id) && !this.bodies.hidden.has(id))
-      .map((id) => [id, this.originals.get(id)!]);
-  }
-
-  /** These must go before a body of the game's takes an original's place. */
-  takePoses(sink: Sink): void {
-    for (const [id, { pose }] of this.take(this.stale.poses)) {
-      this.replay(id, { setPoses: { ...pose, ids: [id] } }, this.stale.poses, sink);
-    }
-  }
+  /** Those of its bodies that the game has placed, changed, moved or edited. */
+  readonly originals = new Map<number, Body>();
 }

@@ -3,13 +3,14 @@
 // What is here is the truth. A change that the server did not take, for whatever reason, is stale
 // again, and goes out before the next query: no query is answered in a world that lacks it.
 // One that the server refuses is first taken back, so that it fails only the calls made with it.
-import { Body, type BodyFields, Stale, type Traits } from "./body.js";
+import { Body, type BodyFields, EVERYTHING, PLACEMENT, Stale, type Traits } from "./body.js";
 import { addInRuns, type Change, drain, type Effect, type Sink } from "./change.js";
 import { check } from "./codec.js";
 import { type Base, Edits } from "./edits.js";
 import { isEqual } from "./equal.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
+import type * as output from "./generated/output.js";
 import { Level } from "./level.js";
 import { moversOf, reachedBy } from "./moves.js";
 import { PoseGroups, setPoses } from "./poses.js";
@@ -43,6 +44,8 @@ export class Mirror {
     shapes: new Set<number>(),
   };
 
+  readonly #owner = (changed: Body) => this.#stale.bodies.push(changed);
+
   constructor(startsAsCopy: boolean) {
     this.#level = startsAsCopy ? new Level() : undefined;
   }
@@ -64,9 +67,10 @@ export class Mirror {
     if (live) {
       return live.assign(fields, {});
     }
-    const body = new Body(checkId(id), (changed) => this.#stale.bodies.push(changed));
+    const body = new Body(checkId(id), this.#owner);
     body.assign(fields, {}).markDirty(WHOLE);
     this.#meetBody(id);
+    body.replaces = this.#forget(id);
     this.bodies.set(id, body);
     return body;
   }
@@ -90,9 +94,57 @@ export class Mirror {
     }
   }
 
-  #forget(id: number): void {
-    this.bodies.get(id)?.disown();
+  #forget(id: number): Body | undefined {
+    const body = this.bodies.get(id) ?? this.#level?.originals.get(id);
+    body?.setOwner();
     this.bodies.delete(id);
+    this.#level?.originals.delete(id);
+    return body;
+  }
+
+  /** In a copy, an id that is not here is taken for one of the level's. */
+  find(id: number): Body | undefined {
+    const level = this.#level;
+    const known = this.bodies.get(id) ?? level?.originals.get(id);
+    if (
+      known ||
+      !level ||
+      !id ||
+      level.bodies.hidden.has(id) ||
+      this.#stale.removedBodies.has(id)
+    ) {
+      return known;
+    }
+    const body = new Body(checkId(id), this.#owner);
+    body.unknown = EVERYTHING;
+    body.accepted = body.traits;
+    level.originals.set(id, body);
+    return body;
+  }
+
+  #live(id: number, field: string): Body {
+    const body = this.find(id);
+    if (!body) {
+      throw new CollideError("NOT_FOUND", `there is no body ${id}`, field);
+    }
+    return body;
+  }
+
+  /** Sets those of a body's pose and shape that are given. */
+  place(id: number, fields: BodyFields): Body {
+    const body = this.#live(id, "set_poses.ids");
+    const learnt = placementIn(body, fields);
+    body
+      .set(fields)
+      .learn(learnt | (fields.shape === undefined ? 0 : Stale.GEOMETRY | Stale.SHAPE));
+    return body;
+  }
+
+  /** Replaces all of a body's fields but its shape. */
+  update(id: number, fields: BodyFields): void {
+    const body = this.#live(id, "keep_shape");
+    const learnt = placementIn(body, fields);
+    body.update(fields).learn(learnt | Stale.FIELDS);
   }
 
   /** For a checked command of the game's that is about to be queued. */
@@ -101,85 +153,80 @@ export class Mirror {
     if (movers) {
       return this.#movesEffect(movers);
     }
-    if (command.editMask) {
-      return this.#editEffect(command.editMask);
-    }
-    const level = this.#level;
-    if (command.setPoses && level) {
-      const { ids, ...pose } = command.setPoses;
-      return { taken: () => Object.assign(level.original(ids![0]!).pose, pose), undo: () => false };
-    }
+    return command.editMask && this.#editEffect(command.editMask);
   }
 
-  /** Whether the server may have a body of that id which is not held here. */
-  #isForeign(id: number): boolean {
-    const level = this.#level;
-    return !this.bodies.has(id) && (level ? !level.bodies.hidden.has(id) : this.follows);
+  /** A level's body may not even exist, so it is kept only for what is known of it. */
+  #endMove(body: Body | undefined, placings: number, reached?: output.Vec2): void {
+    body?.endMove(placings, reached);
+    if (body?.isIdle && body.alive) {
+      this.#forget(body.id);
+    }
   }
 
   #movesEffect(ids: readonly number[]): Effect {
-    const level = this.#level;
-    const bodies = ids.map((id) => this.bodies.get(id));
+    const bodies = ids.map((id) => this.find(id));
     const placings = bodies.map((body) => body?.beginMove());
-    const isBlind = ids.some((id, i) => !bodies[i] && this.#isForeign(id));
+    const isBlind = bodies.some((body) => (body ? body.unknown & Stale.POSITION : this.follows));
+    const end = (result?: output.Result) =>
+      bodies.forEach((body, i) =>
+        this.#endMove(body, placings[i]!, result && reachedBy(result, i)),
+      );
     return {
-      taken: (result) =>
-        bodies.forEach((body, i) => {
-          const reached = reachedBy(result, i);
-          if (body) {
-            body.endMove(placings[i]!, reached);
-          } else if (level && reached) {
-            Object.assign(level.original(ids[i]!).pose, { x: [reached.x], y: [reached.y] });
-          }
-        }),
+      taken: end,
       undo() {
         bodies.forEach((body) => body?.alive && body.markDirty(Stale.POSITION));
         return !isBlind;
       },
-      notTaken: () => bodies.forEach((body, i) => body?.endMove(placings[i]!)),
+      notTaken: end,
     };
   }
 
   #editEffect({ body: id = 0, part = 0 }: input.EditMask): Effect {
-    const level = this.#level;
-    const body = this.bodies.get(id);
-    const isBlind = body ? this.#hasForeignShape(body) : this.#isForeign(id);
-    const own = body && (body.edits ??= new Edits());
+    const body = this.find(id);
+    if (!body) {
+      const { follows } = this;
+      return { undo: () => !follows };
+    }
+    const isBlind = this.#hasForeignShape(body);
+    const edits = (body.edits ??= new Edits());
+    const placings = body.beginMove(); // only so that it is not idle
     return {
       taken: ({ edited }) => {
-        const edits = edited!.cells > 0 ? (own ?? level?.original(id).edits) : undefined;
-        if (edits) {
+        if (edited!.cells > 0 && body.accepted) {
           edits.add(part, edited!.tiles);
-          edits.base ??= this.#baseOf(body);
-        }
-        if (edits && body?.accepted) {
+          edits.base ??= this.#baseOf(body.accepted);
           body.accepted = { ...body.accepted, edits };
         }
+        this.#endMove(body, placings);
       },
       undo() {
-        if (body?.alive && body.edits === own && !isBlind) {
+        if (body.alive && body.edits === edits && !isBlind) {
           body.markDirty(Stale.FIELDS | Stale.GEOMETRY);
         }
         return !isBlind;
       },
+      notTaken: () => this.#endMove(body, placings),
     };
   }
 
   /** Whether the cells that its edits start from are not held here. */
-  #hasForeignShape({ shape, edits }: Body): boolean {
-    return typeof shape === "number" && (edits?.base !== undefined || !this.#shapes.has(shape));
+  #hasForeignShape({ shape, edits, unknown }: Body): boolean {
+    const isShared = typeof shape === "number";
+    const isForeign = isShared && (edits?.base !== undefined || !this.#shapes.has(shape));
+    return isForeign || (unknown & Stale.GEOMETRY) !== 0;
   }
 
-  /** By what the server has taken so far. With no `body`, of one of the level's. */
-  #baseOf(body?: Body): Base {
+  /** By what the server has taken so far. */
+  #baseOf({ fields, unknown }: Traits): Base {
     const order = this.#firstEdits++;
-    const id = body?.accepted?.fields.shape;
-    const parts = id ? this.#accepted.shapes.get(id)?.parts : undefined;
-    if (parts || (body && !id)) {
-      return { order, parts };
+    const shared = this.#accepted.shapes.get(fields.shape ?? 0);
+    if (fields.parts || (shared && unknown === 0)) {
+      return { order, parts: shared?.parts };
     }
-    const shapes = [...this.#accepted.shapes.values()];
-    return { order, shapes: shapes.filter((shape) => this.#level?.shapes.mayHave(shape.id!)) };
+    // Without its other fields, a level's body can be given only an uploaded shape.
+    const mayBeIt = ({ id }: input.Shape) => id === shared?.id || this.#level?.shapes.mayHave(id!);
+    return { order, shapes: [...this.#accepted.shapes.values()].filter(mayBeIt) };
   }
 
   putShape(shape: input.Shape): void {
@@ -223,8 +270,9 @@ export class Mirror {
 
   /** Leaves the server's world as it is. Only the settings stay. */
   forgetAll(): void {
-    this.bodies.forEach((body) => body.disown());
+    this.bodies.forEach((body) => body.setOwner());
     this.bodies.clear();
+    this.#level?.originals.forEach((body) => body.setOwner());
     this.#shapes.clear();
     this.#layers.clear();
     this.#clears++;
@@ -241,7 +289,9 @@ export class Mirror {
     stale.removedBodies = new Set(this.#level?.bodies.hidden);
     stale.shapes = new Set([...this.#shapes.keys(), ...(this.#level?.shapes.hidden ?? [])]);
     this.bodies.forEach((body) => body.markDirty(WHOLE));
-    this.#level?.markAllDirty();
+    this.#level?.originals.forEach((body) => body.markDirty(EVERYTHING));
+    this.#level?.bodies.markAllDirty();
+    this.#level?.shapes.markAllDirty();
   }
 
   /**
@@ -255,8 +305,7 @@ export class Mirror {
     this.#takeWholeChanges(sink);
     addInRuns(sink, drain(stale.removedBodies), (ids) => this.#removal(ids));
     if (this.#level) {
-      this.#level.takePoses(sink);
-      this.#replayOnLevel(this.#level, sink);
+      this.#replayOnLevel(sink);
     }
     const shapes = drain(stale.shapes);
     shapes.forEach((id) => this.#shapes.has(id) && sink.add(this.#shapeChange(id)));
@@ -265,6 +314,7 @@ export class Mirror {
     posed?.forEach((group, bits) =>
       addInRuns(sink, group, (bodies) => ({
         command: { setPoses: setPoses(bodies, bits) },
+        refused: (error) => this.#blame(bodies[error.index ?? -1], error),
         notTaken: () => bodies.forEach((body) => body.alive && body.markDirty(bits)),
       })),
     );
@@ -296,13 +346,16 @@ export class Mirror {
 
   /**
    * A copy keeps its level's matrix, so only bodies can name its layers. Each layer's first body
-   * comes for a moment: whatever the level has under that id, the game has replaced.
+   * is in it for a moment. The game has since put, changed or removed whatever has that id.
    */
   #nameLayersByBodies(sink: Sink): void {
     for (const [layer, id] of [...this.#layers].filter(([, id]) => id !== 0)) {
-      const body = { id, layer, parts: [{ circle: { radius: 1 } }] };
-      sink.add({ command: { putBodies: { bodies: [body] } } });
-      this.#stale.removedBodies.add(id);
+      const keepShape = this.#level!.originals.has(id);
+      const parts = keepShape ? [] : [{ circle: { radius: 1 } }];
+      sink.add({ command: { putBodies: { bodies: [{ id, layer, keepShape, parts }] } } });
+      if (!keepShape) {
+        this.#stale.removedBodies.add(id);
+      }
     }
   }
 
@@ -331,10 +384,8 @@ export class Mirror {
   }
 
   #removal(ids: number[]): Change {
-    const level = this.#level;
     return {
       command: { removeBodies: { ids } },
-      taken: () => level && ids.forEach((id) => level.originals.delete(id)),
       notTaken: () => ids.forEach((id) => this.#stale.removedBodies.add(id)),
     };
   }
@@ -343,25 +394,17 @@ export class Mirror {
    * Makes again the edits that started from the level's cells. They go in their first order, each
    * among the shapes of its time, since a level's shape cannot be had back once it is replaced.
    */
-  #replayOnLevel(level: Level, sink: Sink): void {
-    const replays: { base: Base; add(): void }[] = [];
-    for (const [id, { edits }] of level.take(level.stale.edits)) {
-      const add = () =>
-        edits.commands(id).forEach((edit) => level.replay(id, edit, level.stale.edits, sink));
-      replays.push(...(edits.base ? [{ base: edits.base, add }] : []));
-    }
-    for (const body of this.#stale.bodies) {
-      const base = body.stale & Stale.GEOMETRY && body.alive ? body.edits?.base : undefined;
-      if (base?.shapes) {
-        replays.push({ base, add: () => this.#takePut(body, sink) });
-      }
-    }
-    for (const { base, add } of replays.sort((a, b) => a.base.order - b.base.order)) {
-      for (const shape of base.shapes!) {
+  #replayOnLevel(sink: Sink): void {
+    const baseOf = (body: Body) => body.edits?.base;
+    const bodies = this.#stale.bodies.filter(
+      (body) => body.stale & Stale.GEOMETRY && body.alive && baseOf(body)?.shapes,
+    );
+    for (const body of new Set(bodies.sort((a, b) => baseOf(a)!.order - baseOf(b)!.order))) {
+      for (const shape of baseOf(body)!.shapes!) {
         sink.add({ command: { putShapes: { shapes: [shape] } } });
         this.#stale.shapes.add(shape.id!);
       }
-      add();
+      this.#takePut(body, sink);
     }
   }
 
@@ -407,7 +450,20 @@ export class Mirror {
     }
     if (body.accepted) {
       body.traits = body.accepted;
-    } else {
+      return;
+    }
+    this.#forget(body.id);
+    if (body.replaces) {
+      this.#level?.originals.set(body.id, body.replaces);
+      body.replaces.setOwner(this.#owner);
+      body.replaces.markDirty(EVERYTHING);
+    }
+  }
+
+  /** For a change that can be at fault only if the level has no such body. */
+  #blame(body: Body | undefined, error: CollideError): void {
+    error.body = body?.id;
+    if (body?.alive && body.unknown !== 0 && error.code !== "LIMIT") {
       this.#forget(body.id);
     }
   }
@@ -425,7 +481,7 @@ export class Mirror {
       if (body.stale & WHOLE && body.alive) {
         this.#takePut(body, sink);
       }
-      const stale = body.alive ? body.stale : 0;
+      const stale = body.alive ? body.stale & ~body.unknown : 0;
       body.stale = 0;
       if (stale & Stale.SHAPE) {
         reshaped.push(body);
@@ -440,31 +496,41 @@ export class Mirror {
 
   /** A command for each body, so that a refusal names it. What a put cannot carry stays stale. */
   #takePut(body: Body, sink: Sink): void {
-    const { traits, stale } = body;
-    const { layer } = traits.fields;
-    const level = this.#level;
-    const clears = this.#clears;
-    const message = body.message(stale);
+    const { stale, unknown } = body;
     const notTaken = () => body.alive && body.markDirty(stale);
-    body.stale &= stale & Stale.POSE ? Stale.JUMP : ~(WHOLE | Stale.SHAPE);
-    sink.add({
+    const message = body.message(stale);
+    body.stale &= message.pose ? Stale.JUMP : ~(WHOLE | Stale.SHAPE);
+    if (!(unknown & Stale.FIELDS)) {
+      sink.add({ ...this.#putChange(body, message), notTaken });
+    } else if (!message.keepShape) {
+      sink.add({ ...this.#shapesChange([body]), notTaken });
+    }
+    const isAfresh = unknown & Stale.GEOMETRY ? stale & Stale.GEOMETRY : !message.keepShape;
+    for (const command of isAfresh ? (body.edits?.commands(body.id) ?? []) : []) {
+      sink.add({ command, refused: (error) => this.#blame(body, error), notTaken });
+    }
+  }
+
+  #putChange(body: Body, message: input.Body): Change {
+    const { traits } = body;
+    const clears = this.#clears;
+    return {
       command: { putBodies: { bodies: [message] } },
       taken: () => {
         body.accepted = traits;
-        level?.originals.delete(body.id);
+        body.replaces = undefined;
         if (this.#clears === clears) {
-          this.#rememberLayer(layer, body.id);
+          this.#rememberLayer(message.layer, body.id);
         }
       },
       refused: (error) => {
         error.body = body.id;
+        if (error.code === "NOT_FOUND" && body.unknown & Stale.GEOMETRY) {
+          this.#blame(body, error);
+        }
         this.#takeBackBody(body, traits);
       },
-      notTaken,
-    });
-    for (const command of message.keepShape ? [] : (body.edits?.commands(body.id) ?? [])) {
-      sink.add({ command, notTaken });
-    }
+    };
   }
 
   #shapesChange(bodies: Body[]): Change {
@@ -477,12 +543,37 @@ export class Mirror {
         const { index } = error;
         if (index !== undefined) {
           error.body = bodies[index]!.id;
+          if (isEqual(traits[index]!.fields, bodies[index]!.accepted?.fields)) {
+            this.#blame(bodies[index], error);
+          }
           this.#takeBackBody(bodies[index]!, traits[index]!);
         }
       },
       notTaken: () => bodies.forEach((body) => body.alive && body.markDirty(Stale.SHAPE)),
     };
   }
+}
+
+/** The bits of `Stale` for those values of a pose that are given. */
+function placementIn({ unknown }: Body, { x, y, angle, flipX, flipY, scale }: BodyFields): number {
+  const given = (bit: number, ...values: unknown[]) => (values.includes(undefined) ? 0 : bit);
+  const bits =
+    given(Stale.POSITION, x, y) |
+    given(Stale.ANGLE, angle) |
+    given(Stale.FLIP_X, flipX) |
+    given(Stale.POSE, flipY, scale);
+  const missing = unknown & PLACEMENT & ~bits;
+  if (missing & Stale.POSITION && (x ?? y) !== undefined) {
+    throw new CollideError("INVALID", "a copied body takes x and y together", "pose");
+  }
+  if (missing && (flipY ?? scale) !== undefined) {
+    throw new CollideError(
+      "INVALID",
+      "a copied body takes scale and flipY only in a whole pose",
+      "pose",
+    );
+  }
+  return bits;
 }
 
 function checkId(id: unknown): number {

@@ -224,6 +224,8 @@ export class Outbox implements Needs {
     this.#revision += Number(!isQuery(command) || moversOf(command) !== undefined);
     if (time !== undefined) {
       this.timeline.takeAnswer(time, result.stepped!);
+    } else if (command.removeBodies) {
+      this.timeline.noteRemovals(command.removeBodies.ids ?? []);
     } else if (command.clear || command.rollback) {
       this.timeline.forgetFrames(false);
     }

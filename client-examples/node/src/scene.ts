@@ -1,5 +1,5 @@
 // Scene files: a Request in the protobuf JSON mapping, or in binary.
-import type { Body } from "./body.js";
+import { Stale } from "./body.js";
 import { check, decodeScene } from "./codec.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
@@ -78,14 +78,6 @@ function checkCommand({ open, drop, rollback, setPoses }: input.Command, index: 
 
 const AT_REST = { x: 0, y: 0, angle: 0, scale: 1, flipX: false, flipY: false };
 
-function bodyOf(mirror: Mirror, id: number, field: string): Body {
-  const body = mirror.bodies.get(id);
-  if (!body) {
-    throw new CollideError("NOT_FOUND", `there is no body ${id}`, field);
-  }
-  return body;
-}
-
 function applyBody(mirror: Mirror, body: input.Body): void {
   const { id = 0, shape, parts, keepShape, pose, ...rest } = body;
   if ([shape, parts?.length, keepShape].filter(Boolean).length > 1) {
@@ -94,19 +86,26 @@ function applyBody(mirror: Mirror, body: input.Body): void {
   }
   const fields = { ...rest, ...(pose && { ...AT_REST, ...pose }) };
   if (keepShape) {
-    bodyOf(mirror, id, "keep_shape").update(fields);
+    mirror.update(id, fields);
   } else {
     mirror.put(id, { ...fields, shape: shape || (parts ?? []) });
   }
 }
 
 function applyPoses(mirror: Mirror, poses: input.SetPoses): void {
-  const find = (id: number) => bodyOf(mirror, id, "set_poses.ids");
   const { ids = [], x, y, angle, shape, flipX, teleported = [] } = poses;
-  Array.from(ids, find).forEach((body, i) =>
-    body.set({ x: x?.[i], y: y?.[i], angle: angle?.[i], shape: shape?.[i], flipX: flipX?.[i] }),
+  // Each id is looked up before anything changes.
+  [...Array.from(ids), ...Array.from(teleported)].forEach((id) => mirror.place(id, {}));
+  Array.from(ids).forEach((id, i) =>
+    mirror.place(id, {
+      x: x?.[i],
+      y: y?.[i],
+      angle: angle?.[i],
+      shape: shape?.[i],
+      flipX: flipX?.[i],
+    }),
   );
-  Array.from(teleported, find).forEach((body) => body.teleport());
+  Array.from(teleported).forEach((id) => mirror.place(id, {}).markDirty(Stale.JUMP));
 }
 
 /** Makes a scene's change where it will be remembered. False if the command is of another kind. */

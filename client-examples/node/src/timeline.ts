@@ -3,6 +3,7 @@
 import type * as output from "./generated/output.js";
 
 const PACKED_BEGAN = 2; // in PackedContacts.flags
+const MOST_REMOVALS = 1024;
 
 /** The least double that is greater. */
 function nextUp(value: number): number {
@@ -28,6 +29,7 @@ export class Timeline {
 
   // Of the last step that was answered with contacts.
   #pairs = { a: [] as number[], b: [] as number[] };
+  readonly #removed = new Set<number>(); // the bodies that have been removed since
   #missedEvents = false; // the server compares with a later step than that
 
   /** Counts a step, which may have been `given` a time. */
@@ -67,6 +69,17 @@ export class Timeline {
     this.counted = this.#time;
   }
 
+  /** The server has removed these bodies. If they come back, their pairs are new ones. */
+  noteRemovals(ids: ArrayLike<number>): void {
+    const { a, b } = this.#pairs;
+    Array.from(a.length > 0 ? ids : []).forEach((id) => this.#removed.add(id));
+    // A game may have stopped asking for contacts.
+    if (this.#removed.size > 4 * a.length + MOST_REMOVALS) {
+      const paired = new Set([...a, ...b]);
+      this.#removed.forEach((id) => paired.has(id) || this.#removed.delete(id));
+    }
+  }
+
   /** Makes the answer to the step of that `time` what the game is to see. */
   takeAnswer(time: number, stepped: output.Stepped): void {
     this.#frameTime = stepped.time;
@@ -80,6 +93,9 @@ export class Timeline {
       this.#restateEvents(stepped.contacts, stepped);
     }
     this.#missedEvents = false;
+    if (this.#removed.size > 0) {
+      this.#removed.clear();
+    }
     this.#pairs = packed
       ? { a: packed.a.slice(), b: packed.b.slice() }
       : { a: contacts.map(({ a }) => a), b: contacts.map(({ b }) => b) };
@@ -88,9 +104,8 @@ export class Timeline {
   /** Makes `began` and `ended` compare with the last step that was answered. */
   #restateEvents({ contacts, packed }: output.Contacts, stepped: output.Stepped): void {
     const pairs = this.#pairs.a.map((a, i) => ({ a, b: this.#pairs.b[i]! }));
-    // A pair that is in contact, and has ended too, has a body that has respawned.
-    const unbroken = new Set(pairs.map(({ a, b }) => keyOf(a, b)));
-    stepped.ended.forEach(({ a, b }) => unbroken.delete(keyOf(a, b)));
+    const kept = pairs.filter(({ a, b }) => !this.#removed.has(a) && !this.#removed.has(b));
+    const unbroken = new Set(kept.map(({ a, b }) => keyOf(a, b)));
     const lasting = new Set<string>();
     function lasts(key: string): boolean {
       return unbroken.has(key) && Boolean(lasting.add(key));

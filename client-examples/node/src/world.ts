@@ -50,6 +50,8 @@ type ShotClaim = Omit<input.CheckShot, "shooter" | "target" | "start" | "end"> &
   end: Point;
 };
 
+const PLACED = ["x", "y", "angle", "flipX", "shape"];
+
 function timed<T extends object>(result: T, time: number): Timed<T> {
   return Object.defineProperty(result, "time", { value: time }) as Timed<T>;
 }
@@ -124,6 +126,14 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
   /** Adds a body. On a live id it replaces that body's fields, and keeps the rest of its pose. */
   put(id: number, fields: BodyFields & { shape: Shape }): Body {
     return this.#writable.put(id, fields);
+  }
+
+  /** Replaces a live body's fields but for its shape, so that its mask keeps its edits. */
+  update(body: BodyRef, fields: Omit<BodyFields, "shape">): void {
+    if ("shape" in fields) {
+      throw new CollideError("INVALID", "`update` keeps the shape; `put` replaces it", "shape");
+    }
+    this.#writable.update(idOf(body), fields);
   }
 
   remove(body: BodyRef): void {
@@ -244,16 +254,19 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
     return this.#follow(() => [{ rollback: {} }]);
   }
 
-  /** Sets the pose of any body, even one that came in an update and so is not among `bodies`. */
-  place(body: BodyRef, pose: Pick<BodyFields, "x" | "y" | "angle" | "flipX">): Answer<Mode, void> {
+  /** Sets the pose of any body, even a copied one, which is not among `bodies`. */
+  place(
+    body: BodyRef,
+    pose: Pick<input.Pose, "x" | "y" | "angle" | "flipX"> & { shape?: number },
+  ): Answer<Mode, void> {
     return this.#answer((resolve, reject) => {
-      const other = Object.keys(pose).find((name) => !["x", "y", "angle", "flipX"].includes(name));
+      const other = Object.keys(pose).find((name) => !PLACED.includes(name));
       if (other) {
-        throw new TypeError(`place takes x, y, angle and flipX, not ${other}`);
+        throw new TypeError(`place takes ${PLACED.join(", ")}, not ${other}`);
       }
-      const known = this.#writable.bodies.get(idOf(body));
-      if (known) {
-        known.set(pose);
+      const mirror = this.#writable;
+      if (!mirror.follows || mirror.bodies.has(idOf(body))) {
+        mirror.place(idOf(body), pose);
         return resolve();
       }
       const given = Object.entries(pose).filter(([, value]) => value !== undefined);

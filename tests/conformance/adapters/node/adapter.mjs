@@ -12,7 +12,6 @@ const [Request, Response] = ["Request", "Response"].map((name) => schema.lookupT
 const decode = (bytes) => Request.toObject(Request.decode(bytes), { longs: Number });
 
 const AT_REST = { x: 0, y: 0, angle: 0, scale: 1, flipX: false, flipY: false };
-const PLAIN = { layer: "", group: 0, fixed: false, sensor: false, continuous: false, label: "" };
 
 function probeOf({ shape, parts, pose, ...rest } = {}) {
   const isPoint = !shape && !parts && !rest.body && !rest.fromBody;
@@ -21,19 +20,19 @@ function probeOf({ shape, parts, pose, ...rest } = {}) {
 
 function putBody(world, { id, shape, parts = [], pose, keepShape, ...fields }) {
   if (keepShape) {
-    world.bodies.get(id).set({ ...PLAIN, ...fields, ...AT_REST, ...pose });
+    world.update(id, { ...fields, ...AT_REST, ...pose });
   } else {
     world.put(id, { ...fields, ...AT_REST, ...pose, shape: shape || parts });
   }
 }
 
 function setPose(world, { ids, x, y, angle, flipX, shape, teleported }, i) {
-  const pose = { x: x?.[i], y: y?.[i], angle: angle?.[i], flipX: flipX?.[i] };
+  const pose = { x: x?.[i], y: y?.[i], angle: angle?.[i], flipX: flipX?.[i], shape: shape?.[i] };
   const body = world.bodies.get(ids[i]);
   if (!body) {
     return world.place(ids[i], pose);
   }
-  body.set({ ...pose, shape: shape?.[i] });
+  body.set(pose);
   return teleported?.includes(body.id) && body.teleport();
 }
 
