@@ -275,7 +275,8 @@ bool contacts_among(const Candidates *candidates, const ContactOptions *options,
     bool is_rationed = found && is_overspent(&job);
     if (is_rationed) {
         job.steps_each = 0;
-        job.spent = job.filled = 0;
+        job.spent = 0;
+        job.filled = 0;
         found = work_split(work, candidates->chunks, run_chunk, &job);
     }
     found =
