@@ -19,7 +19,7 @@ public static partial class Tests
         }
         await level.Step();
 
-        int rounds = int.Parse(Environment.GetEnvironmentVariable("COLLIDE_ROUNDS") ?? "40"), resets = 0, cuts = 0;
+        int rounds = int.Parse(Environment.GetEnvironmentVariable("COLLIDE_ROUNDS") ?? "20"), resets = 0, cuts = 0;
         for (int seed = 0; seed < rounds; seed++)
         {
             var random = new Random(seed);

@@ -102,7 +102,7 @@ public static partial class Tests
     public static async Task OnlyWhatDiffersIsSent(string address)
     {
         using var proxy = new Proxy(address);
-        using var world = await World.ConnectAsync(proxy.Address);
+        using var world = World.Connect(proxy.Address);
         var level = Parts.Mask(Enumerable.Repeat(new string('#', 100), 100));
         var body = world.Put(1, level, (1, 2), layer: "ground");
         await world.Flush();
@@ -209,6 +209,18 @@ public static partial class Tests
         }
     }
 
+    public static async Task ARefusedBodyIsGoneEvenIfAPutOfItWasCutOff(string address)
+    {
+        using var proxy = new Proxy(address);
+        using var world = await World.ConnectAsync(proxy.Address, new() { Name = "refusal" });
+        var body = world.Put(1, Parts.Circle(1));
+        proxy.Next = Proxy.Fault.LoseReply;
+        Fails(Code.Unavailable, world.Flush().Wait);
+        body.Geometry = Parts.Circle(-1);
+        Check(Fails(Code.Invalid, world.Flush().Wait).BodyId == 1 && !body.IsAlive);
+        Check((await world.GetBodies()).Bodies_.Count == 0);
+    }
+
     public static async Task TasksMayShareAWorld(string address)
     {
         using var world = await World.ConnectAsync(address);
@@ -282,6 +294,7 @@ public static partial class Tests
         Same<bool>([.. results.Cast<PairResult>().Select(pair => pair.Overlap)], [true, false, true]);
         Check(world[3].Label == "star on the rim");
         Fails(Code.NotFound, world.Load("""{"commands": [{"raycast": {"from_body": 99}}, {"step": {}}]}"""u8).Wait);
+        Fails(Code.Conflict, world.Load("""{"commands": [{"step": {"time": -1}}]}"""u8).Wait);
     }
 
     private static void Check(bool holds, [CallerArgumentExpression(nameof(holds))] string what = "")

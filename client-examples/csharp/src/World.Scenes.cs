@@ -26,7 +26,7 @@ public sealed partial class World
                     calls.Add(Call(command));
                 }
             }
-            return Ask<IReadOnlyList<IMessage>>(new Entry(), _ => calls.ConvertAll(result => result()));
+            return Ask<IReadOnlyList<IMessage>>(new SceneEnd(), _ => calls.ConvertAll(result => result()));
         }
     }
 
@@ -114,5 +114,12 @@ public sealed partial class World
             { Share: { } what } => Later(Share(what)),
             _ => throw new CollideException(Code.Unsupported, $"this library cannot play {command.CommandCase}"),
         };
+    }
+
+    /// <summary>Fails with the error of the scene's own step or edit, and not as a call after it.</summary>
+    private sealed class SceneEnd : Entry
+    {
+        public override void Abandoned(CollideException error, bool mayHaveRun) =>
+            base.Abandoned(error.InnerException as CollideException ?? error, mayHaveRun);
     }
 }

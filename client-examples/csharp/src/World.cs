@@ -42,7 +42,8 @@ public sealed partial class World : IDisposable
         }
     }
 
-    private Mirror Writable => _isReadOnly ? throw new CollideException(Code.Denied, "this world was opened with ReadOnly") : _mirror;
+    private Mirror Writable =>
+        _isReadOnly ? throw new CollideException(Code.Denied, "this world was opened with ReadOnly") : _mirror;
 
     /// <summary>The body with this id. In a copy, that may be one that came with it, and then the server judges the id.</summary>
     /// <exception cref="CollideException">There is none.</exception>
@@ -66,17 +67,13 @@ public sealed partial class World : IDisposable
     /// <param name="options">By default, a private world.</param>
     /// <param name="cancellation">Gives up connecting.</param>
     /// <exception cref="CollideException">It failed.</exception>
-    public static async Task<World> ConnectAsync(
-        string? address = null, WorldOptions? options = null, CancellationToken cancellation = default)
-    {
-        var world = new World(address, (options ?? new()) with { });
-        await world._channel.ConnectAsync(cancellation).ConfigureAwait(false);
-        return world;
-    }
+    public static Task<World> ConnectAsync(
+        string? address = null, WorldOptions? options = null, CancellationToken cancellation = default) =>
+        OpenAsync(address, options, block: false, cancellation);
 
     /// <summary>As <see cref="ConnectAsync"/>, but blocks.</summary>
     public static World Connect(string? address = null, WorldOptions? options = null) =>
-        ConnectAsync(address, options).GetAwaiter().GetResult();
+        OpenAsync(address, options, block: true, CancellationToken.None).GetAwaiter().GetResult();
 
     /// <summary>
     /// Takes the answers that have come, and sends the calls that are queued, without waiting for a
@@ -165,7 +162,8 @@ public sealed partial class World : IDisposable
 
     /// <summary>Sets the poses of many bodies. Each span is as long as <paramref name="ids"/>, or empty to leave that value.</summary>
     /// <exception cref="CollideException">An id or a value is wrong. Nothing has changed.</exception>
-    public void SetPoses(ReadOnlySpan<uint> ids, ReadOnlySpan<double> x, ReadOnlySpan<double> y, ReadOnlySpan<double> angle = default)
+    public void SetPoses(
+        ReadOnlySpan<uint> ids, ReadOnlySpan<double> x, ReadOnlySpan<double> y, ReadOnlySpan<double> angle = default)
     {
         lock (_mirror)
         {
@@ -219,5 +217,12 @@ public sealed partial class World : IDisposable
         {
             Writable.Clear();
         }
+    }
+
+    private static async Task<World> OpenAsync(string? address, WorldOptions? options, bool block, CancellationToken cancellation)
+    {
+        var world = new World(address, (options ?? new()) with { });
+        await world._channel.ConnectAsync(block, cancellation).ConfigureAwait(false);
+        return world;
     }
 }

@@ -26,6 +26,7 @@ public sealed class WorldBody
     internal Aspects Known, Dirty;
     internal int PendingCalls; // moves and edits that have yet to be answered
     internal bool WasSent, WasHandedOut;
+    internal bool MayHaveBeenPut; // by a put that was cut off, so the server may have it though it is not Accepted
 
     internal WorldBody(Mirror mirror, uint id) => (_mirror, Id) = (mirror, id);
 
@@ -69,7 +70,7 @@ public sealed class WorldBody
     /// <summary>To animate it, give it one shape's id after another. Giving it any undoes its edits.</summary>
     public Geometry Geometry
     {
-        get => (Edits?.Geometry ?? Traits.Geometry).Clone();
+        get => PutGeometry.Clone();
         set
         {
             lock (_mirror)
@@ -107,13 +108,12 @@ public sealed class WorldBody
     /// <summary>Whether all is known that it takes to put it.</summary>
     internal bool IsHeld => (Known & Aspects.Geometry) != 0;
 
+    /// <summary>What its edits are made on.</summary>
+    internal Geometry PutGeometry => Edits?.Geometry ?? Traits.Geometry;
+
     /// <summary>Gives its id.</summary>
     /// <exception cref="CollideException">It has been removed, and another body may have that id.</exception>
-    public static implicit operator uint(WorldBody body)
-    {
-        body.Require(0);
-        return body.Id;
-    }
+    public static implicit operator uint(WorldBody body) => body.IsAlive ? body.Id : throw body.Removed();
 
     /// <summary>Gives it a position with no path, so that the past has it nowhere in between.</summary>
     public void Teleport(Point position)
@@ -171,7 +171,10 @@ public sealed class WorldBody
     /// <summary>Notes that the server has yet to hear of these.</summary>
     internal void Mark(Aspects aspects)
     {
-        Require(0);
+        if (!IsAlive)
+        {
+            throw Removed();
+        }
         if (Dirty == 0 && aspects != 0)
         {
             _mirror.DirtyBodies.Add(this);
@@ -192,15 +195,18 @@ public sealed class WorldBody
     private static double Refuse(double value, string field) =>
         throw new CollideException(Code.Invalid, $"expected a number within ±1e9, not {value}", field);
 
+    private CollideException Removed() => new(Code.NotFound, $"body {Id} has been removed");
+
     private void Require(Aspects known)
     {
         if (!IsAlive)
         {
-            throw new CollideException(Code.NotFound, $"body {Id} has been removed");
+            throw Removed();
         }
         if ((Known & known) != known)
         {
-            throw new CollideException(Code.Unsupported, $"the other fields of body {Id} are not known here; give them all to Put");
+            throw new CollideException(
+                Code.Unsupported, $"the other fields of body {Id} are not known here; give them all to Put");
         }
     }
 

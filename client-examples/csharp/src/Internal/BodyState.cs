@@ -33,12 +33,13 @@ internal record struct Traits
     public Point? OneWay;
     public double Scale;
 
-    /// <summary>Those of a body that came with a copy.</summary>
+    /// <summary>Those of a body that came with a copy. Only these have no Layer.</summary>
     public static Traits Unknown => new() { Scale = 1 };
 
     public readonly bool HasGeometry => Geometry.Shape != 0 || Geometry.Parts.Count > 0;
 
-    public static Traits Of(Body body) => (body.Shape != 0 ? 1 : 0) + (body.Parts.Count > 0 ? 1 : 0) + (body.KeepShape ? 1 : 0) > 1
+    public static Traits Of(Body body) =>
+        (body.Shape != 0 ? 1 : 0) + (body.Parts.Count > 0 ? 1 : 0) + (body.KeepShape ? 1 : 0) > 1
         ? throw new CollideException(Code.Invalid, "give only one of shape, parts and keep_shape") { BodyId = body.Id }
         : new()
         {
@@ -53,7 +54,8 @@ internal record struct Traits
         };
 
     public readonly bool Equals(Traits other) =>
-        (Layer, Label, Group, IsFixed, IsSensor, IsContinuous) == (other.Layer, other.Label, other.Group, other.IsFixed, other.IsSensor, other.IsContinuous)
+        (Layer, Label, Group) == (other.Layer, other.Label, other.Group)
+        && (IsFixed, IsSensor, IsContinuous) == (other.IsFixed, other.IsSensor, other.IsContinuous)
         && Nullable.Equals(OneWay, other.OneWay) && Scale == other.Scale && Geometry.SameAs(other.Geometry);
 
     public override readonly int GetHashCode() => HashCode.Combine(Layer, Label, Group);

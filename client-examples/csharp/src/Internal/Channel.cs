@@ -21,9 +21,10 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
 
     private Timeline Timeline => mirror.Timeline;
 
-    public async Task ConnectAsync(CancellationToken cancellation)
+    public async Task ConnectAsync(bool block, CancellationToken cancellation)
     {
-        _transport = await lease.OpenAsync(new(mirror.IsCopy, CanResume: false, CanRepair: false), cancellation).ConfigureAwait(false);
+        var terms = new Terms(mirror.IsCopy, CanResume: false, CanRepair: false);
+        _transport = await lease.OpenAsync(terms, block, cancellation).ConfigureAwait(false);
         mirror.MaxRequestBytes = lease.MaxRequestBytes;
     }
 
@@ -129,14 +130,13 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
             Deliver([]);
             return;
         }
-        var error = new CollideException(Code.Limit, $"a command of {_queue[0].Size} bytes is past the server's --max-request-bytes");
         var entry = _queue[0];
-        var rest = Fail(entry, error);
+        var rest = Fail(entry, new(Code.Limit, $"a command of {entry.Size} bytes is past the server's --max-request-bytes"));
         _queue.RemoveAt(0);
         entry.Release();
         if (rest is not null)
         {
-            Abandon(rest);
+            Abandon(rest, sparesDrop: true);
         }
     }
 
@@ -170,12 +170,17 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
         try
         {
             // A request that is refused as a whole has not run.
-            failure = response.Field(Response.ErrorFieldNumber) is { IsEmpty: false } refusal ? new(Error.Parser.ParseFrom(refusal)) : null;
+            var refusal = response.Field(Response.ErrorFieldNumber);
+            failure = refusal.IsEmpty ? null : new(Error.Parser.ParseFrom(refusal));
             var results = new FieldReader(response);
             for (; failure is null && done < _sent; done++)
             {
                 var entry = _queue[done];
-                var result = new FieldReader(entry.Field == 0 ? [] : results.Next(Response.ResultsFieldNumber) ? results.Value : throw new InvalidDataException());
+                if (entry.Field != 0 && !results.Next(Response.ResultsFieldNumber))
+                {
+                    throw new InvalidDataException();
+                }
+                var result = new FieldReader(entry.Field == 0 ? [] : results.Value);
                 failure = result.Next() && result.Number == Result.ErrorFieldNumber
                     ? Fail(entry, new(Error.Parser.ParseFrom(result.Value)))
                     : Succeed(entry, result.Value);
@@ -202,7 +207,7 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
         }
         else if (failure is not null)
         {
-            Abandon(failure);
+            Abandon(failure, sparesDrop: done > 0);
         }
     }
 
@@ -241,10 +246,10 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
     }
 
     /// <summary>Fails every call that is queued. The changes among them are dirty again.</summary>
-    private void Abandon(CollideException error)
+    private void Abandon(CollideException error, bool sparesDrop)
     {
         // A world can be dropped whatever became of its changes.
-        var drop = _transport is null ? null : _queue.Find(entry => entry.Field == Command.DropFieldNumber);
+        var drop = sparesDrop ? _queue.Find(entry => entry.Field == Command.DropFieldNumber) : null;
         for (int i = 0; i < _queue.Count; i++)
         {
             if (_queue[i] != drop)
@@ -267,7 +272,7 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
         (_transport, _job) = (null, null);
         // A reader's next call looks for a new world of that name.
         _end ??= error.Reason != Reason.Unspecified && !lease.IsReader ? error : null;
-        Abandon(error);
+        Abandon(error, sparesDrop: false);
     }
 
     private void End(CollideException reason)
@@ -311,7 +316,9 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
             _isUploading = !lease.IsReader;
             Timeline.Reset();
             // If a refusal ends the upload, the rest of it is dirty like any other change.
-            var end = new ChangeEntry(null, 0, null, keep: () => _isUploading &= _transport is null, accept: () => _isUploading = false);
+            var end = new ChangeEntry(null, 0, null,
+                keep: () => _isUploading &= _transport is null,
+                accept: () => _isUploading = false);
             _queue.RemoveRange(0, reconnection.Changes);
             _queue.InsertRange(0, reconnection.Upload.Append(end));
             return;

@@ -31,7 +31,8 @@ internal sealed unsafe class EngineTransport : Transport
         catch (Exception cause) when (cause is DllNotFoundException or BadImageFormatException)
         {
             const string Remedy = "`./run nuget` builds a package with it, or build the CMake target collide_engine_shared";
-            throw new CollideException(Code.Unsupported, $"local: needs the native library {Library} for this platform; {Remedy}", cause: cause);
+            throw new CollideException(
+                Code.Unsupported, $"local: needs the native library {Library} for this platform; {Remedy}", cause: cause);
         }
         if (_engine.IsInvalid)
         {

@@ -42,7 +42,7 @@ internal sealed class Lease(string address, WorldOptions options)
         {
             try
             {
-                return await OpenAsync(terms, cancellation).ConfigureAwait(false);
+                return await OpenAsync(terms, block: false, cancellation).ConfigureAwait(false);
             }
             // A reader's world, or the source of a copy, is missing until its writer has uploaded it again.
             catch (CollideException error) when (error.Code is Code.Unavailable or Code.Timeout or Code.NotFound
@@ -54,7 +54,7 @@ internal sealed class Lease(string address, WorldOptions options)
         }
     }
 
-    public async Task<Transport> OpenAsync(Terms terms, CancellationToken cancellation)
+    public async Task<Transport> OpenAsync(Terms terms, bool block, CancellationToken cancellation)
     {
         cancellation.ThrowIfCancellationRequested();
         var transport = Transport.For(address, options.Timeout);
@@ -62,8 +62,8 @@ internal sealed class Lease(string address, WorldOptions options)
         {
             using (cancellation.Register(transport.Interrupt))
             {
-                await transport.ConnectAsync().ConfigureAwait(false);
-                await HandshakeAsync(transport, terms).ConfigureAwait(false);
+                await transport.ConnectAsync(block).ConfigureAwait(false);
+                await HandshakeAsync(transport, terms, block).ConfigureAwait(false);
             }
             cancellation.ThrowIfCancellationRequested();
             return transport;
@@ -76,9 +76,9 @@ internal sealed class Lease(string address, WorldOptions options)
         }
     }
 
-    private async Task HandshakeAsync(Transport transport, Terms terms)
+    private async Task HandshakeAsync(Transport transport, Terms terms, bool block)
     {
-        var info = await CallAsync(transport, OpenCommand(terms)).ConfigureAwait(false);
+        var info = await CallAsync(transport, block, OpenCommand(terms)).ConfigureAwait(false);
         if (IsReader)
         {
             if (_hasOpened && info.World.Frames == 0 && info.World.Name != "")
@@ -97,13 +97,16 @@ internal sealed class Lease(string address, WorldOptions options)
             (_lease, _isUnready) = (info.Lease, true);
             if (!info.Created && info.World.Name != "")
             {
-                Command[] afresh = terms.IsCopy ? [new() { Drop = new() }, OpenCommand(terms)] : [new() { Clear = new() }, new() { Describe = new() }];
-                info = await CallAsync(transport, afresh).ConfigureAwait(false);
+                Command[] afresh = terms.IsCopy
+                    ? [new() { Drop = new() }, OpenCommand(terms)]
+                    : [new() { Clear = new() }, new() { Describe = new() }];
+                info = await CallAsync(transport, block, afresh).ConfigureAwait(false);
                 _lease = terms.IsCopy ? info.Lease : _lease;
             }
             (Outcome, _isUnready) = (Outcome.Reset, false);
         }
-        long Limit(string name) => (long)Math.Min(info.Limits.FirstOrDefault(limit => limit.Name == name)?.Value ?? ulong.MaxValue, 1 << 30);
+        long Limit(string name) => (long)info.Limits.Where(limit => limit.Name == name)
+            .Select(limit => limit.Value).Append<ulong>(Transport.LargestMessage).Min();
         (MaxRequestBytes, MaxCommands) = (Limit("max-request-bytes"), Limit("max-commands"));
         (World, Revision, _hasOpened) = (info.World, info.World.Revision, true);
     }
@@ -122,11 +125,11 @@ internal sealed class Lease(string address, WorldOptions options)
     };
 
     /// <summary>The last command gives an Info.</summary>
-    private static async Task<Info> CallAsync(Transport transport, params Command[] commands)
+    private static async Task<Info> CallAsync(Transport transport, bool block, params Command[] commands)
     {
         var request = new Request { Commands = { commands } };
         request.WriteTo(transport.BeginRequest(request.CalculateSize()));
-        if (await transport.ExchangeAsync(0, block: false).ConfigureAwait(false) is { } failure)
+        if (await transport.ExchangeAsync(0, block).ConfigureAwait(false) is { } failure)
         {
             throw failure;
         }

@@ -86,7 +86,8 @@ internal sealed partial class Mirror
         _dirtyShapes.UnionWith(_shapes.Keys.Concat(_acceptedShapes.Keys));
         foreach (var body in Bodies.Values.Where(body => body.IsHeld || IsCopy))
         {
-            body.MarkAgain(body.Edits?.Basis is null ? body.Known | Aspects.Tiles : body.Known & ~(Aspects.Geometry | Aspects.Shape));
+            bool isRestored = body.Edits?.Basis is not null;
+            body.MarkAgain(isRestored ? body.Known & ~(Aspects.Geometry | Aspects.Shape) : body.Known | Aspects.Tiles);
         }
         Drain(upload);
     }
@@ -146,7 +147,8 @@ internal sealed partial class Mirror
         }
     }
 
-    private static PutShapes ShapeCommand(uint id, Part[] parts) => new() { Shapes = { new Shape { Id = id, Parts = { parts } } } };
+    private static PutShapes ShapeCommand(uint id, Part[] parts) =>
+        new() { Shapes = { new Shape { Id = id, Parts = { parts } } } };
 
     private ChangeEntry ShapeChange(uint id, Part[]? parts)
     {
@@ -178,14 +180,15 @@ internal sealed partial class Mirror
             });
     }
 
-    /// <summary>A command for each body, so that a refusal names it even if it is a LIMIT. Sorts the rest by their aspects.</summary>
+    /// <summary>A put for each body, so that even a LIMIT names it. Sorts the poses by their aspects.</summary>
     private void DrainBodies(List<Entry> queue)
     {
         foreach (var body in DirtyBodies)
         {
             var dirty = body.IsAlive ? body.Dirty & (body.Known | Aspects.Jump | Aspects.Tiles) : 0;
             (body.Dirty, body.WasSent) = (0, true);
-            if ((dirty & Aspects.Shape) != 0 && body.IsHeld && ((dirty & Aspects.Put) != 0 || (body.Edits?.Geometry ?? body.Traits.Geometry).Shape == 0))
+            // A put carries the new shape as well. And only a put can carry the parts that it may have been taken back to.
+            if ((dirty & Aspects.Shape) != 0 && body.IsHeld && ((dirty & Aspects.Put) != 0 || body.PutGeometry.Shape == 0))
             {
                 dirty |= Aspects.Geometry;
             }
@@ -213,13 +216,13 @@ internal sealed partial class Mirror
         message.KeepShape = (dirty & Aspects.Geometry) == 0;
         if (!message.KeepShape)
         {
-            var geometry = edits?.Geometry ?? traits.Geometry;
-            message.Shape = geometry.Shape;
-            message.Parts.Add(geometry.Parts);
+            message.Shape = body.PutGeometry.Shape;
+            message.Parts.Add(body.PutGeometry.Parts);
         }
         if ((dirty & Aspects.Pose) != 0)
         {
-            message.Pose = new() { X = body.X, Y = body.Y, Angle = body.Angle, FlipX = body.FlipX, FlipY = body.FlipY, Scale = body.Scale };
+            message.Pose = new() { X = body.X, Y = body.Y, Angle = body.Angle, Scale = body.Scale };
+            (message.Pose.FlipX, message.Pose.FlipY) = (body.FlipX, body.FlipY);
         }
         return new ChangeEntry(this, Command.PutBodiesFieldNumber, new PutBodies { Bodies = { message } },
             keep: () => body.MarkAgain(dirty),
@@ -232,7 +235,10 @@ internal sealed partial class Mirror
             {
                 error.BodyId = body.Id;
                 TakeBack(body, traits);
-            });
+            })
+        {
+            Doubt = () => body.MayHaveBeenPut |= !message.KeepShape,
+        };
     }
 
     private void DrainPoses(List<Entry> queue, Aspects having)

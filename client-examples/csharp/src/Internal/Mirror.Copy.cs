@@ -20,12 +20,14 @@ internal sealed partial class Mirror
         }
         else if (IsCopy && accepted.Parts.Count == 0)
         {
-            edits.Basis = _shapeVersion = _shapeVersion?.Serial == _shapeSerial ? _shapeVersion : new(_shapeSerial, new(_acceptedShapes));
+            _shapeVersion = _shapeVersion?.Serial == _shapeSerial ? _shapeVersion : new(_shapeSerial, new(_acceptedShapes));
+            edits.Basis = _shapeVersion;
         }
     }
 
     /// <summary>It was edited with a shape of the source's, which the game has since replaced or removed.</summary>
-    private bool HasLostItsShape(WorldBody body) => body.Edits?.Basis is not null && _source!.Value.Shapes.Has(body.Traits.Geometry.Shape);
+    private bool HasLostItsShape(WorldBody body) =>
+        body.Edits?.Basis is not null && _source!.Value.Shapes.Has(body.Traits.Geometry.Shape);
 
     /// <summary>Queues what must come first in a fresh copy: removals, and edits among the shapes of their time.</summary>
     private void RestoreCopy(List<Entry> queue, Displaced bodies, Displaced shapes)
@@ -35,7 +37,8 @@ internal sealed partial class Mirror
         Drain(queue);
 
         var sent = new Dictionary<uint, Part[]>();
-        foreach (var group in Bodies.Values.Where(body => body.Edits?.Basis is not null).GroupBy(body => body.Edits!.Basis!).OrderBy(group => group.Key.Serial))
+        var edited = Bodies.Values.Where(body => body.Edits?.Basis is not null);
+        foreach (var group in edited.GroupBy(body => body.Edits!.Basis!).OrderBy(group => group.Key.Serial))
         {
             foreach (var (id, parts) in group.Key.Shapes.Except(sent).ToList())
             {
@@ -64,8 +67,8 @@ internal sealed partial class Mirror
             {
                 continue;
             }
-            var standIn = new Body { Id = id, Layer = layer, Parts = { Parts.Circle(1) } };
-            queue.Add(new ChangeEntry(this, Command.PutBodiesFieldNumber, new PutBodies { Bodies = { standIn } }, keep: () => _areLayersDirty = true));
+            var standIn = new PutBodies { Bodies = { new Body { Id = id, Layer = layer, Parts = { Parts.Circle(1) } } } };
+            queue.Add(new ChangeEntry(this, Command.PutBodiesFieldNumber, standIn, keep: () => _areLayersDirty = true));
             if (body is not { IsHeld: true })
             {
                 _removedBodies.Add(id);

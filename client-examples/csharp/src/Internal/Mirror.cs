@@ -48,7 +48,8 @@ internal sealed partial class Mirror(bool isCopy)
     public WorldBody? Find(uint id) =>
         Bodies.TryGetValue(id, out var body) ? body : HasUnknownBodies && id != 0 ? Bodies[id] = new(this, id) : null;
 
-    public WorldBody Get(uint id) => Find(id) ?? throw new CollideException(Code.NotFound, $"there is no body {id}") { BodyId = id };
+    public WorldBody Get(uint id) =>
+        Find(id) ?? throw new CollideException(Code.NotFound, $"there is no body {id}") { BodyId = id };
 
     public WorldBody Put(uint id, Traits traits, Pose? pose, bool keepShape)
     {
@@ -207,7 +208,8 @@ internal sealed partial class Mirror(bool isCopy)
     /// <summary>A move or an edit has left the queue. A body of which it taught nothing is not kept.</summary>
     public void EndCall(WorldBody? body)
     {
-        if (body is not null && --body.PendingCalls == 0 && body is { IsAlive: true, Known: 0, Accepted: null, WasHandedOut: false })
+        if (body is not null && --body.PendingCalls == 0
+            && body is { IsAlive: true, Known: 0, Accepted: null, WasHandedOut: false })
         {
             Bodies.Remove(body.Id);
         }
@@ -254,14 +256,20 @@ internal sealed partial class Mirror(bool isCopy)
             Discard(body);
             return;
         }
-        (body.Traits, body.Edits) = (accepted with { Layer = accepted.Layer ?? "", Label = accepted.Label ?? "" }, body.AcceptedEdits);
+        body.Traits = accepted with { Layer = accepted.Layer ?? "", Label = accepted.Label ?? "" };
+        body.Edits = body.AcceptedEdits;
         // A body that came with a copy is again known only in part.
-        body.Known &= ~((accepted.Layer is null ? Aspects.Put : 0) | (accepted.HasGeometry ? 0 : Aspects.Geometry | Aspects.Shape));
+        body.Known &= ~(accepted.Layer is null ? Aspects.Put : 0);
+        body.Known &= ~(accepted.HasGeometry ? 0 : Aspects.Geometry | Aspects.Shape);
     }
 
     private void Discard(WorldBody body)
     {
-        if (body.IsAlive)
+        if (body is { IsAlive: true, MayHaveBeenPut: true })
+        {
+            Remove(body.Id);
+        }
+        else if (body.IsAlive)
         {
             body.IsAlive = false;
             Bodies.Remove(body.Id);

@@ -41,7 +41,8 @@ internal static class Scenes
         }
         catch (Exception cause) when (cause is IOException or ArgumentException or InvalidOperationException or FormatException)
         {
-            throw new CollideException(Code.Invalid, $"the scene is neither JSON in UTF-8 nor binary: {cause.Message}", cause: cause);
+            throw new CollideException(
+                Code.Invalid, $"the scene is neither JSON in UTF-8 nor binary: {cause.Message}", cause: cause);
         }
     }
 
@@ -81,7 +82,8 @@ internal static class Scenes
             entries.Clear();
         }
         return entries is [{ Rewinds: true }, .., { Field: Command.SavepointFieldNumber }]
-            && entries.TrueForAll(entry => entry is { IsChange: true, Field: not (Command.OpenFieldNumber or Command.DropFieldNumber) })
+            && entries.TrueForAll(entry =>
+                entry is { IsChange: true, Field: not (Command.OpenFieldNumber or Command.DropFieldNumber) })
             ? entries
             : throw new CollideException(Code.Invalid, "expected all the bytes of an update from Share", "update");
     }

@@ -46,12 +46,20 @@ internal sealed class SocketTransport : Transport
 
     private double SecondsLeft => Volatile.Read(ref _deadline) - _clock.Elapsed.TotalSeconds;
 
-    public override async Task ConnectAsync()
+    public override async Task ConnectAsync(bool block)
     {
         try
         {
             Allow(_timeoutSeconds, block: false);
-            await _socket.ConnectAsync(_endPoint).ConfigureAwait(false);
+            if (block)
+            {
+                // .NET's own thread then never wakes for this socket, unless the game awaits or polls.
+                _socket.Connect(_endPoint);
+            }
+            else
+            {
+                await _socket.ConnectAsync(_endPoint).ConfigureAwait(false);
+            }
             _socket.SendTimeout = Milliseconds(_timeoutSeconds);
             if (_endPoint is not UnixDomainSocketEndPoint)
             {
@@ -81,14 +89,18 @@ internal sealed class SocketTransport : Transport
                 // In pieces, so that the timeout is on silence and not on the whole of a large upload.
                 var piece = _request.AsMemory(sent, Math.Min(_requestSize - sent, 256 << 10));
                 Allow(_timeoutSeconds, block);
-                sent += block ? _socket.Send(piece.Span) : await _socket.SendAsync(piece, SocketFlags.None).ConfigureAwait(false);
+                sent += block
+                    ? _socket.Send(piece.Span)
+                    : await _socket.SendAsync(piece, SocketFlags.None).ConfigureAwait(false);
             }
             Fit(ref _response, Math.Max(FirstBufferSize, _responseSize));
             for (int held = 0; !IsWhole(held);)
             {
                 Allow(_timeoutSeconds + waitSeconds, block);
                 var room = _response.AsMemory(held);
-                int size = block ? Receive(room.Span) : await _socket.ReceiveAsync(room, SocketFlags.None).ConfigureAwait(false);
+                int size = block
+                    ? Receive(room.Span)
+                    : await _socket.ReceiveAsync(room, SocketFlags.None).ConfigureAwait(false);
                 held += size > 0 ? size : throw new IOException("the server closed it");
             }
             return null;
@@ -130,7 +142,8 @@ internal sealed class SocketTransport : Transport
         }
         catch (Exception cause) when (cause is FormatException or ArgumentException)
         {
-            throw new CollideException(Code.Invalid, $"\"{address}\" is no address: write local:, HOST:PORT or unix:PATH", cause: cause);
+            throw new CollideException(
+                Code.Invalid, $"\"{address}\" is no address: write local:, HOST:PORT or unix:PATH", cause: cause);
         }
     }
 
@@ -141,7 +154,7 @@ internal sealed class SocketTransport : Transport
     private bool IsWhole(int held)
     {
         _responseStart = Wire.ReadVarint(_response.AsSpan(0, held), out ulong size);
-        _responseSize = size <= 1 << 30 ? (int)size : throw new InvalidDataException();
+        _responseSize = size <= LargestMessage ? (int)size : throw new InvalidDataException();
         if (_responseStart > 0 && held >= _responseStart + _responseSize)
         {
             return true;

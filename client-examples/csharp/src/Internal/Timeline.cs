@@ -108,7 +108,8 @@ internal sealed class Timeline
 
         var gone = _pairs.Span.ToArray().ToDictionary(pair => Key(pair.A, pair.B));
         // The pair of a body that was removed and put again both ends and begins.
-        bool Begins(uint a, uint b) => !gone.TryGetValue(Key(a, b), out var pair) || _broken.Contains(pair) || !gone.Remove(Key(a, b));
+        bool Begins(uint a, uint b) =>
+            !gone.TryGetValue(Key(a, b), out var pair) || _broken.Contains(pair) || !gone.Remove(Key(a, b));
 
         foreach (var contact in stepped.Contacts?.Contacts_ ?? [])
         {

@@ -3,6 +3,8 @@ namespace Collide;
 /// <summary>Carries one request at a time, and holds its response until the next.</summary>
 internal abstract class Transport : IDisposable
 {
+    public const int LargestMessage = 1 << 30;
+
     // A buffer that an upload has grown past this is not kept for the ticks.
     private const int LargestIdleBuffer = 1 << 20;
 
@@ -18,12 +20,13 @@ internal abstract class Transport : IDisposable
         return address == "local:" ? new EngineTransport(seconds) : new SocketTransport(address, seconds);
     }
 
-    public static bool IsGarbled(Exception cause) => cause is InvalidDataException or InvalidProtocolBufferException;
+    public static bool IsGarbled(Exception cause) =>
+        cause is InvalidDataException or InvalidProtocolBufferException or ArgumentException;
 
     public static CollideException Garbled(Exception cause) =>
         new(Code.Unavailable, "what came back is no reply of a collide server's; is this its HTTP port?", cause: cause);
 
-    public virtual Task ConnectAsync() => Task.CompletedTask;
+    public virtual Task ConnectAsync(bool block) => Task.CompletedTask;
 
     /// <summary>Returns the room for a request of exactly that size.</summary>
     public abstract Span<byte> BeginRequest(int size);
