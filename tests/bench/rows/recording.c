@@ -57,10 +57,11 @@ static double seconds_of(struct timeval time) {
 // Runs collide replay, whose first line of JSON must hold `expected`. Returns the seconds.
 static double replay(const RecordingServer *recording, const char *flag, const char *value,
                      const char *expected) {
+    const char *collide = BINARY_FOLDER "/collide";
     double start = wall_clock();
     Program tool;
-    program_init(&tool, (const char *[]){BINARY_FOLDER "/collide", "replay", recording->file,
-                                         "--json", flag, value, NULL});
+    program_init(&tool,
+                 (const char *[]){collide, "replay", recording->file, "--json", flag, value, NULL});
     char *line = NULL;
     if (getline(&line, &(size_t){0}, tool.answers) < 0 || !strstr(line, expected)) {
         die("collide replay %s did not print %s", flag ? flag : "", expected);
