@@ -26,6 +26,8 @@ groups:
           increase(collide_connections_dismissed_total{reason=~"full|no_memory|half_sent|unread"}[10m]) > 0
       - alert: CollideRecordingGap
         expr: increase(collide_record_gaps_total[10m]) > 0
+      - alert: CollideHistoryTrimmed
+        expr: increase(collide_frames_trimmed_total[10m]) > 0
       - alert: CollideHistoryTooShort
         expr: |
           sum without (code) (rate(collide_commands_total{command="check_shot", code="out_of_history"}[5m]))

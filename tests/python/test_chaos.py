@@ -110,8 +110,10 @@ class Bots:
 
     def serve(self):
         for key, _ in self.selector.select(0.01):
-            assert not any(result.HasField("error") for result in key.data.receive().results[1:])
-            self.answers += 1
+            # Only a writer has memory kept for it, and the pile's Step may use up the rest.
+            codes = {shot.error.code for shot in key.data.receive().results[1:]}
+            assert codes <= {0, load.CODE.CODE_LIMIT}
+            self.answers += codes == {0}
             key.data.socket.sendall(self.request)
 
 

@@ -165,9 +165,11 @@ def test_a_match_that_is_cut_off_keeps_its_world_while_memory_is_short(server, c
 
 @pytest.mark.parametrize("way", ["cleared", "dropped"])
 def test_a_match_may_upload_its_world_again_while_memory_is_short(connect, way):
-    match = Match(connect(), "w")
+    match, other = Match(connect(), "w"), Match(connect(), "other", movers=1000)
     match.play(1)
+    other.play(1)
     fill_as_a_match(connect())
+    other.play(10)
     if way == "cleared":
         match.session.run({"clear": {}})
         again = Match(connect(), "w", movers=500, take_over=True)

@@ -44,7 +44,9 @@ def test_a_pile_of_500_is_approximate_but_stays_on_its_ground_and_spares_others(
 
 @pytest.mark.parametrize("turned", [True, False])
 def test_no_contact_is_lost_and_each_push_separates(session, turned):
-    contacts = engine.results(*scene(turned), {"step": {"contacts": {}}})[-1].stepped.contacts.contacts
+    contacts = engine.results(*scene(turned), {"step": {"contacts": {}}})[
+        -1
+    ].stepped.contacts.contacts
     pairs = session.run(*scene(turned), {"find_contacts": {"options": {"pairs_only": True}}})[-1]
     assert [(c.a, c.b) for c in contacts] == [(c.a, c.b) for c in pairs.contacts.contacts]
     poses = {body["id"]: body.get("pose") for body in scene(turned)[1]["put_bodies"]["bodies"]}

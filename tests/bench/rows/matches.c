@@ -203,7 +203,7 @@ static Bytes prepare_reader(Link *link, uint32_t number) {
     return request;
 }
 
-// A tenant that has made one Step, and then asks again and again for the contacts of a pile.
+// A tenant that has made one Step, and then searches a pile of bodies again and again.
 static Bytes prepare_tenant(Link *link, uint32_t number) {
     (void)number;
     BenchScene scene = scene_swarm(scaled(300));
