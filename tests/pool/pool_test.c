@@ -303,6 +303,40 @@ TEST(a_session_that_has_rested_is_not_held_up_by_a_job_that_never_polls) {
     ck_assert_int_eq(uv_sem_trywait(&newcomer.finished), 0);
 }
 
+// Those that wait for a thread have credit, and would keep the extra permit for as long as they
+// wait.
+TEST(an_extra_permit_is_withdrawn_although_a_crowd_with_credit_waits) {
+    enum {
+        COUNT = 300
+    };
+    static Task heavy[COUNT];
+    Pool *pool = pool_new(&(PoolOptions){.workers = 1, .max_oversubscribed = 1}, &(Error){0});
+    for (int i = 0; i < COUNT; i++) {
+        task_start(pool, &heavy[i], do_nothing, NULL);
+        uv_sem_wait(&heavy[i].finished);
+    }
+    uv_sleep(100);
+    Task stuck;
+    uv_sem_t release;
+    uv_sem_init(&release, 0);
+    task_start(pool, &stuck, wait_without_polling, &release);
+    for (int i = 0; i < COUNT; i++) {
+        heavy[i].body = run_until_stopped;
+        pool_submit(pool, &heavy[i].job);
+    }
+    while (pool_load(pool).threads <= 256) {
+        uv_sleep(1);
+    }
+    uv_sem_post(&release);
+    while (pool_load(pool).busy > 1) {
+        uv_sleep(1);
+    }
+    for (int i = 0; i < COUNT; i++) {
+        heavy[i].job.stop = &stopped;
+    }
+    pool_free(pool);
+}
+
 static void stop_self(Job *job) {
     job->stop = &stopped;
 }

@@ -52,6 +52,7 @@ void fair_queue_push(FairQueue *queue, Account *account, Waiter *waiter) {
     waiter->has_credit = group->is_solo ? group->vruntime < groups_share(queue)
                                         : account->vruntime < members_share(queue, group);
     queue->with_credit += waiter->has_credit;
+    queue->solo_with_credit += waiter->has_credit && group->is_solo;
 }
 
 // A group is charged while it is queued, and only moves back once it has come to the front.
@@ -81,6 +82,7 @@ static RunQueue *next_members(Group *group, ThreadSupply supply) {
 static Waiter *pop_member(FairQueue *queue, Group *group, RunQueue *members) {
     Waiter *waiter = CONTAINER_OF(run_queue_pop(members), Waiter, node);
     queue->with_credit -= waiter->has_credit;
+    queue->solo_with_credit -= waiter->has_credit && group->is_solo;
     queue->served = MAX(queue->served, group->vruntime - queue->idle);
     group->served = MAX(group->served, waiter->node.vruntime - queue->idle);
     if (has_waiters(group)) {

@@ -41,7 +41,8 @@ typedef struct FairQueue {
     RunQueue groups;
     int64_t served; // as a group's
     int64_t idle;   // real time in which there was a permit to spare; everyone's share grows by it
-    uint32_t with_credit;
+    uint32_t with_credit;      // of those that wait
+    uint32_t solo_with_credit; // of those, the ones that are a group by themselves
 } FairQueue;
 
 // Whether a waiter that has no thread may be given one.

@@ -99,6 +99,9 @@ PoolThread *permit_pass(Pool *pool, int64_t now);
 bool oversubscribe_is_wanted(const Pool *pool);
 bool oversubscribe_is_due(const Pool *pool, int64_t now);
 
+// Whether an extra permit that has been let go is handed on.
+bool oversubscribe_goes_on(const Pool *pool);
+
 // Wakes the watchdog if an extra permit may become due with nobody else to notice.
 void oversubscribe_alert(Pool *pool);
 

@@ -92,7 +92,7 @@ PoolThread *permit_grant(Pool *pool, int64_t now) {
 PoolThread *permit_pass(Pool *pool, int64_t now) {
     follow_real_time(pool, now);
     pool->free_permits++;
-    return grant(pool, now, oversubscribe_is_wanted(pool));
+    return grant(pool, now, oversubscribe_goes_on(pool));
 }
 
 int64_t pool_yield(Work *work) {
