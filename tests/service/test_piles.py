@@ -33,7 +33,7 @@ def test_a_pile_of_500_is_approximate_but_stays_on_its_ground_and_spares_others(
     step = {"step": {"contacts": {"packed": True}}}
     packed = engine.results(*scene(True, 500), step)[-1].stepped.contacts.packed
     assert sum(bool(flags & APPROXIMATE) for flags in packed.flags) > 0.99 * len(packed.a) > 120_000
-    pushes = zip(packed.a, packed.b, packed.push_x, packed.push_y, packed.flags)
+    pushes = zip(packed.a, packed.b, packed.push_x, packed.push_y, packed.flags, strict=True)
     *grounded, loners = (push for push in pushes if push[1] >= GROUND)
     assert len(grounded) == 500
     assert max(math.hypot(x, y) for _, _, x, y, _ in grounded) < 32

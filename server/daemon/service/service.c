@@ -50,7 +50,8 @@ void service_free(Service *service) {
 bool service_record(Service *service, const char *folder, Error *error) {
     const ServerLimits *limits = &service->limits;
     Budget *budget = service_new_budget(service, limits->memory_bytes, error);
-    RecorderOptions options = {folder, limits->record_bytes.most, budget, limits->memory_bytes.most};
+    RecorderOptions options = {folder, limits->record_bytes.most, budget,
+                               limits->memory_bytes.most};
     service->recorder = budget ? recorder_new(&options, error) : NULL;
     budget_release(budget);
     return service->recorder != NULL;

@@ -27,7 +27,7 @@ typedef struct Call {
     bool sealed;
     Verdict verdict;         // of a CheckShot, for hosts that count them
     uint32_t frames_trimmed; // by a Step, for lack of memory; likewise
-    Bytes shot;      // its Shot, in the work's results, for hosts that record them
+    Bytes shot;              // its Shot, in the work's results, for hosts that record them
 } Call;
 
 // How a command ends. Only one that concerns other clients, and so a host's own, can wait.

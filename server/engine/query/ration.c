@@ -40,7 +40,7 @@ static bool next_run(const Contacts *contacts, ContactRun *run, Work *work) {
 }
 
 static uint64_t weight_of(ContactRun run) {
-    return 1 + LONER_WEIGHT / run.approximate;
+    return 1 + LONER_WEIGHT / MAX(run.approximate, 1);
 }
 
 static double push_length(const Contacts *contacts, uint32_t i) {

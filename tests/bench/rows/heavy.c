@@ -129,6 +129,19 @@ void heavy_stop(const Heavy *heavy) {
     }
 }
 
+__attribute__((noreturn)) static void repeat_all(Link **links, const Bytes *requests,
+                                                 struct pollfd *sockets, uint32_t count) {
+    for (;;) {
+        poll(sockets, count, -1);
+        for (uint32_t i = 0; i < count; i++) {
+            if (sockets[i].revents) {
+                receive(links[i]);
+                write_fully(sockets[i].fd, requests[i].data, requests[i].size);
+            }
+        }
+    }
+}
+
 pid_t crowd_start(const Server *server, uint32_t count, Preparation *prepare) {
     Link **links = allocate(count, sizeof(Link *));
     Bytes *requests = allocate(count, sizeof *requests);
@@ -142,14 +155,8 @@ pid_t crowd_start(const Server *server, uint32_t count, Preparation *prepare) {
         write_fully(sockets[i].fd, requests[i].data, requests[i].size);
     }
     pid_t crowd = process_fork();
-    while (crowd == 0) {
-        poll(sockets, count, -1);
-        for (uint32_t i = 0; i < count; i++) {
-            if (sockets[i].revents) {
-                receive(links[i]);
-                write_fully(sockets[i].fd, requests[i].data, requests[i].size);
-            }
-        }
+    if (crowd == 0) {
+        repeat_all(links, requests, sockets, count);
     }
     for (uint32_t i = 0; i < count; i++) {
         link_free(links[i]);
