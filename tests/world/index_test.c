@@ -112,7 +112,7 @@ static void tally_pairs(void *context, const ItemPair *pairs, uint32_t count, Wo
 
 static void judge_join(const Forest *a, const Forest *b, double margin, Work *work) {
     PairCounts tally = {calloc(MOST, MOST), a == b};
-    Join join = {&a->tree, margin, tally_pairs, &tally};
+    Join join = {&a->tree, margin, tally_pairs, &tally, NULL};
     for (uint32_t chunk = 0; chunk < join_chunks(&a->tree); chunk++) {
         if (a == b) {
             join_within(&join, chunk, work);
@@ -233,6 +233,38 @@ TEST(a_walk_for_a_rare_category_enters_only_the_branches_that_hold_it) {
     work_fini(&work);
 }
 
+TEST(a_join_skips_most_pairs_of_a_crowd_that_has_few_partners) {
+    Random random = {1};
+    Work work = {0};
+    Forest *forest = forest_new(ON_ONE_SPOT, MOST, &random, &work);
+    Categories partners[CATEGORY_COUNT] = {[0] = (Categories)1 << 63, [63] = 1};
+    PairCounts all = {calloc(MOST, MOST), true};
+    PairCounts chosen = {calloc(MOST, MOST), true};
+    for (uint32_t chunk = 0; chunk < join_chunks(&forest->tree); chunk++) {
+        join_within(&(Join){&forest->tree, 0, tally_pairs, &all, NULL}, chunk, &work);
+        join_within(&(Join){&forest->tree, 0, tally_pairs, &chosen, partners}, chunk, &work);
+    }
+    uint32_t counts[3] = {0};
+    for (uint32_t pair = 0; pair < MOST * MOST; pair++) {
+        if (all.counts[pair]) {
+            bool is_wanted =
+                partners[category_of_item(pair / MOST)] >> category_of_item(pair % MOST) & 1;
+            counts[0]++;
+            counts[1] += chosen.counts[pair];
+            counts[2] += is_wanted;
+            if (is_wanted && !chosen.counts[pair]) {
+                ck_abort_msg("pair %u was skipped", pair);
+            }
+        }
+    }
+    ck_assert_uint_gt(counts[2], 0);
+    ck_assert_uint_lt(counts[1], counts[0] / 8);
+    free(all.counts);
+    free(chosen.counts);
+    forest_free(forest);
+    work_fini(&work);
+}
+
 // The same items, each moved by `shift` and by up to `spread` each way.
 static Forest *forest_moved(const Forest *from, Vec2 shift, double spread, Random *random,
                             Work *work) {
@@ -268,7 +300,7 @@ LOOP_TEST(moving_items_are_paired_only_if_they_are_in_one_place_at_one_time, 2) 
     Forest *start = forest_moved(end, (Vec2){700, 900}, _i * 100, &random, &work);
     PairCounts tally = {calloc(MOST, MOST), false};
     for (uint32_t place = 0; place < COUNT; place++) {
-        join_moving(&(Join){&end->tree, 0, tally_pairs, &tally}, &start->tree, place,
+        join_moving(&(Join){&end->tree, 0, tally_pairs, &tally, NULL}, &start->tree, place,
                     ALL_CATEGORIES, &work);
     }
     uint32_t met = 0;

@@ -52,6 +52,23 @@ typedef struct Crossing {
     uint32_t b;
 } Crossing;
 
+// Leaves in `which` the pairs of children of the nodes `a` and `b` that may hold partners.
+static uint64_t keep_partners(const Join *join, uint32_t level, uint32_t a, uint32_t b,
+                              uint64_t which) {
+    for (uint64_t left = which; left; left &= left - 1) {
+        uint32_t bit = (uint32_t)__builtin_ctzll(left);
+        Categories partners = 0;
+        for (Categories own = *tree_contents(join->tree, level - 1, a * LANES + bit / LANES); own;
+             own &= own - 1) {
+            partners |= join->partners[__builtin_ctzll(own)];
+        }
+        if (!(partners & *tree_contents(join->tree, level - 1, b * LANES + bit % LANES))) {
+            which ^= UINT64_C(1) << bit;
+        }
+    }
+    return which;
+}
+
 // Crosses the pairs of leaves that `which` names, under the nodes `a` and `b`.
 KERNEL_LOOP void cross_leaves_with(Joiner *joiner, uint32_t a, uint32_t b, uint64_t which,
                                    CrossKernel *cross) {
@@ -98,6 +115,9 @@ static void descend_both(Joiner *joiner, uint32_t level, uint32_t a, uint32_t b)
     uint64_t met = cross(&row[a], &row[b], joiner->margin);
     if (a == b) {
         met &= ABOVE_DIAGONAL | DIAGONAL;
+    }
+    if (joiner->join->partners) {
+        met = keep_partners(joiner->join, level, a, b, met);
     }
     if (level == 1) {
         cross_leaves(joiner, a, b, met);

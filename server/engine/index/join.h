@@ -16,6 +16,9 @@ typedef struct Join {
     double margin; // boxes this far apart still meet
     PairSink *sink;
     void *context;
+    // If set: for each category, at least those that it may pair with. join_within then skips most
+    // of the other pairs, such as those of a stream of bullets that pass through each other.
+    const Categories *partners;
 } Join;
 
 // A join is cut into chunks by its tree alone. They may run side by side.

@@ -21,6 +21,7 @@
 // that it wants. A set of them is a bit each.
 typedef uint64_t Categories;
 
+#define CATEGORY_COUNT 64
 #define ALL_CATEGORIES UINT64_MAX
 
 typedef struct TreeEntry {
@@ -66,6 +67,10 @@ static inline TreeEntry tree_get(const Tree *tree, uint32_t place) {
 // At least the categories of the items under a node.
 static inline Categories *tree_contents(const Tree *tree, uint32_t level, uint32_t node) {
     return &tree->contents[&tree->levels[level][node] - tree->levels[0]];
+}
+
+static inline Categories tree_all_contents(const Tree *tree) {
+    return tree->count > 0 ? *tree_contents(tree, tree->height - 1, 0) : 0;
 }
 
 // The same for a place in a row: of the item there, or of the node below.

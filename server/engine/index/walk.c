@@ -90,7 +90,7 @@ static void place_slab(Slab *slab, float min, float max) {
 }
 
 bool walk_start(TreeWalk *walk, const Tree *tree) {
-    Categories contents = tree->count > 0 ? *tree_contents(tree, tree->height - 1, 0) : 0;
+    Categories contents = tree_all_contents(tree);
     if (!(contents & walk->wanted) || box_is_empty(walk->box)) {
         return false;
     }

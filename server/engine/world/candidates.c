@@ -163,9 +163,28 @@ static void offer_swept(PairBatch *batch, Slot first, Slot second, Work *work) {
     }
 }
 
+// Fills in those of the dynamic tree's categories. False if they all may pair with each other.
+static bool find_partners(const View *view, Categories partners[CATEGORY_COUNT]) {
+    Categories present = tree_all_contents(view->dynamic_tree);
+    bool is_choosy = false;
+    for (Categories left = present; left; left &= left - 1) {
+        uint32_t category = (uint32_t)__builtin_ctzll(left);
+        uint64_t layers = 0;
+        for (uint32_t layer = category % CATEGORY_LAYERS; layer < view->rules->layer_count;
+             layer += CATEGORY_LAYERS) {
+            layers |= view->rules->met[layer];
+        }
+        partners[category] = categories_of((Kinds){layers, true, true});
+        is_choosy |= (present & ~partners[category]) != 0;
+    }
+    return is_choosy;
+}
+
 static void gather_discrete(PairBatch *batch, uint32_t chunk, Work *work) {
     const View *view = batch->candidates->view;
-    Join join = {view->dynamic_tree, batch->candidates->margin, offer_discrete, batch};
+    Categories partners[CATEGORY_COUNT];
+    Join join = {view->dynamic_tree, batch->candidates->margin, offer_discrete, batch,
+                 find_partners(view, partners) ? partners : NULL};
     batch->second_is_static = false;
     join_within(&join, chunk, work);
     batch->second_is_static = true;
@@ -191,7 +210,7 @@ static void gather_along_path(PairBatch *batch, uint32_t place, Work *work) {
     uint64_t layers = view_layers_met(view, state_props(view->state, slot)->layer);
     Categories wanted = categories_of((Kinds){layers, true, true});
     batch->second_is_static = false;
-    join_moving(&(Join){view->dynamic_tree, candidates->margin, offer_moving, batch},
+    join_moving(&(Join){view->dynamic_tree, candidates->margin, offer_moving, batch, NULL},
                 candidates->starts, place, wanted, work);
 
     Placed placed;

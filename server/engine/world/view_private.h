@@ -44,13 +44,15 @@ static inline uint64_t view_dynamic_word(const View *view, Slot slot) {
 }
 
 // A tree has half as many categories as there are kinds of body, so layers 32 apart share theirs.
+#define CATEGORY_LAYERS (CATEGORY_COUNT / 2)
+
 static inline uint8_t category_of(const BodyProps *props) {
-    return (uint8_t)(props->layer % 32 + 32 * props->sensor);
+    return (uint8_t)(props->layer % CATEGORY_LAYERS + CATEGORY_LAYERS * props->sensor);
 }
 
 static inline Categories categories_of(Kinds kinds) {
-    uint64_t layers = (uint32_t)(kinds.layers | kinds.layers >> 32);
-    return (kinds.solids ? layers : 0) | (kinds.sensors ? layers << 32 : 0);
+    uint64_t layers = (uint32_t)(kinds.layers | kinds.layers >> CATEGORY_LAYERS);
+    return (kinds.solids ? layers : 0) | (kinds.sensors ? layers << CATEGORY_LAYERS : 0);
 }
 
 // Whether a slot that the static tree lists still belongs there.

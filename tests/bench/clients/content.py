@@ -151,7 +151,19 @@ def bullets(awkward):
     return lambda: lap() / count
 
 
-WORLDS = {f.__name__: f for f in (nearest, pickups, shots, rockets, tiles, tunnel, doors, bullets)}
+def sparks(awkward):
+    count = int(10000 * SHARE)
+    x, y = numpy.random.default_rng(1).uniform(0, (2 if awkward else 40) * count**0.5, (2, count))
+    apart = {"set_layers": {"never": [{"a": "sparks", "b": "sparks"}]}}
+    session = world(
+        put({"id": i + 1, "shape": BALL, "layer": "sparks"} for i in range(count)), apart
+    )
+    return timer(session, *([poses(x + way, y), STEP] for way in (0, 1)))
+
+
+WORLDS = {
+    f.__name__: f for f in (nearest, pickups, shots, rockets, tiles, tunnel, doors, bullets, sparks)
+}
 
 
 @functools.lru_cache(maxsize=2)

@@ -19,6 +19,7 @@ static const ContentRow ROWS[] = {
     {"content/spinning-in-a-tunnel", "tunnel", "a sweep that does not turn", 10},
     {"content/doors-that-toggle", "doors", "the median tick, for the 99th percentile", 8},
     {"content/parallel-bullets", "bullets", "a bullet's cost among a tenth as many", 3},
+    {"content/sparks-that-ignore-each-other", "sparks", "the same spread out", 3},
 };
 
 typedef struct ContentForm {
