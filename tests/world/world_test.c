@@ -381,6 +381,38 @@ TEST(a_blend_over_a_rebuilding_of_the_scenery_leaves_it_static) {
     ck_assert_uint_lt(fuel_spent(), 30000);
 }
 
+// Layers 32 apart share a category, so the last few are told apart only by their bodies.
+TEST(a_search_for_one_layer_is_offered_little_else) {
+    put_circle();
+    char names[40][8];
+    for (uint32_t i = 0; i < 400; i++) {
+        snprintf(names[i % 40], sizeof *names, "%u", i % 40 + 1);
+        OK(world_put_bodies(
+            world, &(BodySpec){i + 1, 1, .layer = names[i % 40], .sensor = i >= 360}, 1, &work));
+    }
+    for (uint32_t layer = 1; layer <= 40; layer++) {
+        const View *view = view_cache_open(cache, NULL, layer % 2, &work);
+        uint32_t visits[2] = {0};
+        for (int sensors = 0; sensors < 2; sensors++) {
+            view_search(view, (Kinds){UINT64_C(1) << layer, true, sensors}, (Box){0}, 0,
+                        count_visit, &visits[sensors], &work);
+        }
+        uint32_t sharers = layer <= 8 || layer > 32 ? 2 : 1;
+        ck_assert(visits[0] == 9 * sharers && visits[1] == 10 * sharers);
+    }
+}
+
+TEST(a_heap_of_bodies_that_ignore_each_other_costs_a_tick_little) {
+    put_circle();
+    OK(put_grid(1, MOVERS, 0, false));
+    OK(world_set_layers(
+        world, &(LayerSpec){.never = &(LayerPair){"default", "default"}, .never_count = 1}, &work));
+    Stepped stepped;
+    fuel_spent();
+    OK(step_prepare(world, &(Step){.contacts = &PUSHES}, &stepped, &work));
+    ck_assert_uint_lt(fuel_spent(), (uint64_t)MOVERS * 20);
+}
+
 TEST(a_refused_upload_gives_its_memory_back) {
     tear_down();
     open_world(1 << 20);

@@ -174,7 +174,7 @@ static bool find_partners(const View *view, Categories partners[CATEGORY_COUNT])
              layer += CATEGORY_LAYERS) {
             layers |= view->rules->met[layer];
         }
-        partners[category] = categories_of((Kinds){layers, true, true});
+        partners[category] = categories_of(view, (Kinds){layers, true, true});
         is_choosy |= (present & ~partners[category]) != 0;
     }
     return is_choosy;
@@ -208,7 +208,7 @@ static void gather_along_path(PairBatch *batch, uint32_t place, Work *work) {
     const View *view = candidates->view;
     Slot slot = view->dynamic_tree->items[place];
     uint64_t layers = view_layers_met(view, state_props(view->state, slot)->layer);
-    Categories wanted = categories_of((Kinds){layers, true, true});
+    Categories wanted = categories_of(view, (Kinds){layers, true, true});
     batch->second_is_static = false;
     join_moving(&(Join){view->dynamic_tree, candidates->margin, offer_moving, batch, NULL},
                 candidates->starts, place, wanted, work);

@@ -50,8 +50,9 @@ static inline uint8_t category_of(const BodyProps *props) {
     return (uint8_t)(props->layer % CATEGORY_LAYERS + CATEGORY_LAYERS * props->sensor);
 }
 
-static inline Categories categories_of(Kinds kinds) {
-    uint64_t layers = (uint32_t)(kinds.layers | kinds.layers >> CATEGORY_LAYERS);
+static inline Categories categories_of(const View *view, Kinds kinds) {
+    uint64_t named = kinds.layers & low_bits(view->rules->layer_count);
+    uint64_t layers = (uint32_t)(named | named >> CATEGORY_LAYERS);
     return (kinds.solids ? layers : 0) | (kinds.sensors ? layers << CATEGORY_LAYERS : 0);
 }
 

@@ -98,14 +98,14 @@ static void run(ViewSearch *search, const View *view, double limit, BodyVisitor 
 void view_search(const View *view, Kinds kinds, Box box, double limit, BodyVisitor *visit,
                  void *context, Work *work) {
     ViewSearch search;
-    walk_init_near(&search.walk, box, categories_of(kinds), work);
+    walk_init_near(&search.walk, box, categories_of(view, kinds), work);
     run(&search, view, limit, visit, context, work);
 }
 
 void view_trace(const View *view, Kinds kinds, Box box, Vec2 delta, double limit,
                 BodyVisitor *visit, void *context, Work *work) {
     ViewSearch search;
-    walk_init_along(&search.walk, box, delta, categories_of(kinds), work);
+    walk_init_along(&search.walk, box, delta, categories_of(view, kinds), work);
     run(&search, view, limit, visit, context, work);
 }
 
@@ -116,7 +116,7 @@ void view_trace_together(const View *view, Kinds kinds, const BoxCast *casts, ui
     ViewSearch searches[MOST_TOGETHER];
     Body bodies[MOST_TOGETHER];
     uint32_t going[MOST_TOGETHER];
-    Categories wanted = categories_of(kinds);
+    Categories wanted = categories_of(view, kinds);
     for (uint32_t i = 0; i < count; i++) {
         walk_init_along(&searches[i].walk, casts[i].box, casts[i].delta, wanted, work);
         start(&searches[i], view, casts[i].limit);
