@@ -176,11 +176,14 @@ func (m *mirror) setPoses(group []*body, columns aspect) *entry {
 	p := posePool.Get().(*poseBuffers)
 	p.bodies = append(p.bodies[:0], group...)
 	bodies := p.bodies
-	poses := &pb.SetPoses{Ids: column(&p.ids, bodies, func(b *body) uint32 { return b.id })}
+	ids, x, y := resize(&p.ids, len(bodies)), resize(&p.x, len(bodies)), resize(&p.y, len(bodies))
+	for i, b := range bodies { // The usual columns, in one pass.
+		ids[i], x[i], y[i] = b.id, b.x, b.y
+	}
+	poses := &pb.SetPoses{Ids: ids}
 	var sent []traits
 	if columns&position != 0 {
-		poses.X = column(&p.x, bodies, func(b *body) float64 { return b.x })
-		poses.Y = column(&p.y, bodies, func(b *body) float64 { return b.y })
+		poses.X, poses.Y = x, y
 	}
 	if columns&angle != 0 {
 		poses.Angle = column(&p.angle, bodies, func(b *body) float64 { return b.angle })
@@ -222,10 +225,14 @@ func (m *mirror) setPoses(group []*body, columns aspect) *entry {
 	return e
 }
 
+func resize[T any](buffer *[]T, n int) []T {
+	*buffer = slices.Grow((*buffer)[:0], n)[:n]
+	return *buffer
+}
+
 // column fills a buffer with a value of each body, and returns it.
 func column[T any](buffer *[]T, bodies []*body, of func(*body) T) []T {
-	values := slices.Grow((*buffer)[:0], len(bodies))[:len(bodies)]
-	*buffer = values
+	values := resize(buffer, len(bodies))
 	for i, b := range bodies {
 		values[i] = of(b)
 	}

@@ -25,6 +25,7 @@ const (
 	defaultTimeout = 10 * time.Second
 	defaultAwait   = 5 * time.Second // the server's, for an AwaitFrame
 	commandsField  = 2               // of a Request
+	resultsField   = 2               // of a Response
 	// A long request is written in pieces, each of which must leave within the timeout.
 	writePiece = 256 << 10
 	// After a timeout, in case it was this process that stood still and not the server.
@@ -85,16 +86,13 @@ func parseAddress(address string) (network, rest string, err error) {
 // Do sends one request, and returns a result for each command. A command that fails has its error
 // in its result. After an error that wraps [ErrLost], the connection is closed.
 func (c *Conn) Do(ctx context.Context, commands ...*pb.Command) ([]*pb.Result, error) {
-	encoded := make([][]byte, len(commands))
-	var wait time.Duration
+	entries := make([]*entry, len(commands))
 	for i, command := range commands {
-		var err error
-		if encoded[i], err = encode(nil, command); err != nil {
-			return nil, err
+		if entries[i] = newEntry(command); entries[i].err != nil {
+			return nil, entries[i].err
 		}
-		wait += waitOf(command)
 	}
-	return c.exchange(ctx, encoded, wait)
+	return c.exchange(ctx, entries)
 }
 
 // Close disconnects.
@@ -133,11 +131,14 @@ func waitOf(command *pb.Command) time.Duration {
 	return defaultAwait
 }
 
-func (c *Conn) exchange(ctx context.Context, commands [][]byte, wait time.Duration) ([]*pb.Result, error) {
+func (c *Conn) exchange(ctx context.Context, commands []*entry) ([]*pb.Result, error) {
 	if err := or(c.err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	c.socket.patience = c.timeout + wait
+	c.socket.patience = c.timeout
+	for _, command := range commands {
+		c.socket.patience += command.wait
+	}
 	stop := context.AfterFunc(ctx, func() { c.socket.Close() })
 	response, err := c.roundTrip(commands)
 	if err == nil && response.Error == nil && len(response.Results) != len(commands) {
@@ -163,29 +164,29 @@ func (c *Conn) fail(cause error) error {
 	return c.err
 }
 
-func (c *Conn) roundTrip(commands [][]byte) (*pb.Response, error) {
+func (c *Conn) roundTrip(commands []*entry) (*pb.Response, error) {
 	size := 0
 	for _, command := range commands {
-		size += len(command)
+		size += len(command.data)
 	}
 	c.request = protowire.AppendVarint(c.request[:0], uint64(size))
 	for _, command := range commands {
-		c.request = append(c.request, command...)
+		c.request = append(c.request, command.data...)
 	}
 	err := c.socket.writeAll(c.request)
 	if err == nil {
-		return c.receive()
+		return c.receive(commands)
 	}
 	// A server that hangs up on a request says why.
 	c.socket.patience = lastLook
-	if response, _ := c.receive(); response.GetError() != nil {
+	if response, _ := c.receive(nil); response.GetError() != nil {
 		c.fail(err)
 		return response, nil
 	}
 	return nil, err
 }
 
-func (c *Conn) receive() (*pb.Response, error) {
+func (c *Conn) receive(commands []*entry) (*pb.Response, error) {
 	size, err := binary.ReadUvarint(c.reader)
 	if err != nil {
 		return nil, err
@@ -195,9 +196,32 @@ func (c *Conn) receive() (*pb.Response, error) {
 	if _, err := io.CopyN(&c.response, c.reader, int64(min(size, math.MaxInt64))); err != nil {
 		return nil, err
 	}
-	response := new(pb.Response)
-	if err := proto.Unmarshal(c.response.Bytes(), response); err != nil {
+	response, err := decode(c.response.Bytes(), commands)
+	if err != nil {
 		return nil, fmt.Errorf("the reply is not a collide server's: %w", err)
+	}
+	return response, nil
+}
+
+// decode reads a Response field by field, so that each result can go where its command has made room.
+func decode(data []byte, commands []*entry) (*pb.Response, error) {
+	response, merging := new(pb.Response), proto.UnmarshalOptions{Merge: true}
+	for len(data) > 0 {
+		number, kind, size := protowire.ConsumeField(data)
+		if size < 0 {
+			return nil, protowire.ParseError(size)
+		}
+		var into proto.Message = response
+		field := data[:size]
+		if i := len(response.Results); number == resultsField && kind == protowire.BytesType && i < len(commands) {
+			result := or(commands[i].room, new(pb.Result))
+			response.Results, into = append(response.Results, result), result
+			field, _ = protowire.ConsumeBytes(field[protowire.SizeTag(number):])
+		}
+		if err := merging.Unmarshal(field, into); err != nil {
+			return nil, err
+		}
+		data = data[size:]
 	}
 	return response, nil
 }

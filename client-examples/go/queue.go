@@ -18,9 +18,10 @@ type entry struct {
 	data    []byte
 	err     error // why it could not be encoded
 	wait    time.Duration
-	change  bool     // its failure stops the rest, as on the server
-	counted bool     // its success adds 1 to the revision
-	removes []uint32 // the bodies that its success removes
+	change  bool       // its failure stops the rest, as on the server
+	counted bool       // its success adds 1 to the revision
+	removes []uint32   // the bodies that its success removes
+	room    *pb.Result // if set, an empty result whose arrays have room for the answer
 	// stamp runs just before it is sent, and moves the clock to where its success would leave it.
 	stamp  func(*clock)
 	clock  clock // as stamp left it
@@ -120,9 +121,7 @@ func (w *World) sendRequest(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	var commands [][]byte
-	var wait time.Duration
-	room, clock := w.limits.bytes, w.clock
+	count, room, clock := 0, w.limits.bytes, w.clock
 	for _, e := range w.queue[:min(len(w.queue), w.limits.commands)] {
 		if e.stamp != nil {
 			e.stamp(&clock)
@@ -131,19 +130,19 @@ func (w *World) sendRequest(ctx context.Context) error {
 		if room -= len(e.data); room < 0 || e.err != nil {
 			break
 		}
-		commands, wait = append(commands, e.data), wait+e.wait
+		count++
 	}
-	if len(commands) == 0 {
+	if count == 0 {
 		e := w.queue[0]
 		return w.deliverError(or[error](e.err, errorf(pb.Code_CODE_LIMIT, "",
 			"a command of %d bytes is past the server's --max-request-bytes of %d",
 			len(e.data), w.limits.bytes)))
 	}
 
-	results, err := w.conn.exchange(ctx, commands, wait)
+	results, err := w.conn.exchange(ctx, w.queue[:count])
 	if err != nil {
 		w.disconnect() // The server hangs up after most refusals of a whole request.
-		for range commands {
+		for ; count > 0; count-- {
 			w.failNext(err, unanswered)
 		}
 		return err

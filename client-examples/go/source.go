@@ -61,8 +61,11 @@ func (b bodyDiff) replays() bool {
 
 // newcomers returns the bodies that are put into a copy for the first time.
 func (m *mirror) newcomers(d diff) (bodies []*body) {
+	if m.source == "" {
+		return nil
+	}
 	for _, b := range d.bodies {
-		if b.what&wholeShape != 0 && b.inSource && b.fields != nil && b.taken == (traits{}) && m.source != "" {
+		if b.what&wholeShape != 0 && b.inSource && b.fields != nil && b.taken == (traits{}) {
 			bodies = append(bodies, b.body)
 		}
 	}

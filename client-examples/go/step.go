@@ -21,6 +21,9 @@ func (w *World) stepEntry(step *pb.Step) *entry {
 	step = clone(step)
 	given, timed := step.GetTime(), step.When != nil
 	e := &entry{change: true, counted: true}
+	if options := step.Contacts; options.GetPacked() && !options.PairsOnly {
+		e.room = w.pairs.room()
+	}
 	e.stamp = func(c *clock) {
 		switch {
 		case timed && c.lost && given == c.time: // The game repeats a step that was recorded.
@@ -77,6 +80,17 @@ type pairs struct {
 }
 
 type pair struct{ a, b uint32 }
+
+// room returns a result for somewhat more packed contacts than the last step had. Older protobuf
+// runtimes grow an array many times as they decode it, which would be most of a tick's garbage.
+func (p *pairs) room() *pb.Result {
+	n := len(p.a) + len(p.a)/8
+	packed := &pb.PackedContacts{
+		A: make([]uint32, 0, n), PushX: make([]float64, 0, n),
+		B: make([]uint32, 0, n), PushY: make([]float64, 0, n),
+	}
+	return &pb.Result{Result: &pb.Result_Stepped{Stepped: &pb.Stepped{Contacts: &pb.Contacts{Packed: packed}}}}
+}
 
 // remove notes removed bodies. If one is put again, its pairs end and begin anew.
 func (p *pairs) remove(ids []uint32) {
