@@ -23,7 +23,7 @@ export function launchBrowser() {
 }
 
 /** Runs the command-line tool, and returns what it printed. */
-export function collide(...words) {
+function collide(...words) {
   return execFileSync(join(BUILD, "bin/collide"), words, { encoding: "utf8" });
 }
 
@@ -85,7 +85,7 @@ export class Server {
   /** A token for one world, signed by the server's own. */
   tokenFor(world, ...flags) {
     const command = ["token", "--token-file", join(this.folder, "token"), "--world", world];
-    return String(execFileSync(join(BUILD, "bin/collide"), [...command, ...flags])).trim();
+    return collide(...command, ...flags).trim();
   }
 
   /** Plays a file into a world with `collide run`. */

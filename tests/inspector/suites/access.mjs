@@ -5,7 +5,6 @@ import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 
 import { aim, moveHero, open, press, shows, STEP, LEVEL } from "../driver.mjs";
-import { collide } from "../support.mjs";
 
 const TOKENS = { token: "the-writers-own-token", "read-token": "a-token-for-watching" };
 
@@ -33,18 +32,17 @@ test("the page needs no token, and its data needs only the read token", async (t
 
 test("a token for one world shows that world, pauses it, and shows no other", async (t) => {
   const { server, page } = await open(t, { tokens: TOKENS, commands: [...LEVEL, moveHero(140), STEP] });
-  await server.write("another", ...LEVEL);
-  const signer = ["--token-file", `${server.folder}/token`];
-  await signIn(page, collide("token", ...signer, "--world", "match", "--read-only").trim());
+  await server.write("another-tenant", ...LEVEL);
+  await signIn(page, server.tokenFor("match", "--read-only"));
   await shows(page, "#time", /time 1/);
-  assert.deepEqual(await page.locator("#world option").allInnerTexts(), ["match"]);
+  assert.doesNotMatch(await page.content(), /another-tenant/);
   await press(page, "ArrowLeft");
   await aim(page, [250, 70], [390, 70]);
   await shows(page, "#answer", /HIT.*hero/s);
   await press(page, " ");
   await shows(page, "#answer", /MISS/);
 
-  await page.goto(`${server.url}#another`);
+  await page.goto(`${server.url}#another-tenant`);
   await shows(page, "#curtain", /only for the world "match"/);
 });
 
