@@ -41,7 +41,13 @@ class Game:
     def connect(self, secret, **options):
         token = tokens.for_world(secret, self.name)
         self.world = collide.World(
-            self.proxy.address, self.name, token=token, timeout=120, patience=60, **options
+            self.proxy.address,
+            self.name,
+            token=token,
+            keep_contacts=True,
+            timeout=120,
+            patience=60,
+            **options,
         )
 
     def change_token(self):

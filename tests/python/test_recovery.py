@@ -5,6 +5,7 @@ import signal
 import collide
 import pytest
 from collide import Circle, Mask, Rect
+from conformance.proxy import Proxy
 from support import wire
 
 
@@ -69,6 +70,24 @@ def lose_next_reply(monkeypatch, failure):
         raise failure
 
     monkeypatch.setattr(collide.session.Session, "_exchange", exchange_and_fail)
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_contacts_begin_anew_after_any_history_lost_unless_they_are_kept(server, keep):
+    proxy = Proxy(server.path)
+    with collide.World(proxy.address, f"contacts-{keep}", keep_contacts=keep) as world:
+        _, _, leaver = (world.add(Circle(5), (x, 0)) for x in (0, 8, 16))
+        assert [contact.began for contact in world.step().contacts] == [True, True]
+        leaver.position = (99, 0)
+        proxy.sever()
+        with pytest.raises(collide.Interrupted):
+            world.step()
+        tick = world.step()
+        assert [contact.began for contact in tick.contacts] == [not keep]
+        assert len(tick.ended) == keep
+        assert world.raycast((16, -9), (16, 9), at=0)[0].body == leaver.id
+        assert [contact.began for contact in world.step().contacts] == [False]
+    proxy.close()
 
 
 def test_an_interrupted_call_leaves_no_stale_state(world, monkeypatch):

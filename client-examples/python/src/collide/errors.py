@@ -109,13 +109,13 @@ class Unavailable(Error):
 class HistoryLost(Unavailable):
     """The connection broke and is back. The call's steps, moves and edits may be made again.
 
-    Unless it is an Interrupted, the world was uploaded again: all frames are gone, and every
-    contact begins anew in the next step.
+    Every contact begins anew in the next step. Unless it is an Interrupted, the world was uploaded
+    again, and all frames are gone.
     """
 
 
 class Interrupted(HistoryLost):
-    """Only this call was lost. The world has kept its frames and its contacts."""
+    """Only this call was lost. The frames are kept, and with `keep_contacts` the contacts."""
 
 
 _BY_CODE = {int(kind.code): kind for kind in Error.__subclasses__()}

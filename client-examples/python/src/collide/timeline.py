@@ -48,6 +48,10 @@ class Timeline:
         self._missed_events = False
         self._removed: set[int] = set()  # since the last contacts
 
+    def forget_contacts(self) -> None:
+        """In the next step every contact begins, and none ends."""
+        self._last_contacts, self._missed_events = pb.Stepped(), True
+
     def record_removal(self, ids: Iterable[int]) -> None:
         self._removed.update(ids)
         contacts = self._last_contacts.contacts

@@ -57,7 +57,8 @@ class World(Writer, queries.WriterQueries):
     Changes to bodies are queued, and travel with the next query. If the connection breaks, or a
     reply takes `timeout` seconds, the call tries to reconnect for `patience` seconds. It then
     raises Interrupted if the world has kept its history, HistoryLost if it has been uploaded
-    again, or Unavailable if it is not back yet.
+    again, or Unavailable if it is not back yet. Every contact then begins anew, unless it was an
+    Interrupted and `keep_contacts` is set.
     """
 
     def __init__(
@@ -69,12 +70,15 @@ class World(Writer, queries.WriterQueries):
         take_over: bool = False,
         copy_of: str = "",
         adopt: bool = False,
+        keep_contacts: bool = False,
         timeout: float = 10,
         patience: float = 10,
         ca_file: str | os.PathLike[str] | None = None,
     ) -> None:
         opening = pb.Open(world=name, token=token, take_over=take_over, copy_of=copy_of)
-        super().__init__(endpoint_of(address, timeout, ca_file), opening, adopt, patience)
+        super().__init__(
+            endpoint_of(address, timeout, ca_file), opening, adopt, keep_contacts, patience
+        )
 
     def __getitem__(self, id: BodyId) -> Body:
         id = operator.index(id)

@@ -29,10 +29,18 @@ def _to_make_again(calls: Sequence[Call]) -> list[Call]:
 
 
 class Writer(Client):
-    def __init__(self, endpoint: Endpoint, opening: pb.Open, adopt: bool, patience: float) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        opening: pb.Open,
+        adopt: bool,
+        keep_contacts: bool,
+        patience: float,
+    ) -> None:
         self._lease = Lease(opening)
         self._mirror = Mirror()
         self._adopts = adopt
+        self._keeps_contacts = keep_contacts
         self._unanswered: Sequence[Call] = ()
         self._diverged = False  # the server may have a change that the mirror lacks
         self._was_reset = False  # and the game has yet to be told
@@ -126,6 +134,8 @@ class Writer(Client):
         broke = f"the connection to {self._endpoint.address} broke"
         if was_reset:
             raise HistoryLost(f"{broke}; the world is back, without its history")
+        if not self._keeps_contacts:
+            self._mirror.timeline.forget_contacts()
         raise Interrupted(f"{broke}; the world is back, with its history")
 
     def _begin(self, session: Session) -> None:

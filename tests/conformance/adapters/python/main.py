@@ -1,5 +1,6 @@
 """The Python library's adapter. See ../../README.md."""
 
+import functools
 import os
 import sys
 
@@ -20,7 +21,8 @@ class Game:
         options = dict(word.split("=", 1) for word in words.split())
         options |= {key: float(options[key]) for key in ("timeout", "patience") if key in options}
         options |= {"take_over": True} if "take_over" in options else {}
-        kind = collide.Reader if options.pop("read_only", None) else collide.World
+        writer = functools.partial(collide.World, keep_contacts=True)
+        kind = collide.Reader if options.pop("read_only", None) else writer
         self.world = kind(name=options.pop("world", ""), **options)
         self.resets = 0
 
