@@ -28,10 +28,10 @@ typedef struct Proxy {
     bool has_moved; // out of its fat box, in this tick
 } Proxy;
 
-typedef struct Outline {
+typedef struct Box2dShape {
     b2Circle circle; // if the polygon has no points
     b2Polygon polygon;
-} Outline;
+} Box2dShape;
 
 typedef struct ProxyPair {
     uint32_t a;
@@ -44,7 +44,7 @@ typedef struct Box2d3 {
     b2DynamicTree movers;
     b2DynamicTree scenery;
     Proxy *proxies;
-    Outline *outlines;
+    Box2dShape *outlines;
     ProxyPair *pairs; // whose fat boxes meet
     uint32_t pair_count;
     uint32_t pair_capacity;
@@ -122,8 +122,8 @@ static void collide(Box2d3 *box2d, ProxyPair pair) {
     if (box2d->outlines[pair.a].polygon.count == 0) {
         pair = (ProxyPair){pair.b, pair.a};
     }
-    const Outline *a = &box2d->outlines[pair.a];
-    const Outline *b = &box2d->outlines[pair.b];
+    const Box2dShape *a = &box2d->outlines[pair.a];
+    const Box2dShape *b = &box2d->outlines[pair.b];
     b2Transform at_a = box2d->proxies[pair.a].transform;
     b2Transform at_b = box2d->proxies[pair.b].transform;
     b2Manifold manifold =
@@ -171,7 +171,7 @@ static float strike(const b2RayCastInput *ray, int id, uint64_t actor, void *con
     b2Transform transform = box2d->proxies[actor].transform;
     b2RayCastInput local = {b2InvTransformPoint(transform, ray->origin),
                             b2InvRotateVector(transform.q, ray->translation), ray->maxFraction};
-    const Outline *outline = &box2d->outlines[actor];
+    const Box2dShape *outline = &box2d->outlines[actor];
     float radius = metres(box2d->engine.casts->radius);
     b2CastOutput output;
     if (outline->polygon.count == 0) {
@@ -246,7 +246,7 @@ static void box2d3_free(Engine *engine) {
 
 static void add_actor(Box2d3 *box2d, uint32_t i) {
     const Actor *actor = &box2d->engine.scene->actors[i];
-    Outline *outline = &box2d->outlines[i];
+    Box2dShape *outline = &box2d->outlines[i];
     Proxy *proxy = &box2d->proxies[i];
     proxy->transform.q = (b2Rot){(float)cos(actor->angle), (float)sin(actor->angle)};
     outline->circle.radius = metres(actor->radius);
@@ -279,7 +279,7 @@ Engine *box2d3_new(const BenchScene *scene, PeerUse use) {
     box2d->movers = b2DynamicTree_Create();
     box2d->scenery = b2DynamicTree_Create();
     box2d->proxies = allocate(scene->count, sizeof(Proxy));
-    box2d->outlines = allocate(scene->count, sizeof(Outline));
+    box2d->outlines = allocate(scene->count, sizeof(Box2dShape));
     for (uint32_t i = 0; i < scene->count; i++) {
         add_actor(box2d, i);
     }
