@@ -2,19 +2,24 @@
 # Builds the C# library with no registry: the SDK comes from conda-forge if need be, and
 # Google.Protobuf from Debian's source package. Sourced after .ci/common.sh.
 
+dotnet_folder=$PWD/build/tools/dotnet-sdk/lib/dotnet
+
+# Only the SDK 8 will do: another would want that one's reference assemblies from a registry.
 find_dotnet() {
-    PATH=$PATH:$PWD/build/tools/dotnet-sdk/lib/dotnet
-    has_program dotnet >/dev/null
+    PATH=$dotnet_folder:$PATH
+    [[ $(dotnet --list-sdks 2>/dev/null | tail -n 1) == 8.* ]]
 }
 
 # Puts the SDK on PATH, and confines it to build/nuget, which holds the only packages that it sees.
 setup_dotnet() {
     setup build csharp
-    find_dotnet || conda_install dotnet dotnet-sdk=8
+    find_dotnet || conda_install "$dotnet_folder/dotnet" dotnet-sdk=8
+    hash -r
     export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1
     export DOTNET_GENERATE_ASPNET_CERTIFICATE=false DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
     export DOTNET_LTTNG=0 MSBUILDDISABLENODEREUSE=1 UseSharedCompilation=false NuGetAudit=false
-    export DOTNET_TieredPGO=0 DOTNET_gcServer=0 # the compiler then takes less time
+    # The compiler runs too briefly to gain from being compiled again itself.
+    export DOTNET_TieredPGO=0 DOTNET_TC_CallCountThreshold=ffff DOTNET_gcServer=0
     export DOTNET_CLI_HOME=$PWD/build/nuget/home NUGET_PACKAGES=$PWD/build/nuget/cache
     export RestoreSources=$PWD/build/nuget/runtime ArtifactsPath=$PWD/build/nuget/artifacts
     [[ -n $(compgen -G "$RestoreSources/*.nupkg") ]] || pack_protobuf_runtime
