@@ -47,12 +47,12 @@ class Pool(ExitStack):
         self._folder = folder
         self._status = f"127.0.0.1:{wire.free_port()}"
 
-    def start(self):
+    def start(self, *flags):
         port = wire.free_port()
         self.token_file.write_text(TOKEN)
+        flags = "--token-file", self.token_file, *flags
         self.members = [
-            self.enter_context(wire.Server("--token-file", self.token_file, http=f"{host}:{port}"))
-            for host in HOSTS
+            self.enter_context(wire.Server(*flags, http=f"{host}:{port}")) for host in HOSTS
         ]
         self._make_certificate()
         settings = {

@@ -4,6 +4,7 @@ import signal
 import ssl
 import subprocess
 import sys
+import time
 import urllib.error
 import urllib.request
 
@@ -168,3 +169,19 @@ def test_a_private_world_needs_no_name(pool):
     with collide.World(pool.address, token=TOKEN, ca_file=str(pool.certificate)) as world:
         body = world.add(collide.Circle(1))
         assert world.overlap((0, 0))[0].b == body.id
+
+
+def test_a_match_goes_on_in_a_member_that_is_full(tmp_path):
+    with Pool(tmp_path) as pool:
+        pool.start("--max-connections", 6)
+        match = Match(pool, "match")
+        for member in pool.members:
+            while True:
+                session = pool.enter_context(member.session())
+                if session.call({"open": {"token": TOKEN}}).HasField("error"):
+                    break
+        # Long enough for three failed checks to have marked a member down.
+        for _ in range(30):
+            match.tick()
+            time.sleep(0.1)
+        assert [body.position for body in match.reader.get_bodies()] == [match.ball.position]
