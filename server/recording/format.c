@@ -13,8 +13,8 @@ enum {
     AT_CHECKSUM = 16,
 };
 
-// Poses are nearly random bits, of which higher levels save little more.
-#define COMPRESSION_LEVEL 1
+// Below 0, zstd only looks for repeats. The rest is nearly random bits, which nothing would shrink.
+#define COMPRESSION_LEVEL (-1)
 
 static void put_word(uint8_t *out, uint32_t word) {
     for (int i = 0; i < 4; i++) {
@@ -81,8 +81,8 @@ const uint8_t *format_find_prefix(Bytes bytes) {
     return NULL;
 }
 
-uint32_t format_hash_tag(const char *tag) {
-    return checksum(tag, strlen(tag));
+uint32_t format_hash_tag(Bytes tag) {
+    return checksum(tag.data, tag.size);
 }
 
 const char *loss_cause(Loss loss) {

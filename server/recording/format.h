@@ -25,19 +25,6 @@ typedef Collide__V1__Recording__Loss Loss;
 #define BLOCK(NAME) COLLIDE__V1__RECORDING__KIND__KIND_##NAME
 #define LOSS(NAME) COLLIDE__V1__RECORDING__LOSS__LOSS_##NAME
 
-// Entries are written and read a field at a time, so that their scenes are never decoded twice.
-enum {
-    ENTRIES_ENTRIES = 1,
-    ENTRY_ROLLED_BACK = 1,
-    ENTRY_HISTORY_FRAMES,
-    ENTRY_SCENE,
-    ENTRY_KEPT_FRAMES,
-    ENTRY_FRAME,
-    ENTRY_CHECK_SHOT,
-    ENTRY_SHOT,
-    ENTRY_ERROR,
-};
-
 // What comes before a Head.
 #define HEAD_PREFIX_BYTES 20
 
@@ -63,7 +50,7 @@ bool format_head_is_whole(const uint8_t *prefix);
 const uint8_t *format_find_prefix(Bytes bytes);
 
 // As Head.tags lists it.
-uint32_t format_hash_tag(const char *tag);
+uint32_t format_hash_tag(Bytes tag);
 
 // For example "the disk was full".
 const char *loss_cause(Loss loss);

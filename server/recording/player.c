@@ -189,7 +189,7 @@ bool player_can_judge(const RecordPlayer *player, const EntryView *entry) {
 }
 
 static uint64_t code_of(Bytes error) {
-    return message_field(error, 1).varint; // Error.code
+    return message_field(error, ERROR_CODE).varint;
 }
 
 Rejudged player_judge(RecordPlayer *player, const EntryView *entry) {
@@ -199,9 +199,8 @@ Rejudged player_judge(RecordPlayer *player, const EntryView *entry) {
     }
     Writer writer = begin_request(player);
     request_add_command(&writer, COMMAND(CHECK_SHOT), entry->check_shot);
-    Bytes result = bytes_of_wire(message_field(send_request(player), RESPONSE_RESULTS).payload);
-    WireRecord field = message_field(result, entry->was_refused ? RESULT(ERROR) : RESULT(SHOT));
-    Bytes answer = bytes_of_wire(field.payload);
+    Bytes result = message_bytes_at(send_request(player), RESPONSE_RESULTS);
+    Bytes answer = message_bytes_at(result, entry->was_refused ? RESULT(ERROR) : RESULT(SHOT));
     bool is_same = entry->was_refused ? code_of(answer) == code
                                       : answer.size == entry->answer.size && answer.size > 0 &&
                                             !memcmp(answer.data, entry->answer.data, answer.size);

@@ -84,7 +84,7 @@ static void index_blocks(RecordReader *reader) {
     for (uint64_t offset = 0; offset < reader->size && work_ok(reader->work);) {
         const RecordHead *head = read_head(reader, offset);
         IndexedBlock block = {head, offset,
- .end = offset + reader->packed.size + (head ? head->size : 0)};
+                              .end = offset + reader->packed.size + (head ? head->size : 0)};
         if (head && block.end <= reader->size && LIST_ADD(&reader->blocks, reader->work, block)) {
             searched = offset + 1;
             offset = block.end;
@@ -131,20 +131,6 @@ void reader_fini(RecordReader *reader) {
     ZSTD_freeDCtx(reader->zstd);
     buffer_fini(&reader->packed);
     buffer_fini(&reader->entries);
-}
-
-static Wire wire_of_bytes(Bytes bytes) {
-    return bytes.size > 0 ? (Wire){bytes.data, bytes.data + bytes.size} : (Wire){0};
-}
-
-WireRecord message_field(Bytes message, uint32_t number) {
-    Wire wire = wire_of_bytes(message);
-    for (WireRecord field; wire_read_record(&wire, &field);) {
-        if (field.number == number) {
-            return field;
-        }
-    }
-    return (WireRecord){0};
 }
 
 static double double_of(Bytes bytes) {

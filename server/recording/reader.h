@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "codec/wire.h"
+#include "recording/fields.h"
 #include "recording/format.h"
 
 typedef struct IndexedBlock {
@@ -55,13 +55,6 @@ MUST_USE bool reader_open_block(RecordReader *reader, uint32_t index, EntryCurso
 
 // False after the last.
 MUST_USE bool cursor_next(EntryCursor *cursor, EntryView *entry);
-
-// One field of an encoded message; zero if it is not there.
-WireRecord message_field(Bytes message, uint32_t number);
-
-static inline Bytes bytes_of_wire(Wire wire) {
-    return (Bytes){wire.next, wire.next ? wire_size(wire) : 0};
-}
 
 // In the work's results. NULL if the bytes are no such message, or the work has failed.
 void *message_decode(const ProtobufCMessageDescriptor *kind, Bytes bytes, Work *work);

@@ -4,14 +4,6 @@
 
 #include "message/protocol.h"
 
-// Fields that are looked at without decoding their messages.
-enum {
-    CHECK_SHOT_SHOOTER = 1,
-    CHECK_SHOT_FROM_BODY = 10,
-    SHOT_VERDICT = 1,
-    ERROR_CODE = 1,
-};
-
 const char *shot_verdict(const EntryView *entry) {
     const ProtobufCEnumDescriptor *kind =
         entry->was_refused ? &collide__v1__code__descriptor : &collide__v1__verdict__descriptor;
@@ -51,7 +43,7 @@ bool shot_decode(const EntryView *entry, ListedShot *shot, Work *work) {
 }
 
 static bool may_have_tag(const RecordHead *head, const char *tag) {
-    uint32_t hash = format_hash_tag(tag);
+    uint32_t hash = format_hash_tag((Bytes){(const uint8_t *)tag, strlen(tag)});
     for (size_t i = 0; i < head->n_tags; i++) {
         if (head->tags[i] == hash) {
             return true;

@@ -8,6 +8,7 @@
 #include "message/read_value.h"
 #include "record/folder.h"
 #include "record/recorder.h"
+#include "recording/fields.h"
 #include "recording/format.h"
 
 #define LOSS_KINDS (LOSS(LIMIT) + 1)

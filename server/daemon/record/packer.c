@@ -97,6 +97,11 @@ static bool has_room(const RecordHead *head, const Buffer *entries, const Parcel
            entries->size + next->head.size <= BLOCK_BYTES;
 }
 
+static Bytes tag_of(const Parcel *shot) {
+    Bytes entry = message_bytes_at((Bytes){shot->data, shot->head.size}, ENTRIES_ENTRIES);
+    return message_bytes_at(message_bytes_at(entry, ENTRY_CHECK_SHOT), CHECK_SHOT_TAG);
+}
+
 // Takes the parcels of one block, and leaves their entries in the packer.
 static RecordHead gather(Packer *packer, ParcelQueue *parcels) {
     Recording *recording = STAILQ_FIRST(parcels)->recording;
@@ -113,8 +118,9 @@ static RecordHead gather(Packer *packer, ParcelQueue *parcels) {
         head.shots += parcel->head.shots;
         head.last_time = parcel->head.last_time;
         head.bodies = MAX(head.bodies, parcel->head.bodies);
-        if (parcel->head.n_tags > 0) {
-            head.tags[head.n_tags++] = parcel->head.tags[0];
+        Bytes tag = parcel->head.shots > 0 ? tag_of(parcel) : (Bytes){0};
+        if (tag.size > 0) {
+            head.tags[head.n_tags++] = format_hash_tag(tag);
         }
         if (parcel->clip) {
             recording_write_clip(recording, parcel->clip, &writer);
@@ -132,7 +138,8 @@ static void pack_block(Packer *packer, Recording *recording, ParcelQueue *parcel
     RecordHead head = gather(packer, parcels);
     packer->zstd = packer->zstd ? packer->zstd : ZSTD_createCCtx();
     bool is_packed =
-        work_ok(&packer->work) && (packer->zstd || error_set(error, ERROR_LIMIT, "out of memory")) &&
+        work_ok(&packer->work) &&
+        (packer->zstd || error_set(error, ERROR_LIMIT, "out of memory")) &&
         format_append_entries(&packer->packed, (Bytes){packer->entries.data, packer->entries.size},
                               packer->zstd, error);
     Bytes packed = {packer->packed.data, packer->packed.size};

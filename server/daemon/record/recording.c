@@ -169,16 +169,9 @@ static void write_entry(Occasion *occasion) {
 static bool send_changes(Occasion *occasion) {
     WriterStage *stage = &occasion->recording->writer;
     RecordHead head = head_of(stage, BLOCK(CHANGES), &occasion->now);
-    uint32_t tag;
-    if (occasion->shot) {
-        tag = format_hash_tag(occasion->shot->tag);
-        head.shots = 1;
-        head.tags = &tag;
-        head.n_tags = occasion->shot->tag[0] != '\0';
-    } else {
-        head.frames = 1;
-        head.frames_before--;
-    }
+    head.shots = occasion->shot != NULL;
+    head.frames = occasion->shot == NULL;
+    head.frames_before -= head.frames;
     write_entry(occasion);
     stage->frames_since_whole += head.frames;
     stage->bytes_since_whole += stage->entry.size;

@@ -20,18 +20,26 @@ static bool shares_pages(const Bank *a, const Bank *b, uint32_t index) {
     return dynamic_word(a, index) == dynamic_word(b, index);
 }
 
-static bool has_same_items(const Bank *a, const Bank *b, uint32_t index) {
+// In the columns from `first` on.
+static bool has_same_items(const Bank *a, const Bank *b, uint32_t index, ColumnName first) {
     if (index >= b->length) {
         return false;
     }
-    for (ColumnName name = 0; name < COLUMN_DYNAMIC; name++) {
+    for (ColumnName name = first; name < COLUMN_DYNAMIC; name++) {
         size_t size = COLUMN_KINDS[name].item_size;
-        if (memcmp(column_at(a->columns[name], index, size),
-                   column_at(b->columns[name], index, size), size) != 0) {
+        const void *in_a = column_at(a->columns[name], index, size);
+        const void *in_b = column_at(b->columns[name], index, size);
+        if (in_a != in_b && memcmp(in_a, in_b, size) != 0) {
             return false;
         }
     }
     return !((dynamic_word(a, index) ^ dynamic_word(b, index)) & slot_bit(index));
+}
+
+bool state_differs_only_in_position(const State *state, const State *other, Slot slot) {
+    const Bank *a = &state->banks[slot_bank(slot)];
+    const Bank *b = &other->banks[slot_bank(slot)];
+    return has_same_items(a, b, slot_index(slot), COLUMN_POSITIONS + 1);
 }
 
 static bool bank_next_change(const Bank *bank, const Bank *other, uint32_t *index, Work *work) {
@@ -41,7 +49,7 @@ static bool bank_next_change(const Bank *bank, const Bank *other, uint32_t *inde
     while (*index < bank->length && work_poll(work, 1)) {
         if (*index % PAGE_ITEMS == 0 && shares_pages(bank, other, *index)) {
             *index += PAGE_ITEMS;
-        } else if (has_same_items(bank, other, *index)) {
+        } else if (has_same_items(bank, other, *index, COLUMN_POSITIONS)) {
             ++*index;
         } else {
             return true;

@@ -12,3 +12,6 @@ MUST_USE bool state_next_change(const State *state, const State *other, Slot *sl
 // For maps of ShapeEntry: the next id of `map` that has another shape in `other`, or none. `index`
 // is 0 at first. 0 at the end.
 uint32_t shapes_next_change(const IdMap *map, const IdMap *other, uint32_t *index, Work *work);
+
+// Whether that slot of `state` holds the same body in both, changed at most in its position.
+bool state_differs_only_in_position(const State *state, const State *other, Slot slot);

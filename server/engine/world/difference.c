@@ -185,6 +185,17 @@ static bool note_body(const Diffing *diffing, uint32_t id) {
     return LIST_ADD(list, work, id);
 }
 
+static bool note_change(const Diffing *diffing, uint32_t id) {
+    Shift shift;
+    if (!diffing->before || !view_find_shifted(diffing->view, diffing->before, id, &shift)) {
+        return note_body(diffing, id);
+    }
+    Pose old = shift.to;
+    old.position = shift.from;
+    return !(diffing->layers >> shift.layer & 1) ||
+           note_pose(diffing->difference, id, &shift.to, &old, diffing->work);
+}
+
 bool difference_find(const View *before, const View *view, uint64_t layers, Difference *difference,
                      Work *work) {
     Diffing diffing = {before, view, layers, .difference = difference, .work = work};
@@ -201,7 +212,7 @@ bool difference_find(const View *before, const View *view, uint64_t layers, Diff
     bool going =
         layers == ALL_LAYERS ? compare_all_shapes(&diffing) : compare_used_shapes(&diffing);
     for (uint32_t i = 0; going && i < diffing.bodies.count; i++) {
-        going = work_poll(work, COMPARISON_COST) && note_body(&diffing, diffing.bodies.ids[i]);
+        going = work_poll(work, COMPARISON_COST) && note_change(&diffing, diffing.bodies.ids[i]);
     }
     return going && work_ok(work);
 }

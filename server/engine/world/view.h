@@ -95,6 +95,16 @@ typedef struct BodyDetails {
 
 MUST_USE bool view_find_details(const View *view, uint32_t id, BodyDetails *details);
 
+typedef struct Shift {
+    Vec2 from;
+    Pose to;
+    uint8_t layer;
+} Shift;
+
+// Whether the body is in both views, and has at most another position in them: what most changes
+// are, and far quicker to tell than by its details. Neither view may be a blend.
+MUST_USE bool view_find_shifted(const View *view, const View *since, uint32_t id, Shift *shift);
+
 // An uploaded shape, or NULL.
 const Shape *view_find_shape(const View *view, uint32_t id);
 

@@ -34,15 +34,29 @@ static void add_entries(const IdMap *map, const IdMap *other, KeyedList *found, 
 
 static void add_shapes(const State *state, const State *other, KeyedList *found, Work *work) {
     add_entries(&state->shapes, &other->shapes, found, work);
+    add_entries(&other->shapes, &state->shapes, found, work);
 }
 
-static void add_banks(const State *state, const State *other, KeyedList *found, Work *work) {
+static void add_slots(const State *state, const State *other, KeyedList *found, Work *work) {
     for (Slot slot = NO_SLOT; state_next_change(state, other, &slot, work);) {
         if (!add_id(found, state_props(state, slot)->id, work)) {
             return;
         }
     }
+}
+
+static bool have_same_ids(const State *a, const State *b) {
+    return a->banks[BANK_MOVERS].slots.entries == b->banks[BANK_MOVERS].slots.entries &&
+           a->banks[BANK_FIXED].slots.entries == b->banks[BANK_FIXED].slots.entries;
+}
+
+static void add_bodies(const State *state, const State *other, KeyedList *found, Work *work) {
+    add_slots(state, other, found, work);
+    if (!have_same_ids(state, other)) {
+        add_slots(other, state, found, work);
+    }
     add_entries(&state->edited, &other->edited, found, work);
+    add_entries(&other->edited, &state->edited, found, work);
 }
 
 typedef void Adder(const State *state, const State *other, KeyedList *found, Work *work);
@@ -54,14 +68,35 @@ static bool list_differences(const View *view, const View *since, Adder *add, Id
     ArenaMark mark = arena_mark(&work->scratch);
     KeyedList found = {0};
     add(view->state, other, &found, work);
-    add(other, view->state, &found, work);
     bool listed = sort_into(&found, list, work);
     arena_rewind(&work->scratch, mark);
     return listed;
 }
 
 bool view_list_bodies(const View *view, const View *since, IdList *list, Work *work) {
-    return list_differences(view, since, add_banks, list, work);
+    return list_differences(view, since, add_bodies, list, work);
+}
+
+bool view_find_shifted(const View *view, const View *since, uint32_t id, Shift *shift) {
+    const State *state = view->state;
+    Slot slot = state_find(state, id);
+    // An edited shape is in no column.
+    if (slot == NO_SLOT || !state_oriented(state, slot)->shape ||
+        !state_differs_only_in_position(state, since->state, slot)) {
+        return false;
+    }
+    const OrientedShape *oriented = state_oriented(state, slot);
+    const BodyProps *props = state_props(state, slot);
+    *shift = (Shift){
+        .from = *state_position(since->state, slot),
+        .to = {.position = *state_position(state, slot),
+               .angle = oriented->angle,
+               .scale = props->scale,
+               .flip_x = oriented->flips & FLIP_X,
+               .flip_y = oriented->flips & FLIP_Y},
+        .layer = (uint8_t)props->layer,
+    };
+    return true;
 }
 
 bool view_list_shapes(const View *view, const View *since, IdList *list, Work *work) {
