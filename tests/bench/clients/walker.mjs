@@ -1,6 +1,6 @@
-// Times capsules that walk over floors, ramps and steps, in "collide" or in "rapier", one move to a
-// call. For each line of its input it plays that many ticks, and answers with their seconds and with
-// how far the walkers have gone in all.
+// Times capsules that walk over floors, ramps and steps: in "rapier", in "collide" with a call for each,
+// or "packed" with one for all. For each line of its input it plays that many ticks, and answers with
+// their seconds and with how far the walkers have gone in all.
 import { createInterface } from "node:readline";
 
 const WALKERS = 20;
@@ -18,9 +18,11 @@ const ground = Array.from({ length: 2 * WALKERS + 4 }, (_, i) => i * SECTION).fl
 const starts = Array.from({ length: WALKERS }, (_, i) => 2 * i * SECTION + 10 + i);
 const HEIGHT = RADIUS + HALF_SPINE + 0.5;
 
-// Each gives a function for each walker, which moves it and returns its x.
+// Each gives a function that moves every walker, and returns the x of each.
 const engines = {
-  async collide() {
+  packed: () => engines.collide(true),
+
+  async collide(packed = false) {
     const { capsule, createSyncWorld, polygon } =
       await import("../../../client-examples/node/dist/index.js");
     const world = await createSyncWorld();
@@ -30,10 +32,10 @@ const engines = {
     });
     const rules = { up: [0, 1], snap: SNAP, stepHeight: STEP, maxSlope: SLOPE, apply: true };
     const shape = capsule([0, -HALF_SPINE], [0, HALF_SPINE], RADIUS);
-    return starts.map((x, i) => {
-      const body = world.put(i + 1, { shape, x, y: HEIGHT });
-      return (pace) => world.move(body, [pace, -FALL], rules).position.x;
-    });
+    const bodies = starts.map((x, i) => world.put(i + 1, { shape, x, y: HEIGHT }));
+    return packed
+      ? (pace) => world.moves(bodies, [pace, -FALL], rules).x
+      : (pace) => bodies.map((body) => world.move(body, [pace, -FALL], rules).position.x);
   },
 
   // In metres of 16 units, which suit its tolerances. Nothing steps its world, though a game would.
@@ -45,7 +47,7 @@ const engines = {
     for (const flat of ground) {
       world.createCollider(rapier.ColliderDesc.convexHull(new Float32Array(flat.map(metres))));
     }
-    const controller = world.createCharacterController(0.01);
+    const controller = world.createCharacterController(0.03); // with less, it climbs no step
     controller.enableAutostep(metres(STEP), metres(1), false);
     controller.enableSnapToGround(metres(SNAP));
     controller.setMaxSlopeClimbAngle(SLOPE);
@@ -63,11 +65,11 @@ const engines = {
       };
     });
     world.step();
-    return walkers;
+    return (pace) => walkers.map((move) => move(pace));
   },
 };
 
-const walkers = await engines[process.argv[2]]();
+const moveAll = await engines[process.argv[2]]();
 const places = [...starts];
 let played = 0;
 let gone = 0;
@@ -75,11 +77,10 @@ for await (const line of createInterface(process.stdin)) {
   const start = performance.now();
   for (let ticks = Number(line); ticks > 0; ticks--) {
     const pace = played++ % (2 * TICKS_A_WAY) < TICKS_A_WAY ? PACE : -PACE;
-    for (let i = 0; i < WALKERS; i++) {
-      const x = walkers[i](pace);
+    moveAll(pace).forEach((x, i) => {
       gone += Math.abs(x - places[i]);
       places[i] = x;
-    }
+    });
   }
   console.log((performance.now() - start) / 1000, Math.round(gone));
 }

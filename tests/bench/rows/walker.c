@@ -8,13 +8,34 @@
 enum {
     WALKERS = 20, // as in the program
     TICKS_A_LAP = 10,
-    CHECKED_LAPS = 20,
+    CHECKED_LAPS = 60, // there and back, which also warms both up
 };
 
 static double walk(void *context) {
     char question[16];
     snprintf(question, sizeof question, "%d", TICKS_A_LAP);
     return program_ask(context, question);
+}
+
+static void measure(const char *name, const char *way, Bound bound) {
+    const char *const script = SOURCE_FOLDER "/tests/bench/clients/walker.mjs";
+    Program ours;
+    Program rapier;
+    program_init(&ours, (const char *[]){"node", script, way, NULL});
+    program_init(&rapier, (const char *[]){"node", script, "rapier", NULL});
+    for (int lap = 0; lap < CHECKED_LAPS; lap++) {
+        walk(&ours);
+        walk(&rapier);
+    }
+    // Rapier slows on slopes, where we keep the pace across.
+    if (ours.check == 0 || fabs((double)rapier.check / (double)ours.check - 1) > 0.25) {
+        die("the walkers went %.0f, and %.0f in Rapier", (double)ours.check, (double)rapier.check);
+    }
+    report_race(name, "as fast as Rapier",
+                (Rival){walk, &rapier, "Rapier", WALKERS * TICKS_A_LAP, 0},
+                (Rival){walk, &ours, "collide", WALKERS * TICKS_A_LAP, 0}, bound, 2);
+    program_fini(&rapier);
+    program_fini(&ours);
 }
 
 void bench_walker(void) {
@@ -26,22 +47,6 @@ void bench_walker(void) {
             return;
         }
     }
-    const char *const script = SOURCE_FOLDER "/tests/bench/clients/walker.mjs";
-    Program ours;
-    Program rapier;
-    program_init(&ours, (const char *[]){"node", script, "collide", NULL});
-    program_init(&rapier, (const char *[]){"node", script, "rapier", NULL});
-    for (int lap = 0; lap < CHECKED_LAPS; lap++) {
-        walk(&ours);
-        walk(&rapier);
-    }
-    // Rapier slows on slopes, where we keep the pace across.
-    if (ours.check == 0 || fabs((double)rapier.check / (double)ours.check - 1) > 0.25) {
-        die("the walkers went %.0f, and %.0f in Rapier", (double)ours.check, (double)rapier.check);
-    }
-    report_race("walker", "as fast as Rapier",
-                (Rival){walk, &rapier, "Rapier", WALKERS * TICKS_A_LAP, 0},
-                (Rival){walk, &ours, "collide", WALKERS * TICKS_A_LAP, 0}, BOUND_AT_LEAST, 2);
-    program_fini(&rapier);
-    program_fini(&ours);
+    measure("walker", "collide", BOUND_AT_LEAST);
+    measure("walker/packed", "packed", BOUND_NONE);
 }
