@@ -69,15 +69,3 @@ void batch_pick_upload(SyncBatch *batch, bool whole);
 
 // For a Step that was added with a time.
 void batch_set_step_time(SyncBatch *batch, size_t index, double time);
-
-// Tells the mirror how a command ended. `result` is NULL if it failed or was never answered.
-void batch_conclude(const SyncBatch *batch, size_t index, const CollideResult *result,
-                    Mirror *mirror);
-
-// For a command that may have run unanswered. Has the next upload undo its moves or its edit.
-void batch_undo(const SyncBatch *batch, size_t index, Mirror *mirror);
-
-// For an upload that failed, before batch_conclude. If sending it again would only repeat the
-// error, takes back what is at fault. Returns the id of that, or 0.
-uint32_t batch_refuse(SyncBatch *batch, size_t index, const Collide__V1__Error *error,
-                      Mirror *mirror);

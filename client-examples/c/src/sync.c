@@ -4,6 +4,7 @@
 #include "failure.h"
 #include "message.h"
 #include "options.h"
+#include "outcome.h"
 #include "world_internal.h"
 
 CollideWorld *collide_world_new(const CollideOptions *options) {
@@ -42,9 +43,9 @@ static CollideStatus finish(CollideWorld *world, CollideError *error) {
     for (; world->concluded < batch_count(batch); world->concluded++) {
         if (world->outcome.code == COLLIDE_LOST && world->concluded < world->sent_end) {
             world->lease.is_blind |= batch_command(batch, world->concluded)->is_blind;
-            batch_undo(batch, world->concluded, &world->mirror);
+            outcome_undo(batch, world->concluded, &world->mirror);
         }
-        batch_conclude(batch, world->concluded, NULL, &world->mirror);
+        outcome_conclude(batch, world->concluded, NULL, &world->mirror);
     }
     world->in_progress = false;
     if (world->outcome.code == COLLIDE_OK) {
@@ -75,7 +76,7 @@ static void take_failure(CollideWorld *world, size_t index, const CollideResult 
     } else if (command_is_query(command->kind)) {
         return; // it fails alone
     } else if (command->ticket == 0 && result->result_case == COLLIDE__V1__RESULT__RESULT_ERROR) {
-        error->id = batch_refuse(&world->sent, index, result->error, &world->mirror);
+        error->id = outcome_refuse(&world->sent, index, result->error, &world->mirror);
     } else {
         error->id = command->edit.body;
     }
@@ -110,7 +111,7 @@ static void take_result(CollideWorld *world, const CollideResult *result) {
     } else {
         take_failure(world, index, result, &error);
     }
-    batch_conclude(&world->sent, index, succeeded ? result : NULL, &world->mirror);
+    outcome_conclude(&world->sent, index, succeeded ? result : NULL, &world->mirror);
     if (command->ticket != 0) {
         (void)vector_append(&world->answers, &result, sizeof(CollideResult *)); // it was reserved
     }

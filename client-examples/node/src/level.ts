@@ -1,7 +1,8 @@
 // What a mirror knows of the level that its world was copied from: only what the game has changed,
 // which is all that must be done again to a new copy.
-import type { Body } from "./body.js";
+import { type Body, type BodyFields, PLACEMENT, Stale } from "./body.js";
 import { addInRuns, drain, type Sink } from "./change.js";
+import { CollideError } from "./error.js";
 
 /** Which of the ids of bodies, or of shapes, that the game has put or removed are the level's. */
 export class Origins {
@@ -58,4 +59,26 @@ export class Level {
   readonly shapes = new Origins("getShapes");
   /** Those of its bodies that the game has placed, changed, moved or edited. */
   readonly originals = new Map<number, Body>();
+}
+
+/** The bits of `Stale` for those values of a pose that are given. A level's body cannot take them all alone. */
+export function placementIn({ unknown }: Body, { x, y, angle, flipX, flipY, scale }: BodyFields): number {
+  const given = (bit: number, ...values: unknown[]) => (values.includes(undefined) ? 0 : bit);
+  const bits =
+    given(Stale.POSITION, x, y) |
+    given(Stale.ANGLE, angle) |
+    given(Stale.FLIP_X, flipX) |
+    given(Stale.POSE, flipY, scale);
+  const missing = unknown & PLACEMENT & ~bits;
+  if (missing & Stale.POSITION && (x ?? y) !== undefined) {
+    throw new CollideError("INVALID", "a copied body takes x and y together", "pose");
+  }
+  if (missing && (flipY ?? scale) !== undefined) {
+    throw new CollideError(
+      "INVALID",
+      "a copied body takes scale and flipY only in a whole pose",
+      "pose",
+    );
+  }
+  return bits;
 }

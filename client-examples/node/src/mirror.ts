@@ -3,17 +3,15 @@
 // What is here is the truth. A change that the server did not take, for whatever reason, is stale
 // again, and goes out before the next query: no query is answered in a world that lacks it.
 // One that the server refuses is first taken back, so that it fails only the calls made with it.
-import { Body, type BodyFields, EVERYTHING, PLACEMENT, Stale, type Traits } from "./body.js";
-import { addInRuns, type Change, drain, type Effect, type Sink } from "./change.js";
+import { Body, type BodyFields, EVERYTHING, Stale, type Traits } from "./body.js";
+import { addInRuns, type Change, drain, type Sink } from "./change.js";
 import { check } from "./codec.js";
-import { type Base, Edits } from "./edits.js";
+import type { Base } from "./edits.js";
 import { isEqual } from "./equal.js";
 import { CollideError } from "./error.js";
 import type * as input from "./generated/input.js";
-import type * as output from "./generated/output.js";
-import { Level } from "./level.js";
-import { moversOf, reachedBy } from "./moves.js";
-import { PoseGroups, setPoses } from "./poses.js";
+import { Level, placementIn } from "./level.js";
+import { groupByStale, setPoses, StaleBodies } from "./poses.js";
 
 const WHOLE = Stale.FIELDS | Stale.POSE | Stale.GEOMETRY;
 
@@ -39,12 +37,12 @@ export class Mirror {
 
   readonly #stale = {
     whole: new Set<"clear" | "settings" | "matrix" | "layers">(),
-    bodies: [] as Body[],
+    bodies: new StaleBodies(),
     removedBodies: new Set<number>(),
     shapes: new Set<number>(),
   };
 
-  readonly #owner = (changed: Body) => this.#stale.bodies.push(changed);
+  readonly #owner = (changed: Body) => this.#stale.bodies.add(changed);
 
   constructor(startsAsCopy: boolean) {
     this.#level = startsAsCopy ? new Level() : undefined;
@@ -147,78 +145,19 @@ export class Mirror {
     body.update(fields).learn(learnt | Stale.FIELDS);
   }
 
-  /** For a checked command of the game's that is about to be queued. */
-  effectOf(command: input.Command): Effect | undefined {
-    const movers = moversOf(command);
-    if (movers) {
-      return this.#movesEffect(movers);
-    }
-    return command.editMask && this.#editEffect(command.editMask);
-  }
-
   /** A level's body may not even exist, so it is kept only for what is known of it. */
-  #endMove(body: Body | undefined, placings: number, reached?: output.Vec2): void {
-    body?.endMove(placings, reached);
-    if (body?.isIdle && body.alive) {
+  release(body: Body): void {
+    if (body.isIdle && body.alive) {
       this.#forget(body.id);
     }
   }
 
-  #movesEffect(ids: readonly number[]): Effect {
-    const bodies = ids.map((id) => this.find(id));
-    const placings = bodies.map((body) => body?.beginMove());
-    const isBlind = bodies.some((body) => (body ? body.unknown & Stale.POSITION : this.follows));
-    const end = (result?: output.Result) =>
-      bodies.forEach((body, i) =>
-        this.#endMove(body, placings[i]!, result && reachedBy(result, i)),
-      );
-    return {
-      taken: end,
-      undo() {
-        bodies.forEach((body) => body?.alive && body.markDirty(Stale.POSITION));
-        return !isBlind;
-      },
-      notTaken: end,
-    };
+  hasShape(id: number): boolean {
+    return this.#shapes.has(id);
   }
 
-  #editEffect({ body: id = 0, part = 0 }: input.EditMask): Effect {
-    const body = this.find(id);
-    if (!body) {
-      const { follows } = this;
-      return { undo: () => !follows };
-    }
-    const isBlind = this.#hasForeignShape(body);
-    const edits = (body.edits ??= new Edits());
-    const placings = body.beginMove(); // only so that it is not idle
-    return {
-      taken: ({ edited }) => {
-        if (edited!.cells > 0 && body.accepted) {
-          edits.add(part, edited!.tiles);
-          edits.base ??= this.#baseOf(body.accepted);
-          body.accepted = { ...body.accepted, edits };
-        }
-        this.#endMove(body, placings);
-      },
-      undo() {
-        if (body.alive && body.edits === edits && !isBlind) {
-          body.markDirty(Stale.FIELDS | Stale.GEOMETRY);
-        }
-        return !isBlind;
-      },
-      notTaken: () => this.#endMove(body, placings),
-    };
-  }
-
-  /** Whether the cells that its edits start from are not held here. */
-  #hasForeignShape({ shape, edits, unknown }: Body): boolean {
-    const isShared = typeof shape === "number";
-    const isForeign = isShared && (edits?.base !== undefined || !this.#shapes.has(shape));
-    return isForeign || (unknown & Stale.GEOMETRY) !== 0;
-  }
-
-  /** By what the server has taken so far. */
-  #baseOf({ fields, unknown }: Traits): Base {
+  /** What a body's first edit starts from, by what the server has taken so far. */
+  baseOf({ fields, unknown }: Traits): Base {
     const order = this.#firstEdits++;
     const shared = this.#accepted.shapes.get(fields.shape ?? 0);
     if (fields.parts || (shared && unknown === 0)) {
@@ -396,7 +335,7 @@ export class Mirror {
    */
   #replayOnLevel(sink: Sink): void {
     const baseOf = (body: Body) => body.edits?.base;
-    const bodies = this.#stale.bodies.filter(
+    const bodies = this.#stale.bodies.all.filter(
       (body) => body.stale & Stale.GEOMETRY && body.alive && baseOf(body)?.shapes,
     );
     for (const body of new Set(bodies.sort((a, b) => baseOf(a)!.order - baseOf(b)!.order))) {
@@ -469,29 +408,23 @@ export class Mirror {
   }
 
   /** Adds all that the server may refuse, and returns the rest. */
-  #takeBodies(sink: Sink): PoseGroups | undefined {
-    const bodies = this.#stale.bodies;
-    if (bodies.length === 0) {
+  #takeBodies(sink: Sink): Map<number, Body[]> | undefined {
+    if (this.#stale.bodies.isEmpty) {
       return;
     }
-    this.#stale.bodies = [];
-    const posed = new PoseGroups();
+    const bodies = this.#stale.bodies.take();
     const reshaped: Body[] = [];
     for (const body of bodies) {
-      if (body.stale & WHOLE && body.alive) {
+      if (body.stale & WHOLE) {
         this.#takePut(body, sink);
       }
-      const stale = body.alive ? body.stale & ~body.unknown : 0;
-      body.stale = 0;
-      if (stale & Stale.SHAPE) {
+      if (body.stale & Stale.SHAPE) {
         reshaped.push(body);
       }
-      if (stale & ~Stale.SHAPE) {
-        posed.add(body, stale & ~Stale.SHAPE);
-      }
+      body.stale &= ~(body.unknown | Stale.SHAPE);
     }
     addInRuns(sink, reshaped, (run) => this.#shapesChange(run));
-    return posed;
+    return groupByStale(bodies);
   }
 
   /** A command for each body, so that a refusal names it. What a put cannot carry stays stale. */
@@ -552,28 +485,6 @@ export class Mirror {
       notTaken: () => bodies.forEach((body) => body.alive && body.markDirty(Stale.SHAPE)),
     };
   }
-}
-
-/** The bits of `Stale` for those values of a pose that are given. */
-function placementIn({ unknown }: Body, { x, y, angle, flipX, flipY, scale }: BodyFields): number {
-  const given = (bit: number, ...values: unknown[]) => (values.includes(undefined) ? 0 : bit);
-  const bits =
-    given(Stale.POSITION, x, y) |
-    given(Stale.ANGLE, angle) |
-    given(Stale.FLIP_X, flipX) |
-    given(Stale.POSE, flipY, scale);
-  const missing = unknown & PLACEMENT & ~bits;
-  if (missing & Stale.POSITION && (x ?? y) !== undefined) {
-    throw new CollideError("INVALID", "a copied body takes x and y together", "pose");
-  }
-  if (missing && (flipY ?? scale) !== undefined) {
-    throw new CollideError(
-      "INVALID",
-      "a copied body takes scale and flipY only in a whole pose",
-      "pose",
-    );
-  }
-  return bits;
 }
 
 function checkId(id: unknown): number {

@@ -1,6 +1,7 @@
 // A world's commands that have yet to be answered, each behind the changes that were made before it.
 import type { Change, Effect, Sink } from "./change.js";
 import { check, encodeChecked } from "./codec.js";
+import { effectOf } from "./effects.js";
 import { CollideError, type ErrorCode } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
@@ -134,10 +135,12 @@ export class Outbox implements Needs {
     if (command.editMask) {
       command.editMask.tiles = true;
     }
-    const effect = waiter.failsTheRest ? undefined : this.#mirror.effectOf(command);
+    const effect = waiter.failsTheRest ? undefined : effectOf(this.#mirror, command);
     const isCounted = command.step && !waiter.failsTheRest && !this.#mirror.follows;
-    const encoded = isCounted ? this.#count(command.step!) : { bytes: encodeChecked(command) };
-    this.#queue.push({ command, effect, waiter, ...encoded });
+    const { bytes, time } = isCounted
+      ? this.#count(command.step!)
+      : { bytes: encodeChecked(command) };
+    this.#queue.push({ command, bytes, effect, waiter, time });
   }
 
   /** No change matters any more, so none can be refused ahead of it. */

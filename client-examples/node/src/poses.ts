@@ -11,19 +11,51 @@ const columnsOf = (count: number) => ({
 
 let columns = columnsOf(0);
 
-/** Bodies, by what is stale about them. */
-export class PoseGroups extends Map<number, Body[]> {
-  // Most bodies are like the one before.
-  #lastStale = 0;
-  #lastGroup: Body[] = [];
+/** The bodies that have changed. It begins as long as it last was, since growing is slow. */
+export class StaleBodies {
+  #bodies: Body[] = [];
+  #count = 0;
 
-  add(body: Body, stale: number): void {
-    if (stale !== this.#lastStale) {
-      this.#lastStale = stale;
-      this.set(stale, (this.#lastGroup = this.get(stale) ?? []));
-    }
-    this.#lastGroup.push(body);
+  get all(): Body[] {
+    this.#bodies.length = this.#count;
+    return this.#bodies;
   }
+
+  get isEmpty(): boolean {
+    return this.#count === 0;
+  }
+
+  add(body: Body): void {
+    this.#bodies[this.#count++] = body;
+  }
+
+  take(): Body[] {
+    const taken = this.all;
+    this.#bodies = new Array(this.#count);
+    this.#count = 0;
+    return taken;
+  }
+}
+
+/** Groups bodies by what is stale about them, and clears that. */
+export function groupByStale(bodies: Body[]): Map<number, Body[]> {
+  const { stale } = bodies[0]!;
+  let alike = 0;
+  // In most ticks, all have only moved.
+  while (alike < bodies.length && bodies[alike]!.stale === stale) {
+    bodies[alike++]!.stale = 0;
+  }
+  const others = bodies.splice(alike);
+  const groups = new Map([[stale, bodies]]);
+  for (const body of others) {
+    const group = groups.get(body.stale) ?? [];
+    if (group.push(body) === 1) {
+      groups.set(body.stale, group);
+    }
+    body.stale = 0;
+  }
+  groups.delete(0);
+  return groups;
 }
 
 /** It must be encoded before the next call, which uses its arrays again. */

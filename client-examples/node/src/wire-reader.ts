@@ -134,25 +134,32 @@ export class Reader {
     return (form === "result" && field.enum?.names[number]) || number;
   }
 
-  #packed(field: Field, form: Form, items: unknown[]): void {
-    const outer = this.#enter();
-    // Thousands of these come each tick, so they get loops of their own.
-    const [view, end] = [this.#view, this.#end];
-    let at = this.#position;
-    if (field.type === "double") {
-      for (; at + 8 <= end; at += 8) {
-        items.push(view.getFloat64(at, true));
-      }
-    } else if (field.type === "fixed32") {
-      for (; at + 4 <= end; at += 4) {
-        items.push(view.getUint32(at, true));
-      }
+  /** Thousands of these come each tick, so they get loops of their own. */
+  #column(width: 4 | 8): number[] {
+    const view = this.#view;
+    const length = this.varint();
+    const start = this.#take(length);
+    if (length % width !== 0) {
+      throw new RangeError(`the list at byte ${start} is cut short`);
     }
-    this.#position = at;
+    const items = new Array<number>(length / width);
+    for (let i = 0, at = start; i < items.length; i++, at += width) {
+      items[i] = width === 8 ? view.getFloat64(at, true) : view.getUint32(at, true);
+    }
+    return items;
+  }
+
+  #packed(field: Field, form: Form): unknown[] {
+    if (field.type === "double" || field.type === "fixed32") {
+      return this.#column(field.type === "double" ? 8 : 4);
+    }
+    const outer = this.#enter();
+    const items = [];
     while (this.#position < this.#end) {
       items.push(this.#value(field, form));
     }
     this.#end = outer;
+    return items;
   }
 
   message(type: Message, form: Form, message = form === "result" ? blank(type) : {}): Fields {
@@ -170,7 +177,9 @@ export class Reader {
       } else if (wireType === wireTypeOf(field)) {
         ((message[field.name] ??= []) as unknown[]).push(this.#value(field, form));
       } else if (wireType === WireType.LENGTH && field.repeated) {
-        this.#packed(field, form, (message[field.name] ??= []) as unknown[]);
+        const earlier = message[field.name] as unknown[] | undefined;
+        const items = this.#packed(field, form);
+        message[field.name] = earlier?.length ? earlier.concat(items) : items;
       } else {
         throw new RangeError(`${type.name}.${field.name} has the wrong wire type`);
       }

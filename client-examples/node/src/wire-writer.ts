@@ -38,6 +38,12 @@ class Writer {
     return written;
   }
 
+  giveBack(last: Uint8Array): void {
+    if (last.buffer === this.#slab.buffer && last.byteOffset + last.length === this.#end) {
+      this.#start = this.#end = last.byteOffset;
+    }
+  }
+
   #moveTo(capacity: number): void {
     const begun = this.#slab.subarray(this.#start, this.#end);
     this.#slab = new Uint8Array(capacity);
@@ -177,4 +183,9 @@ export function encode(type: Message, message: object): Uint8Array {
 export function frame(parts: readonly Uint8Array[]): Uint8Array {
   writer.span(parts);
   return writer.collect();
+}
+
+/** Lets the room of the newest result be used again. */
+export function giveBack(bytes: Uint8Array): void {
+  writer.giveBack(bytes);
 }

@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 import WebSocket from "ws";
 
 import type { Listener, Transport, TransportOptions } from "../transport.js";
-import { frame } from "../wire-writer.js";
+import { frame, giveBack } from "../wire-writer.js";
 import type { Path, Platform } from "./platform.js";
 
 const KEEP_ALIVE_MS = 30_000;
@@ -60,7 +60,15 @@ function overStream(target: net.NetConnectOpts, listener: Listener): Transport {
   socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS);
   socket.on("error", listener.closed);
   socket.on("close", () => listener.closed());
-  return { send: (parts) => socket.write(frame(parts)), close: () => socket.destroy() };
+  function send(parts: readonly Uint8Array[]): void {
+    const message = frame(parts);
+    socket.write(message);
+    // Mostly the system has taken it already.
+    if (socket.writableLength === 0) {
+      giveBack(message);
+    }
+  }
+  return { send, close: () => socket.destroy() };
 }
 
 function overWebSocket(url: string, { ca }: TransportOptions, listener: Listener): Transport {
