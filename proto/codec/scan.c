@@ -28,21 +28,6 @@ static const ProtobufCFieldDescriptor *find_field(const ProtobufCMessageDescript
     return protobuf_c_message_descriptor_get_field(descriptor, number);
 }
 
-static ProtobufCWireType wire_type_of(const ProtobufCFieldDescriptor *field) {
-    switch (field->type) {
-    case PROTOBUF_C_TYPE_DOUBLE:
-        return PROTOBUF_C_WIRE_TYPE_64BIT;
-    case PROTOBUF_C_TYPE_FIXED32:
-        return PROTOBUF_C_WIRE_TYPE_32BIT;
-    case PROTOBUF_C_TYPE_STRING:
-    case PROTOBUF_C_TYPE_BYTES:
-    case PROTOBUF_C_TYPE_MESSAGE:
-        return PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
-    default:
-        return PROTOBUF_C_WIRE_TYPE_VARINT;
-    }
-}
-
 static bool check_varint(const ProtobufCFieldDescriptor *field, uint64_t value, CodecError *error) {
     // Cut to 32 bits, as protobuf would have it, an id would name another body.
     if (field->type == PROTOBUF_C_TYPE_UINT32 && value > UINT32_MAX) {
@@ -68,7 +53,7 @@ static bool check_text(Wire text, CodecError *error) {
 
 static bool scan_packed(const ProtobufCFieldDescriptor *field, Wire values, bool strict,
                         CodecError *error) {
-    if (wire_type_of(field) != PROTOBUF_C_WIRE_TYPE_VARINT) {
+    if (field_wire_type(field) != PROTOBUF_C_WIRE_TYPE_VARINT) {
         return wire_size(values) % field_value_size(field) == 0 || refuse_malformed(error);
     }
     while (values.next != values.end) {
@@ -86,13 +71,13 @@ static bool scan_packed(const ProtobufCFieldDescriptor *field, Wire values, bool
 static bool scan_value(const ProtobufCFieldDescriptor *field, const WireRecord *record,
                        int strict_levels, CodecError *error) {
     bool strict = strict_levels > 0;
-    if (record->type != wire_type_of(field)) {
+    if (record->type != field_wire_type(field)) {
         if (field_is_repeated(field) && record->type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED) {
             return scan_packed(field, record->payload, strict, error);
         }
         return !strict ||
                codec_error_set(error, INVALID, "sent with wire type %d, but the field has %d",
-                               (int)record->type, (int)wire_type_of(field));
+                               (int)record->type, (int)field_wire_type(field));
     }
     if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
         return scan_message(field->descriptor, record->payload, strict_levels - 1, error);
@@ -123,7 +108,8 @@ static bool check_alone(const ProtobufCMessageDescriptor *descriptor,
 
 // `upto` is the message as far as the end of the record at fault.
 static bool blame_field(const ProtobufCFieldDescriptor *field, Wire upto, CodecError *error) {
-    if (!field_is_repeated(field) || wire_type_of(field) != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED) {
+    if (!field_is_repeated(field) ||
+        field_wire_type(field) != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED) {
         return codec_error_within(error, "%s", field->name);
     }
     size_t count = 0;

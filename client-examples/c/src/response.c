@@ -11,21 +11,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
 static void *decode_message(const ProtobufCMessageDescriptor *descriptor, Wire wire,
                             ScratchSlab *slab);
 
-static ProtobufCWireType wire_type_of(const ProtobufCFieldDescriptor *field) {
-    switch (field->type) {
-    case PROTOBUF_C_TYPE_DOUBLE:
-        return PROTOBUF_C_WIRE_TYPE_64BIT;
-    case PROTOBUF_C_TYPE_FIXED32:
-        return PROTOBUF_C_WIRE_TYPE_32BIT;
-    case PROTOBUF_C_TYPE_STRING:
-    case PROTOBUF_C_TYPE_BYTES:
-    case PROTOBUF_C_TYPE_MESSAGE:
-        return PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
-    default:
-        return PROTOBUF_C_WIRE_TYPE_VARINT;
-    }
-}
-
 // With a NUL after it.
 static void *copy_of(Wire bytes, ScratchSlab *slab) {
     char *copy = slab_take(slab, wire_size(bytes) + 1);
@@ -84,7 +69,7 @@ static char *extend_list(ProtobufCMessage *message, const ProtobufCFieldDescript
 
 static bool decode_packed(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
                           Wire values, ScratchSlab *slab) {
-    if (wire_type_of(field) != PROTOBUF_C_WIRE_TYPE_VARINT) {
+    if (field_wire_type(field) != PROTOBUF_C_WIRE_TYPE_VARINT) {
         size_t size = field_value_size(field);
         char *slots = extend_list(message, field, wire_size(values) / size, slab);
         return slots && wire_size(values) % size == 0 &&
@@ -103,7 +88,7 @@ static bool decode_packed(ProtobufCMessage *message, const ProtobufCFieldDescrip
 
 static bool decode_field(ProtobufCMessage *message, const ProtobufCFieldDescriptor *field,
                          const WireRecord *record, ScratchSlab *slab) {
-    if (record->type != wire_type_of(field)) {
+    if (record->type != field_wire_type(field)) {
         return field_is_repeated(field) && record->type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED &&
                decode_packed(message, field, record->payload, slab);
     }

@@ -62,7 +62,10 @@ export class Level {
 }
 
 /** The bits of `Stale` for those values of a pose that are given. A level's body cannot take them all alone. */
-export function placementIn({ unknown }: Body, { x, y, angle, flipX, flipY, scale }: BodyFields): number {
+export function placementIn(
+  { unknown }: Body,
+  { x, y, angle, flipX, flipY, scale }: BodyFields,
+): number {
   const given = (bit: number, ...values: unknown[]) => (values.includes(undefined) ? 0 : bit);
   const bits =
     given(Stale.POSITION, x, y) |

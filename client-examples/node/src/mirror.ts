@@ -156,7 +156,7 @@ export class Mirror {
     return this.#shapes.has(id);
   }
 
-  /** What a body's first edit starts from, by what the server has taken so far. */
+  /** @internal What a body's first edit starts from, by what the server has taken so far. */
   baseOf({ fields, unknown }: Traits): Base {
     const order = this.#firstEdits++;
     const shared = this.#accepted.shapes.get(fields.shape ?? 0);
