@@ -237,6 +237,28 @@ def test_inspect_serves_the_page_the_summary_and_the_shots(inspected):
             inspected(f"v1/recording/{path}")
 
 
+def test_a_long_list_of_shots_comes_in_pages_and_only_with_a_token(tmp_path):
+    with wire.Server("--record", tmp_path) as server, server.session() as game:
+        game.run({"open": {"world": "w"}})
+        game.socket.sendall(
+            wire.frame(wire.request({"check_shot": {}}).SerializeToString() * 10003)
+        )
+        game.receive_bytes()
+    (tmp_path / "token").write_text("a-token-for-the-recording")
+    flags = ["--inspect", *files(tmp_path), "--read-token-file", tmp_path / "token"]
+    with wire.Server(*flags, http=True) as server:
+
+        def page(first, token="a-token-for-the-recording"):
+            url = f"http://{server.http}/v1/recording/shots?first={first}"
+            asked = urllib.request.Request(url, headers={"Authorization": f"Bearer {token}"})
+            found = json.load(urllib.request.urlopen(asked))
+            return len(found["shots"]), found["next"]
+
+        assert [page(1), page(10001)] == [(10000, 10001), (3, 0)]
+        with pytest.raises(urllib.error.HTTPError, match="40[13]"):
+            page(1, token="another")
+
+
 def test_inspect_serves_a_shot_as_a_scene_that_ends_with_it(inspected, session):
     session.socket.sendall(wire.frame(inspected("v1/recording/scene?shot=605")))
     shot = session.receive().results[-1].shot
