@@ -34,6 +34,11 @@ typedef Collide__V1__Recording__Loss Loss;
 // Of one block's Entries, decompressed.
 #define MAX_ENTRIES_BYTES GIB
 
+// Whether its block needs none of those before it.
+static inline bool head_builds_world(const RecordHead *head) {
+    return head->kind == BLOCK(START) || head->kind == BLOCK(KEY);
+}
+
 // Appends the Head, with its prefix.
 MUST_USE bool format_append_head(Buffer *out, const RecordHead *head, Error *error);
 

@@ -114,10 +114,6 @@ static bool apply(RecordPlayer *player, const EntryView *entry) {
     return run_changes(player);
 }
 
-static bool is_whole(const RecordHead *head) {
-    return head->kind == BLOCK(START) || head->kind == BLOCK(KEY);
-}
-
 void player_seek(RecordPlayer *player, uint32_t index, double time) {
     const IndexedBlock *blocks = player->reader->blocks.items;
     while (index > 0 && blocks[index].head->kind != BLOCK(START) &&
@@ -161,7 +157,7 @@ static bool enter_next_block(RecordPlayer *player) {
         return work_ok(player->reader->work);
     }
     player->has_all_history |= player->first_time <= head->oldest_time;
-    return !is_whole(head) || start_afresh(player);
+    return !head_builds_world(head) || start_afresh(player);
 }
 
 bool player_next(RecordPlayer *player, EntryView *entry) {

@@ -52,7 +52,6 @@ static void note_gap(const IndexedBlock *block, const Coverage *covered, double 
         is_damage || gap.frames > 0 || gap.shots > 0 ? result_alloc(work, 1, sizeof *kept) : NULL;
     if (kept && LIST_ADD(gaps, work, kept)) {
         gap.from = time;
-        gap.to = head->kind == BLOCK(START) ? head->last_time : head->first_time;
         gap.cause = is_damage ? print(work, "the file is damaged from byte %" PRIu64 " to %" PRIu64,
                                       covered->offset, block->start)
                               : protocol_text(loss_cause(head->loss));
@@ -100,12 +99,21 @@ bool summary_of_heads(RecordReader *reader, RecordSummary *summary) {
     *summary = (RecordSummary)RECORDING_PB(SUMMARY);
     Coverage covered = {0};
     GapList gaps = {0};
+    double last_time = 0;
+    uint32_t closed = 0; // nothing can be played in the later gaps, so far
     for (uint32_t i = 0; i < reader->blocks.count && work_poll(work, 1); i++) {
         const IndexedBlock *block = &reader->blocks.items[i];
         if (!block->is_damaged) {
             note_gap(block, &covered, summary->last_time, &gaps, work);
             note_block(block, &covered, summary, work);
+            last_time = block->head->last_time;
+            for (; closed < gaps.count && head_builds_world(block->head); closed++) {
+                gaps.items[closed]->to = last_time;
+            }
         }
+    }
+    for (; closed < gaps.count; closed++) {
+        gaps.items[closed]->to = last_time;
     }
     summary->gaps = gaps.items;
     summary->n_gaps = gaps.count;

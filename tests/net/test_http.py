@@ -353,9 +353,10 @@ def test_the_inspector_and_all_that_it_names_are_served(server):
     assert paths and all(curl(server, f"/{path}").status == 200 for path in paths)
 
 
-def test_the_manual_lists_every_metric(server):
-    post(server, "/v1/run", DESCRIBE)
-    served = set(re.findall(r"^# TYPE (\S+)", curl(server, "/metrics").body.decode(), re.M))
+def test_the_manual_lists_every_metric(tmp_path):
+    with wire.Server("--record", tmp_path, http=True) as server:
+        post(server, "/v1/run", DESCRIBE)
+        served = set(re.findall(r"^# TYPE (\S+)", curl(server, "/metrics").body.decode(), re.M))
     manual = (wire.ROOT / "docs/http.md").read_text()
     assert served == set(re.findall(r"`((?:collide|process)_\w+)", manual))
 

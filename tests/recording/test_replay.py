@@ -155,6 +155,8 @@ def test_what_follows_damage_is_listed_and_from_the_next_whole_frame_judged(
     assert numbers(hurt, "--shots") == [n for n in range(1, 901) if n not in lost]
     [gap] = report(hurt)[0]["gaps"]
     assert (gap["frames"], gap["shots"]) == (block.head.frames, block.head.shots)
+    assert gap["from"] <= block.head.first_time
+    assert gap["to"] == key.first_time
     # Each shot looks three frames back.
     resumed = key.shots_before + 4
     [verified] = report(hurt, "--verify")
