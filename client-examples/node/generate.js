@@ -13,6 +13,9 @@ const ALWAYS_PRESENT = ["Vec2", "Feature", "Contact", "WorldInfo"];
 const SCALARS = { string: "string", bool: "boolean", bytes: "Uint8Array" };
 
 /** @type {Record<string, string>} */
+const ZEROS = { string: '""', bool: "false", bytes: "new Uint8Array()" };
+
+/** @type {Record<string, string>} */
 const SHORTHANDS = { Vec2: "Vec2 | readonly [number, number]", Moment: "Moment | number" };
 
 /**
@@ -92,6 +95,30 @@ function declaration(type, member) {
   return `${doc(type)}export interface ${type.name} {\n${members.join("")}}`;
 }
 
+/**
+ * The source of a result whose every field was left out. A literal is by far the quickest way to
+ * make an object.
+ * @param {protobuf.Type} type
+ * @returns {string}
+ */
+function blankOf(type) {
+  const members = type.fieldsArray.flatMap((field) => {
+    const held = field.resolvedType;
+    if (field.repeated) {
+      return `${field.name}: []`;
+    }
+    if (field.partOf || (held instanceof protobuf.Type && !ALWAYS_PRESENT.includes(held.name))) {
+      return [];
+    }
+    if (held) {
+      const zero = held instanceof protobuf.Type ? blankOf(held) : `"${enumOf(held).names[0]}"`;
+      return `${field.name}: ${zero}`;
+    }
+    return `${field.name}: ${ZEROS[field.type] ?? 0}`;
+  });
+  return `{ ${members.join(", ")} }`;
+}
+
 const { root } = protobuf.parse(readFileSync(PROTO, "utf8"), { alternateCommentMode: true });
 root.resolveAll();
 
@@ -118,9 +145,13 @@ for (const type of reachable(root.lookupType("Response"), reachable(root.lookupT
     messages[type.name] = type.fieldsArray.map(rowOf);
   }
 }
+// A scene within a result has only what was written.
+const blanks = [...reachable(root.lookupType("Response"), new Set([root.lookupType("Request")]))]
+  .filter((type) => type instanceof protobuf.Type)
+  .map((type) => `  ${type.name}: () => (${blankOf(type)}),\n`);
 writeFileSync(
   new URL("schema.ts", OUT),
-  `export const ALWAYS_PRESENT = ${JSON.stringify(ALWAYS_PRESENT)};
+  `export const BLANKS: Record<string, () => Record<string, unknown>> = {\n${blanks.join("")}};
 export const MESSAGES: Record<string, [string, number, string, string?][]> = ${JSON.stringify(messages)};
 export const ENUMS: Record<string, { prefix: string; names: string[] }> = ${JSON.stringify(enums)};
 `,

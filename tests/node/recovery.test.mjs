@@ -15,13 +15,13 @@ const twice = (call) =>
   call().catch((error) => (error.code === "DISCONNECTED" ? call() : Promise.reject(error)));
 
 test("a blocked event loop is not taken for a silent server", async (t) => {
-  const world = await open(t, (await startServer(t)).address, { timeout: 1000 });
+  const world = await open(t, (await startServer(t)).address, { timeout: 3000 });
   world.put(1, { shape: circle(1) });
   // Neither the request nor its reply fits in the socket, so each takes many turns of the loop.
   const zeros = new Float64Array(30_000);
   const asked = world.raycasts({ startX: zeros, startY: zeros, endX: zeros, endY: zeros });
   await null; // it is on its way
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1200);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3200);
   assert.equal((await asked).body.at(-1), 1);
 });
 

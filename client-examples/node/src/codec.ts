@@ -23,15 +23,11 @@ class Fault extends Error {
   path = "";
 }
 
-function within<T>(name: string | number, convert: () => T): T {
-  try {
-    return convert();
-  } catch (error) {
-    if (error instanceof Fault) {
-      error.path = (typeof name === "number" ? `[${name}]` : `.${snakeCase(name)}`) + error.path;
-    }
-    throw error;
+function passOn(error: unknown, name: string | number): never {
+  if (error instanceof Fault) {
+    error.path = (typeof name === "number" ? `[${name}]` : `.${snakeCase(name)}`) + error.path;
   }
+  throw error;
 }
 
 function expected(what: string, value: unknown): never {
@@ -49,6 +45,9 @@ function checkEnum({ prefix, names }: Enum, value: unknown): number {
 }
 
 function checkValue(field: Field, value: unknown, readBytes?: BytesReader): unknown {
+  if (field.type === "double" && isReal(value)) {
+    return value;
+  }
   if (field.message) {
     return checkMessage(field.message, value, readBytes);
   }
@@ -90,7 +89,11 @@ function checkList(field: Field, list: unknown, readBytes?: BytesReader): unknow
   const items = Array.from(list as unknown[]);
   for (let i = 0; i < items.length; i++) {
     if (!isNumeric || !isPlain(items[i])) {
-      items[i] = within(i, () => checkValue(field, items[i], readBytes));
+      try {
+        items[i] = checkValue(field, items[i], readBytes);
+      } catch (error) {
+        passOn(error, i);
+      }
     }
   }
   return items;
@@ -110,6 +113,21 @@ function expandShorthand(type: Message, value: unknown): unknown {
   return value;
 }
 
+/** The field that a key names, if `message` has room for it. */
+function fieldFor(type: Message, key: string, message: Fields): Field {
+  const field = type.fields.get(key) ?? type.fields.get(camelCase(key));
+  if (!field) {
+    throw new Fault(`a ${type.name} has only ${[...type.fields.keys()].join(", ")}`);
+  }
+  // Without a oneof, only the other spelling of its name can be there already.
+  const rivals = field.oneof ?? (message[field.name] === undefined ? undefined : [field.name]);
+  const rival = rivals && Object.keys(message).find((name) => rivals.includes(name));
+  if (rival) {
+    throw new Fault(`cannot be given together with ${rival}`);
+  }
+  return field;
+}
+
 function checkMessage(type: Message, given: unknown, readBytes?: BytesReader): Fields {
   const value = expandShorthand(type, given);
   if (typeof value !== "object" || value === null || Array.isArray(value)) {
@@ -119,21 +137,17 @@ function checkMessage(type: Message, given: unknown, readBytes?: BytesReader): F
     throw new Fault(`this ${type.name} has a field that the protocol does not`);
   }
   const message: Fields = {};
-  for (const [key, item] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
+    const item = (value as Fields)[key];
     if (item === undefined || item === null) {
       continue;
     }
-    within(key, () => {
-      const field = type.fields.get(key) ?? type.fields.get(camelCase(key));
-      if (!field) {
-        throw new Fault(`a ${type.name} has only ${[...type.fields.keys()].join(", ")}`);
-      }
-      const rival = (field.oneof ?? [field.name]).find((other) => other in message);
-      if (rival) {
-        throw new Fault(`cannot be given together with ${rival}`);
-      }
+    try {
+      const field = fieldFor(type, key, message);
       message[field.name] = (field.repeated ? checkList : checkValue)(field, item, readBytes);
-    });
+    } catch (error) {
+      passOn(error, key);
+    }
   }
   return message;
 }

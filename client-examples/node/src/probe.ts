@@ -24,7 +24,10 @@ export const idOf = <T>(body: Body | T) => (body instanceof Body ? body.id : bod
 
 /** @internal What a placement leaves out of a known body's pose stays as the body has it. */
 export function probeOf(probe: Probe, known: ReadonlyMap<number, Body>): input.Probe {
-  const placement = typeof probe === "object" && !(probe instanceof Body) ? probe : { body: probe };
+  if (probe instanceof Body || (typeof probe === "number" && probe > 0)) {
+    return { body: idOf(probe) };
+  }
+  const placement = typeof probe === "object" ? probe : { body: probe };
   const { shape, body, fromBody, rewound, ...pose }: Placement = placement ?? {};
   const message = { ...shapeFields(shape), body: idOf(body), fromBody: idOf(fromBody), rewound };
   const given = Object.entries(pose).filter(([, value]) => value !== undefined);

@@ -1,5 +1,5 @@
 // The protocol's messages and enums, linked to each other.
-import { ALWAYS_PRESENT, ENUMS, MESSAGES } from "./generated/schema.js";
+import { BLANKS, ENUMS, MESSAGES } from "./generated/schema.js";
 
 export interface Enum {
   /** What all of its names begin with in the protocol. */
@@ -23,8 +23,8 @@ export interface Message {
   name: string;
   fields: Map<string, Field>;
   byNumber: (Field | undefined)[];
-  /** A result holds it even if the server has left it out. */
-  isAlwaysPresent: boolean;
+  /** For those that a result can hold: makes one with every field left out. */
+  blank?(): Fields;
 }
 
 export type Fields = Record<string, unknown>;
@@ -36,8 +36,7 @@ export function messageNamed(name: string): Message {
   if (known) {
     return known;
   }
-  const isAlwaysPresent = ALWAYS_PRESENT.includes(name);
-  const message: Message = { name, fields: new Map(), byNumber: [], isAlwaysPresent };
+  const message: Message = { name, fields: new Map(), byNumber: [], blank: BLANKS[name] };
   messages.set(name, message);
   const rows = MESSAGES[name]!;
   for (const [fieldName, number, type, label] of rows) {

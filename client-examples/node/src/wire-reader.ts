@@ -12,44 +12,6 @@ export type Form = "result" | "scene" | "file";
 const LONGEST_VARINT = 10;
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-function zeroOf(field: Field): unknown {
-  if (field.message) {
-    return blank(field.message);
-  }
-  switch (field.type) {
-    case "string":
-      return "";
-    case "bytes":
-      return new Uint8Array();
-    case "bool":
-      return false;
-    default:
-      return field.enum?.names[0] ?? 0;
-  }
-}
-
-/** Copying a template is the quickest way to make many objects with the same fields. */
-const blanks = new Map<Message, { template: Fields; objects: Field[] }>();
-
-function blank(type: Message): Fields {
-  let known = blanks.get(type);
-  if (!known) {
-    const fields = [...type.fields.values()].filter(
-      ({ repeated, oneof, message }) => repeated || (!oneof && (message?.isAlwaysPresent ?? true)),
-    );
-    known = {
-      template: Object.fromEntries(fields.map((f) => [f.name, f.repeated ? [] : zeroOf(f)])),
-      objects: fields.filter((field) => field.repeated || field.message),
-    };
-    blanks.set(type, known);
-  }
-  const message = { ...known.template };
-  for (const field of known.objects) {
-    message[field.name] = field.repeated ? [] : zeroOf(field);
-  }
-  return message;
-}
-
 export class Reader {
   readonly #bytes: Uint8Array;
   readonly #view: DataView;
@@ -162,7 +124,7 @@ export class Reader {
     return items;
   }
 
-  message(type: Message, form: Form, message = form === "result" ? blank(type) : {}): Fields {
+  message(type: Message, form: Form, message = form === "result" ? type.blank!() : {}): Fields {
     while (this.#position < this.#end) {
       const tag = this.varint();
       const field = type.byNumber[Math.floor(tag / 8)];

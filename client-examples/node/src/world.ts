@@ -52,6 +52,10 @@ type ShotClaim = Omit<input.CheckShot, "shooter" | "target" | "start" | "end"> &
 
 const PLACED = ["x", "y", "angle", "flipX", "shape"];
 
+/** As `{ ...options, ...rest }`, which V8 makes several times as slowly. */
+const merged = <A, B>(options: A | undefined, rest: B) =>
+  Object.assign({}, options, rest) as Omit<A, keyof B> & B;
+
 function timed<T extends object>(result: T, time: number): Timed<T> {
   return Object.defineProperty(result, "time", { value: time }) as Timed<T>;
 }
@@ -301,7 +305,9 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
   /** Moves a probe without passing through anything. With `apply`, its body ends up there. */
   move(probe: Probe, delta: Point, options?: MoveOptions) {
     return this.#ask(
-      () => ({ move: { ...options, probe: this.#probe(probe), delta, ride: idOf(options?.ride) } }),
+      () => ({
+        move: merged(options, { probe: this.#probe(probe), delta, ride: idOf(options?.ride) }),
+      }),
       ({ moved }) => moved!,
     );
   }
@@ -324,7 +330,7 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
 
   /** The nearest hit, or the nearest `maxHits`. With `pierce`, every stretch that it passes. */
   raycast(start: Point, end: Point, options?: Omit<input.Raycast, "start" | "end">) {
-    return this.#ask(() => ({ raycast: { ...options, start, end } }), hitsOf);
+    return this.#ask(() => ({ raycast: merged(options, { start, end }) }), hitsOf);
   }
 
   /** The nearest hit of each of many rays, in parallel arrays. */
@@ -337,7 +343,10 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
 
   /** With `until`, the way takes from `at` until then, and the world moves meanwhile. */
   sweep(probe: Probe, delta: Point, options?: Omit<input.Sweep, "probe" | "delta">) {
-    return this.#ask(() => ({ sweep: { ...options, probe: this.#probe(probe), delta } }), hitsOf);
+    return this.#ask(
+      () => ({ sweep: merged(options, { probe: this.#probe(probe), delta }) }),
+      hitsOf,
+    );
   }
 
   /** The bodies that a probe overlaps. */
