@@ -36,6 +36,7 @@ typedef struct ToolFlag {
 
 #define AT(field) offsetof(Arguments, field)
 #define USE_ADMIN (USE_HEALTH | USE_WORLDS | USE_SAVE)
+#define USE_LEVELS (USE_RUN | USE_IMPORT)
 #define USE_ALL (USE_RUN | USE_ADMIN | USE_BENCH)
 
 static const ToolFlag flags[] = {
@@ -77,8 +78,30 @@ static const ToolFlag flags[] = {
     {"draw", "FILE", FLAG_TEXT, USE_REPLAY, AT(draw), "draw the --shot, as .png or .svg"},
     {"width", "PIXELS", FLAG_COUNT, USE_RUN | USE_REPLAY, AT(width),
      "of the picture (default: 1024)"},
-    {"solid", "LAYER", FLAG_TEXTS, USE_RUN | USE_IMPORT, AT(solid),
-     "make the tiles of a map's layer or group whole; may be repeated"},
+    {"solid", "NAME", FLAG_TEXTS, USE_LEVELS, AT(choices[CHOICE_SOLID]),
+     "fill the cells of a layer, a class or LAYER=CLASS,...; may be repeated"},
+    {"sensor", "NAME", FLAG_TEXTS, USE_LEVELS, AT(choices[CHOICE_SENSOR]),
+     "likewise, make sensors of them"},
+    {"one-way", "NAME", FLAG_TEXTS, USE_LEVELS, AT(choices[CHOICE_ONE_WAY]),
+     "likewise, make them solid from above only"},
+    {"skip", "NAME", FLAG_TEXTS, USE_LEVELS, AT(choices[CHOICE_SKIP]), "likewise, leave them out"},
+    {"solid-property", "NAME", FLAG_TEXTS, USE_LEVELS, AT(choices[CHOICE_SOLID_PROPERTY]),
+     "what has this property, or NAME=VALUE,..., is solid; may be repeated"},
+    {"sensor-property", "NAME", FLAG_TEXTS, USE_LEVELS, AT(choices[CHOICE_SENSOR_PROPERTY]),
+     "likewise, is a sensor"},
+    {"one-way-property", "NAME", FLAG_TEXTS, USE_LEVELS, AT(choices[CHOICE_ONE_WAY_PROPERTY]),
+     "likewise, is solid from above only"},
+    {"keep-shapes", "", FLAG_SWITCH, USE_LEVELS, AT(keep_shapes),
+     "solid tiles that have collision shapes, such as slopes, keep them"},
+    {"level", "NAME", FLAG_TEXTS, USE_LEVELS, AT(choices[CHOICE_LEVEL]),
+     "only this level of an LDtk project or a Tiled world; may be repeated"},
+    {"project", "FILE", FLAG_TEXT, USE_LEVELS, AT(project),
+     "has Tiled's classes (default: the nearest .tiled-project above the map)"},
+    {"first-id", "ID", FLAG_ID, USE_LEVELS, AT(first_id), "number shapes and bodies from here"},
+    {"smooth", "", FLAG_SWITCH, USE_LEVELS, AT(smooth),
+     "an image's pixels stand for a smooth outline, not for stairs"},
+    {"summary", "", FLAG_SWITCH, USE_LEVELS, AT(summary),
+     "say what each layer became (default: if no flag names one)"},
     {"history", "", FLAG_SWITCH, USE_SAVE, AT(history), "every frame, not only the newest"},
     {"binary", "", FLAG_SWITCH, USE_SAVE | USE_REPLAY, AT(binary), "write protobuf, not JSON"},
     {"matches", "N", FLAG_COUNT, USE_BENCH, AT(matches), "played at once (default: 10)"},
@@ -182,7 +205,7 @@ Status arguments_parse(Arguments *arguments, Use use, int argc, char **argv) {
 void arguments_print_help(Use use) {
     for (const ToolFlag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
         if (flag->uses & use) {
-            printf("  %-18s  %s\n", phrase("--%s %s", flag->name, flag->value).text, flag->help);
+            printf("  %-23s  %s\n", phrase("--%s %s", flag->name, flag->value).text, flag->help);
         }
     }
 }

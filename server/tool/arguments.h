@@ -1,6 +1,7 @@
 // The subcommands' flags. One table drives their parsing and their --help.
 #pragma once
 
+#include "import/import.h"
 #include "output.h"
 
 // Which subcommands take a flag.
@@ -35,7 +36,11 @@ typedef struct Arguments {
     const char *draw;
     const char *tag;
     const char *http;
-    Texts solid;
+    const char *project;
+    Texts choices[CHOICE_KINDS];
+    bool keep_shapes;
+    bool smooth;
+    bool summary;
     bool read_only;
     bool take_over;
     bool json;
@@ -49,6 +54,7 @@ typedef struct Arguments {
     double rate;
     double seconds;
     unsigned lifetime;
+    unsigned first_id;
     unsigned width;
     unsigned matches;
     unsigned players;

@@ -18,8 +18,8 @@ typedef struct Subcommand {
 static const Subcommand subcommands[] = {
     {"run", " FILE...", "Play scenes, maps, sheets or images, and print the results", command_play,
      USE_RUN},
-    {"import", " FILE", "Turn a Tiled map, a sprite sheet or a PNG into a scene", command_import,
-     USE_IMPORT},
+    {"import", " FILE", "Turn a Tiled or LDtk level, a sprite sheet or a PNG into a scene",
+     command_import, USE_IMPORT},
     {"worlds", "", "List a server's named worlds", command_worlds, USE_WORLDS},
     {"save", " WORLD", "Print a scene that rebuilds a live world", command_save, USE_SAVE},
     {"replay", " FILE...", "Find, draw and verify the shots of a recording", command_replay,

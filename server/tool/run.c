@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "commands.h"
-#include "import/import.h"
+#include "importing.h"
 #include "picture_file.h"
 #include "report.h"
 #include "target.h"
@@ -15,18 +15,14 @@ typedef struct Input {
     Import import; // holds the scene, if it was imported
 } Input;
 
-static Status input_init(Input *input, const char *name, const Texts *solid) {
+static Status input_init(Input *input, const char *name, const ImportOptions *options) {
     const char *path = strcmp(name, "-") == 0 ? "/dev/stdin" : name;
     input->name = path == name ? name : "standard input";
     // A pipe can be read only once, so it must hold a scene.
     struct stat file;
     bool is_regular = stat(path, &file) == 0 && S_ISREG(file.st_mode);
-    ImportOptions options = {solid->items, solid->count};
-    switch (is_regular ? import_file(&input->import, path, &options) : IMPORT_OTHER) {
+    switch (is_regular ? import_file(&input->import, path, options) : IMPORT_OTHER) {
     case IMPORT_DONE:
-        for (size_t i = 0; i < input->import.warning_count; i++) {
-            complain(STATUS_DONE, "warning: %s", input->import.warnings[i]);
-        }
         input->scene = input->import.scene;
         return STATUS_DONE;
     case IMPORT_REFUSED:
@@ -46,6 +42,26 @@ static void input_fini(Input *input) {
         collide_free_scene(input->scene);
     }
     import_fini(&input->import);
+}
+
+// Imported files keep clear of each other's ids, and a flag need fit only one of them.
+static Status read_inputs(Input *inputs, const Arguments *arguments) {
+    ImportOptions options = importing_options(arguments);
+    Import *last = NULL;
+    Status status = STATUS_DONE;
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        options.previous = last;
+        Status read = input_init(&inputs[i], arguments->operands[i], &options);
+        status = MAX(status, read);
+        last = inputs[i].import.scene ? &inputs[i].import : last;
+    }
+    if (status == STATUS_DONE && last && !import_check_choices(last)) {
+        return complain(STATUS_MISUSE, "%s", last->error);
+    }
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        importing_report(&inputs[i].import);
+    }
+    return status;
 }
 
 // A Draw shows the queries of its own request, so it goes at the end of the scene's. If the scene
@@ -209,10 +225,7 @@ Status command_play(const Arguments *arguments) {
     }
     // Every file is read before any is sent, so that a typo leaves a live world alone.
     Input *inputs = require(calloc(arguments->operand_count, sizeof *inputs));
-    for (size_t i = 0; i < arguments->operand_count; i++) {
-        Status read = input_init(&inputs[i], arguments->operands[i], &arguments->solid);
-        status = MAX(status, read);
-    }
+    status = read_inputs(inputs, arguments);
     if (status == STATUS_DONE) {
         Target target;
         bool needs_server = opens_worlds(inputs, arguments->operand_count);

@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 
 import pytest
@@ -10,7 +11,9 @@ class Scene:
 
     def __init__(self, run, session):
         self.text = run.stdout
-        self.warnings = run.stderr.splitlines()
+        lines = run.stderr.splitlines()
+        self.warnings = [line for line in lines if line.startswith("collide: ")]
+        self.summary = lines[len(self.warnings) :]
         commands = json.loads(run.stdout).get("commands", [])
         self.shapes = [s for c in commands for s in c.get("put_shapes", {}).get("shapes", [])]
         self.bodies = [b for c in commands for b in c.get("put_bodies", {}).get("bodies", [])]
@@ -21,6 +24,26 @@ class Scene:
         probes = ({"probe": {"pose": {"x": x, "y": y}}} for x, y in points)
         results = self._session.run(*({"overlap": probe} for probe in probes))
         return [bool(result.contacts.contacts) for result in results]
+
+    def kinds_at(self, *points):
+        """What the one body at each point is, or None."""
+        kinds = {
+            b["id"]: next(iter(b.keys() & {"sensor", "one_way"}), "solid") for b in self.bodies
+        }
+        probes = ({"probe": {"pose": {"x": x, "y": y}}} for x, y in points)
+        results = self._session.run(
+            *({"overlap": p | {"filter": {"sensors": True}}} for p in probes)
+        )
+        return ["+".join(kinds[c.b] for c in r.contacts.contacts) or None for r in results]
+
+    def kinds_in_row(self, count):
+        """The same near the top left of the first cells, which are 16 wide."""
+        return self.kinds_at(*((16 * i + 2, 3) for i in range(count)))
+
+    @property
+    def suggested(self):
+        lines = (line.partition("Its names suggest:")[2] for line in self.summary)
+        return shlex.split("".join(lines))
 
 
 class Importer:

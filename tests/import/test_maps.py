@@ -11,44 +11,12 @@ import zlib
 import pytest
 from drawing import png
 from support import wire
+from tiled import layer, objects, properties, tag, tile, tileset, tmx
 
 H, V, D, HEXAGONAL = 1 << 31, 1 << 30, 1 << 29, 1 << 28
 # A mark that no flip of a 16 x 32 tile maps onto itself.
 MARK = '<object x="1" y="2" width="3" height="5"/>'
 FILL = '<object width="16" height="16"/>'
-
-
-def tag(element, *children, **attributes):
-    written = "".join(f' {name.rstrip("_")}="{value}"' for name, value in attributes.items())
-    return f"<{element}{written}>{''.join(children)}</{element}>\n"
-
-
-def tmx(*children, **attributes):
-    grid = {"orientation": "orthogonal", "width": 1, "height": 1, "tilewidth": 16, "tileheight": 16}
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tag("map", *children, **grid | attributes)
-
-
-def tileset(*children, **attributes):
-    usual = {"firstgid": 1, "name": "set", "tilewidth": 16, "tileheight": 16, "tilecount": 8}
-    return tag("tileset", '<image source="absent.png"/>', *children, **usual | attributes)
-
-
-def tile(id, *objects, extra="", **attributes):
-    return tag("tile", extra, tag("objectgroup", *objects), id=id, **attributes)
-
-
-def layer(gids, *children, name="ground", **attributes):
-    data = tag("data", ",".join(map(str, gids)), encoding="csv")
-    return tag("layer", *children, data, name=name, width=len(gids), height=1, **attributes)
-
-
-def objects(*children, name="things", **attributes):
-    return tag("objectgroup", *children, name=name, **attributes)
-
-
-def properties(**values):
-    items = (tag("property", name=name, value=str(v).lower()) for name, v in values.items())
-    return tag("properties", *items)
 
 
 def rects(scene):
@@ -393,11 +361,13 @@ def test_a_wrong_solid_name_lists_the_right_ones(imported):
     assert '"thing"; it has "all", "things"' in imported.refusal(content, "--solid", "thing")
 
 
-def test_the_commands_of_the_manual_run(tmp_path):
-    script = re.search(r"```sh\n(.*?)```", (wire.ROOT / "docs/import.md").read_text(), re.DOTALL)
+def test_the_commands_of_the_manual_run_and_print_what_it_shows(tmp_path):
+    manual = (wire.ROOT / "docs/import.md").read_text()
+    script = "".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL))
     (tmp_path / "client-examples").symlink_to(wire.ROOT / "client-examples")
-    environment = {"PATH": str(wire.COLLIDE.parent)}
-    subprocess.run(["/bin/sh", "-ec", script[1]], cwd=tmp_path, env=environment, check=True)
+    where = {"cwd": tmp_path, "env": {"PATH": str(wire.COLLIDE.parent)}}
+    run = subprocess.run(["/bin/sh", "-ec", script], check=True, capture_output=True, **where)
+    assert re.search(r"```text\n(.*?)```", manual, re.DOTALL)[1] in run.stderr.decode()
     assert "#...####.......#" in (tmp_path / "level.json").read_text()
     assert (tmp_path / "level.png").read_bytes().startswith(b"\x89PNG")
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/sort.h"
+#include "import/ids.h"
 
 // Masks are written as rows of text, which people can read, until the scene would grow too long.
 #define MAX_TEXT_WIDTH 1024
@@ -89,6 +89,7 @@ static Collide__V1__Mask *write_mask(SceneBuilder *builder, const Part *part) {
     }
     mask->x = part->mask.corner.x;
     mask->y = part->mask.corner.y;
+    mask->smooth = part->mask.smooth;
     if (!vec_equal(part->mask.cell, (Vec2){1, 1})) {
         mask->cell_width = part->mask.cell.x;
         mask->cell_height = part->mask.cell.y;
@@ -189,7 +190,7 @@ static bool count_layer(SceneBuilder *builder, const DocNode *place, const char 
     if (builder->layers.count + 1 == MAX_LAYERS) {
         return importer_fail(builder->importer, place,
                              "a world has room for %d layers with bodies; give some layers the "
-                             "same name, or set solid to false on them",
+                             "same name, or --skip them",
                              MAX_LAYERS - 1);
     }
     return LIST_ADD(&builder->layers, builder->importer->work, layer);
@@ -197,7 +198,7 @@ static bool count_layer(SceneBuilder *builder, const DocNode *place, const char 
 
 bool builder_add_body(SceneBuilder *builder, const NewBody *body) {
     Importer *importer = builder->importer;
-    if (builder->bodies.count == DEFAULT_LIMITS.bodies.most) {
+    if (builder->bodies.count + builder->extra_bodies.count == DEFAULT_LIMITS.bodies.most) {
         return importer_fail(importer, body->place, "it makes more than %" PRIu64 " bodies",
                              DEFAULT_LIMITS.bodies.most);
     }
@@ -228,57 +229,22 @@ bool builder_add_body(SceneBuilder *builder, const NewBody *body) {
         out->one_way->y = -1;
     }
     return importer_ok(importer) && count_layer(builder, body->place, out->layer) &&
-           LIST_ADD(&builder->bodies, importer->work, out);
-}
-
-static int compare_ids(const void *a, const void *b) {
-    return COMPARE((*(Collide__V1__Body *const *)a)->id, (*(Collide__V1__Body *const *)b)->id);
-}
-
-// The first body to claim an id keeps it. The others, and those with none, get free ones.
-static bool assign_ids(SceneBuilder *builder) {
-    Importer *importer = builder->importer;
-    uint32_t count = builder->bodies.count;
-    Collide__V1__Body **sorted = importer_alloc(importer, count, sizeof(Collide__V1__Body *));
-    uint32_t *taken = importer_alloc(importer, (size_t)count + 1, sizeof *taken);
-    if (!sorted || !taken) {
-        return false;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        sorted[i] = builder->bodies.items[i];
-    }
-    if (!sort(sorted, count, sizeof(Collide__V1__Body *), compare_ids, importer->work)) {
-        return false;
-    }
-    for (uint32_t i = 0, last = 0, kept = 0; i < count; i++) {
-        if (sorted[i]->id != last) {
-            last = sorted[i]->id;
-            if (last >= FIRST_FREE_ID) {
-                taken[kept++] = last;
-            }
-        } else if (last != 0) {
-            importer_warn(importer, NULL, "a second object with id %u is given another id", last);
-            sorted[i]->id = 0;
-        }
-    }
-    for (uint32_t i = 0, next = FIRST_FREE_ID; i < count; i++) {
-        if (builder->bodies.items[i]->id == 0) {
-            for (; *taken == next; taken++) {
-                next++;
-            }
-            builder->bodies.items[i]->id = next++;
-        }
-    }
-    return true;
+           (body->is_extra ? LIST_ADD(&builder->extra_bodies, importer->work, out)
+                           : LIST_ADD(&builder->bodies, importer->work, out));
 }
 
 Collide__V1__Request *builder_finish(SceneBuilder *builder) {
     Importer *importer = builder->importer;
+    for (uint32_t i = 0; i < builder->extra_bodies.count; i++) {
+        if (!LIST_ADD(&builder->bodies, importer->work, builder->extra_bodies.items[i])) {
+            return NULL;
+        }
+    }
     Collide__V1__Request *scene = NEW(builder, request);
     Collide__V1__Command **commands = importer_alloc(importer, 2, sizeof(Collide__V1__Command *));
     Collide__V1__Command *shapes = NEW(builder, command);
     Collide__V1__Command *bodies = NEW(builder, command);
-    if (!scene || !commands || !shapes || !bodies || !assign_ids(builder)) {
+    if (!scene || !commands || !shapes || !bodies || !ids_assign(builder)) {
         return NULL;
     }
     scene->commands = commands;

@@ -31,12 +31,14 @@ typedef struct NewBody {
     unsigned flags;
     const char *layer;
     const char *label;
+    bool is_extra; // a further piece of something that was split: it is numbered after all others
 } NewBody;
 
 typedef struct SceneBuilder {
     Importer *importer;
     LIST_OF(Collide__V1__Shape *) shapes;
     LIST_OF(Collide__V1__Body *) bodies;
+    LIST_OF(Collide__V1__Body *) extra_bodies;
     LIST_OF(const char *) layers;
     uint64_t mask_cells;
     uint64_t text_cells;

@@ -143,16 +143,19 @@ typedef struct Format {
     const char *compression;
 } Format;
 
-static bool read_chunk(Importer *importer, Format format, const DocNode *data, uint64_t *allowance,
-                       TileChunk *chunk) {
-    if (cell_count(chunk) > *allowance) {
+static bool allocate_cells(Importer *importer, TileChunk *chunk) {
+    if ((uint64_t)chunk->width * chunk->height > importer->cells_left) {
         return importer_fail(importer, chunk->node, "with %u x %u cells more, the map has too many",
                              chunk->width, chunk->height);
     }
-    *allowance -= cell_count(chunk);
+    importer->cells_left -= cell_count(chunk);
     // The spare cell shows that there are too many, without unpacking them all.
     chunk->gids = importer_alloc(importer, cell_count(chunk) + 1, sizeof *chunk->gids);
-    if (!chunk->gids) {
+    return chunk->gids != NULL;
+}
+
+static bool read_chunk(Importer *importer, Format format, const DocNode *data, TileChunk *chunk) {
+    if (!allocate_cells(importer, chunk)) {
         return false;
     }
     if (!data) {
@@ -178,8 +181,7 @@ static bool is_blank(const DocNode *data) {
     return !data || (*skip_space(data->text) == '\0' && !node_child(data, "tile"));
 }
 
-bool cells_read(Importer *importer, const DocNode *map, const DocNode *layer, uint64_t *allowance,
-                Chunks *chunks) {
+bool cells_read(Importer *importer, const DocNode *map, const DocNode *layer, Chunks *chunks) {
     bool xml = node_is_xml(layer);
     const DocNode *data = node_child(layer, "data");
     const DocNode *holder = xml ? data : layer;
@@ -193,8 +195,7 @@ bool cells_read(Importer *importer, const DocNode *map, const DocNode *layer, ui
         chunk.y = y + node_integer(importer, item, "y", 0);
         chunk.width = node_size(importer, item, "width");
         chunk.height = node_size(importer, item, "height");
-        if (!read_chunk(importer, format, xml ? item : node_child(item, "data"), allowance,
-                        &chunk) ||
+        if (!read_chunk(importer, format, xml ? item : node_child(item, "data"), &chunk) ||
             !LIST_ADD(chunks, importer->work, chunk)) {
             return false;
         }
@@ -207,6 +208,12 @@ bool cells_read(Importer *importer, const DocNode *map, const DocNode *layer, ui
     whole.y = y + node_integer(importer, layer, "starty", 0);
     whole.width = node_size(importer, node_child(layer, "width") ? layer : map, "width");
     whole.height = node_size(importer, node_child(layer, "height") ? layer : map, "height");
-    return read_chunk(importer, format, data, allowance, &whole) && importer_ok(importer) &&
+    return read_chunk(importer, format, data, &whole) && importer_ok(importer) &&
            LIST_ADD(chunks, importer->work, whole);
+}
+
+bool cells_read_list(Importer *importer, const DocNode *list, TileChunk *chunk) {
+    return (list ? read_chunk(importer, (Format){"", ""}, list, chunk)
+                 : allocate_cells(importer, chunk)) &&
+           importer_ok(importer);
 }

@@ -1,4 +1,4 @@
-// A tile layer's GIDs, from any of Tiled's encodings.
+// A layer's cells, from any of Tiled's encodings or from a plain list.
 #pragma once
 
 #include "import/node.h"
@@ -15,6 +15,15 @@ typedef struct TileChunk {
 
 typedef LIST_OF(TileChunk) Chunks;
 
-// Takes the layer's cells from `allowance`, which bounds what a small file can unpack to.
+// The column and row of a chunk's cell, in its layer.
+static inline Vec2 chunk_cell(const TileChunk *chunk, size_t index) {
+    size_t row = index / chunk->width;
+    return (Vec2){(double)chunk->x + (double)(index % chunk->width),
+                  (double)chunk->y + (double)row};
+}
+
 MUST_USE bool cells_read(Importer *importer, const DocNode *map, const DocNode *layer,
-                         uint64_t *allowance, Chunks *chunks);
+                         Chunks *chunks);
+
+// Fills a chunk, whose node and size are set, from a JSON array. With no array it is all zero.
+MUST_USE bool cells_read_list(Importer *importer, const DocNode *list, TileChunk *chunk);

@@ -71,15 +71,15 @@ Document *document_parse(Importer *importer, const char *path, Bytes content, bo
     return ok ? document : NULL;
 }
 
-static Document *document_at(Importer *importer, const DocNode *place, const char *role,
-                             const char *path) {
+Document *document_open(Importer *importer, const DocNode *place, const char *role,
+                        const char *path) {
     for (uint32_t i = 0; i < importer->documents.count; i++) {
         if (strcmp(importer->documents.items[i]->root.file, path) == 0) {
             return importer->documents.items[i];
         }
     }
     if (importer->documents.count == MAX_DOCUMENTS) {
-        importer_fail(importer, place, "the map uses more than %d files", MAX_DOCUMENTS);
+        importer_fail(importer, place, "it uses more than %d files", MAX_DOCUMENTS);
         return NULL;
     }
     Bytes content;
@@ -94,7 +94,7 @@ static Document *document_at(Importer *importer, const DocNode *place, const cha
 Document *document_follow(Importer *importer, const DocNode *node, const char *name,
                           const char *role) {
     const char *path = path_beside(importer, node->file, node_text(importer, node, name, ""));
-    Document *document = path ? document_at(importer, node, role, path) : NULL;
+    Document *document = path ? document_open(importer, node, role, path) : NULL;
     if (!document) {
         return NULL;
     }

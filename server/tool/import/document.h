@@ -26,9 +26,13 @@ MUST_USE bool file_read(Importer *importer, const DocNode *place, const char *ro
 MUST_USE Document *document_parse(Importer *importer, const char *path, Bytes content,
                                   bool *is_xml);
 
+// Reads and parses a file, or finds that it has been already.
+MUST_USE Document *document_open(Importer *importer, const DocNode *place, const char *role,
+                                 const char *path);
+
 // The file that the child `name` of `node` names, which must be of the kind `role`.
 MUST_USE Document *document_follow(Importer *importer, const DocNode *node, const char *name,
                                    const char *role);
 
-// What a Tiled file says it is: "map", "tileset" or "template". Old JSON files give "".
+// What a Tiled file says it is: "map", "tileset", "template" or "world". Old JSON files give "".
 const char *document_kind(const Document *document);

@@ -44,7 +44,7 @@ static bool is_blank(const Bitmap *bits) {
 
 bool image_import(SceneBuilder *builder, const char *path, Bytes content) {
     Importer *importer = builder->importer;
-    Part part = {.kind = PART_MASK, .mask.cell = {1, 1}};
+    Part part = {.kind = PART_MASK, .mask.cell = {1, 1}, .mask.smooth = importer->options.smooth};
     if (!image_read(importer, path, content, &part.mask.bits)) {
         return false;
     }

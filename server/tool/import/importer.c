@@ -114,8 +114,8 @@ void importer_report(Importer *importer) {
         importer_blame(importer, importer->path);
         return;
     }
-    importer->result->warnings = lines;
-    importer->result->warning_count = importer->warnings.count;
+    importer->result->warnings = (ImportLines){lines, importer->warnings.count};
+    importer->result->summary = (ImportLines){importer->summary.items, importer->summary.count};
 }
 
 void *importer_alloc(Importer *importer, size_t count, size_t size) {

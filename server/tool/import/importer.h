@@ -11,8 +11,14 @@
 // The server takes no coordinate or size beyond this.
 #define MAX_COORDINATE 1e9
 
+// Over all layers and levels. At four bytes a cell, it bounds what compressed data may grow to.
+#define MAX_LEVEL_CELLS (64 * MIB)
+
 typedef struct DocNode DocNode;
 typedef struct Document Document;
+typedef struct LayerTally LayerTally;
+typedef struct LevelTerm LevelTerm;
+typedef struct TiledClass TiledClass;
 
 typedef struct Warning {
     const char *cause; // the format, which tells one cause from another
@@ -20,13 +26,37 @@ typedef struct Warning {
     uint64_t repeats;
 } Warning;
 
+// From `first` up to, and without, `end`.
+typedef struct IdSpan {
+    uint64_t first;
+    uint64_t end;
+} IdSpan;
+
 typedef struct Importer {
     Work *work;
     Import *result;
+    ImportOptions options;
     const char *path;  // of the file that was asked for
     const char *layer; // the one being read, for messages; or NULL
     LIST_OF(Warning) warnings;
     LIST_OF(Document *) documents;
+    bool is_level; // not a sheet or an image
+    uint64_t cells_left;
+    IdSpan shape_ids;
+
+    // choices.c
+    LIST_OF(LevelTerm) terms;
+    LIST_OF(const char *) solid_layers;
+
+    // summary.c
+    LIST_OF(LayerTally *) tallies;
+    LIST_OF(const char *) summary;
+
+    // project.c
+    const char *map_path; // where the search starts
+    bool has_sought_project;
+    const char *project_path;
+    LIST_OF(TiledClass) classes;
 } Importer;
 
 MUST_USE static inline bool importer_ok(const Importer *importer) {
@@ -43,7 +73,7 @@ bool importer_blame(Importer *importer, const char *path);
 PRINTF_LIKE(3, 4)
 void importer_warn(Importer *importer, const DocNode *place, const char *format, ...);
 
-// Hands the warnings or the failure to the caller.
+// Hands the warnings and the summary, or the failure, to the caller.
 void importer_report(Importer *importer);
 
 // Zeroed room for `count` items. NULL only on failure.

@@ -1,10 +1,10 @@
 #include "import/map.h"
 
-#include <stdio.h>
 #include <string.h>
 
-// Over all layers. At four bytes a cell, it bounds what compressed data may grow to.
-#define MAX_CELLS (64 * MIB)
+#include "import/choices.h"
+#include "import/document.h"
+#include "import/project.h"
 
 typedef LIST_OF(Layer) Layers;
 
@@ -19,18 +19,16 @@ static const char *kind_of_element(const DocNode *node) {
     return strcmp(node->name, "layer") == 0 ? "tilelayer" : NULL;
 }
 
-static bool is_named_solid(const ImportOptions *options, const char *name) {
-    for (size_t i = 0; i < options->solid_count; i++) {
-        if (strcmp(options->solid[i], name) == 0) {
-            return true;
-        }
-    }
-    return false;
+static Properties layer_properties(Importer *importer, const DocNode *node, const Layer *group) {
+    const char *class = node_text(importer, node, "class", "");
+    Properties own = properties_over(properties_read(importer, node),
+                                     project_defaults(importer, class, USED_AS_LAYER));
+    own = properties_over(choices_for_class(importer, NULL, class), own);
+    return properties_over(own, group->properties);
 }
 
 // Lists the layers and groups within `group`, in file order.
-static bool gather_layers(Importer *importer, const Layer *group, const ImportOptions *options,
-                          Layers *layers) {
+static bool gather_layers(Importer *importer, const Layer *group, Layers *layers) {
     bool xml = node_is_xml(group->node);
     const DocNode *list = xml ? group->node : node_child(group->node, "layers");
     for (const DocNode *node = list ? list->first : NULL; node; node = node->next) {
@@ -42,34 +40,15 @@ static bool gather_layers(Importer *importer, const Layer *group, const ImportOp
         importer->layer = layer.name = node_text(importer, node, "name", "");
         layer.offset.x = group->offset.x + node_number(importer, node, "offsetx", 0);
         layer.offset.y = group->offset.y + node_number(importer, node, "offsety", 0);
-        layer.properties = properties_over(properties_read(importer, node), group->properties);
-        if (is_named_solid(options, layer.name)) {
-            Properties solid = {PROPERTY_SOLID, PROPERTY_SOLID};
-            layer.properties = properties_over(solid, layer.properties);
-        }
+        Properties asked = choices_for_layer(importer, layer.name);
+        layer.properties = properties_over(asked, layer_properties(importer, node, group));
         if (!LIST_ADD(layers, importer->work, layer) ||
-            (strcmp(layer.kind, "group") == 0 &&
-             !gather_layers(importer, &layer, options, layers))) {
+            (strcmp(layer.kind, "group") == 0 && !gather_layers(importer, &layer, layers))) {
             return false;
         }
     }
     importer->layer = NULL;
     return importer_ok(importer);
-}
-
-static bool check_solid_name(Importer *importer, const Layers *layers, const char *wanted) {
-    char names[1500] = "";
-    for (uint32_t i = 0; i < layers->count; i++) {
-        if (strcmp(layers->items[i].name, wanted) == 0) {
-            return true;
-        }
-        size_t used = strlen(names);
-        (void)snprintf(names + used, sizeof names - used, "%s\"%s\"", i > 0 ? ", " : "",
-                       layers->items[i].name);
-    }
-    return importer_fail(importer, NULL,
-                         "--solid: no layer or group is named \"%.100s\"; it has %s", wanted,
-                         layers->count > 0 ? names : "none");
 }
 
 static bool import_layer(Map *map, const Layer *layer) {
@@ -83,7 +62,7 @@ static bool import_layer(Map *map, const Layer *layer) {
         if (!properties_leave_out(layer->properties)) {
             importer_warn(map->importer, layer->node, "an image layer is skipped");
         }
-        return true;
+        return summary_layer(map->importer, layer->name, CONTENT_PICTURE) != NULL;
     }
     return strcmp(layer->kind, "group") == 0 ||
            importer_fail(map->importer, layer->node, "a layer of type \"%.40s\" is not supported",
@@ -108,17 +87,25 @@ static bool read_grid(Map *map) {
     return importer_ok(importer);
 }
 
-bool map_import(SceneBuilder *builder, const DocNode *node, const ImportOptions *options) {
+bool map_is_meant(const Document *document) {
+    const DocNode *root = &document->root;
+    const char *kind = document_kind(document);
+    return strcmp(kind, "map") == 0 ||
+           (kind[0] == '\0' && node_child(root, "layers") && node_child(root, "tilewidth"));
+}
+
+bool map_import(SceneBuilder *builder, const DocNode *node) {
+    return map_import_at(builder, node, (Vec2){0, 0}, 0);
+}
+
+bool map_import_at(SceneBuilder *builder, const DocNode *node, Vec2 position, uint32_t id_shift) {
     Importer *importer = builder->importer;
-    Map map = {.builder = builder, .importer = importer, .node = node, .cells_left = MAX_CELLS};
+    importer->map_path = node->file;
+    Map map = {.builder = builder, .importer = importer, .node = node, .id_shift = id_shift};
+    Layer root = {.node = node, .offset = position};
     Layers layers = {0};
-    if (!read_grid(&map) || !gather_layers(importer, &(Layer){.node = node}, options, &layers)) {
+    if (!read_grid(&map) || !gather_layers(importer, &root, &layers)) {
         return false;
-    }
-    for (size_t i = 0; i < options->solid_count; i++) {
-        if (!check_solid_name(importer, &layers, options->solid[i])) {
-            return false;
-        }
     }
     if (!tilesets_read(importer, node, &map.tilesets)) {
         return false;

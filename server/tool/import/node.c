@@ -139,6 +139,38 @@ Vec2 node_pair(Importer *importer, const DocNode *node, const char *first, const
     return (Vec2){x, read_required(importer, node, second, COORDINATES)};
 }
 
+void node_list(Importer *importer, const DocNode *list, double *numbers, size_t count) {
+    const DocNode *item = list->text ? list : list->first;
+    const char *text = item ? item->text : NULL;
+    size_t found = 0;
+    while (text && found < count && scan_coordinate(&text, &numbers[found])) {
+        found++;
+        if (*text == ',') {
+            text++;
+        } else if (*text == '\0') {
+            item = item == list ? NULL : item->next;
+            text = item ? item->text : NULL;
+        } else {
+            break;
+        }
+    }
+    if (found < count || item) {
+        memset(numbers, 0, count * sizeof *numbers);
+        importer_fail(importer, list, "this must be a list of %zu numbers", count);
+    }
+}
+
+Vec2 node_list_point(Importer *importer, const DocNode *node, const char *name) {
+    const DocNode *list = node_child(node, name);
+    double numbers[2] = {0, 0};
+    if (list) {
+        node_list(importer, list, numbers, 2);
+    } else {
+        importer_fail(importer, node, "%s is missing", name);
+    }
+    return (Vec2){numbers[0], numbers[1]};
+}
+
 bool node_flag(Importer *importer, const DocNode *node, const char *name) {
     const char *text = skip_space(node_text(importer, node, name, "false"));
     if (strcasecmp(text, "true") == 0 || strcmp(text, "1") == 0 || text[0] == '\0') {

@@ -62,6 +62,12 @@ static inline Vec2 node_point(Importer *importer, const DocNode *node) {
     return node_pair(importer, node, "x", "y");
 }
 
+// A JSON array of just `count` coordinates, quoted or not. On failure they are 0.
+void node_list(Importer *importer, const DocNode *list, double *numbers, size_t count);
+
+// A child that must be there, as [x, y].
+Vec2 node_list_point(Importer *importer, const DocNode *node, const char *name);
+
 // True for true, 1 and an empty element.
 bool node_flag(Importer *importer, const DocNode *node, const char *name);
 

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "import/choices.h"
 #include "import/document.h"
+#include "import/project.h"
 
 // Tiled makes no template of a template, so a longer chain is one that leads back to itself.
 #define MAX_TEMPLATE_DEPTH 8
@@ -130,4 +132,13 @@ static bool read_at_depth(Importer *importer, const DocNode *node, Object *objec
 
 bool object_read(Importer *importer, const DocNode *node, Object *object) {
     return read_at_depth(importer, node, object, 0);
+}
+
+Properties object_properties(Importer *importer, const Object *object, const char *layer,
+                             Properties tile) {
+    Properties by_name = choices_for_class(importer, layer, object->name);
+    Properties asked = properties_over(by_name, choices_for_class(importer, layer, object->class));
+    Properties defaults = project_defaults(importer, object->class, USED_AS_OBJECT);
+    return properties_over(asked,
+                           properties_over(object->properties, properties_over(tile, defaults)));
 }

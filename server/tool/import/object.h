@@ -31,6 +31,10 @@ typedef struct Object {
 
 MUST_USE bool object_read(Importer *importer, const DocNode *node, Object *object);
 
+// All that is said of it but by its layer: by flags, by itself, by `tile`, and then by its class.
+Properties object_properties(Importer *importer, const Object *object, const char *layer,
+                             Properties tile);
+
 // The class of an object or a tile, or `absent`.
 const char *class_read(Importer *importer, const DocNode *node, const char *absent);
 

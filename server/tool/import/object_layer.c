@@ -3,6 +3,7 @@
 #include "import/document.h"
 #include "import/figure.h"
 #include "import/map.h"
+#include "import/project.h"
 #include "import/tile.h"
 
 static Tile *tile_of(Map *map, const Object *object) {
@@ -35,7 +36,7 @@ static bool slot_of(Map *map, const Object *object, Tile *tile, TileSlot *slot) 
 static bool split_tile_object(Map *map, const Object *object, Tile *tile, Properties properties,
                               TileSplit *split) {
     Importer *importer = map->importer;
-    bool whole = properties_make_whole(properties);
+    bool whole = tile_is_whole(tile, properties);
     if (!whole && !tile_has_parts(tile, properties)) {
         tile_warn_if_bare(importer, tile, properties, object->node);
         return true;
@@ -70,40 +71,61 @@ static bool add_bodies(Map *map, NewBody body, const TileSplit *split) {
     return true;
 }
 
-static bool import_object(Map *map, const Layer *layer, const Object *object) {
-    Tile *tile = NULL;
-    Properties properties = object->properties;
-    const char *label = object_title(object);
-    if (object->gid & GID_NUMBER) {
-        if (!(tile = tile_of(map, object))) {
-            return false;
-        }
-        properties = properties_over(properties, tile->properties);
-        label = label[0] != '\0' ? label : tile->class;
+// A tile object with no class of its own has its tile's.
+static Properties properties_of(Map *map, const Layer *layer, Object *object, const Tile *tile) {
+    Properties tiles = tile ? tile->properties : (Properties){0};
+    Properties defaults = {0};
+    if (tile && object->class[0] == '\0') {
+        object->class = tile->class;
+        defaults = project_defaults(map->importer, tile->class, USED_AS_TILE);
     }
-    properties = properties_over(properties, layer->properties);
+    Properties own = object_properties(map->importer, object, layer->name, tiles);
+    return properties_over(own, properties_over(defaults, layer->properties));
+}
 
+static unsigned flag_sets_of(const TileSplit *split) {
+    unsigned sets = 0;
+    for (unsigned flags = 0; flags < FLAG_SETS; flags++) {
+        sets |= (unsigned)(split->by_flags[flags].count > 0) << flags;
+    }
+    return sets;
+}
+
+static bool import_object(Map *map, const Layer *layer, LayerTally *tally, Object *object) {
+    Tile *tile = NULL;
+    if (object->gid & GID_NUMBER && !(tile = tile_of(map, object))) {
+        return false;
+    }
+    Properties properties = properties_of(map, layer, object, tile);
+    bool keeps_id = object->id != 0 && object->id <= UINT32_MAX - map->id_shift;
     NewBody body = {
         .place = object->node,
-        .id = object->id,
+        .id = keeps_id ? object->id + map->id_shift : 0,
         .position = vec_add(affine_point(map->projection, object->position), layer->offset),
         .angle = radians_of(object->degrees),
         .flags = properties_flags(properties),
         .layer = layer->name,
-        .label = label,
+        .label = object_title(object),
     };
     TileSplit split = {0};
     bool made = tile ? split_tile_object(map, object, tile, properties, &split)
                      : properties_leave_out(properties) ||
                            figure_add(map->importer, object, affine_in_place(map->projection), NULL,
                                       &split.by_flags[body.flags]);
-    return made && add_bodies(map, body, &split);
+    return made && add_bodies(map, body, &split) &&
+           summary_count(map->importer, tally, object->class[0] ? object->class : object->name,
+                         summary_fate(properties, flag_sets_of(&split)), body.position);
 }
 
 bool object_layer_import(Map *map, const Layer *layer) {
+    LayerTally *tally = summary_layer(map->importer, layer->name, CONTENT_OBJECTS);
+    if (!tally) {
+        return false;
+    }
     EACH_ITEM(item, layer->node, "objects", "object") {
         Object object;
-        if (!object_read(map->importer, item, &object) || !import_object(map, layer, &object)) {
+        if (!object_read(map->importer, item, &object) ||
+            !import_object(map, layer, tally, &object)) {
             return false;
         }
     }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/search.h"
 #include "base/sort.h"
 #include "import/node.h"
 
@@ -41,25 +42,26 @@ bool slices_read(Importer *importer, const DocNode *meta, Slices *slices) {
 }
 
 // NULL if the slice is absent from the frame.
-static const SliceKey *key_at(Slice *slice, uint32_t frame) {
-    while (slice->passed < slice->keys.count && slice->keys.items[slice->passed].frame <= frame) {
-        slice->passed++;
-    }
-    const SliceKey *key = slice->passed > 0 ? &slice->keys.items[slice->passed - 1] : NULL;
+static const SliceKey *key_at(const Slice *slice, uint32_t frame) {
+    uint32_t passed;
+    LOWER_BOUND(passed, slice->keys.count, slice->keys.items[passed].frame <= frame);
+    const SliceKey *key = passed > 0 ? &slice->keys.items[passed - 1] : NULL;
     return key && key->size.x > 0 && key->size.y > 0 ? key : NULL;
 }
 
-bool slices_apply(Importer *importer, Slices *slices, uint32_t frame, Vec2 *origin, Parts *boxes) {
-    for (uint32_t i = 0; i < slices->count; i++) {
-        const SliceKey *key = key_at(&slices->items[i], frame);
+bool slices_apply(Importer *importer, const Slices *slices, FrameNumber frame, Vec2 *origin,
+                  Parts *boxes) {
+    uint32_t end = frame.first_slice + frame.slice_count;
+    for (uint32_t i = frame.first_slice; i < end; i++) {
+        const SliceKey *key = key_at(&slices->items[i], frame.in_sprite);
         if (key && key->has_pivot) {
             *origin = vec_add(key->corner, key->pivot);
             break;
         }
     }
-    for (uint32_t i = 0; i < slices->count; i++) {
-        Slice *slice = &slices->items[i];
-        const SliceKey *key = key_at(slice, frame);
+    for (uint32_t i = frame.first_slice; i < end; i++) {
+        const Slice *slice = &slices->items[i];
+        const SliceKey *key = key_at(slice, frame.in_sprite);
         if (!key || strcmp(slice->name, "pivot") == 0) {
             continue;
         }

@@ -14,14 +14,19 @@ typedef struct SliceKey {
 typedef struct Slice {
     const char *name;
     LIST_OF(SliceKey) keys; // by frame
-    uint32_t passed;        // how many keys the frames so far have reached
 } Slice;
 
 typedef LIST_OF(Slice) Slices;
 
+// A frame of a sheet, as the slices know it.
+typedef struct FrameNumber {
+    uint32_t in_sprite;
+    uint32_t first_slice; // its sprite's slices
+    uint32_t slice_count;
+} FrameNumber;
+
 MUST_USE bool slices_read(Importer *importer, const DocNode *meta, Slices *slices);
 
-// Appends a frame's hit boxes, measured from `origin`, which a pivot replaces. Call it for the
-// frames in order.
-MUST_USE bool slices_apply(Importer *importer, Slices *slices, uint32_t frame, Vec2 *origin,
-                           Parts *boxes);
+// Appends a frame's hit boxes, measured from `origin`, which a pivot replaces.
+MUST_USE bool slices_apply(Importer *importer, const Slices *slices, FrameNumber frame,
+                           Vec2 *origin, Parts *boxes);

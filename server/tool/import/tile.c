@@ -88,7 +88,8 @@ bool tile_split(Importer *importer, Tile *tile, TileSlot slot, Properties inheri
 
 void tile_warn_if_bare(Importer *importer, const Tile *tile, Properties inherited,
                        const DocNode *place) {
-    if (tile->objects.count == 0 && !properties_leave_out(inherited)) {
+    bool knows_how = importer->options.choices[CHOICE_SOLID_PROPERTY].count > 0;
+    if (tile->objects.count == 0 && !properties_leave_out(inherited) && !knows_how) {
         importer_warn(importer, place,
                       "a tile with no collision object is skipped; --solid LAYER or the property "
                       "solid makes such tiles whole");

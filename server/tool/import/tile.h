@@ -27,3 +27,7 @@ MUST_USE bool tile_split(Importer *importer, Tile *tile, TileSlot slot, Properti
 // Tells the user once how to make such tiles solid, unless they were left out on purpose.
 void tile_warn_if_bare(Importer *importer, const Tile *tile, Properties inherited,
                        const DocNode *place);
+
+static inline bool tile_is_whole(const Tile *tile, Properties properties) {
+    return properties_make_whole(properties, tile->objects.count > 0);
+}

@@ -1,19 +1,36 @@
-// A layer's whole cells are one mask. Any other cell is a body, and equal cells share a shape.
+// A layer's whole cells are masks. Any other cell is a body, and equal cells share a shape.
 
-#include "geom/box.h"
-#include "import/cells.h"
+#include "import/cell_masks.h"
+#include "import/choices.h"
 #include "import/figure.h"
 #include "import/map.h"
+#include "import/project.h"
 #include "import/tile.h"
 
-// What every cell of one tile becomes, given its flips and its properties.
+// What every cell of one tile becomes, given its flips, its properties and the map's grid.
 typedef struct Stamp {
     struct Stamp *next;
     uint32_t flips;
     Properties properties;
+    Vec2 cell;
+    bool isometric;
     uint32_t whole;             // bit f: it is a cell of the mask whose flags are f
     uint32_t shapes[FLAG_SETS]; // by flags; measured from the top left of the cell's box
 } Stamp;
+
+// What is worked out once for all the cells of one tile in one layer.
+typedef struct TileInLayer {
+    const Layer *layer;
+    Properties properties;
+    ClassTally *tally;
+} TileInLayer;
+
+typedef struct TileLayer {
+    Map *map;
+    const Layer *layer;
+    LayerTally *tally;
+    CellMasks masks;
+} TileLayer;
 
 static uint32_t diamond_of(Map *map, const Tile *tile) {
     Object square = {.node = tile->node, .size = {map->cell.y, map->cell.y}};
@@ -32,7 +49,7 @@ static bool fills_cell(const Map *map, Parts parts) {
 }
 
 static bool cut_stamp(Map *map, Tile *tile, Stamp *stamp) {
-    if (properties_make_whole(stamp->properties)) {
+    if (tile_is_whole(tile, stamp->properties)) {
         unsigned flags = properties_flags(stamp->properties);
         stamp->whole = map->isometric ? 0 : 1u << flags;
         stamp->shapes[flags] = map->isometric ? diamond_of(map, tile) : 0;
@@ -62,19 +79,29 @@ static bool cut_stamp(Map *map, Tile *tile, Stamp *stamp) {
     return importer_ok(map->importer);
 }
 
-static const Stamp *stamp_of(Map *map, const Layer *layer, uint32_t gid, const DocNode *place) {
-    Tile *tile = tilesets_find(map->importer, &map->tilesets, gid, place);
-    if (!tile) {
+static const TileInLayer *tile_in_layer(const TileLayer *cells, Tile *tile) {
+    Importer *importer = cells->map->importer;
+    const Layer *layer = cells->layer;
+    if (tile->in_layer && tile->in_layer->layer == layer) {
+        return tile->in_layer;
+    }
+    TileInLayer *found = importer_alloc(importer, 1, sizeof *found);
+    ClassTally *tally = summary_class(importer, cells->tally, tile->class);
+    if (!found || !tally) {
         return NULL;
     }
+    Properties own =
+        properties_over(tile->properties, project_defaults(importer, tile->class, USED_AS_TILE));
+    own = properties_over(choices_for_class(importer, layer->name, tile->class), own);
+    *found = (TileInLayer){layer, properties_over(own, layer->properties), tally};
+    return tile->in_layer = found;
+}
+
+static const Stamp *stamp_of(Map *map, Tile *tile, uint32_t gid, Properties properties) {
     uint32_t flips = gid & (GID_FLIP_HORIZONTAL | GID_FLIP_VERTICAL | GID_FLIP_DIAGONAL);
-    Properties properties = properties_over(tile->properties, layer->properties);
-    if (!properties_make_whole(properties)) {
-        tile_warn_if_bare(map->importer, tile, properties, layer->node);
-    }
     for (const Stamp *stamp = tile->stamps; stamp; stamp = stamp->next) {
-        if (stamp->flips == flips && stamp->properties.given == properties.given &&
-            stamp->properties.values == properties.values) {
+        if (stamp->flips == flips && properties_equal(stamp->properties, properties) &&
+            vec_equal(stamp->cell, map->cell) && stamp->isometric == map->isometric) {
             return stamp;
         }
     }
@@ -82,7 +109,7 @@ static const Stamp *stamp_of(Map *map, const Layer *layer, uint32_t gid, const D
     if (!stamp) {
         return NULL;
     }
-    *stamp = (Stamp){.next = tile->stamps, .flips = flips, .properties = properties};
+    *stamp = (Stamp){tile->stamps, flips, properties, map->cell, .isometric = map->isometric};
     tile->stamps = stamp;
     return cut_stamp(map, tile, stamp) ? stamp : NULL;
 }
@@ -96,115 +123,57 @@ static Vec2 corner_of(const Map *map, Vec2 cell) {
     return (Vec2){top.x - map->cell.x / 2, top.y};
 }
 
-static Vec2 cell_at(const TileChunk *chunk, size_t index) {
-    size_t row = index / chunk->width;
-    return (Vec2){(double)chunk->x + (double)(index % chunk->width),
-                  (double)chunk->y + (double)row};
-}
-
-static NewBody body_of(const Layer *layer, Vec2 position, unsigned flags) {
-    return (NewBody){.place = layer->node,
-                     .position = vec_add(position, layer->offset),
-                     .flags = flags,
-                     .layer = layer->name,
-                     .label = layer->name};
-}
-
-// Adds the cells that are bodies, and replaces each GID with its stamp's `whole`.
-static bool stamp_chunk(Map *map, const Layer *layer, TileChunk *chunk, uint32_t *any_whole) {
-    for (size_t i = 0; i < (size_t)chunk->width * chunk->height; i++) {
-        if ((chunk->gids[i] & GID_NUMBER) == 0) {
-            chunk->gids[i] = 0;
-            continue;
-        }
-        const Stamp *stamp = stamp_of(map, layer, chunk->gids[i], chunk->node);
-        if (!stamp) {
-            return false;
-        }
-        for (unsigned flags = 0; flags < FLAG_SETS; flags++) {
-            if (stamp->shapes[flags] != 0) {
-                NewBody body = body_of(layer, corner_of(map, cell_at(chunk, i)), flags);
-                body.shape = stamp->shapes[flags];
-                if (!builder_add_body(map->builder, &body)) {
-                    return false;
-                }
-            }
-        }
-        chunk->gids[i] = stamp->whole;
-        *any_whole |= stamp->whole;
-    }
-    return true;
-}
-
-// In cells, from the first whole one to the far side of the last.
-static Box bounds_of(const TileChunk *chunks, uint32_t count, unsigned flags) {
-    Box bounds = BOX_EMPTY;
-    for (const TileChunk *chunk = chunks; chunk < chunks + count; chunk++) {
-        for (size_t i = 0; i < (size_t)chunk->width * chunk->height; i++) {
-            if (chunk->gids[i] >> flags & 1) {
-                Vec2 cell = cell_at(chunk, i);
-                bounds = box_union(bounds, (Box){cell, vec_add(cell, (Vec2){1, 1})});
-            }
-        }
-    }
-    return bounds;
-}
-
-static bool add_mask(Map *map, const TileChunk *chunks, uint32_t count, NewBody *body) {
-    Box bounds = bounds_of(chunks, count, body->flags);
-    if (box_is_empty(bounds)) {
-        return true;
-    }
-    Vec2 size = box_size(bounds);
-    Box reach = {corner_of(map, bounds.min), corner_of(map, bounds.max)};
-    if (box_magnitude(box_union(reach, box_of_point(box_size(reach)))) > MAX_COORDINATE) {
-        return importer_fail(map->importer, body->place, "its cells reach beyond 1e9");
-    }
-    Part part;
-    if (!builder_mask(map->builder, body->place, (uint64_t)size.x, (uint64_t)size.y, &part)) {
+// Adds the cell's own bodies, and replaces its GID with its code in the masks.
+static bool stamp_cell(TileLayer *cells, TileChunk *chunk, size_t index) {
+    Map *map = cells->map;
+    uint32_t gid = chunk->gids[index];
+    Tile *tile = tilesets_find(map->importer, &map->tilesets, gid, chunk->node);
+    const TileInLayer *use = tile ? tile_in_layer(cells, tile) : NULL;
+    if (!use) {
         return false;
     }
-    part.mask.corner = reach.min;
-    part.mask.cell = map->cell;
-    for (const TileChunk *chunk = chunks; chunk < chunks + count; chunk++) {
-        for (size_t i = 0; i < (size_t)chunk->width * chunk->height; i++) {
-            if (chunk->gids[i] >> body->flags & 1) {
-                Vec2 cell = vec_sub(cell_at(chunk, i), bounds.min);
-                bitmap_set(&part.mask.bits, (uint32_t)cell.x, (uint32_t)cell.y);
+    if (!tile_is_whole(tile, use->properties)) {
+        tile_warn_if_bare(map->importer, tile, use->properties, cells->layer->node);
+    }
+    const Stamp *stamp = stamp_of(map, tile, gid, use->properties);
+    if (!stamp) {
+        return false;
+    }
+    unsigned flag_sets = stamp->whole;
+    for (unsigned flags = 0; flags < FLAG_SETS; flags++) {
+        if (stamp->shapes[flags] != 0) {
+            NewBody body = cells->masks.body;
+            body.position = vec_add(corner_of(map, chunk_cell(chunk, index)), body.position);
+            body.flags = flags;
+            body.label = cell_masks_label(&cells->masks, use->properties, tile->class);
+            body.shape = stamp->shapes[flags];
+            flag_sets |= 1u << flags;
+            if (!builder_add_body(map->builder, &body)) {
+                return false;
             }
         }
     }
-    return LIST_ADD(&body->parts, map->importer->work, part);
-}
-
-// Chunks that lie too far apart for one mask are a part each.
-static bool add_mask_body(Map *map, const Layer *layer, Chunks chunks, unsigned flags) {
-    Vec2 size = box_size(bounds_of(chunks.items, chunks.count, flags));
-    uint32_t per_part = size.x * size.y > (double)DEFAULT_LIMITS.mask_cells.most ? 1 : chunks.count;
-    NewBody body = body_of(layer, (Vec2){0, 0}, flags);
-    for (uint32_t i = 0; i < chunks.count; i += per_part) {
-        if (!add_mask(map, &chunks.items[i], per_part, &body)) {
-            return false;
-        }
-    }
-    return builder_add_body(map->builder, &body);
+    use->tally->counts[summary_fate(use->properties, flag_sets)]++;
+    chunk->gids[index] = cell_masks_code(&cells->masks, stamp->whole, use->properties, tile->class);
+    return true;
 }
 
 bool tile_layer_import(Map *map, const Layer *layer) {
-    Chunks chunks = {0};
-    if (!cells_read(map->importer, map->node, layer->node, &map->cells_left, &chunks)) {
+    NewBody body = {.place = layer->node, .position = layer->offset, .layer = layer->name};
+    TileLayer cells = {map, layer, summary_layer(map->importer, layer->name, CONTENT_TILES),
+                       .masks = {.builder = map->builder, .body = body, .cell = map->cell}};
+    if (!cells.tally || !cells_read(map->importer, map->node, layer->node, &cells.masks.chunks)) {
         return false;
     }
-    uint32_t any_whole = 0;
-    for (uint32_t i = 0; i < chunks.count; i++) {
-        if (!stamp_chunk(map, layer, &chunks.items[i], &any_whole)) {
-            return false;
+    for (uint32_t k = 0; k < cells.masks.chunks.count; k++) {
+        TileChunk *chunk = &cells.masks.chunks.items[k];
+        for (size_t i = 0; i < (size_t)chunk->width * chunk->height; i++) {
+            if ((chunk->gids[i] & GID_NUMBER) == 0) {
+                chunk->gids[i] = 0;
+            } else if (!stamp_cell(&cells, chunk, i)) {
+                return false;
+            }
         }
     }
-    for (unsigned flags = 0; flags < FLAG_SETS; flags++) {
-        if (any_whole >> flags & 1 && !add_mask_body(map, layer, chunks, flags)) {
-            return false;
-        }
-    }
-    return true;
+    return cell_masks_finish(&cells.masks);
 }

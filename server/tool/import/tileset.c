@@ -6,6 +6,7 @@
 #include "base/search.h"
 #include "base/sort.h"
 #include "image/png_mask.h"
+#include "import/choices.h"
 #include "import/document.h"
 
 static const char *const ALIGNMENT_NAMES[] = {
@@ -60,6 +61,7 @@ static bool read_tile(Importer *importer, const DocNode *node, Tileset *tileset)
     tile.id = read_tile_id(importer, node);
     tile.class = class_read(importer, node, "");
     tile.properties = properties_read(importer, node);
+    choices_for_class(importer, NULL, tile.class); // a flag may name it, even if no cell has it
     if (vec_is_zero(tile.size)) {
         Vec2 image = written_image_size(importer, node);
         tile.size.x = node_count(importer, node, "width", (uint32_t)image.x);
@@ -67,8 +69,11 @@ static bool read_tile(Importer *importer, const DocNode *node, Tileset *tileset)
     }
     EACH_ITEM(item, node_child(node, "objectgroup"), "objects", "object") {
         Object object;
-        if (!object_read(importer, item, &object) ||
-            !LIST_ADD(&tile.objects, importer->work, object)) {
+        if (!object_read(importer, item, &object)) {
+            return false;
+        }
+        object.properties = object_properties(importer, &object, NULL, (Properties){0});
+        if (!LIST_ADD(&tile.objects, importer->work, object)) {
             return false;
         }
     }

@@ -16,10 +16,11 @@ typedef struct Tile {
     const DocNode *node;
     uint32_t id;
     const char *class;
-    Properties properties;
+    Properties properties; // without its class's defaults
     LIST_OF(Object) objects;
-    Vec2 size;            // 0 where it is not written down; see tile_size
-    struct Stamp *stamps; // what its cells have become so far
+    Vec2 size;                    // 0 where it is not written down; see tile_size
+    struct Stamp *stamps;         // what its cells have become so far
+    struct TileInLayer *in_layer; // what it is in the last tile layer that had it
 } Tile;
 
 struct Tileset {
