@@ -114,10 +114,15 @@ static bool apply(RecordPlayer *player, const EntryView *entry) {
     return run_changes(player);
 }
 
+// A KEY that is damaged is passed over, since the blocks before it lead to the same world.
+static bool can_start_at(RecordReader *reader, uint32_t index, double time) {
+    const RecordHead *head = reader->blocks.items[index].head;
+    return head->kind == BLOCK(START) || (head->kind == BLOCK(KEY) && head->first_time <= time &&
+                                          reader_open_block(reader, index, &(EntryCursor){0}));
+}
+
 void player_seek(RecordPlayer *player, uint32_t index, double time) {
-    const IndexedBlock *blocks = player->reader->blocks.items;
-    while (index > 0 && blocks[index].head->kind != BLOCK(START) &&
-           !(blocks[index].head->kind == BLOCK(KEY) && blocks[index].head->first_time <= time)) {
+    while (index > 0 && !can_start_at(player->reader, index, time)) {
         index--;
     }
     player->next_block = index;

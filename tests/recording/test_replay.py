@@ -168,6 +168,16 @@ def test_what_follows_damage_is_listed_and_from_the_next_whole_frame_judged(
     replay(hurt, "--at", key.first_time)
 
 
+def test_a_damaged_whole_frame_loses_no_shot_and_no_time(match, tmp_path):
+    key = next(block for block in blocks(match) if block.head.kind == KEY)
+    data = bytearray(match.read_bytes())
+    data[key.end - 1] ^= 1
+    hurt = written(tmp_path / "hurt", data)
+    shot, time = key.head.shots_before + 80, key.head.last_time + 80
+    assert report(hurt, "--shot", shot)[0]["shot"] == report(match, "--shot", shot)[0]["shot"]
+    assert replay(hurt, "--at", time).stdout == replay(match, "--at", time).stdout
+
+
 def test_a_file_that_has_lost_its_beginning_still_opens(match, tmp_path):
     tail = written(tmp_path / "tail", match.read_bytes()[50:])
     [summary] = report(tail)
