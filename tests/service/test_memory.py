@@ -94,6 +94,19 @@ def test_an_upload_that_is_refused_costs_no_frame():
         assert session.run(DESCRIBE)[0].info.world.frames == before.frames
 
 
+def test_uploads_that_take_a_ticks_room_cost_one_tick_and_not_the_match():
+    with wire.Server("--max-world-bytes", MIB, http=True) as server, server.session() as session:
+        match = Match(session, "w", frames=4096)
+        before = match.play(300)
+        load.fill(session, 1)
+        session.socket.sendall(next(match.ticks))
+        codes = [result.error.code for result in session.receive().results]
+        assert codes == [CODE.CODE_LIMIT, CODE.CODE_SKIPPED]
+        world = match.play(20)
+        assert 0.8 * before.frames < world.frames < before.frames
+        assert load.metric(server, TRIMMED) == 320 - world.frames
+
+
 def test_ticks_go_on_in_a_world_with_room_for_few_frames():
     with wire.Server("--max-world-bytes", MIB) as server, server.session() as session:
         assert Match(session, "w", movers=3000).play(20).frames < 4

@@ -81,10 +81,8 @@ static size_t headroom_for_upload(const Service *service, SharedWorld *shared, s
 
 void memory_policy_limit_world(const Service *service, SharedWorld *shared, uint32_t command,
                                size_t bytes) {
-    bool is_upload = command == COMMAND(PUT_SHAPES) || command == COMMAND(PUT_BODIES) ||
-                     command == COMMAND(EDIT_MASK);
-    budget_set_headroom(shared->budget,
-                        is_upload ? headroom_for_upload(service, shared, bytes) : 0);
+    size_t headroom = command_is_upload(command) ? headroom_for_upload(service, shared, bytes) : 0;
+    budget_set_headroom(shared->budget, headroom);
 }
 
 void memory_policy_trim_history(Service *service, SharedWorld *shared, uint32_t trimmed) {

@@ -18,7 +18,7 @@ MUST_USE bool memory_policy_admit_world(Service *service, bool may_evict, Error 
 void memory_policy_limit_world(const Service *service, SharedWorld *shared, uint32_t command,
                                size_t bytes);
 
-// After a Step, which has itself dropped `trimmed` frames.
+// After a command for which call_trims_history holds. It has itself dropped `trimmed` frames.
 void memory_policy_trim_history(Service *service, SharedWorld *shared, uint32_t trimmed);
 
 // Whether a world may keep its trees of the past once a request has been answered.

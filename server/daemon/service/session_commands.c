@@ -146,7 +146,7 @@ static bool may_begin(Service *service, const SharedWorld *shared) {
 }
 
 // What the world's other sessions, and its directory, must learn of a command that has succeeded.
-static void publish(Session *session, const Call *call, const PbCommand *command) {
+static void publish(Session *session, const PbCommand *command) {
     SharedWorld *shared = session->member->shared;
     if (command_revises(command)) {
         shared->revision++;
@@ -155,7 +155,6 @@ static void publish(Session *session, const Call *call, const PbCommand *command
         if (may_begin(session->service, shared)) {
             shared_world_note_tick(shared);
         }
-        memory_policy_trim_history(session->service, shared, call->frames_trimmed);
         shared_world_announce_frame(shared);
     } else if (command->command_case == COMMAND(CONFIGURE) &&
                command->configure->linger_seconds != 0) {
@@ -179,8 +178,11 @@ static Outcome run_in_world(Session *session, Call *call, const PbCommand *comma
         return call_open(call, command) ? own(session, call, command) : OUTCOME_FAILED;
     }
     Outcome outcome = command_run(call, command);
+    if (call_trims_history(call, command)) {
+        memory_policy_trim_history(session->service, session->member->shared, call->frames_trimmed);
+    }
     if (outcome == OUTCOME_DONE) {
-        publish(session, call, command);
+        publish(session, command);
     }
     return outcome;
 }

@@ -29,10 +29,22 @@ bool call_open(Call *call, const PbCommand *command) {
     return work_ok(call->work) && (kind->result != RESULT(DONE) || call_seal(call));
 }
 
+bool call_trims_history(const Call *call, const PbCommand *command) {
+    if (work_ok(call->work)) {
+        return command->command_case == COMMAND(STEP);
+    }
+    return call->world && call->error->code == ERROR_LIMIT && command_revises(command) &&
+           !command_is_upload(command->command_case);
+}
+
 Outcome command_run(Call *call, const PbCommand *command) {
     bool done = call_open(call, command) && kinds[command->command_case].run(call, command) &&
                 call_seal(call);
     assert(done || !work_ok(call->work));
+    if (call_trims_history(call, command)) {
+        int64_t room = (int64_t)budget_room(world_budget(call->world));
+        call->frames_trimmed = world_trim_history(call->world, room, 1);
+    }
     return outcome_of(done);
 }
 

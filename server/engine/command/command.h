@@ -26,7 +26,7 @@ typedef struct Call {
     Overlays *overlays; // NULL unless a Draw comes later in the request
     bool sealed;
     Verdict verdict;         // of a CheckShot, for hosts that count them
-    uint32_t frames_trimmed; // by a Step, for lack of memory; likewise
+    uint32_t frames_trimmed; // for lack of memory; likewise
     Bytes shot;              // its Shot, in the work's results, for hosts that record them
 } Call;
 
@@ -79,6 +79,15 @@ static inline bool command_revises(const PbCommand *command) {
     return (command_is_change(number) && number != COMMAND(OPEN) && number != COMMAND(DROP)) ||
            command_applies_moves(command);
 }
+
+static inline bool command_is_upload(uint32_t number) {
+    return number == COMMAND(PUT_SHAPES) || number == COMMAND(PUT_BODIES) ||
+           number == COMMAND(EDIT_MASK);
+}
+
+// Whether a command that has just run is an occasion to drop frames for memory. A Step is one. So
+// is a tick that found no room, since its Step is then skipped, and so would every later one be.
+bool call_trims_history(const Call *call, const PbCommand *command);
 
 // Runs a command, and leaves its result in the reply.
 MUST_USE Outcome command_run(Call *call, const PbCommand *command);

@@ -194,8 +194,6 @@ bool run_step(Call *call, const PbCommand *command) {
         view_cache_close(call->cache);
     }
     step_commit(call->world, &stepped);
-    int64_t room = (int64_t)budget_room(world_budget(call->world));
-    call->frames_trimmed = world_trim_history(call->world, room, 1);
     return true;
 }
 
