@@ -77,6 +77,10 @@ def test_levels_that_share_a_place_are_not_merged(imported):
     assert imported(content, "--solid", "Walls", "--level", "Attic").kinds_in_row(2) == [N, S]
 
 
+def test_choosing_a_level_still_gives_advice(imported):
+    assert imported(ROW, "--level", "A").suggested[:2] == ["--solid", "Walls=rock"]
+
+
 def test_one_world_is_taken_at_a_time(imported):
     worlds = [
         {"identifier": name, "worldLayout": "LinearVertical", "levels": [level("A", grid(row))]}
@@ -150,6 +154,7 @@ def test_a_project_is_the_same_however_it_was_saved(imported, save):
         (ROW, "--solid Things=rock", '"Things" has no "rock"; it has none'),
         (ROW, "--solid walls=rock", 'named "walls"; it has "Walls", "Things"'),
         (ROW, "--level B", 'no level is named "B"; it has "A"'),
+        (project(level("A", grid("#", name=None))), "", "__identifier is missing"),
         (project(layout="Spiral"), "", 'the worldLayout "Spiral" is not supported'),
         (project(level("A", grid("##", __cHei=2))), "", 'layer "Walls": the data has 2 cells'),
         (project(level("A", layer("Walls", "IntGrid"))), "", "intGridCsv is missing"),

@@ -145,8 +145,9 @@ typedef struct Format {
 
 static bool allocate_cells(Importer *importer, TileChunk *chunk) {
     if ((uint64_t)chunk->width * chunk->height > importer->cells_left) {
-        return importer_fail(importer, chunk->node, "with %u x %u cells more, the map has too many",
-                             chunk->width, chunk->height);
+        importer_fail(importer, chunk->node, "with %u x %u cells more, the map has too many",
+                      chunk->width, chunk->height);
+        return false;
     }
     importer->cells_left -= cell_count(chunk);
     // The spare cell shows that there are too many, without unpacking them all.

@@ -214,13 +214,13 @@ static void check_length(const SheetNames *sheet, const FrameNumber *numbers) {
 
 bool frame_numbers_find(Importer *importer, const DocNode *frames, const DocNode *meta,
                         const Slices *slices, FrameNumbers *numbers) {
-    SheetNames sheet = {importer, meta, slices, .sprite_count = 0};
+    SheetNames sheet = {importer, meta, slices, .sprite_count = 1};
     bool are_default = true;
     for (const DocNode *frame = frames->first; frame; frame = frame->next) {
-        uint32_t index = numbers->count;
+        uint32_t index = sheet.frames.count;
         FrameName name = parse_name(slices->count > 0 ? frame_name(importer, frame) : "");
         sheet.sprite_count +=
-            index == 0 || !parts_equal(name.title, sheet.frames.items[index - 1].title);
+            index > 0 && !parts_equal(name.title, sheet.frames.items[index - 1].title);
         name.sprite = sheet.sprite_count - 1;
         are_default &= name.is_default;
         if (!LIST_ADD(&sheet.frames, importer->work, name) ||
@@ -228,7 +228,7 @@ bool frame_numbers_find(Importer *importer, const DocNode *frames, const DocNode
             return false;
         }
     }
-    if (slices->count > 0 && numbers->count > 0) {
+    if (slices->count > 0 && sheet.frames.count > 0) {
         (are_default ? number_by_default_names : number_by_custom_names)(&sheet, numbers->items);
         check_length(&sheet, numbers->items);
     }

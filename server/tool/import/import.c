@@ -74,7 +74,10 @@ static bool import_content(SceneBuilder *builder, bool *other) {
 }
 
 static void summarize(Importer *importer) {
-    bool has_choices = choices_first_flag(&importer->options) != NULL;
+    bool has_choices = false;
+    for (ChoiceKind kind = 0; kind < CHOICE_KINDS; kind++) {
+        has_choices |= kind != CHOICE_LEVEL && importer->options.choices[kind].count > 0;
+    }
     if (importer->is_level && (!has_choices || importer->options.summary)) {
         summary_write(importer);
         advice_write(importer, !has_choices);

@@ -265,7 +265,10 @@ static const struct {
 bool ldtk_layer_import(LdtkProject *project, const DocNode *node, Vec2 corner) {
     Importer *importer = project->builder->importer;
     LdtkLayer layer = {.project = project, .importer = importer, .node = node};
-    importer->layer = layer.name = node_text(importer, node, "__identifier", "");
+    importer->layer = layer.name = node_text(importer, node, "__identifier", NULL);
+    if (!layer.name) {
+        return importer_fail(importer, node, "__identifier is missing");
+    }
     layer.offset.x = corner.x + node_number(importer, node, "__pxTotalOffsetX", 0);
     layer.offset.y = corner.y + node_number(importer, node, "__pxTotalOffsetY", 0);
     layer.properties = choices_for_layer(importer, layer.name);
