@@ -145,6 +145,12 @@ def test_copies_are_dropped_before_their_source_is_refused_memory():
         for reader in readers:
             reader.run(copy())
             play(writer)
+        # The frames that they alone keep are not the source's concern, but its old masks are.
+        assert not any(map(is_dropped, readers))
+        for reader in readers:
+            writer.run(load.ballast(9000, 256), {"step": {}})
+            reader.run(copy())
+            play(writer)
         dropped = [is_dropped(reader) for reader in readers]
         assert dropped[0] and not dropped[-1] and dropped == sorted(dropped, reverse=True)
         assert not is_dropped(bystander)

@@ -86,6 +86,21 @@ def test_a_history_at_the_worlds_limit_loses_its_oldest_frames_and_says_so():
         session.run({"remove_bodies": {"ids": match.ids}}, STEP)
 
 
+def test_frames_that_others_keep_cost_a_match_none_of_its_own():
+    with wire.Server("--max-world-bytes", MIB) as server, contextlib.ExitStack() as stack:
+        match = Match(stack.enter_context(server.session()), "w", frames=4096)
+        alone = match.play(200).frames
+        copies = [stack.enter_context(server.session()) for _ in range(8)]
+        for copy in copies:
+            copy.run({"open": {"copy_of": "w", "with_history": True}})
+            assert match.play(alone).frames > 0.9 * alone
+        for copy in copies:
+            assert copy.run(DESCRIBE)[0].info.world.frames > 0.9 * alone
+            copy.run({"clear": {}})
+        world = match.play(alone)
+        assert 0.9 * alone < world.frames < 1.1 * alone and world.bytes <= MIB
+
+
 def test_an_upload_that_is_refused_costs_no_frame():
     with wire.Server("--max-world-bytes", MIB) as server, server.session() as session:
         match = Match(session, "w", frames=4096)

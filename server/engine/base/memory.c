@@ -11,6 +11,7 @@ struct Budget {
     const char *name;
     size_t limit;
     atomic_size_t used;
+    atomic_size_t excused;    // it may pass its limit by this much
     atomic_size_t references; // its owner, its children and its blocks
     Reclaim *reclaim;
     void *context;
@@ -75,8 +76,29 @@ size_t budget_used(const Budget *budget) {
     return atomic_load_explicit(&budget->used, memory_order_relaxed);
 }
 
+void budget_excuse(Budget *budget, ptrdiff_t bytes) {
+    if (budget) {
+        atomic_fetch_add_explicit(&budget->excused, (size_t)bytes, memory_order_relaxed);
+    }
+}
+
+static size_t without_excused(const Budget *budget, size_t used) {
+    size_t excused = atomic_load_explicit(&budget->excused, memory_order_relaxed);
+    return used - MIN(used, excused);
+}
+
+size_t budget_counted(const Budget *budget) {
+    return without_excused(budget, budget_used(budget));
+}
+
+static size_t room_at(const Budget *budget, size_t used) {
+    size_t counted = without_excused(budget, used);
+    return budget->limit - MIN(counted, budget->limit);
+}
+
 size_t budget_room(const Budget *budget) {
-    return budget ? MIN(budget->limit - budget_used(budget), TOO_MANY_BYTES) : TOO_MANY_BYTES;
+    size_t room = budget ? room_at(budget, budget_used(budget)) : SIZE_MAX;
+    return MIN(room, TOO_MANY_BYTES);
 }
 
 // Refunds `first` and its parents, up to and without `end`.
@@ -90,7 +112,8 @@ static void refund(Budget *first, const Budget *end, size_t size) {
 static bool charge_one(Budget *budget, size_t size, size_t headroom) {
     size_t used = budget_used(budget);
     do {
-        if (size > budget->limit - used || headroom > budget->limit - used - size) {
+        size_t room = room_at(budget, used);
+        if (size > room || headroom > room - size) {
             return false;
         }
     } while (!atomic_compare_exchange_weak(&budget->used, &used, used + size));
@@ -100,7 +123,7 @@ static bool charge_one(Budget *budget, size_t size, size_t headroom) {
 // What the budget must leave free in those above it, at its present size.
 static size_t headroom_of(const Budget *budget) {
     size_t headroom = atomic_load_explicit(&budget->headroom, memory_order_relaxed);
-    size_t used = budget_used(budget);
+    size_t used = budget_counted(budget);
     return headroom > 0 && used > SMALL_BUDGET_BYTES ? headroom + used / HEADROOM_SHARE : 0;
 }
 

@@ -51,6 +51,13 @@ void budget_set_headroom(Budget *budget, size_t headroom);
 
 size_t budget_used(const Budget *budget);
 
+// Leaves so many bytes out of the count against its own limit, or if negative takes that back. Its
+// parents go on counting them.
+void budget_excuse(Budget *budget, ptrdiff_t bytes);
+
+// What it uses, less what is excused.
+size_t budget_counted(const Budget *budget);
+
 // What is left below its own limit; TOO_MANY_BYTES at most.
 size_t budget_room(const Budget *budget);
 

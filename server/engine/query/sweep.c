@@ -65,7 +65,6 @@ static void cast_chunk(void *context, uint32_t chunk, Work *work) {
             Vec2 start = {rays->start_x[ray], rays->start_y[ray]};
             group[i].start = vec_add(rays->origin, start);
             group[i].delta = vec_sub((Vec2){rays->end_x[ray], rays->end_y[ray]}, start);
-            group[i].result = GRID_UNSURE;
         }
         Hit hits[MOST_TOGETHER];
         trace_first_together(&batch->trace, &batch->ground, group, count, hits, work);

@@ -345,8 +345,9 @@ void trace_first_together(const Trace *model, const Ground *ground, GridRay *ray
     uint32_t left = 0;
     for (uint32_t i = 0; i < count; i++) {
         const GridRay *ray = &rays[i];
-        bool is_settled = ray->result != GRID_UNSURE;
-        bool is_hit = ray->result == GRID_HIT && !(ray->impact.inside && model->skip_inside);
+        bool is_settled = ground->body.id != 0 && ray->result != GRID_UNSURE;
+        bool is_hit =
+            is_settled && ray->result == GRID_HIT && !(ray->impact.inside && model->skip_inside);
         hits[i] = is_hit ? hit_on(&ground->body, &ray->impact, NULL) : (Hit){.fraction = 1};
         if (is_settled && ground->is_alone) {
             continue;

@@ -12,6 +12,7 @@ Frame *frame_retain(Frame *frame) {
 void frame_release(Frame *frame, BlockPool *pool) {
     if (frame && references_drop(&frame->references)) {
         state_release(&frame->state, pool);
+        budget_excuse(frame->budget, -(ptrdiff_t)frame->excused);
         block_pool_give(pool, frame, sizeof *frame);
     }
 }

@@ -12,12 +12,17 @@ typedef struct Frame {
     double time;
     uint64_t serial; // counts the frames that its world has ever recorded, from 1
     uint64_t rules_revision;
+    Budget *budget; // of the world that recorded it
+    size_t excused; // from that budget, since the history has let it go and others have not
     atomic_uint references;
 } Frame;
 
 // These accept NULL, for the frame and for the pool.
 Frame *frame_retain(Frame *frame);
 void frame_release(Frame *frame, BlockPool *pool);
+
+// The bytes of its columns and its tree that the next frame does not share. Shapes are left out.
+size_t frame_weigh_own(const Frame *frame, const Frame *next);
 
 // The serials of its frames ascend, with a gap where some were rolled back.
 typedef struct History {

@@ -18,27 +18,41 @@ static bool is_idle(const PastTree *tree, uint64_t now) {
     return tree->borrowers == 0 && tree->last_use + IDLE_FRAMES < now;
 }
 
-// Takes out of the list the entry for those frames, else one that may be reused, else `spare`.
-static PastTree *take_entry(PastTrees *trees, const PastSearch *search, PastTree **spare) {
-    uint64_t earlier = search->interval.earlier->serial;
-    uint64_t later = search->interval.later ? search->interval.later->serial : 0;
+// The link to the entry for those frames, or else the one that ends the list.
+static PastTree **find_entry(PastTrees *trees, uint64_t earlier, uint64_t later) {
+    PastTree **link = &trees->first;
+    while (*link && ((*link)->earlier != earlier || (*link)->later != later)) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+// The link to an entry that other frames may have, or NULL. It is the first idle one, so that any
+// which are too many grow old enough to be freed; else `spare`, or in a full list the stalest.
+static PastTree **find_room(PastTrees *trees, uint64_t now, PastTree **spare) {
     PastTree **stalest = NULL;
     uint32_t count = 0;
     for (PastTree **link = &trees->first; *link; link = &(*link)->next, count++) {
-        PastTree *tree = *link;
-        if (tree->earlier == earlier && tree->later == later) {
-            *link = tree->next;
-            return tree;
+        if (is_idle(*link, now)) {
+            return link;
         }
-        // The first that is idle, so that any which are too many grow old enough to be freed.
-        stalest =
-            tree->borrowers == 0 && !(stalest && is_idle(*stalest, search->now)) ? link : stalest;
+        stalest = (*link)->borrowers == 0 ? link : stalest;
     }
-    bool reuses = stalest && (count >= MOST_PAST_TREES || is_idle(*stalest, search->now));
-    PastTree **link = reuses ? stalest : spare;
-    PastTree *tree = reuses || count < MOST_PAST_TREES ? *link : NULL;
+    return count < MOST_PAST_TREES ? spare : stalest;
+}
+
+// Takes the entry for those frames out of the list, or makes one. NULL if there is no room.
+static PastTree *take_entry(PastTrees *trees, const PastSearch *search, PastTree **spare) {
+    uint64_t earlier = search->interval.earlier->serial;
+    uint64_t later = search->interval.later ? search->interval.later->serial : 0;
+    PastTree **link = find_entry(trees, earlier, later);
+    bool is_known = *link != NULL;
+    link = is_known ? link : find_room(trees, search->now, spare);
+    PastTree *tree = link ? *link : NULL;
     if (tree) {
         *link = tree->next;
+    }
+    if (tree && !is_known) {
         *tree = (PastTree){tree->tree, earlier, later, .is_built = false};
     }
     return tree;

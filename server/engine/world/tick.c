@@ -67,6 +67,17 @@ bool world_prepare_report(World *world, uint32_t count, Work *work) {
     return true;
 }
 
+// For a frame that has just left the history, or NULL. What a reader or a copy keeps of it no
+// longer counts towards the world's limit, or they could squeeze out its other frames.
+static void let_go(World *world, Frame *frame, BlockPool *pool) {
+    if (frame && !references_are_one(&frame->references) && frame->budget == world->budget &&
+        frame->excused == 0) {
+        frame->excused = frame_weigh_own(frame, history_at(&world->shared.history, 0));
+        budget_excuse(world->budget, (ptrdiff_t)frame->excused);
+    }
+    frame_release(frame, pool);
+}
+
 void world_record_frame(World *world, double time) {
     const State *state = &world->state;
     Frame *frame = world->next_frame;
@@ -75,6 +86,8 @@ void world_record_frame(World *world, double time) {
     frame->time = time;
     frame->serial = ++world->frames_recorded;
     frame->rules_revision = world->shared.rules->revision;
+    frame->budget = world->budget;
+    frame->excused = 0;
     atomic_init(&frame->references, 1);
 
     mutex_lock(&world->shared.lock);
@@ -85,13 +98,13 @@ void world_record_frame(World *world, double time) {
         block_pool_trim(&world->pool);
         past_trees_trim(&world->shared.past_trees, frame->serial - TICKS_PER_TRIM / 2);
     }
-    frame_release(dropped, &world->pool);
+    let_go(world, dropped, &world->pool);
     world_charge_stale_tree(world);
 }
 
 uint32_t world_trim_history(World *world, int64_t room, uint32_t least) {
     History *history = &world->shared.history;
-    int64_t size = (int64_t)budget_used(world->budget);
+    int64_t size = (int64_t)budget_counted(world->budget);
     int64_t tick = (int64_t)world->state.banks[BANK_MOVERS].length * TICK_BYTES_PER_MOVER;
     int64_t wanted = tick + size / GROWTH_SHARE;
     if (room >= wanted || history->count <= least) {
@@ -100,19 +113,17 @@ uint32_t world_trim_history(World *world, int64_t room, uint32_t least) {
     block_pool_fini(&world->pool);
     uint32_t count = history->count;
     while (history->count > least) {
-        int64_t left = room + size - (int64_t)budget_used(world->budget);
+        int64_t left = room + size - (int64_t)budget_counted(world->budget);
         if (left < wanted && budget_reclaim(world->budget)) {
             continue;
         }
-        // A frame that is being read would free nothing yet, so it stays while ticks can go on.
-        bool is_read = !references_are_one(&history_at(history, 0)->references);
-        if (left >= (is_read ? tick : wanted)) {
+        if (left >= wanted) {
             break;
         }
         mutex_lock(&world->shared.lock);
         Frame *oldest = history_pop(history);
         mutex_unlock(&world->shared.lock);
-        frame_release(oldest, NULL);
+        let_go(world, oldest, NULL);
     }
     return count - history->count;
 }

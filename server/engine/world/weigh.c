@@ -76,3 +76,30 @@ bool world_weigh_frames(const World *world, uint64_t *bytes, Work *work) {
     *bytes = census.bytes;
     return work_ok(work);
 }
+
+static size_t weigh_own_pages(const Column *column, const Column *next) {
+    if (!column || column == next) {
+        return 0;
+    }
+    size_t bytes = memory_size(column);
+    for (uint32_t i = 0; i < column->page_count; i++) {
+        bytes +=
+            column_shares_page(column, next, i * PAGE_ITEMS) ? 0 : memory_size(column->pages[i]);
+    }
+    return bytes;
+}
+
+size_t frame_weigh_own(const Frame *frame, const Frame *next) {
+    const State *state = &frame->state;
+    size_t bytes = memory_size(frame);
+    for (uint32_t bank = 0; bank < BANK_COUNT; bank++) {
+        const Bank *own = &state->banks[bank];
+        const Bank *later = &next->state.banks[bank];
+        for (uint32_t name = 0; name < COLUMN_COUNT; name++) {
+            bytes += weigh_own_pages(own->columns[name], later->columns[name]);
+        }
+        bytes += weigh_own_pages(own->slots.entries, later->slots.entries);
+    }
+    bool has_own_tree = state->static_tree && state->static_tree != next->state.static_tree;
+    return bytes + (has_own_tree ? state->static_tree->tree.memory_size : 0);
+}
