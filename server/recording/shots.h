@@ -1,4 +1,5 @@
-// Finds the shots of a recording, decompressing only the blocks whose heads say that they may match.
+// Finds the shots of a recording, decompressing only the blocks whose heads say that they may
+// match.
 #pragma once
 
 #include <math.h>
@@ -8,7 +9,7 @@
 typedef Collide__V1__Recording__Listed ListedShot;
 
 typedef struct ShotQuery {
-    uint32_t first; // the least number
+    uint32_t first;   // the least number
     uint32_t shooter; // 0 for any, and so for the next two
     uint32_t target;
     const char *tag;

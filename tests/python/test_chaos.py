@@ -19,8 +19,8 @@ from conformance.proxy import Cut, Proxy
 from support import load, tokens, wire
 
 MIB = 1 << 20
-MEMORY, WORLD = 256 * MIB, 24 * MIB
-BOTS, TENANTS, CONNECTIONS = 200, 10, 225
+MEMORY, WORLD = 512 * MIB, 24 * MIB  # the 5% that is kept for ticks must hold the pile's
+BOTS, TENANTS, CONNECTIONS = 200, 21, 236
 OLD, NEW = "the-token-that-is-retired", "the-token-that-takes-its-place"
 ROUNDS, TICKS_A_ROUND, LAG = 6, 16, 4
 STEP = {"step": {}}

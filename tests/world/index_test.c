@@ -308,9 +308,10 @@ LOOP_TEST(moving_items_are_paired_only_if_they_are_in_one_place_at_one_time, 2) 
         uint32_t a = pair / COUNT;
         uint32_t b = pair % COUNT;
         double least = INFINITY;
-        for (double moment = 0; moment <= MOMENTS; moment++) {
-            Box offsets = box_difference(box_between(start, end, a, moment / MOMENTS),
-                                         box_between(start, end, b, moment / MOMENTS));
+        for (int moment = 0; moment <= MOMENTS; moment++) {
+            double time = (double)moment / MOMENTS;
+            Box offsets =
+                box_difference(box_between(start, end, a, time), box_between(start, end, b, time));
             least = fmin(least, box_distance(offsets, ZERO));
         }
         uint8_t count = tally.counts[a * MOST + b];

@@ -82,7 +82,7 @@ static ALWAYS_INLINE bool scan_rows(const Scan *scan, const MaskNode *node, uint
     double shift = (scan->goes_up ? -side : side) * scan->slopes.x;
     Range ends = {cells.x0, cells.x1 - 1};
     uint32_t step = scan->goes_up ? UINT32_MAX : 1;
-    for (double rows = 0; count > 0; count--, row += step, rows++) {
+    for (int32_t rows = 0; rows < (int32_t)count; rows++, row += step) {
         uint64_t bits = row_bits(scan, node, level, cells.x0, row);
         uint32_t left = square_at(along.low + rows * shift, ends.low, ends.high) >> level;
         uint32_t right = square_at(along.high + rows * shift, ends.low, ends.high) >> level;

@@ -38,10 +38,10 @@ static double ask(void *context) {
 void bench_content(void) {
     Server server = server_start(1, NULL, NULL);
     link_free(link_new(&server)); // which waits for it to listen
+    const char *const script = SOURCE_FOLDER "/tests/bench/clients/content.py";
     Program program;
-    program_init(&program,
-                 (const char *[]){PYTHON, "-B", SOURCE_FOLDER "/tests/bench/clients/content.py",
-                                  server.socket.text, settings.quick ? "0.02" : "1", NULL});
+    program_init(&program, (const char *[]){PYTHON, "-B", script, server.socket.text,
+                                            settings.quick ? "0.02" : "1", NULL});
     for (const ContentRow *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++) {
         ContentForm forms[] = {{&program, row->world, "awkward"}, {&program, row->world, "plain"}};
         report_race(row->name, row->against, (Rival){ask, &forms[0], .label = "here"},

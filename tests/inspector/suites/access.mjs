@@ -31,7 +31,10 @@ test("the page needs no token, and its data needs only the read token", async (t
 });
 
 test("a token for one world shows that world, pauses it, and shows no other", async (t) => {
-  const { server, page } = await open(t, { tokens: TOKENS, commands: [...LEVEL, moveHero(140), STEP] });
+  const { server, page } = await open(t, {
+    tokens: TOKENS,
+    commands: [...LEVEL, moveHero(140), STEP],
+  });
   await server.write("another-tenant", ...LEVEL);
   await signIn(page, server.tokenFor("match", "--read-only"));
   await shows(page, "#time", /time 1/);

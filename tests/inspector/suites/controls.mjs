@@ -24,7 +24,6 @@ test("the wheel zooms about the cursor, a drag pans, and Fit undoes both", async
   await isAt(250, 100, b);
 });
 
-
 test("the keyboard alone selects, pans, zooms and aims", async (t) => {
   const { page } = await open(t);
   const pan = (way, times) => press(page, ...Array(times).fill(`Shift+Arrow${way}`));
@@ -71,7 +70,11 @@ test("a control that was clicked leaves the keys alone, and one tabbed to has it
   await shows(page, "#time", /time 0/);
   assert.equal(await page.inputValue("#tools :checked"), "ray");
 
-  for (const [control, mode] of [["#fit", /live/], ["#fit", /paused/], ["#show-labels", /live/]]) {
+  for (const [control, mode] of [
+    ["#fit", /live/],
+    ["#fit", /paused/],
+    ["#show-labels", /live/],
+  ]) {
     await page.click(control);
     await press(page, " ");
     await shows(page, "#mode", mode);
@@ -115,7 +118,10 @@ function findMisfits() {
     .map(({ name }) => name);
 }
 
-for (const [width, height] of [[320, 568], [667, 340]]) {
+for (const [width, height] of [
+  [320, 568],
+  [667, 340],
+]) {
   test(`on a phone of ${width} × ${height}, all fits and a finger works it`, async (t) => {
     const device = { viewport: { width, height }, hasTouch: true, isMobile: true };
     const commands = [...LEVEL, { step: { time: 123456.789 } }];

@@ -29,7 +29,10 @@ test("every paused frame can be judged, long after the world has forgotten it", 
 
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
   const scene = JSON.parse(readFileSync(await download.path(), "utf8"));
-  assert.deepEqual(scene.commands.flatMap(({ step }) => step?.time ?? []), [0, 1, 2]);
+  assert.deepEqual(
+    scene.commands.flatMap(({ step }) => step?.time ?? []),
+    [0, 1, 2],
+  );
 
   await page.click("#pause");
   await shows(page, "#time", /time 6/);
@@ -42,7 +45,10 @@ test("each frame is drawn with its own shapes and cells", async (t) => {
   const small = { put_shapes: { shapes: [{ id: 1, parts: [{ circle: { radius: 5 } }] }] } };
   const crater = { edit_mask: { body: 1, brush: { pose: { x: 250, y: 150 } } } };
   const { page } = await open(t, { commands: [...LEVEL, small, crater, STEP] });
-  for (const [button, then] of [["#earlier", true], ["#later", false]]) {
+  for (const [button, then] of [
+    ["#earlier", true],
+    ["#later", false],
+  ]) {
     await page.click(button);
     await paints(page, 300, 85, then);
     await paints(page, 250, 150, then);
@@ -52,7 +58,10 @@ test("each frame is drawn with its own shapes and cells", async (t) => {
 test("stepping visits each real frame, however they are spaced", async (t) => {
   const { server, page } = await open(t);
   const series = [
-    [[0, 1, 2, 3, 100], ["0", "1", "2", "3", "100"]],
+    [
+      [0, 1, 2, 3, 100],
+      ["0", "1", "2", "3", "100"],
+    ],
     [[0, 1, 2, 3, 4, 5].map((i) => i / 60), ["0", "0.0167", "0.0333", "0.05", "0.0667", "0.0833"]],
   ];
   for (const [times, labels] of series) {

@@ -24,7 +24,6 @@ test("rays and shots are judged by the server, among the layers shown", async (t
   await shows(page, "#answer", /HIT.*head/s);
 });
 
-
 test("a shot stays a shot when another tool is picked up", async (t) => {
   const { page } = await open(t);
   await page.selectOption("#bodies", "2");
@@ -57,9 +56,17 @@ test("a shot passes through a selected body whose layer is hidden", async (t) =>
 });
 
 test("a past shot from a body since removed is judged, and ignores its group", async (t) => {
-  const ball = (id, x, group) => ({ id, group, label: `ball ${id}`, pose: { x }, parts: [{ circle: { radius: 9 } }] });
+  const ball = (id, x, group) => ({
+    id,
+    group,
+    label: `ball ${id}`,
+    pose: { x },
+    parts: [{ circle: { radius: 9 } }],
+  });
   const balls = put(ball(1, 0, 7), ball(2, 50, 7), ball(3, 100, 0));
-  const { page } = await open(t, { commands: [balls, STEP, { remove_bodies: { ids: [1] } }, STEP] });
+  const { page } = await open(t, {
+    commands: [balls, STEP, { remove_bodies: { ids: [1] } }, STEP],
+  });
   await page.selectOption("#bodies", "3");
   await press(page, "ArrowLeft", "s");
   await shows(page, "#time", /time 0/);
@@ -70,8 +77,16 @@ test("a past shot from a body since removed is judged, and ignores its group", a
 });
 
 test("a ray can be made to stop at sensors and one-way bodies", async (t) => {
-  const slab = (id, label, y, more) => ({ id, label, parts: [{ rect: { y, width: 90, height: 9 } }], ...more });
-  const slabs = put(slab(1, "zone", 20, { sensor: true }), slab(2, "ledge", 50, { one_way: { y: -1 } }));
+  const slab = (id, label, y, more) => ({
+    id,
+    label,
+    parts: [{ rect: { y, width: 90, height: 9 } }],
+    ...more,
+  });
+  const slabs = put(
+    slab(1, "zone", 20, { sensor: true }),
+    slab(2, "ledge", 50, { one_way: { y: -1 } }),
+  );
   const { page } = await open(t, { commands: [slabs, STEP] });
   await shows(page, "#time", /time 0/);
   await aim(page, [40, 0], [40, 90]);

@@ -19,7 +19,10 @@ async function record(name, ...requests) {
     await server.write(name, ...commands);
   }
   await server.stop();
-  return join(folder, readdirSync(folder).find((file) => file.endsWith(`-${name}.rec`)));
+  return join(
+    folder,
+    readdirSync(folder).find((file) => file.endsWith(`-${name}.rec`)),
+  );
 }
 
 async function inspect(t, file, hash) {
@@ -38,7 +41,11 @@ const SHOTS = {
   280: [shot("rewound", { at: { time: 250.5 } }), moveHero(350), shot("in the present")],
   290: [{ remove_bodies: { ids: [3] } }],
 };
-const ticks = Array.from({ length: 299 }, (_, n) => [moveHero(101 + n), STEP, ...(SHOTS[n + 1] ?? [])]);
+const ticks = Array.from({ length: 299 }, (_, n) => [
+  moveHero(101 + n),
+  STEP,
+  ...(SHOTS[n + 1] ?? []),
+]);
 let match;
 const recordMatch = () => (match ??= record("match", [...LEVEL, ...ticks.flat()]));
 

@@ -4,7 +4,19 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { aim, click, countCommands, drag, moveHero, open, paints, put, shows, STEP, LEVEL } from "../driver.mjs";
+import {
+  aim,
+  click,
+  countCommands,
+  drag,
+  moveHero,
+  open,
+  paints,
+  put,
+  shows,
+  STEP,
+  LEVEL,
+} from "../driver.mjs";
 import { eventually, ROOT } from "../support.mjs";
 
 test("an empty server shows an example, which makes a world that then appears", async (t) => {
@@ -119,7 +131,6 @@ test("a client's text stays text", async (t) => {
   assert.equal(await page.locator("body :is(script, b, img[onerror])").count(), 0);
 });
 
-
 test("every kind of change reaches the page as a difference", async (t) => {
   const { server, page } = await open(t);
   await shows(page, "#time", /time 0/);
@@ -184,7 +195,11 @@ test("after many differences, the picture is the one that a whole frame gives", 
     await shows(page, "#time", new RegExp(`time ${time - 1}`));
     const [x, y] = [128 * (1 + (time % 3)) + 3 * time - 15, 100 + 5 * time];
     const dig = (body, pose) => ({
-      edit_mask: { body, fill: time % 4 === 0, brush: { parts: [{ circle: { radius: 9 } }], pose } },
+      edit_mask: {
+        body,
+        fill: time % 4 === 0,
+        brush: { parts: [{ circle: { radius: 9 } }], pose },
+      },
     });
     const small = { x: 410 + x / 5, y: y / 5, scale: 0.3 };
     await server.write("match", dig(1, { x, y }), dig(2, { x, y: y + 210 }), dig(3, small), STEP);
@@ -219,7 +234,9 @@ test("a map that `collide run` has loaded is shown, and a game can still start a
 
 test("the demo has the contacts that its Step reports, the bullet's among them", async (t) => {
   const { server, page } = await open(t, { commands: [] });
-  const { results } = JSON.parse(server.run("demo", `${ROOT}/client-examples/scenes/demo.json`, "--json"));
+  const { results } = JSON.parse(
+    server.run("demo", `${ROOT}/client-examples/scenes/demo.json`, "--json"),
+  );
   const { contacts } = results.findLast(({ stepped }) => stepped).stepped.contacts;
   const { a, fraction } = contacts.find(({ swept }) => swept);
   const met = new RegExp(`glass .*swept, at ${fraction.toPrecision(3).replace(/0+$/, "")} of`);
@@ -236,7 +253,10 @@ test("the demo has the contacts that its Step reports, the bullet's among them",
 });
 
 test("all of a body's parts can be read, and stay in place while it moves", async (t) => {
-  const parts = Array.from({ length: 40 }, (_, n) => ({ name: `p${n}`, circle: { x: n, radius: 1 } }));
+  const parts = Array.from({ length: 40 }, (_, n) => ({
+    name: `p${n}`,
+    circle: { x: n, radius: 1 },
+  }));
   const { server, page } = await open(t, { commands: [put({ id: 2, parts }), STEP] });
   await page.selectOption("#bodies", "2");
   await shows(page, "#details", /p12: .*p39: circle/s);
