@@ -95,6 +95,8 @@ const char *loss_cause(Loss loss) {
         return "the file could not be written";
     case LOSS(LIMIT):
         return "--max-record-bytes left no room";
+    case LOSS(MEMORY):
+        return "--max-memory-bytes left no memory to record it";
     default:
         return "the server did not record it";
     }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "recording/times.h"
+
 static const RecordHead *head_at(const RecordPlayer *player, uint32_t index) {
     return player->reader->blocks.items[index].head;
 }
@@ -40,6 +42,7 @@ static bool has_no_frame(const RecordPlayer *player) {
 
 bool play_to_time(RecordPlayer *player, double time) {
     Error *error = &player->reader->work->error;
+    time = time_meant(player->reader, time);
     const RecordHead *first = NULL;
     const RecordHead *last = NULL;
     uint32_t index = 0;

@@ -7,7 +7,8 @@
 // To the present in which that shot was judged, with the history that it could see.
 MUST_USE bool play_to_shot(RecordPlayer *player, uint32_t number, EntryView *entry);
 
-// To the frame of that time, or else the next, with the history that the world then had.
+// To the frame of that time, or else the next, with the history that the world then had. The
+// time may have been rounded.
 MUST_USE bool play_to_time(RecordPlayer *player, double time);
 
 // So that the history has some frames on both sides of that time, or those that are nearest to it.

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -44,14 +45,14 @@ void *message_decode(const ProtobufCMessageDescriptor *kind, Bytes bytes, Work *
 }
 
 // NULL unless a whole head lies there.
-static const RecordHead *read_head(RecordReader *reader, uint64_t offset) {
+static RecordHead *read_head(RecordReader *reader, uint64_t offset) {
     const Buffer *packed = &reader->packed;
     size_t size = read_at(reader, offset, HEAD_PREFIX_BYTES) ? format_head_size(packed->data) : 0;
     if (size == 0 || !read_at(reader, offset, HEAD_PREFIX_BYTES + size) ||
         format_head_size(packed->data) != size || !format_head_is_whole(packed->data)) {
         return NULL;
     }
-    const RecordHead *head =
+    RecordHead *head =
         message_decode(&collide__v1__recording__head__descriptor,
                        (Bytes){packed->data + HEAD_PREFIX_BYTES, size}, reader->work);
     if (head && head->version > RECORDING_VERSION) {
@@ -82,7 +83,7 @@ static uint64_t search_from(RecordReader *reader, uint64_t offset) {
 static void index_blocks(RecordReader *reader) {
     uint64_t searched = 0;
     for (uint64_t offset = 0; offset < reader->size && work_ok(reader->work);) {
-        const RecordHead *head = read_head(reader, offset);
+        RecordHead *head = read_head(reader, offset);
         IndexedBlock block = {head, offset,
                               .end = offset + reader->packed.size + (head ? head->size : 0)};
         if (head && block.end <= reader->size && LIST_ADD(&reader->blocks, reader->work, block)) {
@@ -92,6 +93,29 @@ static void index_blocks(RecordReader *reader) {
             offset = search_from(reader, searched);
             searched = offset + 1;
         }
+    }
+}
+
+// A world has no time until its first frame, and the heads then say 0, which may be far from any
+// time of the match. So what came before that frame is given its time.
+static void date_first_blocks(RecordReader *reader) {
+    const IndexedBlock *blocks = reader->blocks.items;
+    uint32_t first = 0;
+    while (first < reader->blocks.count && blocks[first].head->frames_before == 0 &&
+           blocks[first].head->frames == 0) {
+        first++;
+    }
+    if (first == reader->blocks.count) {
+        return;
+    }
+    RecordHead *head = blocks[first].head;
+    if (head->kind == BLOCK(CHANGES) && head->frames_before == 0) {
+        double time = reader_nearest_frame(reader, first, -INFINITY);
+        head->first_time = head->oldest_time = isnan(time) ? head->last_time : time;
+    }
+    for (uint32_t i = 0; i < first; i++) {
+        RecordHead *early = blocks[i].head;
+        early->first_time = early->last_time = early->oldest_time = head->first_time;
     }
 }
 
@@ -117,6 +141,7 @@ bool reader_init(RecordReader *reader, const char *path, Work *work) {
         return error_set(&work->error, ERROR_LIMIT, "out of memory");
     }
     index_blocks(reader);
+    date_first_blocks(reader);
     return work_ok(work) &&
            (reader->blocks.count > 0 ||
             error_set(&work->error, ERROR_INVALID,
@@ -159,7 +184,7 @@ static void take_field(EntryCursor *cursor, const WireRecord *field, EntryView *
         entry->kept_frames = (uint32_t)field->varint;
         break;
     case ENTRY_FRAME:
-        entry->is_frame = true;
+        entry->is_frame = cursor->has_frame = true;
         entry->time = cursor->time = double_of(bytes);
         break;
     case ENTRY_CHECK_SHOT:
@@ -189,6 +214,7 @@ bool cursor_next(EntryCursor *cursor, EntryView *entry) {
         }
         take_field(cursor, &field, entry);
     }
+    entry->before_first_frame = !cursor->has_frame;
     cursor->rest = rest;
     return true;
 }
@@ -227,10 +253,22 @@ bool reader_open_block(RecordReader *reader, uint32_t index, EntryCursor *cursor
     const RecordHead *head = block->head;
     bool is_whole = decompress(reader, block);
     Wire entries = wire_of_bytes((Bytes){reader->entries.data, reader->entries.size});
-    *cursor = (EntryCursor){entries, head->shots_before, head->first_time};
+    *cursor = (EntryCursor){entries, head->shots_before, head->first_time, head->frames_before > 0};
     block->is_damaged = !is_whole || !matches_head(*cursor, head);
     if (block->is_damaged) {
         *cursor = (EntryCursor){0};
     }
     return work_poll(reader->work, 1) && !block->is_damaged;
+}
+
+double reader_nearest_frame(RecordReader *reader, uint32_t index, double time) {
+    double nearest = NAN;
+    EntryCursor cursor;
+    bool is_whole = reader_open_block(reader, index, &cursor);
+    for (EntryView entry; is_whole && cursor_next(&cursor, &entry);) {
+        if (entry.is_frame && (isnan(nearest) || fabs(entry.time - time) < fabs(nearest - time))) {
+            nearest = entry.time;
+        }
+    }
+    return nearest;
 }

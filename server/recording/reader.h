@@ -9,7 +9,7 @@
 #include "recording/format.h"
 
 typedef struct IndexedBlock {
-    const RecordHead *head;
+    RecordHead *head;
     uint64_t start; // offsets in the file
     uint64_t end;
     bool is_damaged; // known once it has been opened
@@ -37,7 +37,8 @@ typedef struct EntryView {
     uint32_t history_frames;
     uint32_t kept_frames;
     uint32_t number; // of its shot, or 0
-    double time;     // of the newest frame
+    double time;     // of the newest frame, or `before_first_frame` of the first
+    bool before_first_frame;
     Bytes scene;
     Bytes check_shot;
     Bytes answer; // a Shot, or if `was_refused` an Error
@@ -48,6 +49,7 @@ typedef struct EntryCursor {
     Wire rest;
     uint32_t shots; // so far, in the file
     double time;
+    bool has_frame;
 } EntryCursor;
 
 // False if that block is damaged, or the work has failed.
@@ -55,6 +57,9 @@ MUST_USE bool reader_open_block(RecordReader *reader, uint32_t index, EntryCurso
 
 // False after the last.
 MUST_USE bool cursor_next(EntryCursor *cursor, EntryView *entry);
+
+// The time of that block's frame which is nearest to `time`; NAN if it has none.
+double reader_nearest_frame(RecordReader *reader, uint32_t index, double time);
 
 // In the work's results. NULL if the bytes are no such message, or the work has failed.
 void *message_decode(const ProtobufCMessageDescriptor *kind, Bytes bytes, Work *work);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "message/protocol.h"
+#include "recording/times.h"
 
 const char *shot_verdict(const EntryView *entry) {
     const ProtobufCEnumDescriptor *kind =
@@ -32,6 +33,7 @@ bool shot_decode(const EntryView *entry, ListedShot *shot, Work *work) {
     }
     shot->number = entry->number;
     shot->time = entry->time;
+    shot->before_first_frame = entry->before_first_frame;
     shot->shooter = shooter_of(entry);
     shot->target = shot->check_shot->target;
     if (shot->target == 0 && shot->shot && shot->shot->hit) {
@@ -70,17 +72,20 @@ static bool shot_matches(const ListedShot *shot, const ShotQuery *query) {
 
 bool shots_find(RecordReader *reader, const ShotQuery *query, ShotVisitor *visit, void *context) {
     Work *work = reader->work;
+    ShotQuery wide = *query;
+    wide.from -= time_rounding(query->from);
+    wide.to += time_rounding(query->to);
     bool going = true;
     for (uint32_t i = 0; going && i < reader->blocks.count && work_poll(work, 1); i++) {
         EntryCursor cursor;
-        if (!block_may_match(reader->blocks.items[i].head, query) ||
+        if (!block_may_match(reader->blocks.items[i].head, &wide) ||
             !reader_open_block(reader, i, &cursor)) {
             continue;
         }
         for (EntryView entry; going && cursor_next(&cursor, &entry);) {
             ArenaMark mark = arena_mark(&work->results);
             ListedShot shot;
-            if (entry_may_match(&entry, query) && shot_decode(&entry, &shot, work) &&
+            if (entry_may_match(&entry, &wide) && shot_decode(&entry, &shot, work) &&
                 shot_matches(&shot, query)) {
                 going = visit(context, &shot);
             }

@@ -13,7 +13,7 @@ typedef struct ShotQuery {
     uint32_t shooter; // 0 for any, and so for the next two
     uint32_t target;
     const char *tag;
-    double from;
+    double from; // times that were rounded to these two match too
     double to;
 } ShotQuery;
 

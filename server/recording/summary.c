@@ -70,10 +70,14 @@ static void note_block(const IndexedBlock *block, Coverage *covered, RecordSumma
     }
     summary->frames += excess(frames, MAX(covered->frames, head->frames_before));
     summary->shots += head->shots;
+    summary->goes_on = head->goes_on;
     summary->bodies = MAX(summary->bodies, head->bodies);
     if (head->world[0] && !summary->world[0]) {
         summary->world = head->world;
         summary->server_version = head->server_version;
+        summary->epoch = head->epoch;
+        summary->earlier_files = head->earlier_files;
+        summary->earlier_time = head->earlier_time;
         summary->started = print_date(head->unix_milliseconds, work);
     }
     *covered =
@@ -99,17 +103,19 @@ bool summary_of_heads(RecordReader *reader, RecordSummary *summary) {
     *summary = (RecordSummary)RECORDING_PB(SUMMARY);
     Coverage covered = {0};
     GapList gaps = {0};
-    double last_time = 0;
+    double last_time = reader->blocks.items[0].head->earlier_time;
     uint32_t closed = 0; // nothing can be played in the later gaps, so far
     for (uint32_t i = 0; i < reader->blocks.count && work_poll(work, 1); i++) {
         const IndexedBlock *block = &reader->blocks.items[i];
         if (!block->is_damaged) {
-            note_gap(block, &covered, summary->last_time, &gaps, work);
+            note_gap(block, &covered, last_time, &gaps, work);
             note_block(block, &covered, summary, work);
             last_time = block->head->last_time;
             for (; closed < gaps.count && head_builds_world(block->head); closed++) {
                 gaps.items[closed]->to = last_time;
             }
+        } else if (block->head->kind == BLOCK(KEY) && block->start == covered.offset) {
+            covered.offset = block->end; // it only repeats a frame, and players pass over it
         }
     }
     for (; closed < gaps.count; closed++) {

@@ -76,6 +76,8 @@ static const ToolFlag flags[] = {
     {"http", "ADDRESS", FLAG_TEXT, USE_REPLAY, AT(http),
      "where --inspect serves (default: a free port of 127.0.0.1)"},
     {"draw", "FILE", FLAG_TEXT, USE_REPLAY, AT(draw), "draw the --shot, as .png or .svg"},
+    {"zoom", "TIMES", FLAG_AMOUNT, USE_REPLAY, AT(zoom),
+     "enlarge the picture, about where the shot hit or came nearest"},
     {"width", "PIXELS", FLAG_COUNT, USE_RUN | USE_REPLAY, AT(width),
      "of the picture (default: 1024)"},
     {"solid", "NAME", FLAG_TEXTS, USE_LEVELS, AT(choices[CHOICE_SOLID]),
@@ -138,7 +140,8 @@ static Status store(const ToolFlag *flag, const char *text, Arguments *arguments
         return STATUS_DONE;
     }
     char *end;
-    double number = strtod(text, &end);
+    // Ids are printed as #7.
+    double number = strtod(text + (flag->kind == FLAG_ID && *text == '#'), &end);
     if (flag->kind == FLAG_TIME) {
         *(GivenTime *)slot = (GivenTime){true, number};
         return end != text && *end == '\0' && isfinite(number)

@@ -53,6 +53,7 @@ typedef struct Arguments {
     double timeout;
     double rate;
     double seconds;
+    double zoom;
     unsigned lifetime;
     unsigned first_id;
     unsigned width;

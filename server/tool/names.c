@@ -148,7 +148,7 @@ static Phrase with_moment(Phrase question, const ProtobufCMessage *query, const 
         query ? protobuf_c_message_descriptor_get_field_by_name(query->descriptor, name) : NULL;
     const CollideMoment *moment = field ? *(void **)field_slot(query, field) : NULL;
     return moment ? phrase("%s%s%s %s", question.text, *question.text ? ", " : "", words,
-                           phrase_number(moment->time).text)
+                           phrase_time(moment->time).text)
                   : question;
 }
 

@@ -76,6 +76,14 @@ Phrase phrase_number(double number) {
     return made;
 }
 
+Phrase phrase_time(double time) {
+    if (time == 0 || (fabs(time) >= 1e-3 && fabs(time) < 1e15)) {
+        return phrase_number(time);
+    }
+    Phrase brief = phrase("%.15g", time);
+    return strtod(brief.text, NULL) == time ? brief : phrase("%.17g", time);
+}
+
 Phrase phrase_count(size_t count, const char *one, const char *many) {
     return count == 0 ? phrase("no %s", many) : phrase("%zu %s", count, count == 1 ? one : many);
 }

@@ -25,6 +25,9 @@ PRINTF_LIKE(1, 2) Phrase phrase(const char *format, ...);
 // To four decimals, for people; --json has every digit.
 Phrase phrase_number(double number);
 
+// To four decimals, or else in full: collide replay can find its frame again.
+Phrase phrase_time(double time);
+
 // For example "1 body" or "3 bodies".
 Phrase phrase_count(size_t count, const char *one, const char *many);
 

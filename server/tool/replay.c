@@ -1,6 +1,7 @@
 // collide replay: chooses the form, and opens each file for it.
 #include "replay.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -37,6 +38,7 @@ static Status check_call(const Arguments *arguments) {
         {arguments->draw && choose_form(arguments) != replay_show_shot,
          "--draw goes with --shot N alone; --shots lists the numbers"},
         {arguments->width && !arguments->draw, "--width needs --draw"},
+        {arguments->zoom > 0 && !arguments->draw, "--zoom needs --draw"},
         {arguments->binary && choose_form(arguments) != replay_print_scene, "--binary needs --at"},
         {arguments->http && !arguments->inspect, "--http needs --inspect"},
         {arguments->from.is_given && arguments->to.is_given &&
@@ -87,14 +89,19 @@ Status command_replay(const Arguments *arguments) {
     }
     ReplayForm *form = choose_form(arguments);
     size_t listed = 0;
+    MatchPart *parts = require(calloc(arguments->operand_count, sizeof *parts));
     for (size_t i = 0; i < arguments->operand_count; i++) {
         Replay replay = {arguments, arguments->operands[i], .bar = progress_begin(),
-                         .listed = &listed};
+                         .listed = &listed, .part = &parts[i]};
         Status status = replay_file(&replay, form);
         worst = MAX(worst, status);
     }
     if (form == replay_list_shots && listed == 0 && worst == STATUS_DONE && !arguments->json) {
         puts("no such shots");
     }
+    if (form == replay_list_shots) {
+        replay_warn_of_missing_files(parts, arguments->operand_count);
+    }
+    free(parts);
     return worst;
 }

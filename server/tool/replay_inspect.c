@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "recording/times.h"
 #include "replay.h"
 #include "target.h"
 
@@ -65,9 +66,10 @@ Status replay_inspect(Replay *replay) {
     replay_warn_of_gaps(replay);
     Phrase http =
         arguments->http ? phrase("%s", arguments->http) : phrase("127.0.0.1:%u", find_free_port());
-    Phrase place = arguments->shot          ? phrase("#shot=%u", arguments->shot)
-                   : arguments->at.is_given ? phrase("#time=%.17g", arguments->at.value)
-                                            : (Phrase){0};
+    Phrase place = arguments->shot ? phrase("#shot=%u", arguments->shot)
+                   : arguments->at.is_given
+                       ? phrase("#time=%.17g", time_meant(&replay->reader, arguments->at.value))
+                       : (Phrase){0};
     const char *flags[] = {"--http", http.text, "--inspect", replay->path, WIDE_LIMITS, NULL};
     Target target;
     Status status = target_start(&target, flags);

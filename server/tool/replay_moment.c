@@ -30,7 +30,14 @@ static PbBodies *get_cast(RecordPlayer *player, const ListedShot *listed, PbMome
     return result ? result->bodies : NULL;
 }
 
-static Box box_around_shot(const ListedShot *listed, const PbBodies *present) {
+// Where a shot went, in the world's coordinates.
+typedef struct ShotPath {
+    Vec2 start;
+    Vec2 end;
+    Vec2 target; // or the end, if it had none
+} ShotPath;
+
+static ShotPath path_of_shot(const ListedShot *listed, const PbBodies *present) {
     const PbCheckShot *question = listed->check_shot;
     Vec2 origin = {0, 0};
     for (size_t i = 0; i < present->n_bodies; i++) {
@@ -39,31 +46,47 @@ static Box box_around_shot(const ListedShot *listed, const PbBodies *present) {
             origin = (Vec2){body->pose->x, body->pose->y};
         }
     }
-    Box box = box_union(box_of_point(vec_add(origin, vec_of(question->start))),
-                        box_of_point(vec_add(origin, vec_of(question->end))));
-    const PbPose *target = listed->shot ? listed->shot->target_pose : NULL;
-    return target ? box_union(box, box_of_point((Vec2){target->x, target->y})) : box;
+    Vec2 end = vec_add(origin, vec_of(question->end));
+    const PbPose *target = listed->shot->target_pose;
+    return (ShotPath){vec_add(origin, vec_of(question->start)), end,
+                      target ? (Vec2){target->x, target->y} : end};
+}
+
+// The place that settled the verdict.
+static Vec2 focus_of_shot(const PbShot *shot, const ShotPath *path) {
+    if (shot->verdict == COLLIDE__V1__VERDICT__VERDICT_BAD_ORIGIN) {
+        return path->start;
+    }
+    return shot->hit && shot->hit->body != 0
+               ? vec_of(shot->hit->point)
+               : vec_nearest_between(path->start, path->end, path->target);
 }
 
 // A level may be far larger than a shot. With no width, the picture is to show everything.
-static PbRect view_of_shot(const ListedShot *listed, const PbBodies *present) {
-    Box box = box_around_shot(listed, present);
+static PbRect view_of_shot(const ListedShot *listed, const PbBodies *present, double zoom) {
+    ShotPath path = path_of_shot(listed, present);
+    Box box = box_union(box_union(box_of_point(path.start), box_of_point(path.end)),
+                        box_of_point(path.target));
     Vec2 size = box_size(box);
     double margin = VIEW_MARGIN * MAX(size.x, size.y) + listed->check_shot->radius;
     double width = MAX(size.x + 2 * margin, (size.y + 2 * margin) * VIEW_ASPECT);
+    Vec2 centre = {box.min.x + size.x / 2, box.min.y + size.y / 2};
+    if (zoom > 0) {
+        centre = focus_of_shot(listed->shot, &path);
+        width /= zoom;
+    }
     double height = width / VIEW_ASPECT;
-    return (PbRect)PB_WITH(rect, .x = box.min.x - (width - size.x) / 2,
-                           .y = box.min.y - (height - size.y) / 2, .width = width,
-                           .height = height);
+    return (PbRect)PB_WITH(rect, .x = centre.x - width / 2, .y = centre.y - height / 2,
+                           .width = width, .height = height);
 }
 
 // A shot that was refused has no path to draw, so its picture is of the present alone.
 static Status draw_shot(Replay *replay, RecordPlayer *player, const ListedShot *listed,
                         const PbBodies *present) {
     const Arguments *arguments = replay->arguments;
-    PbRect view = view_of_shot(listed, present);
-    PbDraw draw = PB_WITH(draw, .view = listed->shot && view.width > 0 ? &view : NULL,
-                          .width = arguments->width, .svg = picture_is_svg(arguments->draw),
+    PbRect view = listed->shot ? view_of_shot(listed, present, arguments->zoom) : (PbRect){0};
+    PbDraw draw = PB_WITH(draw, .view = view.width > 0 ? &view : NULL, .width = arguments->width,
+                          .svg = picture_is_svg(arguments->draw),
                           .at = listed->shot ? listed->check_shot->at : NULL);
     PbCommand ask =
         PB_WITH(command, .command_case = COMMAND(CHECK_SHOT), .check_shot = listed->check_shot);
@@ -90,8 +113,9 @@ static void print_shot(const ListedShot *listed, Printer *printer) {
     PbRequest request = PB_WITH(request, .n_commands = 1, .commands = (PbCommand *[]){&command});
     PbResponse response = PB_WITH(response, .n_results = 1, .results = (PbResult *[]){&result});
     Phrase title =
-        phrase("shot %u, asked at time %s%s%s", listed->number, phrase_number(listed->time).text,
-               listed->tag[0] ? ", tagged " : "", listed->tag);
+        phrase("shot %u, asked %sat time %s%s%s", listed->number,
+               listed->before_first_frame ? "before the first frame, which is " : "",
+               phrase_time(listed->time).text, listed->tag[0] ? ", tagged " : "", listed->tag);
     report_response(printer, title.text, &request, &response);
 }
 

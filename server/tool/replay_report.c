@@ -11,8 +11,12 @@
 #define MOST_DIFFERENCES_SHOWN 20
 
 static Phrase phrase_gap(const RecordGap *gap) {
-    return phrase("from time %s to %s, with %s and %s lost: %s", phrase_number(gap->from).text,
-                  phrase_number(gap->to).text, phrase_count(gap->frames, "frame", "frames").text,
+    if (gap->frames == 0 && gap->shots == 0) {
+        return phrase("from time %s to %s, which is all there but cannot be played: %s",
+                      phrase_time(gap->from).text, phrase_time(gap->to).text, gap->cause);
+    }
+    return phrase("from time %s to %s, with %s and %s lost: %s", phrase_time(gap->from).text,
+                  phrase_time(gap->to).text, phrase_count(gap->frames, "frame", "frames").text,
                   phrase_count(gap->shots, "shot", "shots").text, gap->cause);
 }
 
@@ -29,6 +33,35 @@ void replay_warn_of_gaps(Replay *replay) {
     if (summary.ending[0]) {
         complain(STATUS_DONE, "warning: %s: %s", replay->path, summary.ending);
     }
+    *replay->part = (MatchPart){replay->path,         summary.epoch,     summary.earlier_files,
+                                summary.earlier_time, summary.last_time, summary.goes_on};
+}
+
+static bool has_part(const MatchPart *parts, size_t count, uint64_t epoch, uint32_t earlier_files) {
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].epoch == epoch && parts[i].earlier_files == earlier_files) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void replay_warn_of_missing_files(const MatchPart *parts, size_t count) {
+    for (const MatchPart *part = parts; part < parts + count; part++) {
+        if (part->earlier_files > 0 &&
+            !has_part(parts, count, part->epoch, part->earlier_files - 1)) {
+            complain(STATUS_DONE,
+                     "warning: shots up to time %s may be missing: %s continues a file that was "
+                     "deleted or not given",
+                     phrase_time(part->earlier_time).text, part->path);
+        }
+        if (part->goes_on && !has_part(parts, count, part->epoch, part->earlier_files + 1)) {
+            complain(STATUS_DONE,
+                     "warning: shots from time %s on may be missing: %s goes on in a file that was "
+                     "deleted or not given",
+                     phrase_time(part->last_time).text, part->path);
+        }
+    }
 }
 
 static void print_summary(const RecordSummary *summary) {
@@ -39,9 +72,14 @@ static void print_summary(const RecordSummary *summary) {
         grid_add(&grid, "started\t%s",
                  phrase("%s, by collided %s", summary->started, summary->server_version).text);
     }
+    if (summary->earlier_files > 0) {
+        grid_add(&grid, "continues\t%s, with the shots up to time %s",
+                 phrase_count(summary->earlier_files, "earlier file", "earlier files").text,
+                 phrase_time(summary->earlier_time).text);
+    }
     if (summary->frames > 0) {
-        grid_add(&grid, "time\t%s to %s", phrase_number(summary->first_time).text,
-                 phrase_number(summary->last_time).text);
+        grid_add(&grid, "time\t%s to %s", phrase_time(summary->first_time).text,
+                 phrase_time(summary->last_time).text);
     }
     grid_add(&grid, "frames\t%u", summary->frames);
     grid_add(&grid, "bodies\t%u at most", summary->bodies);
@@ -52,7 +90,9 @@ static void print_summary(const RecordSummary *summary) {
     for (size_t i = 0; i < summary->n_gaps; i++) {
         grid_add(&grid, "gap\t%s", phrase_gap(summary->gaps[i]).text);
     }
-    grid_add(&grid, "end\t%s", summary->ending[0] ? summary->ending : "finished by the server");
+    const char *finish =
+        summary->goes_on ? "the match goes on in another file" : "finished by the server";
+    grid_add(&grid, "end\t%s", summary->ending[0] ? summary->ending : finish);
     grid_print(&grid, 2);
 }
 
@@ -108,9 +148,8 @@ static bool list_shot(void *context, const ListedShot *shot) {
         grid_add(&table->grid, "shot\ttime\tat\tshooter\ttarget\tverdict\ttag");
     }
     const PbMoment *at = shot->check_shot->at;
-    grid_add(&table->grid, "%u\t%s\t%s\t%s\t%s\t%s\t%s", shot->number,
-             phrase_number(shot->time).text,
-             at ? phrase_number(shot->shot ? shot->shot->time : at->time).text : "",
+    grid_add(&table->grid, "%u\t%s\t%s\t%s\t%s\t%s\t%s", shot->number, phrase_time(shot->time).text,
+             at ? phrase_time(shot->shot ? shot->shot->time : at->time).text : "",
              phrase_id(shot->shooter).text, phrase_id(shot->target).text, phrase_outcome(shot).text,
              phrase("%s", shot->tag).text);
     return true;

@@ -86,7 +86,7 @@ static Phrase tell_contacts(TextGrid *grid, const Names *names, const CollideCon
 }
 
 static Phrase tell_step(TextGrid *grid, const Names *names, const CollideStepped *stepped) {
-    Phrase outcome = phrase("time %s", phrase_number(stepped->time).text);
+    Phrase outcome = phrase("time %s", phrase_time(stepped->time).text);
     if (stepped->contacts) {
         note(&outcome, true, tell_contacts(grid, names, stepped->contacts).text);
     }
@@ -119,7 +119,7 @@ static void add_hit(TextGrid *grid, const Names *names, const char *ray, const C
     note(&notes, hit->inside, hit->fraction > 0 ? "appeared on it" : "started inside");
     note(&notes, hit->exit_fraction > 0,
          phrase("through to %.4g%%", 100 * hit->exit_fraction).text);
-    note(&notes, hit->time != 0, phrase("time %s", phrase_number(hit->time).text).text);
+    note(&notes, hit->time != 0, phrase("time %s", phrase_time(hit->time).text).text);
     note(&notes, hit->removed, "removed since");
     grid_add(grid, "%s\t%s\t%s\t%s\t%s\t%s", ray, names_body(names, hit->body, hit->feature).text,
              phrase("%.4g%%", 100 * hit->fraction).text, point_if_any(hit->point).text,
@@ -301,8 +301,8 @@ static Phrase tell_worlds(TextGrid *grid, CollideWorldInfo *const *worlds, size_
     grid_add(grid, "world\tbodies\tshapes\tframes\ttimes\twriter\treaders\tKiB");
     for (size_t i = 0; i < count; i++) {
         const CollideWorldInfo *world = worlds[i];
-        Phrase times = phrase("%s to %s", phrase_number(world->oldest_time).text,
-                              phrase_number(world->newest_time).text);
+        Phrase times = phrase("%s to %s", phrase_time(world->oldest_time).text,
+                              phrase_time(world->newest_time).text);
         grid_add(grid, "%s\t%" PRIu32 "\t%" PRIu32 "\t%" PRIu32 "\t%s\t%s\t%" PRIu32 "\t%" PRIu64,
                  phrase("%s", *world->name ? world->name : "(private)").text, world->bodies,
                  world->shapes, world->frames, world->frames > 0 ? times.text : "",

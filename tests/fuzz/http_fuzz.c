@@ -35,7 +35,7 @@ static Observed converse(Bytes input, size_t piece, Pool *pool) {
     const char *token = memmem(input.data, input.size, "Bearer", 6) ? "t" : NULL;
     ServerContext server = {.pool = pool, .limits = small_limits(), .web = {origins, 1, !token}};
     ServerTokens tokens = {.write = {.items = {token}, .count = token ? 1 : 0}};
-    server.service = test_service_new(&(ServiceOptions){server.limits, tokens});
+    server.service = test_service_new(&(ServiceOptions){.limits = server.limits, .tokens = tokens});
     Work work = {.scratch.budget = service_budget(server.service)};
     work.results.budget = work.scratch.budget;
     Channel channel;

@@ -63,7 +63,8 @@ static bool play_match(const char *folder, long failing) {
     for (size_t i = 0; i < COUNT_OF(MATCH); i++) {
         requests[i] = request_of("%s", MATCH[i]);
     }
-    Service *service = test_service_new(NULL);
+    Service *service =
+        test_service_new(&(ServiceOptions){.limits = DEFAULT_SERVER_LIMITS, .will_record = true});
     ck_assert(service_record(service, folder, &(Error){0}));
     Caller writer;
     caller_init(&writer, service);

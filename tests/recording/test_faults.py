@@ -1,5 +1,6 @@
 """Whatever becomes of the disk, the match goes on, and what is lost is told of."""
 
+import contextlib
 import os
 import re
 import resource
@@ -7,8 +8,8 @@ import subprocess
 
 import pytest
 from support import wire
-from support.load import metric, wait_until
-from support.recording import END, Duel, blocks, files, report
+from support.load import ballast, metric, wait_until
+from support.recording import END, Duel, blocks, files, replay, report
 
 
 def gaps(server, cause):
@@ -113,6 +114,40 @@ def test_a_disk_that_hangs_holds_up_no_tick_and_takes_bounded_memory(tmp_path):
     assert report(*files(tmp_path), "--verify")[0]["same"] == summary["shots"]
 
 
+def test_tenants_that_fill_the_memory_cost_a_match_none_of_its_recording(tmp_path):
+    flags = ["--record", tmp_path, "--max-memory-bytes", "16MiB", "--max-stall-seconds", 600]
+    with wire.Server(*flags, http=True) as server, contextlib.ExitStack() as stack:
+        game, *tenants = (stack.enter_context(server.session()) for _ in range(5))
+        duel = Duel(game, crowd=50)
+
+        def play_and_find_all():
+            duel.play(10)
+            wait_until(lambda: len(shots_in(tmp_path)) == duel.time)
+
+        play_and_find_all()
+        for number, tenant in enumerate(tenants):
+            tenant.run({"open": {"world": f"tenant-{number}"}}, {"step": {}})
+        for id in range(1, 250):
+            for tenant in tenants:
+                tenant.call(ballast(id, 16), {"step": {}})
+        # Requests that are half sent take the rest, up to the last line of docs/limits.md.
+        while metric(server, "collide_memory_bytes") < 0.955 * 0.9 * (16 << 20):
+            stack.enter_context(server.session()).socket.sendall(wire.frame(bytes(20000))[:-1])
+        play_and_find_all()
+        assert not re.search("recording has a gap.*duel", server.log())
+    assert report(*files(tmp_path, "duel"))[0]["gaps"] == []
+
+
+def test_a_world_too_large_for_the_recorders_memory_does_not_blame_the_disk(tmp_path):
+    flags = ["--record", tmp_path, "--max-memory-bytes", "16MiB"]
+    with wire.Server(*flags, http=True) as server, server.session() as game:
+        game.run({"open": {"world": "w"}}, {"step": {}}, ballast(1, 1024))
+        game.run({"step": {}})
+        assert (gaps(server, "memory"), gaps(server, "backlog")) == (1, 0)
+    [gap] = report(*files(tmp_path))[0]["gaps"]
+    assert (gap["frames"], gap["cause"]) == (1, "--max-memory-bytes left no memory to record it")
+
+
 def test_a_disk_that_hangs_does_not_keep_the_server_from_stopping(tmp_path):
     flags = ["--record", tmp_path, "--max-stall-seconds", 1]
     with wire.Server(*flags) as server, server.session() as game:
@@ -192,6 +227,36 @@ def test_a_world_past_its_share_loses_its_own_oldest_and_nobody_elses(tmp_path):
     assert all(blocks(part)[-1].head.kind == END for part in parts)
     assert report(*parts)[0]["first_time"] > 0
     assert all(x["not_judged"] == 0 for x in report(*parts, "--verify"))
+
+
+def test_a_search_says_which_files_of_a_match_it_lacks(tmp_path):
+    folder = tmp_path / "folder"
+    flags = ["--record", folder, "--max-record-bytes", BOUND]
+    with wire.Server(*flags) as server, server.session() as game:
+
+        def has_three_files():
+            # A second name keeps each from being deleted.
+            for path in files(folder):
+                with contextlib.suppress(FileExistsError, FileNotFoundError):
+                    os.link(path, tmp_path / path.name)
+            return len(files(tmp_path, "duel")) >= 3
+
+        play_until(Duel(game, history_frames=4, crowd=20), has_three_files)
+        Duel(game, "other").play()
+    has_three_files()
+    first, second, *later = files(tmp_path, "duel")
+    one, two = report(first, second)
+    assert (one["earlier_files"], one["goes_on"], two["earlier_files"]) == (0, True, 1)
+    assert two["earlier_time"] == one["last_time"]
+    end = f"time {one['last_time']:g}"
+    assert re.search(f"continues +1 earlier file, .* {end}", replay(second).stdout.decode())
+    assert b"goes on in another file" in replay(first).stdout
+    assert replay(*later, second, first, "--tag", "shot-0").stderr == b""
+    run = replay(*files(tmp_path, "other"), second, *later, "--tag", "shot-1")
+    assert run.stdout == b"no such shots\n"
+    [warning] = run.stderr.decode().splitlines()
+    assert f"shots up to {end} may be missing: {second} continues" in warning
+    assert f"shots from {end} on may be missing" in replay(first, "--shots").stderr.decode()
 
 
 def test_a_world_that_cannot_fit_its_share_is_reported(tmp_path):

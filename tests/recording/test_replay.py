@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from support import wire
+from support.load import wait_until
 from support.recording import (
     CHANGES,
     END,
@@ -64,11 +65,49 @@ def test_shots_are_narrowed_by_each_flag(match):
     assert numbers(match, "--shots", "--tag", "shot-604") == [605]
     assert numbers(match, "--from", 0, "--to", 0) == [1]
     assert numbers(match, "--from", 63.5, "--to", 66, "--shooter", 1, "--target", 2) == [65, 66, 67]
+    assert numbers(match, "--to", 1, "--shooter", "#1", "--target", "#2") == [1, 2]
     assert numbers(match, "--shooter", 2) == numbers(match, "--target", 1) == []
     assert numbers(match, match, "--tag", "shot-0") == [1, 1]
     assert replay(match, "--tag", "shot").stdout == b"no such shots\n"
     row = replay(match, "--tag", "shot-604").stdout.decode().splitlines()[-1]
     assert re.fullmatch(r" +605 +604 +601 +#1 +#2 +MISS by [\d.]+ +shot-604", row)
+
+
+@pytest.mark.parametrize(
+    ("start", "tick"), [(32900, 1000 / 60), (-1, 1 / 3), (1e-5, 1e-5 / 3), (1.7e18, 2**24)]
+)
+def test_a_time_as_it_is_printed_names_its_frame_and_its_shots(tmp_path, start, tick):
+    times = [start + tick * n for n in range(6)]
+    with wire.Server("--record", tmp_path) as server, server.session() as game:
+        game.run({"open": {"world": "w"}})
+        for time in times:
+            game.run({"step": {"time": time}}, {"check_shot": {}})
+    [file] = files(tmp_path)
+    printed = [row.split()[1] for row in replay(file, "--shots").stdout.decode().splitlines()[2:]]
+    assert len(printed) == len(times)
+    for index, time in enumerate(printed):
+        assert numbers(file, "--from", time, "--to", time) == [index + 1]
+        scene = wire.schema().Request.FromString(replay(file, "--at", time, "--binary").stdout)
+        assert scene.commands[-1].step.time == times[index]
+
+
+@pytest.mark.parametrize("first", [5583, -70])
+@pytest.mark.parametrize("own_block", [False, True])
+def test_a_shot_before_the_first_frame_has_the_time_of_that_frame(tmp_path, first, own_block):
+    with wire.Server("--record", tmp_path) as server, server.session() as game:
+        game.run({"open": {"world": "w"}}, {"check_shot": {}})
+        if own_block:
+            wait_until(lambda: files(tmp_path) and report(*files(tmp_path), "--shots"))
+        game.run({"step": {"time": first}}, {"check_shot": {}}, {"step": {"time": first + 9}})
+    [file] = files(tmp_path)
+    [summary] = report(file)
+    assert (summary["first_time"], summary["last_time"]) == (first, first + 9)
+    shots = report(file, "--from", first, "--to", first)
+    assert [(x["time"], x["before_first_frame"]) for x in shots] == [(first, True), (first, False)]
+    assert f"runs from time {first} to" in replay(file, "--at", first - 1, status=1).stderr.decode()
+    replay(file, "--at", first)
+    assert b"before the first frame" in replay(file, "--shot", 1).stdout
+    assert report(file, "--verify")[0]["same"] == 2
 
 
 def test_a_shot_that_names_nobody_is_found_by_the_bodies_that_it_left_and_met(tmp_path):
@@ -84,6 +123,24 @@ def test_a_shot_is_shown_and_drawn_as_it_was_judged(match, tmp_path):
     assert "MISS" in (tmp_path / "a.svg").read_text()
     replay(match, "--shot", 1, "--draw", tmp_path / "a.png", "--width", 300)
     assert (tmp_path / "a.png").read_bytes()[16:24] == (300 << 32 | 200).to_bytes(8, "big")
+
+
+@pytest.mark.parametrize(
+    ("number", "focus"), [(1, (998, 0)), (2, (1000, 4.8))], ids=["hit", "miss"]
+)
+def test_a_picture_zooms_in_on_where_the_shot_hit_or_came_nearest(tmp_path, number, focus):
+    body = {"id": 1, "parts": [{"circle": {"radius": 2}}], "pose": {"x": 1000}}
+    shots = [
+        {"check_shot": {"target": 1, "start": {"y": y}, "end": {"x": 4000, "y": y}}}
+        for y in (0, 4.8)
+    ]
+    # Unzoomed, the view is the shot's length and a quarter of that on each side.
+    view = {"x": focus[0] - 15, "y": focus[1] - 10, "width": 30, "height": 20}
+    with wire.Server("--record", tmp_path) as server, server.session() as game:
+        game.run({"open": {"world": "w"}}, {"put_bodies": {"bodies": [body]}}, {"step": {}}, *shots)
+        wanted = game.run(shots[number - 1], {"draw": {"view": view}})[1].picture.data
+    replay(*files(tmp_path), "--shot", number, "--draw", tmp_path / "a.png", "--zoom", 200)
+    assert (tmp_path / "a.png").read_bytes() == wanted
 
 
 @pytest.mark.parametrize(("asked", "newest"), [(0, 0), (258, 258), (599.5, 600), (899, 899)])
@@ -176,6 +233,15 @@ def test_a_damaged_whole_frame_loses_no_shot_and_no_time(match, tmp_path):
     shot, time = key.head.shots_before + 80, key.head.last_time + 80
     assert report(hurt, "--shot", shot)[0]["shot"] == report(match, "--shot", shot)[0]["shot"]
     assert replay(hurt, "--at", time).stdout == replay(match, "--at", time).stdout
+    assert report(hurt)[0] | {"file": ""} == report(match)[0] | {"file": ""}
+
+
+def test_a_whole_frame_with_a_damaged_head_leaves_times_that_cannot_be_played(match, tmp_path):
+    key, later, *_ = (block for block in blocks(match) if block.head.kind == KEY)
+    hurt = written(tmp_path / "hurt", flipped(match.read_bytes(), key.start + 24))
+    span = f"{key.head.last_time:g} to {later.head.last_time:g}"
+    assert f"{span}, which is all there but cannot be played" in replay(hurt).stdout.decode()
+    replay(hurt, "--at", later.head.last_time - 1, status=1)
 
 
 def test_a_file_that_has_lost_its_beginning_still_opens(match, tmp_path):
@@ -213,6 +279,7 @@ def test_a_later_version_is_refused_by_its_number(match, tmp_path):
         (["--shooter", "ann"], 2, "--shooter needs a whole number"),
         (["--verify", "--tag", "x"], 2, "give one of"),
         (["--draw", "a.png"], 2, "--draw goes with --shot"),
+        (["--shot", 1, "--zoom", 2], 2, "--zoom needs --draw"),
         (["--shot", 1, "--draw", "a.rec"], 2, "ends in .png"),
         (["--from", 2, "--to", 1], 2, "later than"),
         ([__file__], 2, "test_replay.py is no recording"),

@@ -180,8 +180,8 @@ TEST(a_one_shot_stays_in_its_world_and_within_its_access) {
 }
 
 TEST(a_session_gets_what_its_token_allows) {
-    restart_with(
-        (ServiceOptions){DEFAULT_SERVER_LIMITS, {{{"secret"}, 1, NULL}, {{"peek"}, 1, NULL}}});
+    restart_with((ServiceOptions){.limits = DEFAULT_SERVER_LIMITS,
+                                  .tokens = {{{"secret"}, 1, NULL}, {{"peek"}, 1, NULL}}});
     ASSERT_CODE(caller_ask(&ann, "{'list_worlds':{}}"), ERROR_DENIED);
     const char *wrong[] = {"", "s", "secre", "secrets", "secretsecret", "Secret", "peek"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
@@ -203,7 +203,7 @@ TEST(a_session_gets_what_its_token_allows) {
 TEST(a_removed_token_is_refused_from_the_next_command_even_if_it_returns) {
     const ServerTokens both = {.write = {.items = {"old", "new"}, .count = 2}};
     const ServerTokens one = {.write = {.items = {"new"}, .count = 1}};
-    restart_with((ServiceOptions){DEFAULT_SERVER_LIMITS, both});
+    restart_with((ServiceOptions){.limits = DEFAULT_SERVER_LIMITS, .tokens = both});
     caller_run(&ann, "{'open':{'world':'a','token':'old'}}");
     caller_run(&bob, "{'open':{'world':'b','token':'new'}}");
     caller_run(&cat, "{'open':{'world':'c','token':'old'}}");

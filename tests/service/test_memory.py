@@ -101,6 +101,16 @@ def test_frames_that_others_keep_cost_a_match_none_of_its_own():
         assert 0.9 * alone < world.frames < 1.1 * alone and world.bytes <= MIB
 
 
+def test_a_refused_upload_names_the_line_that_it_met(connect):
+    session = connect()
+    load.fill(session)
+    message = session.call(ballast(999999, 64)).results[0].error.message
+    line, kept = map(int, re.search(r"allows \((\d+), since (\d+) more are kept", message).groups())
+    held = session.run(DESCRIBE)[0].info.world.bytes
+    assert line == pytest.approx(0.8 * MEMORY - held / 32, rel=0.002)
+    assert line + kept == MEMORY // 100 * 90
+
+
 def test_an_upload_that_is_refused_costs_no_frame():
     with wire.Server("--max-world-bytes", MIB) as server, server.session() as session:
         match = Match(session, "w", frames=4096)

@@ -134,7 +134,7 @@ static bool run(const DaemonOptions *options, Error *error) {
     signal(SIGINT, exit_at_once);
     // Paused threads far outnumber running ones, and each heap of malloc's keeps memory of its own.
     mallopt(M_ARENA_MAX, (int)options->workers + 1);
-    ServiceOptions settings = {options->limits, options->tokens};
+    ServiceOptions settings = {options->limits, options->tokens, options->record != NULL};
     Service *service = service_new(&settings, error);
     if (!service) {
         return false;

@@ -61,6 +61,8 @@ static int append(Recording *recording, const Placement *place, RecordHead head,
         head.world = recording->world;
         head.server_version = protocol_text(COLLIDE_VERSION);
         head.unix_milliseconds = unix_milliseconds();
+        head.earlier_files = place->earlier_files;
+        head.earlier_time = place->earlier_time;
     } else {
         head.epoch = 0;
     }
@@ -94,11 +96,14 @@ static int append_to_new_file(Recording *recording, const Parcel *parcel) {
         .file = folder_add(folder, recording->world, unix_milliseconds()),
         .frames_before = repeats ? head->frames_before : written,
         .shots_before = stage->end.shots_before,
+        .earlier_files = stage->files,
+        .earlier_time = stage->end.last_time,
     };
     int cause = place.file ? append(recording, &place, *head, parcel->data) : ENOMEM;
     if (cause == 0) {
         finish_file(recording);
         stage->place = place;
+        stage->files++;
         LOG(LOG_INFO, "recording begun", LOG_TEXT("world", recording->world),
             LOG_TEXT("file", place.file->name));
     } else if (place.file) {
@@ -112,7 +117,9 @@ static int place_block(Recording *recording, const Parcel *parcel) {
     Placement *place = &recording->disk.place;
     const RecordHead *head = &parcel->head;
     if (head->kind == BLOCK(START) && place->is_full) {
-        (void)append(recording, place, recording->disk.end, NULL);
+        RecordHead end = recording->disk.end;
+        end.goes_on = true;
+        (void)append(recording, place, end, NULL);
         finish_file(recording);
     }
     int cause = place->file ? append(recording, place, *head, parcel->data) : ENOENT;
@@ -138,11 +145,18 @@ static void check_fullness(Recording *recording) {
 }
 
 static Loss loss_of(int cause) {
-    if (cause == FOLDER_HAS_NO_ROOM) {
+    switch (cause) {
+    case FOLDER_HAS_NO_ROOM:
         return LOSS(LIMIT);
+    case ENOMEM:
+        return LOSS(MEMORY);
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+        return LOSS(DISK_FULL);
+    default:
+        return LOSS(DISK_ERROR);
     }
-    return cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? LOSS(DISK_FULL)
-                                                                : LOSS(DISK_ERROR);
 }
 
 static void end_epoch(Recording *recording) {

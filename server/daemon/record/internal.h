@@ -11,7 +11,7 @@
 #include "recording/fields.h"
 #include "recording/format.h"
 
-#define LOSS_KINDS (LOSS(LIMIT) + 1)
+#define LOSS_KINDS (LOSS(MEMORY) + 1)
 
 // A block on its way. From the writer it has one entry, or the frames of a whole block; from the
 // packer, a zstd frame. Its frames and shots are numbered from the start of the epoch.
@@ -45,6 +45,8 @@ typedef struct Placement {
     StoredFile *file;       // or NULL
     uint32_t frames_before; // where its own numbers begin
     uint32_t shots_before;
+    uint32_t earlier_files; // these two as in Head
+    double earlier_time;
     bool is_full; // the next START opens another
 } Placement;
 
@@ -52,6 +54,7 @@ typedef struct Placement {
 typedef struct DiskStage {
     Loss lost;
     Placement place;
+    uint32_t files; // begun in this epoch
     RecordHead end; // what would follow the last block that was written in this epoch
 } DiskStage;
 
@@ -62,6 +65,7 @@ struct Recording {
     _Atomic int64_t start_at;    // when the writer is to send a START; 0 if none is wanted
     atomic_bool has_lent_frames; // a clip waits for the packer
     atomic_size_t whole_bytes;   // what a whole frame took when one was last written
+    atomic_size_t parcel_bytes;  // of its parcels, in every stage
 
     WriterStage writer;
     Loss packer_lost;
@@ -84,9 +88,10 @@ typedef struct StageThread {
 } StageThread;
 
 struct Recorder {
-    Budget *server_budget; // for what the threads work in; the recorder's own block retains it
-    Budget *budget;        // for what waits
-    Limit world_memory;    // one world's share of that
+    Budget *own_budget; // for its lists, and what its threads work in
+    Budget *budget;     // for what waits
+    Limit world_memory; // one world's share of that
+    atomic_size_t parcel_bytes;
 
     StageThread packer;
     TAILQ_HEAD(, Recording) due; // the earliest first
@@ -110,6 +115,9 @@ void recording_write_clip(Recording *recording, const Clip *clip, Writer *writer
 // A stage's `*lost` is why it is dropping parcels. False if it must drop this one too. A START or
 // an END passes, and is marked with the cause.
 bool loss_admits(Loss lost, RecordHead *head);
+
+// Why the recording has found no memory: BACKLOG if parcels have piled up, and else MEMORY.
+Loss loss_of_memory(const Recording *recording);
 
 // A log line and a metric.
 void loss_report(Recorder *recorder, const char *world, Loss cause, const char *detail);

@@ -12,8 +12,10 @@
 #define BLOCK_FRAMES 32
 #define BLOCK_SHOTS 4096
 
-// Larger buffers are not kept for the next block.
-#define KEPT_BYTES (4 * BLOCK_BYTES)
+// Larger buffers are not kept for the next block, and so much does not wait for more.
+static size_t kept_bytes(const Recorder *recorder) {
+    return (size_t)MIN(4 * BLOCK_BYTES, recorder->world_memory.most / 8);
+}
 
 typedef struct Packer {
     ZSTD_CCtx *zstd;
@@ -50,8 +52,8 @@ void packer_push(Parcel *parcel) {
     STAILQ_INSERT_TAIL(&recording->waiting, parcel, link);
     recording->waiting_bytes += sizeof *parcel + parcel->head.size;
     // A world may also run faster than in real time, and must not fill its share by waiting.
-    bool is_urgent = parcel->head.kind != BLOCK(CHANGES) ||
-                     recording->waiting_bytes > MIN(KEPT_BYTES, recorder->world_memory.most / 8);
+    bool is_urgent =
+        parcel->head.kind != BLOCK(CHANGES) || recording->waiting_bytes > kept_bytes(recorder);
     if (recording->due == 0 || is_urgent) {
         int64_t due = clock_now() + (is_urgent ? 0 : GATHER_NANOSECONDS);
         if (recording->due == 0 || due < recording->due) {
@@ -148,13 +150,13 @@ static void pack_block(Packer *packer, Recording *recording, ParcelQueue *parcel
         recording->packer_lost = LOSS(NONE);
         disk_push(block);
     } else {
-        loss_begin(recording, &recording->packer_lost, LOSS(BACKLOG), error->message);
+        loss_begin(recording, &recording->packer_lost, loss_of_memory(recording), error->message);
     }
 }
 
-static void empty(Buffer *buffer) {
+static void empty(Buffer *buffer, size_t kept) {
     buffer->size = 0;
-    if (buffer->capacity > KEPT_BYTES) {
+    if (buffer->capacity > kept) {
         buffer_fini(buffer);
     }
 }
@@ -168,15 +170,16 @@ static void pack_next(Packer *packer, ParcelQueue *parcels) {
         recording->packer_lost = LOSS(NONE);
         disk_push(pop(parcels));
     } else {
+        size_t kept = kept_bytes(recording->recorder);
         pack_block(packer, recording, parcels);
-        work_reset(&packer->work, KEPT_BYTES);
-        empty(&packer->entries);
-        empty(&packer->packed);
+        work_reset(&packer->work, kept);
+        empty(&packer->entries, kept);
+        empty(&packer->packed, kept);
     }
 }
 
 void *packer_main(void *recorder) {
-    Budget *budget = ((Recorder *)recorder)->server_budget;
+    Budget *budget = ((Recorder *)recorder)->own_budget;
     Packer packer = {.work = {.scratch.budget = budget, .results.budget = budget},
                      .entries.budget = budget,
                      .packed.budget = budget};

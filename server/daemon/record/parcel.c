@@ -17,6 +17,8 @@ Parcel *parcel_new(Recording *recording, const RecordHead *head, Bytes data, Err
         return NULL;
     }
     *parcel = (Parcel){.recording = recording, .head = *head};
+    recording->parcel_bytes += memory_size(parcel);
+    recording->recorder->parcel_bytes += memory_size(parcel);
     parcel->head.size = (uint32_t)data.size;
     parcel->head.tags = (uint32_t *)(parcel + 1);
     parcel->data = (uint8_t *)(parcel + 1) + tag_bytes;
@@ -40,6 +42,8 @@ void parcel_free(Parcel *parcel) {
         clip_free(parcel->clip);
         recording->has_lent_frames = false;
     }
+    recording->parcel_bytes -= memory_size(parcel);
+    recording->recorder->parcel_bytes -= memory_size(parcel);
     memory_free(parcel);
 }
 
@@ -70,6 +74,13 @@ bool loss_admits(Loss lost, RecordHead *head) {
     }
     head->loss = lost != LOSS(NONE) ? lost : head->loss;
     return true;
+}
+
+Loss loss_of_memory(const Recording *recording) {
+    const Recorder *recorder = recording->recorder;
+    uint64_t share = recorder->world_memory.most;
+    return recording->parcel_bytes > share / 2 || recorder->parcel_bytes > 2 * share ? LOSS(BACKLOG)
+                                                                                     : LOSS(MEMORY);
 }
 
 void loss_report(Recorder *recorder, const char *world, Loss cause, const char *detail) {

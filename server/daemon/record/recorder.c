@@ -5,9 +5,8 @@
 #include "record/internal.h"
 #include "telemetry/log.h"
 
-// What waits for the disk may take one part in this many of --max-memory-bytes, and what waits for
-// one world one part in this many of that.
-#define MEMORY_SHARES 20
+// Half of the memory is for what waits, of which one world may have one part in this many. The
+// other half then has room to pack the largest block, which takes three and a half times its size.
 #define WORLD_SHARES 4
 
 static void thread_init(StageThread *thread) {
@@ -47,23 +46,23 @@ static bool thread_fini(StageThread *thread, const struct timespec *deadline) {
 }
 
 Recorder *recorder_new(const RecorderOptions *options, Error *error) {
-    Recorder *recorder = memory_new_zeroed(options->budget, sizeof *recorder, error);
+    Recorder *recorder = memory_new_zeroed(NULL, sizeof *recorder, error);
     if (!recorder) {
         return NULL;
     }
-    Limit memory = {options->memory_bytes / MEMORY_SHARES,
-                    "the recordings' share of --max-memory-bytes"};
-    recorder->server_budget = options->budget;
-    recorder->budget = budget_new(options->budget, memory, error);
+    Limit half = {options->memory_bytes / 2, "the recordings' share of --max-memory-bytes"};
+    recorder->own_budget = budget_new(NULL, half, error);
+    recorder->budget = budget_new(NULL, half, error);
     recorder->world_memory =
-        (Limit){memory.most / WORLD_SHARES, "one recording's share of --max-memory-bytes"};
+        (Limit){half.most / WORLD_SHARES, "one recording's share of --max-memory-bytes"};
     TAILQ_INIT(&recorder->due);
     STAILQ_INIT(&recorder->blocks);
     thread_init(&recorder->packer);
     thread_init(&recorder->disk);
-    if (!folder_init(&recorder->folder, options->folder, options->folder_bytes, options->budget,
-                     error) ||
-        !recorder->budget || !thread_start(&recorder->packer, packer_main, recorder, error) ||
+    if (!folder_init(&recorder->folder, options->folder, options->folder_bytes,
+                     recorder->own_budget, error) ||
+        !recorder->own_budget || !recorder->budget ||
+        !thread_start(&recorder->packer, packer_main, recorder, error) ||
         !thread_start(&recorder->disk, disk_main, recorder, error)) {
         recorder_free(recorder, 1);
         return NULL;
@@ -86,7 +85,12 @@ void recorder_free(Recorder *recorder, uint64_t seconds) {
     }
     folder_fini(&recorder->folder);
     budget_release(recorder->budget);
+    budget_release(recorder->own_budget);
     memory_free(recorder);
+}
+
+size_t recorder_memory_used(const Recorder *recorder) {
+    return recorder ? budget_used(recorder->own_budget) + budget_used(recorder->budget) : 0;
 }
 
 void recorder_print_metrics(const Recorder *recorder, MetricsPage *page) {

@@ -4,8 +4,9 @@
 //     recording.c           packer.c                 disk.c, folder.c
 //     differences           whole frames, zstd       files, and their bound
 //
-// A stage that cannot go on drops all until the next START, and asks the writer for one. What waits
-// between the stages is charged to a budget, so a slow disk ends in a gap and nothing worse.
+// A stage that cannot go on drops all until the next START, and asks the writer for one. The
+// recorder has memory of its own: no world or request can take it, and a slow disk, which fills it,
+// ends in a gap and nothing worse.
 #pragma once
 
 #include "command/command.h"
@@ -17,14 +18,16 @@ typedef struct Recording Recording;
 typedef struct RecorderOptions {
     const char *folder; // made if it is missing; must outlive the recorder
     uint64_t folder_bytes;
-    Budget *budget;        // for all that it takes; retained
-    uint64_t memory_bytes; // --max-memory-bytes
+    uint64_t memory_bytes; // for all that it takes
 } RecorderOptions;
 
 MUST_USE Recorder *recorder_new(const RecorderOptions *options, Error *error);
 
 // Every recording must have been ended. Waits for the disk for at most `seconds`. NULL is ignored.
 void recorder_free(Recorder *recorder, uint64_t seconds);
+
+// How much of its memory is in use. NULL has none.
+size_t recorder_memory_used(const Recorder *recorder);
 
 void recorder_print_metrics(const Recorder *recorder, MetricsPage *page);
 

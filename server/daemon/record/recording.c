@@ -10,7 +10,7 @@
 #define KEY_FRAMES 256
 #define KEY_RATIO 8
 
-// A larger buffer is not kept for the next entry.
+// A larger buffer is not kept for the next entry, nor is one of over an eighth of a world's share.
 #define KEPT_ENTRY_BYTES (64 * KIB)
 
 // What is to be recorded: a Step or a CheckShot that has just run.
@@ -25,12 +25,14 @@ typedef struct Occasion {
 } Occasion;
 
 static Recording *recording_new(Recorder *recorder, const char *world, Error *error) {
-    Recording *recording = memory_new_zeroed(recorder->server_budget, sizeof *recording, error);
+    Recording *recording = memory_new_zeroed(recorder->own_budget, sizeof *recording, error);
     Budget *budget = recording ? budget_new(recorder->budget, recorder->world_memory, error) : NULL;
     if (!budget) {
         memory_free(recording);
         return NULL;
     }
+    // However many large worlds there are, they leave a share for the small ones.
+    budget_set_headroom(budget, (size_t)MIN(recorder->world_memory.most, TOO_MANY_BYTES));
     recording->recorder = recorder;
     recording->budget = recording->writer.entry.budget = budget;
     (void)snprintf(recording->world, sizeof recording->world, "%s", world);
@@ -206,6 +208,7 @@ typedef struct PatientScheduler {
     const Scheduler *inner;
 } PatientScheduler;
 
+// work_refuel polls only while the work has no error, so this clears none but the scheduler's own.
 static void poll_patiently(Work *work) {
     const Scheduler *inner = ((const PatientScheduler *)work->scheduler)->inner;
     if (inner) {
@@ -234,7 +237,7 @@ static void record(Recording *recording, const Call *call, const PbCommand *comm
     PatientScheduler patient = {{.poll = poll_patiently}, work->scheduler};
     work->scheduler = &patient.base;
     if (!send_occasion(&occasion)) {
-        loss_begin(recording, &stage->lost, LOSS(BACKLOG), work->error.message);
+        loss_begin(recording, &stage->lost, loss_of_memory(recording), work->error.message);
         journal_fini(&stage->journal);
         error_clear(&work->error);
     }
@@ -244,7 +247,7 @@ static void record(Recording *recording, const Call *call, const PbCommand *comm
     }
     stage->shots += occasion.shot != NULL;
     stage->last = occasion.now;
-    if (stage->entry.capacity > KEPT_ENTRY_BYTES) {
+    if (stage->entry.capacity > MIN(KEPT_ENTRY_BYTES, recording->recorder->world_memory.most / 8)) {
         buffer_fini(&stage->entry);
     }
 }
@@ -290,7 +293,7 @@ void recorder_note(Recorder *recorder, Recording **recording, const char *name, 
         Error error = {0};
         *recording = recording_new(recorder, name, &error);
         if (!*recording) {
-            loss_report(recorder, name, LOSS(BACKLOG), error.message);
+            loss_report(recorder, name, LOSS(MEMORY), error.message);
             return;
         }
     }

@@ -2,7 +2,10 @@
 
 #include "telemetry/log.h"
 
-// Percentages of --max-memory-bytes. The first three are of what worlds hold, and so depend on no
+// Of --max-memory-bytes, if the server records.
+#define RECORDER_PERCENT 10
+
+// Percentages of the rest. The first three are of what worlds hold, and so depend on no
 // request; the last is of all that is in use.
 #define NEW_WORLDS_PERCENT 80
 #define GROWTH_PERCENT 85
@@ -16,17 +19,22 @@
 #define TICK_UPLOAD_BYTES ((size_t)32 << 10)
 
 static size_t percent_of_memory(const Service *service, unsigned percent) {
-    return MIN(service->limits.memory_bytes.most, TOO_MANY_BYTES) / 100 * percent;
+    return MIN(service->memory.most, TOO_MANY_BYTES) / 100 * percent;
 }
 
 static bool evict(void *directory) {
     return directory_evict(directory);
 }
 
-bool memory_policy_init(Service *service, Error *error) {
+bool memory_policy_init(Service *service, bool will_record, Error *error) {
+    service->memory = service->limits.memory_bytes;
+    if (will_record) {
+        service->memory.most -= service->memory.most / 100 * RECORDER_PERCENT;
+        service->memory.name = "what --record leaves of --max-memory-bytes";
+    }
     Limit worlds = {percent_of_memory(service, WORLDS_PERCENT),
                     "the worlds' share of --max-memory-bytes"};
-    service->budget = budget_new(NULL, service->limits.memory_bytes, error);
+    service->budget = budget_new(NULL, service->memory, error);
     if (!service->budget) {
         return false;
     }
@@ -63,9 +71,8 @@ static bool is_short(Service *service, bool may_evict) {
 bool memory_policy_admit_world(Service *service, bool may_evict, Error *error) {
     return !is_short(service, may_evict) ||
            error_set(error, ERROR_LIMIT,
-                     "no world may begin while worlds hold more than %d%% of --max-memory-bytes "
-                     "(%" PRIu64 ")",
-                     NEW_WORLDS_PERCENT, service->limits.memory_bytes.most);
+                     "no world may begin while worlds hold more than %d%% of %s (%" PRIu64 ")",
+                     NEW_WORLDS_PERCENT, service->memory.name, service->memory.most);
 }
 
 // A match with no frame is putting its world back.

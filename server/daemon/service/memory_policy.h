@@ -7,7 +7,7 @@
 #include "service/state.h"
 
 // Makes the service's budgets.
-MUST_USE bool memory_policy_init(Service *service, Error *error);
+MUST_USE bool memory_policy_init(Service *service, bool will_record, Error *error);
 void memory_policy_fini(Service *service);
 
 // Fails with LIMIT if there is no room for a world that is no match. With `may_evict`, it first

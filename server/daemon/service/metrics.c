@@ -52,7 +52,7 @@ bool service_print_metrics(Service *service, Buffer *text, Error *error) {
     page_add_metric(&page, "collide_worlds", "gauge", "Named worlds.",
                     directory_count(&service->directory));
     page_add_metric(&page, "collide_memory_bytes", "gauge", "Memory of all worlds and buffers.",
-                    budget_used(service->budget));
+                    budget_used(service->budget) + recorder_memory_used(service->recorder));
     page_add_metric(&page, "collide_memory_worlds_bytes", "gauge",
                     "Memory of all worlds, private ones too.", budget_used(service->worlds_budget));
     page_add_metric(&page, "collide_memory_limit_bytes", "gauge",

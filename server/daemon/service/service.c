@@ -29,7 +29,7 @@ Service *service_new(const ServiceOptions *options, Error *error) {
     }
     service->limits = options->limits;
     service->next_lease = entropy_start_series(service);
-    bool has_budgets = memory_policy_init(service, error);
+    bool has_budgets = memory_policy_init(service, options->will_record, error);
     directory_init(&service->directory, &service->limits, service->budget);
     keyring_init(&service->keyring, &options->tokens.write, &options->tokens.read);
     if (!has_budgets || !make_boot_id(service, error)) {
@@ -49,11 +49,9 @@ void service_free(Service *service) {
 
 bool service_record(Service *service, const char *folder, Error *error) {
     const ServerLimits *limits = &service->limits;
-    Budget *budget = service_new_budget(service, limits->memory_bytes, error);
-    RecorderOptions options = {folder, limits->record_bytes.most, budget,
-                               limits->memory_bytes.most};
-    service->recorder = budget ? recorder_new(&options, error) : NULL;
-    budget_release(budget);
+    RecorderOptions options = {folder, limits->record_bytes.most,
+                               limits->memory_bytes.most - service->memory.most};
+    service->recorder = recorder_new(&options, error);
     return service->recorder != NULL;
 }
 

@@ -25,6 +25,7 @@ typedef struct ServerTokens {
 typedef struct ServiceOptions {
     ServerLimits limits;
     ServerTokens tokens; // need only last for the call
+    bool will_record;    // sets memory aside for service_record
 } ServiceOptions;
 
 MUST_USE Service *service_new(const ServiceOptions *options, Error *error);
@@ -32,7 +33,8 @@ MUST_USE Service *service_new(const ServiceOptions *options, Error *error);
 // Every session must have been freed.
 void service_free(Service *service);
 
-// --max-memory-bytes. Arenas are charged to it, as worlds are.
+// --max-memory-bytes, less what is set aside for recordings. Arenas are charged to it, as worlds
+// are.
 Budget *service_budget(Service *service);
 
 // How much of it is kept for the requests of matches.
@@ -56,7 +58,7 @@ void service_tidy(Service *service);
 MUST_USE bool service_preload(Service *service, const char *name, Bytes scene, Work *work);
 
 // Records named worlds in that folder from now on. Call it before there are sessions, and after
-// preloading: a level that nobody plays in needs no file.
+// preloading: a level that nobody plays in needs no file. Needs `will_record`.
 MUST_USE bool service_record(Service *service, const char *folder, Error *error);
 
 // Appends the service's part of a /metrics page: sessions, worlds, memory, commands and verdicts.

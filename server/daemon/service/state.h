@@ -16,6 +16,7 @@ struct Service {
     char boot_id[2 * BOOT_ID_BYTES + 1];
     _Atomic uint64_t next_lease;
     _Atomic uint64_t worlds_made;
+    Limit memory; // of `budget`: what the recorder leaves of --max-memory-bytes
     Budget *budget;
     Budget *worlds_budget; // a share of it, so that there is always room for requests and replies
     Budget *trees_budget;  // for the trees over worlds' pasts, which queries can do without

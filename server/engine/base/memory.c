@@ -127,6 +127,18 @@ static size_t headroom_of(const Budget *budget) {
     return headroom > 0 && used > SMALL_BUDGET_BYTES ? headroom + used / HEADROOM_SHARE : 0;
 }
 
+// Names the line that was met, which headroom puts below the limit.
+static bool refuse(const Budget *budget, size_t headroom, Error *error) {
+    if (headroom == 0) {
+        return error_set(error, ERROR_LIMIT, "this needs more memory than %s allows (%zu)",
+                         budget->name, budget->limit);
+    }
+    return error_set(
+        error, ERROR_LIMIT,
+        "this needs more memory than %s allows (%zu, since %zu more are kept for others)",
+        budget->name, budget->limit - MIN(headroom, budget->limit), MIN(headroom, budget->limit));
+}
+
 static bool charge(Budget *first, size_t size, Error *error) {
     const Budget *helper = NULL;
     size_t headroom = 0;
@@ -135,8 +147,7 @@ static bool charge(Budget *first, size_t size, Error *error) {
         while (!charge_one(budget, size, headroom)) {
             if (!helper || size > budget->limit || !helper->reclaim(helper->context)) {
                 refund(first, budget, size);
-                return error_set(error, ERROR_LIMIT, "this needs more memory than %s allows (%zu)",
-                                 budget->name, budget->limit);
+                return refuse(budget, headroom, error);
             }
         }
         headroom = MAX(headroom, headroom_of(budget));

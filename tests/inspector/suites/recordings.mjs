@@ -81,6 +81,26 @@ test("a recorded shot is found, and shown as it was judged", async (t) => {
   assert.deepEqual([await marked(200), await marked(190)], [true, false]);
 });
 
+test("Enter waits for the search, and the list shows ids and whole tags", async (t) => {
+  const tag = "player-1234567890-input-1234567890-rocket-1234567890";
+  const file = await record("tags", [...LEVEL, shot("first"), shot(tag, { shooter: 3 })]);
+  const page = await inspect(t, file);
+  await shows(page, "#shots", /first.*MISS from #3 at #2 player/s);
+  const fits = (option) => option.scrollWidth <= option.clientWidth;
+  assert.ok(await page.locator("#shots option").last().evaluate(fits));
+
+  let answer;
+  const held = new Promise((resolve) => (answer = resolve));
+  await page.route(/recording\/shots/, (route) => held.then(() => route.continue()));
+  await page.fill("#shot-tag", tag);
+  await press(page, "Enter");
+  await page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
+  answer();
+  await shows(page, "#answer", new RegExp(tag));
+});
+
 test("a recorded shot can be put to other frames, and any moment can be questioned", async (t) => {
   const page = await inspect(t, await recordMatch(), "#shot=4");
   await shows(page, "#answer", /HIT.*Asked at\s+280.*Judged at\s+250.5/s);

@@ -55,20 +55,27 @@ function listenForChoices(inspector) {
   };
 }
 
-/** Enter or ↓ in a search field goes to the first that it has found. @param {string} field @param {string} id */
-function leadToList(field, id) {
+/**
+ * Enter or ↓ in a search field goes to the first that it has found.
+ *
+ * @param {string} field
+ * @param {string} id
+ * @param {(act: () => void) => void} whenFound for a search that takes time
+ */
+function leadToList(field, id, whenFound = (act) => act()) {
   const list = /** @type {HTMLSelectElement} */ (element(id));
+  const chooseFirst = () => {
+    if (list.length > 0) {
+      list.focus();
+      list.selectedIndex = 0;
+      list.dispatchEvent(new Event("input"));
+    }
+  };
   element(field).onkeydown = (event) => {
     if (event.key === "Enter" || event.key === "ArrowDown") {
       event.preventDefault();
       // The list follows the search when the page is next painted.
-      requestAnimationFrame(() => {
-        if (list.length > 0) {
-          list.focus();
-          list.selectedIndex = 0;
-          list.dispatchEvent(new Event("input"));
-        }
-      });
+      whenFound(() => requestAnimationFrame(chooseFirst));
     }
   };
 }
@@ -104,7 +111,7 @@ function listenForLists(inspector) {
     }
   };
   leadToList("body-search", "bodies");
-  leadToList("shot-tag", "shots");
+  leadToList("shot-tag", "shots", (act) => inspector.log.whenListed(act));
 }
 
 /** @param {Inspector} inspector */

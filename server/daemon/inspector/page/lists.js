@@ -71,8 +71,8 @@ function describeShot({ time, verdict, shooter, target, tag }) {
   const words = [
     formatTime(time),
     verdict,
-    shooter && `by ${shooter}`,
-    target && `at ${target}`,
+    shooter && `from #${shooter}`,
+    target && `at #${target}`,
     tag,
   ];
   return words.filter(Boolean).join(" ");
@@ -101,12 +101,16 @@ export function showShots({ view, recording }, { shots, isPartial, trouble }, ch
     isCut
       ? "Those near this time. Search, or move the slider."
       : `${counted(shots.length, "shot")}.`,
+    recording?.earlier_files
+      ? `Those up to ${formatTime(recording.earlier_time)} are in an earlier file.`
+      : "",
     ...(recording?.gaps.slice(0, 3) ?? []).map(
       ({ from, to, cause }) => `A gap from ${formatTime(from)} to ${formatTime(to)}: ${cause}.`,
     ),
     recording && recording.gaps.length > 3
       ? `${counted(recording.gaps.length, "gap")} in all.`
       : "",
+    recording?.goes_on ? "The match goes on in another file." : "",
     recording?.ending ? `It ends early: ${recording.ending}.` : "",
   ];
   setText("shots-note", notes.filter(Boolean).join("\n"));

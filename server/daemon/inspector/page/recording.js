@@ -19,6 +19,9 @@ import { checked, get } from "./session.js";
  * @property {number} frames
  * @property {number} shots
  * @property {{from: number, to: number, cause: string}[]} gaps each between two frames
+ * @property {number} earlier_files how many the match had before this one
+ * @property {number} earlier_time the last in those
+ * @property {boolean} goes_on in another file
  * @property {string} ending empty if the server finished the file
  */
 
@@ -103,7 +106,7 @@ export class Recording extends Archive {
       x: (point?.x ?? 0) + (origin?.pose.x ?? 0),
       y: (point?.y ?? 0) + (origin?.pose.y ?? 0),
     });
-    const askedAt = this.times.at(-1) ?? 0;
+    const askedAt = this.times.at(-1) ?? this.summary.first_time;
     const hit = result.shot?.hit;
     // A shot that flew is shown where it landed, and one that was refused in its present.
     const shown = until && hit?.body ? { time: hit.time } : at;

@@ -35,6 +35,8 @@ export class ShotLog {
   #duration = 0;
   #loading = false;
   #changed;
+  /** What waits for this search's shots. @type {(() => void) | null} */
+  #waiting = null;
 
   /** @param {() => void} changed */
   constructor(changed) {
@@ -50,7 +52,17 @@ export class ShotLog {
   search(search) {
     this.#search = search;
     this.#covered = null;
+    this.#waiting = null;
     this.#changed();
+  }
+
+  /** Acts once `shots` are those of this search, unless another comes first. @param {() => void} act */
+  whenListed(act) {
+    if (this.#covered) {
+      act();
+    } else {
+      this.#waiting = act;
+    }
   }
 
   /** Lists the shots around a time, unless it has. @param {number} time */
@@ -74,5 +86,9 @@ export class ShotLog {
       this.#duration = isFinite(to) ? to - shots[0].time : this.#duration;
     }
     this.#changed();
+    if (this.#covered) {
+      this.#waiting?.();
+      this.#waiting = null;
+    }
   }
 }
