@@ -47,6 +47,8 @@ static void input_fini(Input *input) {
 // Imported files keep clear of each other's ids, and a flag need fit only one of them.
 static Status read_inputs(Input *inputs, const Arguments *arguments) {
     ImportOptions options = importing_options(arguments);
+    // Bodies that are only for the picture must reach no world that lasts or holds anything else.
+    options.gallery = arguments->draw && arguments->operand_count == 1 && !arguments->world;
     Import *last = NULL;
     Status status = STATUS_DONE;
     for (size_t i = 0; i < arguments->operand_count; i++) {
@@ -66,8 +68,9 @@ static Status read_inputs(Input *inputs, const Arguments *arguments) {
 
 // A Draw shows the queries of its own request, so it goes at the end of the scene's. If the scene
 // ends with one, that says what to show.
-static const CollideResponse *call_and_draw(CollideClient *client, const CollideRequest *scene,
+static const CollideResponse *call_and_draw(CollideClient *client, const Input *input,
                                             const Arguments *arguments, CollideError *error) {
+    const CollideRequest *scene = input->scene;
     size_t count = scene->n_commands;
     CollideDraw draw = {0};
     if (count > 0 &&
@@ -79,11 +82,15 @@ static const CollideResponse *call_and_draw(CollideClient *client, const Collide
 
     CollideCommand last = {.command_case = COLLIDE__V1__COMMAND__COMMAND_DRAW, .draw = &draw};
     CollideRequest request = {.id = scene->id,
-                              .n_commands = count + 1,
-                              .commands = require(calloc(count + 1, sizeof(CollideCommand *)))};
-    for (size_t i = 0; i <= count; i++) {
-        request.commands[i] = i < count ? scene->commands[i] : &last;
+                              .n_commands = count,
+                              .commands = require(calloc(count + 2, sizeof(CollideCommand *)))};
+    for (size_t i = 0; i < count; i++) {
+        request.commands[i] = scene->commands[i];
     }
+    if (input->import.gallery) {
+        request.commands[request.n_commands++] = input->import.gallery;
+    }
+    request.commands[request.n_commands++] = &last;
     const CollideResponse *response = collide_call(client, &request, error);
     free(request.commands);
     return response;
@@ -104,7 +111,7 @@ static Status play(CollideClient *client, const Input *input, bool draws, Printe
                    const Arguments *arguments) {
     const CollideRequest *scene = input->scene;
     CollideError error;
-    const CollideResponse *response = draws ? call_and_draw(client, scene, arguments, &error)
+    const CollideResponse *response = draws ? call_and_draw(client, input, arguments, &error)
                                             : collide_call(client, scene, &error);
     if (!response) {
         if (arguments->json && error.code < COLLIDE_UNREACHABLE) {

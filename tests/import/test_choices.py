@@ -36,6 +36,9 @@ KEPT, W = "kept", "one_way"
         ("--solid-property collides --skip ground", [N, N, N, N, N]),
         ("--solid ground --one-way plank --skip slope", [S, N, S, W, S]),
         ("--solid ground=plank,slope", [N, S, KEPT, S, N]),
+        ("--solid ground --solid-property collides", [S, KEPT, S, S, S]),
+        ("--solid ground --sensor-property kind=bush", [S, S, KEPT, S, S]),
+        ("--solid ground --one-way-property kind", [W, S, KEPT, S, S]),
         ("--one-way ground", [W, KEPT, KEPT, W, W]),
     ],
 )
@@ -78,6 +81,47 @@ def test_a_wrong_name_lists_the_right_ones(imported):
     assert '"collide"; it has "collides", "kind"' in imported.refusal(
         GROUND, "--solid-property", "collide"
     )
+
+
+def labels(scene):
+    return sorted(body.get("label", "") for body in scene.bodies)
+
+
+def test_what_a_property_chooses_is_labelled_with_it(imported):
+    tiles = tileset(
+        tile(0, extra=properties(door=True, pickup=False)),
+        tile(1, extra=properties(door=False, pickup=True)),
+        tile(2, CORNER, extra=properties(hurts="fire")),
+        tile(3, extra=properties(cloud=True)),
+    )
+    things = objects(thing(7, properties(door=True)), thing(8, properties(door=True), name="gate"))
+    flags = "--solid ground --sensor-property door --sensor-property pickup"
+    flags += " --sensor-property hurts=fire --one-way-property cloud"
+    scene = imported(tmx(tiles, layer([1, 2, 3, 4, 5]), things), *flags.split())
+    assert labels(scene) == ["cloud", "door", "door", "gate", "ground", "hurts=fire", "pickup"]
+
+
+def test_a_point_is_a_body_only_if_a_flag_makes_it_a_sensor(imported):
+    things = objects(
+        tag("object", "<point/>", id=4, name="Spawn Point", type="Place", x=5, y=7),
+        tag("object", properties(respawn=True), id=5, x=20, y=7),
+        tag("object", "<point/>", properties(sensor=True), id=6, name="note", x=40, y=7),
+    )
+    content = tmx(things)
+    assert not imported(content).bodies and not imported(content, "--solid", "things").bodies
+    assert imported(content).suggested == ["--sensor", "Spawn Point"]
+    scene = imported(content, "--sensor", "Spawn Point", "--sensor-property", "respawn")
+    assert [(b["id"], b["label"], b["pose"]) for b in scene.bodies] == [
+        (4, "Spawn Point", {"x": 5, "y": 7}),
+        (5, "respawn", {"x": 20, "y": 7}),
+    ]
+    assert scene.kinds_at((5, 7), (6, 7), (20, 7)) == ["sensor", N, "sensor"]
+
+
+def test_a_one_way_sensor_is_called_that(imported):
+    scene = imported(GROUND, "--one-way", "plank", "--sensor", "plank", "--summary")
+    assert "one-way sensor: 1 tile (plank)" in scene.summary[1]
+    assert any('"plank" is both a sensor and one-way' in line for line in scene.warnings)
 
 
 def a_class(name, *uses, **members):
@@ -154,9 +198,11 @@ def test_the_summary_tells_each_layer_and_its_flags_work(imported):
         '"Player\'s start" is at (96, 0).',
     ]
     chosen = imported(content, *scene.suggested)
-    assert chosen.kinds_in_row(9) == [S, N, N, W, N, "sensor", N, S, N] and not chosen.summary
+    assert (
+        chosen.kinds_in_row(9) == [S, N, N, W, N, "sensor", "sensor", S, N] and not chosen.summary
+    )
     told = imported(content, *scene.suggested, "--summary").summary
-    assert "solid: 1 object; sensor: 1 object (Coin); skipped: 2 objects" in told[2]
+    assert "solid: 1 object; sensor: 2 objects (Coin, Player's start); skipped: 1 object" in told[2]
 
 
 @pytest.mark.parametrize(
@@ -169,7 +215,9 @@ def test_the_summary_tells_each_layer_and_its_flags_work(imported):
     ],
 )
 def test_the_names_of_layers_suggest_flags(imported, names, flags):
-    assert imported(tmx(tileset(), *(layer([1], name=name) for name in names))).suggested == flags
+    assert (
+        imported(tmx(tileset(), *(layer([1, 0], name=name) for name in names))).suggested == flags
+    )
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,9 @@ def test_levels_that_share_a_place_are_not_merged(imported):
     scene = imported(content, "--solid", "Walls")
     assert scene.kinds_in_row(4) == [S, N, N, S] and '"Attic" is left out' in scene.warnings[0]
     assert imported(content, "--solid", "Walls", "--level", "Attic").kinds_in_row(2) == [N, S]
+    scene = imported(content, "--solid", "Walls", "--level", "Attic", "--level", "Hall")
+    assert scene.kinds_in_row(4) == [S, S, N, N]
+    assert '"Hall" and "Attic" overlap' in scene.warnings[0]
 
 
 def test_choosing_a_level_still_gives_advice(imported):
@@ -90,6 +93,8 @@ def test_one_world_is_taken_at_a_time(imported):
     scene = imported(content, "--solid", "Walls")
     assert scene.kinds_in_row(2) == [S, N] and "another world" in scene.warnings[0]
     assert imported(content, "--solid", "Walls", "--level", "Night").kinds_in_row(2) == [N, S]
+    scene = imported(content, "--solid", "Walls", "--level", "Night", "--level", "Day")
+    assert scene.kinds_in_row(2) == [S, S] and "overlap" in scene.warnings[0]
 
 
 def test_entities_are_bodies_on_request_and_stand_on_their_pivots(imported):

@@ -48,7 +48,8 @@ def test_a_character_walks_jumps_and_lands_on_a_shelf(imported, session, content
         assert result.moved.floor
         return pytest.approx((result.moved.position.x, result.moved.position.y), abs=1e-3)
 
-    assert play(22, 4, 0) == (96, 64) and crossed == {"coin"}
+    start = next(label for label in labels.values() if label in ("spawn", "Player"))
+    assert play(22, 4, 0) == (96, 64) and crossed == {start, "coin"}
     assert play(20, 0, -10) == (96, 32)  # it rises 45: past one shelf, short of the next
     assert play(20, 0, -8) == (96, 16)
     assert play(30, -1.5, 0) == (51, 64)

@@ -1,9 +1,12 @@
 """Sprite sheets and plain images."""
 
 import json
+import re
+import subprocess
 
 import pytest
 from drawing import png
+from support import wire
 
 # A 3 x 2 sprite, and beside it the same turned a quarter clockwise.
 SPRITE = ["###", "#.."]
@@ -44,6 +47,17 @@ def test_frames_keep_the_order_of_the_file_in_a_hash_or_an_array(sheet):
     expected = [[{"name": name, "mask": {"text": {"rows": rows[name]}}}] for name in frames]
     assert sheet(frames) == expected
     assert sheet([{"filename": name, **frame} for name, frame in frames.items()]) == expected
+
+
+def test_a_picture_of_a_sheet_shows_each_frame(imported):
+    imported.write("sheet.png", IMAGE)
+    path = imported.write("sheet.json", {"frames": [UPRIGHT, TURNED, UPRIGHT]})
+    picture = path.with_suffix(".svg")
+    command = [wire.COLLIDE, "run", path, "--json"]
+    assert subprocess.check_output([*command, "--draw", picture]) == subprocess.check_output(
+        command
+    )
+    assert {"frame 1", "frame 2", "frame 3"} <= set(re.findall(r"frame \d", picture.read_text()))
 
 
 @pytest.mark.parametrize("key", ["pivot", "anchor"])

@@ -356,6 +356,51 @@ def test_a_scene_loads_in_one_call(server, world, tmp_path):
         world.load(level)
 
 
+@pytest.mark.parametrize("key", ["layers", "maps", "patterns", "levels", "worlds", "textures"])
+def test_a_file_that_needs_importing_says_so(world, key):
+    with pytest.raises(collide.Invalid, match="collide import"):
+        world.load(json.dumps({"version": 1, key: []}).encode())
+
+
+def test_a_scene_warns_when_it_replaces_what_the_library_numbered(world, recwarn):
+    def load(*ids):
+        items = [{"id": id, "parts": [{"circle": {"radius": 3}}]} for id in ids]
+        commands = [{"put_shapes": {"shapes": items}}, {"put_bodies": {"bodies": items}}]
+        recwarn.clear()
+        world.load(json.dumps({"commands": commands}).encode())
+        assert all(warning.filename == __file__ for warning in recwarn)
+        return [str(warning.message).split(",")[0] for warning in recwarn]
+
+    world.add(Circle(8), id=2)
+    shape = world.add_shape(Circle(8))
+    assert [world.add(shape).id for _ in range(3)] == [1, 3, 4]
+    world.remove(4)
+    assert load(2, 4) == []
+    assert load(1, 2, 3) == ["the scene replaces body 1 and 1 more", "the scene replaces shape 1"]
+    assert load(1, 2, 3) == []
+
+
+def test_the_manual_leads_from_a_sheet_to_a_character(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frames = [{"frame": {"x": 0, "y": 0, "w": 1, "h": 1}}] * 2
+    keys = [{"frame": i, "bounds": {"x": 0, "y": 0, "w": 4 + i, "h": 10}} for i in range(2)]
+    meta = {"image": png(tmp_path).name, "slices": [{"name": "body", "keys": keys}]}
+    things = [{"name": "start", "point": True, "x": 8}, {"y": 50, "width": 99, "height": 9}]
+    layers = [{"type": "objectgroup", "objects": things}]
+    for name, content, flags in (
+        ("hero.scene.json", {"frames": frames, "meta": meta}, []),
+        ("level.json", {"tilewidth": 8, "tileheight": 8, "layers": layers}, ["--sensor", "start"]),
+    ):
+        (tmp_path / "input").write_text(json.dumps(content))
+        scene = subprocess.check_output([wire.COLLIDE, "import", "input", *flags])
+        (tmp_path / name).write_bytes(scene)
+    example = (wire.ROOT / "docs/import.md").read_text().split("```python")[1].split("```")[0]
+    exec(example.replace("local:", server.address), names := {})
+    with names["world"] as world:
+        assert names["hero"].position == approx((8, 40), abs=0.1) and names["moved"].floor
+        assert world.raycast((30, 45), (0, 45)).first.point.x == approx(13)
+
+
 def test_a_scene_may_name_an_image(world, tmp_path):
     body = {"id": 1, "parts": [{"mask": {"png": {"data": f"@{png(tmp_path).name}"}}}]}
     (tmp_path / "a.json").write_text(json.dumps({"commands": [{"putBodies": {"bodies": [body]}}]}))

@@ -5,72 +5,10 @@
 #include <strings.h>
 
 #include "import/choices.h"
+#include "import/hints.h"
 
 // The line of flags must fit a terminal's few rows.
 #define MAX_ADVICE_BYTES 800
-
-// What a name suggests. Of several, the first here counts: "wall shadows" are scenery.
-typedef enum Hint {
-    HINT_SCENERY,
-    HINT_ONE_WAY,
-    HINT_SENSOR,
-    HINT_START,
-    HINT_MARKER,
-    HINT_SOLID,
-    HINT_GROUND, // solid from the side, but walked over from above
-    HINT_NONE,
-} Hint;
-
-// Each is the start of a word, or with a full stop all of it.
-static const char *const STEMS[HINT_NONE] = {
-    [HINT_SCENERY] = "background bg. back. foreground fg. deco shadow parallax sky. light. lights "
-                     "air. empty no. non not. passable walkable",
-    [HINT_ONE_WAY] = "oneway jumpthr passthr dropthr fallthr semisolid ledge shel plank",
-    [HINT_SENSOR] = "sensor trigger coin gem. gems pickup collect item key. keys chest treasure "
-                    "star. stars heart powerup ladder water lava spike hazard damage deadly death "
-                    "kill trap exit goal finish checkpoint portal teleport warp door secret",
-    [HINT_START] = "player hero start spawn",
-    [HINT_MARKER] = "patrol path route waypoint camera enem mob. mobs monster npc marker",
-    [HINT_SOLID] = "colli solid wall obstacle block impassable",
-    [HINT_GROUND] = "ground terrain platform floor land. world level main",
-};
-
-static bool is_word_start(const char *name, const char *at) {
-    if (at == name) {
-        return true;
-    }
-    unsigned char before = (unsigned char)at[-1];
-    return !isalpha(before) || (islower(before) && isupper((unsigned char)*at));
-}
-
-// Case and separators do not count: "oneway" matches One_Way.
-static bool stem_matches(const char *stem, const char *name, const char *at) {
-    for (; isalpha((unsigned char)*stem); stem++, at++) {
-        at += *at == '_' || *at == '-' || *at == ' ';
-        if (tolower((unsigned char)*at) != *stem) {
-            return false;
-        }
-    }
-    return *stem != '.' || !isalpha((unsigned char)*at) || is_word_start(name, at);
-}
-
-// Of the words that start in the first `reach` bytes.
-static Hint hint_within(const char *name, size_t reach) {
-    Hint found = HINT_NONE;
-    for (const char *at = name; *at != '\0' && (size_t)(at - name) < reach; at++) {
-        for (Hint hint = 0; hint < found && is_word_start(name, at); hint++) {
-            for (const char *stem = STEMS[hint]; *stem; stem += strspn(stem, " ")) {
-                found = stem_matches(stem, name, at) ? hint : found;
-                stem += strcspn(stem, " ");
-            }
-        }
-    }
-    return found;
-}
-
-static Hint hint_of(const char *name) {
-    return hint_within(name, SIZE_MAX);
-}
 
 typedef struct Advice {
     Importer *importer;
@@ -114,16 +52,26 @@ static void suggest(Advice *advice, ChoiceKind kind, const char *value) {
     }
 }
 
+// Whether it is such as bodyType=static, with which a physics library is told of a wall.
+static bool is_static_body(const LevelTerm *term) {
+    return strcasecmp(term->value, "static") == 0 &&
+           (strncasecmp(term->name, "body", 4) == 0 || strncasecmp(term->name, "physics", 7) == 0);
+}
+
 static void advise_on_properties(Advice *advice) {
-    const Importer *importer = advice->importer;
+    Importer *importer = advice->importer;
     for (uint32_t i = 0; i < importer->terms.count; i++) {
         const LevelTerm *term = &importer->terms.items[i];
-        if (term->kind != TERM_PROPERTY || strcasecmp(term->value, "true") != 0 ||
-            properties_count_unasked(term->name)) {
+        if (term->kind != TERM_PROPERTY || properties_count_unasked(term->name)) {
             continue;
         }
+        if (is_static_body(term)) {
+            suggest(advice, CHOICE_SOLID_PROPERTY,
+                    importer_print(importer, "%s=%s", term->name, term->value));
+        }
         // "is_wall" says what a thing is, and "dropsCoins" does not.
-        Hint hint = hint_within(term->name, sizeof "has_");
+        bool holds = strcasecmp(term->value, "true") == 0;
+        Hint hint = holds ? hint_within(term->name, sizeof "has_") : HINT_NONE;
         if (hint == HINT_SOLID || hint == HINT_GROUND) {
             suggest(advice, CHOICE_SOLID_PROPERTY, term->name);
         } else if (hint == HINT_SENSOR || hint == HINT_ONE_WAY) {
@@ -133,12 +81,15 @@ static void advise_on_properties(Advice *advice) {
     }
 }
 
-// For a layer or a class, given how many of its things are walls and how many could be bodies.
-// True if the name says that it is no wall.
-static bool advise_on_name(Advice *advice, const char *name, uint64_t walls, uint64_t unchosen) {
+// For a layer or a class in it, given how many of its things are walls and how many could be
+// bodies. True if the name says that it is no wall.
+static bool advise_on_name(Advice *advice, const LayerTally *layer, const char *name,
+                           uint64_t walls, uint64_t unchosen) {
     Hint hint = hint_of(name);
-    if (walls + unchosen > 0 && (hint == HINT_SENSOR || hint == HINT_ONE_WAY)) {
-        suggest(advice, hint == HINT_SENSOR ? CHOICE_SENSOR : CHOICE_ONE_WAY, name);
+    // As a sensor, the start is a body that the game can look up.
+    bool is_sensor = hint == HINT_SENSOR || (hint == HINT_START && layer->grids.count == 0);
+    if (walls + unchosen > 0 && (is_sensor || hint == HINT_ONE_WAY)) {
+        suggest(advice, is_sensor ? CHOICE_SENSOR : CHOICE_ONE_WAY, name);
     } else if (walls > 0 && hint < HINT_SOLID) {
         suggest(advice, CHOICE_SKIP, name);
     }
@@ -146,34 +97,77 @@ static bool advise_on_name(Advice *advice, const char *name, uint64_t walls, uin
 }
 
 static void advise_on_names(Advice *advice, const LayerTally *layer) {
-    // An object that was not chosen is mostly a point, of which no flag makes a body.
-    bool can_choose = layer->content != CONTENT_OBJECTS;
-    bool is_settled = advise_on_name(advice, layer->name, summary_total(layer, FATE_SOLID),
-                                     can_choose ? summary_total(layer, FATE_UNCHOSEN) : 0);
+    bool is_settled = advise_on_name(advice, layer, layer->name, summary_total(layer, FATE_SOLID),
+                                     summary_total(layer, FATE_UNCHOSEN));
     for (uint32_t i = 0; !is_settled && i < layer->classes.count; i++) {
         const ClassTally *tally = layer->classes.items[i];
-        advise_on_name(advice, tally->name, tally->counts[FATE_SOLID],
-                       can_choose ? tally->counts[FATE_UNCHOSEN] : 0);
+        bool is_no_wall = advise_on_name(advice, layer, tally->name, tally->counts[FATE_SOLID],
+                                         tally->counts[FATE_UNCHOSEN]);
+        // A room. With no name it can only be chosen with its layer, which may hold the walls.
+        if (tally->is_vast && !is_no_wall &&
+            (tally->name[0] || hint_of(layer->name) == HINT_NONE)) {
+            suggest(advice, CHOICE_SENSOR, tally->name[0] ? tally->name : layer->name);
+        }
     }
 }
 
-// LAYER=VALUE,... with the values of an IntGrid that do not sound like something else.
+// A point that was put on the floor, or a pixel into it, is not covered.
+static const ClassTally *class_over_start(LevelStart start, const LayerTally *layer) {
+    static const Vec2 AROUND[] = {{0, -1}, {0, 1}, {-1, 0}, {1, 0}};
+    bool is_covered = start.place != NULL;
+    for (size_t i = 0; is_covered && i < COUNT_OF(AROUND); i++) {
+        is_covered = summary_class_at(layer, vec_add(start.middle, AROUND[i])) != NULL;
+    }
+    return is_covered ? summary_class_at(layer, start.middle) : NULL;
+}
+
+// Whether making a layer solid, or only one class in it, would leave no room to play. Says so.
+static bool would_bury(Importer *importer, const LayerTally *layer, const ClassTally *only) {
+    const ClassTally *at_start = class_over_start(importer->start, layer);
+    bool fills = summary_fills(layer, only ? only->counts[FATE_UNCHOSEN]
+                                           : summary_total(layer, FATE_UNCHOSEN) +
+                                                 summary_total(layer, FATE_SOLID));
+    if (!fills && !(at_start && (!only || at_start == only))) {
+        return false;
+    }
+    summary_add_line(
+        importer, importer_print(importer, "\"%.100s%s%.100s\" covers %s, so it is hardly solid.",
+                                 layer->name, only ? "=" : "", only ? only->name : "",
+                                 fills ? "nearly everything" : "the start"));
+    return true;
+}
+
+// LAYER=VALUE,... with the values of an IntGrid that do not seem to be something else.
 static const char *solid_values(Importer *importer, const LayerTally *layer) {
     const char *list = "";
     bool is_all = true;
+    uint64_t cells = 0;
     for (uint32_t i = 0; list && i < layer->classes.count; i++) {
         const ClassTally *tally = layer->classes.items[i];
         // Seen from above, a value called "floor" is what is not solid.
-        if (hint_of(tally->name) < HINT_SOLID || strncasecmp(tally->name, "floor", 5) == 0) {
+        if (hint_of(tally->name) < HINT_SOLID || strncasecmp(tally->name, "floor", 5) == 0 ||
+            would_bury(importer, layer, tally)) {
             is_all = false;
         } else if (tally->name[0] != '\0') {
             list = importer_print(importer, "%s,%s", list, tally->name);
+            cells += tally->counts[FATE_UNCHOSEN];
         }
     }
-    if (is_all || !list) {
+    if (!list || (summary_fills(layer, cells) && would_bury(importer, layer, NULL))) {
+        return NULL;
+    }
+    if (is_all) {
         return layer->name;
     }
     return list[0] ? importer_print(importer, "%s=%s", layer->name, list + 1) : NULL;
+}
+
+// What --solid should name of a grid, or NULL.
+static const char *solid_cells(Importer *importer, const LayerTally *layer) {
+    if (layer->content == CONTENT_CELLS) {
+        return solid_values(importer, layer);
+    }
+    return would_bury(importer, layer, NULL) ? NULL : layer->name;
 }
 
 // Suggests the grids whose names give this hint. True if there is one, even if it is solid already.
@@ -189,11 +183,11 @@ static bool advise_on_grids(Advice *advice, Hint hint) {
         bool is_grid =
             layer->content == CONTENT_CELLS ||
             (layer->content == CONTENT_TILES && hint != HINT_NONE && !advice->has_solid_property);
-        found |= walls > 0;
-        if (is_grid && summary_total(layer, FATE_UNCHOSEN) > 0) {
-            found = true;
-            suggest(advice, CHOICE_SOLID,
-                    layer->content == CONTENT_CELLS ? solid_values(importer, layer) : layer->name);
+        bool has_more = is_grid && summary_total(layer, FATE_UNCHOSEN) > 0;
+        const char *cells = has_more ? solid_cells(importer, layer) : NULL;
+        found |= walls > 0 || cells;
+        if (cells) {
+            suggest(advice, CHOICE_SOLID, cells);
             if (walls + summary_total(layer, FATE_ONE_WAY) > 0) {
                 add_flag(advice, "keep-shapes", NULL);
             }
@@ -212,6 +206,7 @@ static void write_flags(Importer *importer) {
     for (uint32_t i = 0; i < importer->tallies.count; i++) {
         advise_on_names(&advice, importer->tallies.items[i]);
     }
+    suggest(&advice, CHOICE_SENSOR, importer->start.name);
     int length = (int)strlen(advice.flags) - 1;
     if (length > 0) {
         summary_add_line(importer,
@@ -220,24 +215,12 @@ static void write_flags(Importer *importer) {
     summary_add_line(importer, "--solid, --sensor, --one-way and --skip take any of these names.");
 }
 
-static void write_start(Importer *importer) {
-    for (uint32_t i = 0; i < importer->tallies.count; i++) {
-        const LayerTally *layer = importer->tallies.items[i];
-        for (uint32_t k = 0; k < layer->classes.count; k++) {
-            const ClassTally *tally = layer->classes.items[k];
-            const char *name = tally->name[0] != '\0' ? tally->name : layer->name;
-            if (!isnan(tally->position.x) && hint_of(name) == HINT_START) {
-                summary_add_line(importer,
-                                 importer_print(importer, "\"%.100s\" is at (%.10g, %.10g).", name,
-                                                tally->position.x, tally->position.y));
-                return;
-            }
-        }
-    }
-}
-
 void advice_write(Importer *importer, bool with_flags) {
-    write_start(importer);
+    LevelStart start = importer->start;
+    if (start.place) {
+        summary_add_line(importer, importer_print(importer, "\"%.100s\" is at (%.10g, %.10g).",
+                                                  start.name, start.position.x, start.position.y));
+    }
     if (with_flags) {
         write_flags(importer);
     }

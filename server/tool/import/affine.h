@@ -32,6 +32,13 @@ static inline Vec2 affine_point(Affine affine, Vec2 point) {
     return vec_add(affine.origin, affine_vector(affine, point));
 }
 
+// The point that it takes to this one.
+static inline Vec2 affine_undo(Affine affine, Vec2 point) {
+    Vec2 offset = vec_sub(point, affine.origin);
+    double area = vec_cross(affine.across, affine.down);
+    return (Vec2){vec_cross(offset, affine.down) / area, vec_cross(affine.across, offset) / area};
+}
+
 static inline Affine affine_then(Affine first, Affine second) {
     return (Affine){affine_vector(second, first.across), affine_vector(second, first.down),
                     affine_point(second, first.origin)};

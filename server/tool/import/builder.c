@@ -165,6 +165,17 @@ static Collide__V1__Part **write_parts(SceneBuilder *builder, const DocNode *pla
     return out;
 }
 
+// The caller's list may be on its stack.
+static bool keep_parts(SceneBuilder *builder, Parts *parts) {
+    Parts kept = {importer_alloc(builder->importer, parts->count, sizeof(Part)), parts->count,
+                  parts->count};
+    for (uint32_t i = 0; kept.items && i < kept.count; i++) {
+        kept.items[i] = parts->items[i];
+    }
+    *parts = kept;
+    return importer_ok(builder->importer);
+}
+
 uint32_t builder_add_shape(SceneBuilder *builder, const DocNode *place, uint32_t first_id,
                            Parts parts) {
     Collide__V1__Shape *shape = NEW(builder, shape);
@@ -175,7 +186,9 @@ uint32_t builder_add_shape(SceneBuilder *builder, const DocNode *place, uint32_t
     shape->n_parts = parts.count;
     shape->parts = write_parts(builder, place, parts);
     Work *work = builder->importer->work;
-    return work_ok(work) && LIST_ADD(&builder->shapes, work, shape) ? shape->id : 0;
+    bool added = work_ok(work) && LIST_ADD(&builder->shapes, work, shape) &&
+                 keep_parts(builder, &parts) && LIST_ADD(&builder->shape_parts, work, parts);
+    return added ? shape->id : 0;
 }
 
 static bool count_layer(SceneBuilder *builder, const DocNode *place, const char *layer) {
@@ -228,9 +241,30 @@ bool builder_add_body(SceneBuilder *builder, const NewBody *body) {
     if (body->flags & FLAG_ONE_WAY && (out->one_way = NEW(builder, vec2))) {
         out->one_way->y = -1;
     }
+    if (body->flags & FLAG_ONE_WAY && body->flags & FLAG_SENSOR) {
+        importer_warn(importer, body->place,
+                      "\"%.100s\" is both a sensor and one-way, and a sensor holds nobody up",
+                      out->label);
+    }
+    NewBody wall = *body;
+    if (!(body->flags & (FLAG_SENSOR | FLAG_ONE_WAY)) &&
+        !(keep_parts(builder, &wall.parts) && LIST_ADD(&builder->walls, importer->work, wall))) {
+        return false;
+    }
     return importer_ok(importer) && count_layer(builder, body->place, out->layer) &&
            (body->is_extra ? LIST_ADD(&builder->extra_bodies, importer->work, out)
                            : LIST_ADD(&builder->bodies, importer->work, out));
+}
+
+Collide__V1__Command *builder_put_bodies(SceneBuilder *builder) {
+    Collide__V1__Command *command = NEW(builder, command);
+    if (!command || !(command->put_bodies = NEW(builder, put_bodies))) {
+        return NULL;
+    }
+    command->command_case = COLLIDE__V1__COMMAND__COMMAND_PUT_BODIES;
+    command->put_bodies->bodies = builder->bodies.items;
+    command->put_bodies->n_bodies = builder->bodies.count;
+    return command;
 }
 
 Collide__V1__Request *builder_finish(SceneBuilder *builder) {
@@ -243,7 +277,7 @@ Collide__V1__Request *builder_finish(SceneBuilder *builder) {
     Collide__V1__Request *scene = NEW(builder, request);
     Collide__V1__Command **commands = importer_alloc(importer, 2, sizeof(Collide__V1__Command *));
     Collide__V1__Command *shapes = NEW(builder, command);
-    Collide__V1__Command *bodies = NEW(builder, command);
+    Collide__V1__Command *bodies = builder_put_bodies(builder);
     if (!scene || !commands || !shapes || !bodies || !ids_assign(builder)) {
         return NULL;
     }
@@ -254,10 +288,7 @@ Collide__V1__Request *builder_finish(SceneBuilder *builder) {
         shapes->put_shapes->n_shapes = builder->shapes.count;
         commands[scene->n_commands++] = shapes;
     }
-    if (builder->bodies.count > 0 && (bodies->put_bodies = NEW(builder, put_bodies))) {
-        bodies->command_case = COLLIDE__V1__COMMAND__COMMAND_PUT_BODIES;
-        bodies->put_bodies->bodies = builder->bodies.items;
-        bodies->put_bodies->n_bodies = builder->bodies.count;
+    if (builder->bodies.count > 0) {
         commands[scene->n_commands++] = bodies;
     }
     if (!importer_ok(importer)) {

@@ -40,6 +40,8 @@ typedef struct SceneBuilder {
     LIST_OF(Collide__V1__Body *) bodies;
     LIST_OF(Collide__V1__Body *) extra_bodies;
     LIST_OF(const char *) layers;
+    LIST_OF(Parts) shape_parts; // of each shape
+    LIST_OF(NewBody) walls;     // the bodies that are solid from all sides
     uint64_t mask_cells;
     uint64_t text_cells;
 } SceneBuilder;
@@ -53,6 +55,9 @@ MUST_USE uint32_t builder_add_shape(SceneBuilder *builder, const DocNode *place,
                                     Parts parts);
 
 MUST_USE bool builder_add_body(SceneBuilder *builder, const NewBody *body);
+
+// The command that puts the bodies so far, with the ids that they have. NULL on failure.
+MUST_USE Collide__V1__Command *builder_put_bodies(SceneBuilder *builder);
 
 MUST_USE Collide__V1__Request *builder_finish(SceneBuilder *builder);
 

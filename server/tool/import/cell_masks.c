@@ -19,13 +19,16 @@ static bool is_in(uint32_t code, MaskKey key) {
 
 const char *cell_masks_label(const CellMasks *masks, Properties properties, const char *class) {
     bool goes_by_class = properties_have_role(properties, CHOICE_SENSOR) && class[0] != '\0';
-    return goes_by_class ? class : masks->body.layer;
+    if (goes_by_class) {
+        return class;
+    }
+    return properties.mark ? properties.mark : masks->body.layer;
 }
 
 uint32_t cell_masks_code(CellMasks *masks, unsigned flag_sets, Properties properties,
-                         const char *class) {
+                         const char *class, const ClassTally *tally) {
     if (flag_sets == 0) {
-        return 0;
+        return tally->cell_code;
     }
     const char *label = cell_masks_label(masks, properties, class);
     uint32_t group = 0;
@@ -34,7 +37,7 @@ uint32_t cell_masks_code(CellMasks *masks, unsigned flag_sets, Properties proper
     }
     if (group == masks->groups.count) {
         if (label != masks->body.layer && group >= MAX_CELL_GROUPS) {
-            return cell_masks_code(masks, flag_sets, properties, "");
+            return cell_masks_code(masks, flag_sets, (Properties){0}, "", tally);
         }
         if (!LIST_ADD(&masks->groups, masks->builder->importer->work, (CellGroup){label, 0})) {
             return 0;

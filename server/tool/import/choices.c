@@ -128,7 +128,11 @@ Properties choices_for_property(Importer *importer, const char *name, const char
             bool holds = values ? list_has(values, value)
                                 : strcasecmp(value, "false") != 0 && strcmp(value, "0") != 0;
             said.values |= holds ? KINDS[kind].sets | PROPERTY_MARKED : 0;
-            said.given |= KINDS[kind].sets | said.values;
+            // What it chooses keeps its collision objects, even in a layer that is whole.
+            said.given |= KINDS[kind].sets | said.values | (holds ? PROPERTY_WHOLE : 0);
+            if (holds && kind != CHOICE_SOLID_PROPERTY) {
+                said.mark = values ? importer_print(importer, "%s=%s", name, value) : name;
+            }
         }
     }
     return said;

@@ -9,10 +9,12 @@
 #include "import/disk.h"
 #include "import/document.h"
 #include "import/foreign.h"
+#include "import/gallery.h"
 #include "import/image.h"
 #include "import/ldtk.h"
 #include "import/map.h"
 #include "import/sheet.h"
+#include "import/start.h"
 #include "import/tiled_world.h"
 
 #define MAX_MEMORY_BYTES (2 * GIB - 1)
@@ -104,7 +106,11 @@ ImportStatus import_file(Import *import, const char *path, const ImportOptions *
     bool other = false;
     if (importer_ok(importer) && import_content(&builder, &other)) {
         warn_of_idle_flags(importer);
+        start_check(&builder);
         import->scene = builder_finish(&builder);
+        if (options->gallery && import->scene && builder.bodies.count == 0) {
+            import->gallery = gallery_of(&builder);
+        }
         summarize(importer);
     }
     importer_report(importer);

@@ -35,6 +35,7 @@ typedef struct ImportOptions {
     bool keep_shapes;       // no tile that has collision objects is made whole
     bool smooth;
     bool summary; // even if there are choices
+    bool gallery;
 } ImportOptions;
 
 typedef enum ImportStatus {
@@ -45,11 +46,12 @@ typedef enum ImportStatus {
 
 // Each text is one line, and holds no control character.
 struct Import {
-    Collide__V1__Request *scene; // set when done; not for protobuf-c to free
-    ImportLines warnings;        // one for each cause, starting with a file's name
-    ImportLines summary;         // what each layer became, and flags to try
-    char error[2048];            // set unless done
-    struct Importer *importer;   // holds all the rest
+    Collide__V1__Request *scene;   // set when done; not for protobuf-c to free
+    Collide__V1__Command *gallery; // if asked for, and of a sheet: it puts a body for each frame
+    ImportLines warnings;          // one for each cause, starting with a file's name
+    ImportLines summary;           // what each layer became, and flags to try
+    char error[2048];              // set unless done
+    struct Importer *importer;     // holds all the rest
 };
 
 // Call import_fini afterwards, whatever the status. Not thread-safe.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/list.h"
+#include "geom/vec.h"
 #include "import/import.h"
 #include "message/limits.h"
 
@@ -32,6 +33,14 @@ typedef struct IdSpan {
     uint64_t end;
 } IdSpan;
 
+// The first object or entity whose name says that the player starts there.
+typedef struct LevelStart {
+    const DocNode *place; // NULL if there is none
+    const char *name;
+    Vec2 position;
+    Vec2 middle;
+} LevelStart;
+
 typedef struct Importer {
     Work *work;
     Import *result;
@@ -43,6 +52,7 @@ typedef struct Importer {
     bool is_level; // not a sheet or an image
     uint64_t cells_left;
     IdSpan shape_ids;
+    LevelStart start;
 
     // choices.c
     LIST_OF(LevelTerm) terms;

@@ -17,6 +17,7 @@ typedef struct LdtkLevel {
     Box box;
     uint32_t world;
     int32_t depth;
+    bool is_named; // by --level, and not just through its world
 } LdtkLevel;
 
 typedef LIST_OF(LdtkLevel) LdtkLevels;
@@ -51,7 +52,8 @@ static bool gather_levels(Importer *importer, const DocNode *world, uint32_t ind
     Vec2 next = {0, 0};
     EACH_ITEM(node, world, "levels", "") {
         LdtkLevel level = {node, node_text(importer, node, "identifier", ""), .world = index};
-        if (!choices_name_level(importer, level.name) && !takes_all) {
+        level.is_named = choices_name_level(importer, level.name);
+        if (!level.is_named && !takes_all) {
             continue;
         }
         if (levels->count == MAX_LEVELS) {
@@ -81,15 +83,32 @@ static int compare_levels(const void *left, const void *right) {
                                 : COMPARE(abs(a->depth), abs(b->depth));
 }
 
-// A scene is one plane, so of the levels that are stacked in one place only the first is taken.
-static const LdtkLevel *find_cover(const LdtkLevel *taken, uint32_t count, const LdtkLevel *level) {
+// A scene is one plane, so of several worlds, or of levels that are stacked in one place, only the
+// first is taken. But what --level asks for is never left out.
+static bool admit_level(Importer *importer, const LdtkLevel *taken, uint32_t count,
+                        const LdtkLevel *level) {
+    bool has_choices = importer->options.choices[CHOICE_LEVEL].count > 0;
+    const LdtkLevel *overlapped = NULL;
     for (const LdtkLevel *other = taken; other < taken + count; other++) {
-        if (other->world != level->world ||
-            (other->depth != level->depth && share_area(other->box, level->box))) {
-            return other;
+        bool is_near = other->world == level->world;
+        bool overlaps =
+            (!is_near || other->depth != level->depth) && share_area(other->box, level->box);
+        if (is_near ? overlaps && !level->is_named : !has_choices) {
+            importer_warn(importer, NULL,
+                          "the level \"%.100s\" is left out, as it %s \"%.100s\"; --level chooses",
+                          level->name, is_near ? "lies over or under" : "is in another world than",
+                          other->name);
+            return false;
         }
+        overlapped = overlaps ? other : overlapped;
     }
-    return NULL;
+    if (overlapped) {
+        importer_warn(importer, NULL,
+                      "the levels \"%.100s\" and \"%.100s\" overlap, as a scene is one plane; to "
+                      "keep them apart, import each for a world of its own",
+                      overlapped->name, level->name);
+    }
+    return true;
 }
 
 static bool import_level(LdtkProject *project, const LdtkLevel *level) {
@@ -126,17 +145,9 @@ bool ldtk_import(SceneBuilder *builder, const DocNode *root) {
     ok = ok && sort(levels.items, levels.count, sizeof(LdtkLevel), compare_levels, importer->work);
     for (uint32_t i = 0, taken = 0; ok && i < levels.count; i++) {
         LdtkLevel level = levels.items[i];
-        const LdtkLevel *cover = find_cover(levels.items, taken, &level);
-        if (!cover) {
+        if (admit_level(importer, levels.items, taken, &level)) {
             levels.items[taken++] = level;
             ok = import_level(&project, &level);
-        } else {
-            importer_warn(importer, NULL,
-                          "the level \"%.100s\" is left out, as it %s \"%.100s\"; --level chooses",
-                          level.name,
-                          cover->world == level.world ? "lies over or under"
-                                                      : "is in another world than",
-                          cover->name);
         }
     }
     return ok;

@@ -6,7 +6,7 @@
 #include "base/sort.h"
 #include "import/cell_masks.h"
 #include "import/choices.h"
-#include "import/summary.h"
+#include "import/start.h"
 
 typedef struct IntGridValue {
     uint32_t number;
@@ -97,7 +97,9 @@ static bool begin_masks(const LdtkLayer *layer, const DocNode *list, CellMasks *
     chunk.width = node_size(importer, layer->node, "__cWid");
     chunk.height = node_size(importer, layer->node, "__cHei");
     return cells_read_list(importer, list, &chunk) &&
-           LIST_ADD(&masks->chunks, importer->work, chunk);
+           LIST_ADD(&masks->chunks, importer->work, chunk) &&
+           LIST_ADD(&layer->tally->grids, importer->work,
+                    (TalliedGrid){masks->chunks, {{side, 0}, {0, side}, layer->offset}});
 }
 
 // Counts a cell, and returns its code.
@@ -106,10 +108,11 @@ static uint32_t judge_cell(const LdtkLayer *layer, CellMasks *masks, const IntGr
     unsigned flag_sets = (unsigned)properties_make_whole(properties, false)
                          << properties_flags(properties);
     ClassTally *tally = summary_class(layer->importer, layer->tally, value->name);
-    if (tally) {
-        tally->counts[summary_fate(properties, flag_sets)]++;
+    if (!tally) {
+        return 0;
     }
-    return cell_masks_code(masks, flag_sets, properties, value->name);
+    tally->counts[summary_fate(properties, flag_sets)]++;
+    return cell_masks_code(masks, flag_sets, properties, value->name, tally);
 }
 
 // Before LDtk 0.8, a layer listed only the cells that were set, with values from 0.
@@ -225,7 +228,8 @@ static bool import_entities(const LdtkLayer *layer) {
         const char *name = node_text(importer, node, "__identifier", "");
         Properties properties = entity_properties(layer, node, name);
         bool is_body = properties_make_whole(properties, false);
-        Part rect = is_body ? entity_rect(layer, node, name) : (Part){0};
+        bool is_start = start_is_named(importer, name);
+        Part rect = is_body || is_start ? entity_rect(layer, node, name) : (Part){0};
         NewBody body = {
             .place = node,
             .parts = {&rect, 1, 1},
@@ -234,8 +238,13 @@ static bool import_entities(const LdtkLayer *layer) {
             .layer = layer->name,
             .label = name,
         };
+        if (is_start) {
+            Vec2 middle = vec_advance(rect.rect.corner, rect.rect.size, 0.5);
+            importer->start =
+                (LevelStart){node, name, body.position, vec_add(body.position, middle)};
+        }
         Fate fate = summary_fate(properties, (unsigned)is_body << body.flags);
-        if (!summary_count(importer, layer->tally, name, fate, body.position) ||
+        if (!summary_count(importer, layer->tally, name, fate) ||
             (is_body && !builder_add_body(layer->project->builder, &body))) {
             return false;
         }

@@ -64,7 +64,7 @@ static Properties read_item(Importer *importer, const DocNode *property) {
 Properties properties_read_list(Importer *importer, const DocNode *list) {
     Properties properties = {0};
     for (const DocNode *property = list ? list->first : NULL; property; property = property->next) {
-        properties = properties_beside(read_item(importer, property), properties);
+        properties = properties_beside(properties, read_item(importer, property));
     }
     return properties;
 }

@@ -13,8 +13,9 @@ enum {
 // Zero says nothing.
 typedef struct Properties {
     uint8_t given;
-    uint8_t values; // of those given
-    uint8_t role;   // bit k: the ChoiceKind k names it, which outranks the file
+    uint8_t values;   // of those given
+    uint8_t role;     // bit k: the ChoiceKind k names it, which outranks the file
+    const char *mark; // the game's own property that makes it a sensor or one-way, or NULL
 } Properties;
 
 // Those of a Tiled layer, tile or object.
@@ -32,13 +33,16 @@ bool properties_count_unasked(const char *name);
 
 // What `near` says, and for the rest what `far` says.
 static inline Properties properties_over(Properties near, Properties far) {
-    return (Properties){near.given | far.given, near.values | (far.values & ~near.given),
-                        near.role ? near.role : far.role};
+    uint8_t inherited = far.values & ~near.given;
+    const char *far_mark = inherited & (FLAG_SENSOR | FLAG_ONE_WAY) ? far.mark : NULL;
+    return (Properties){near.given | far.given, near.values | inherited,
+                        near.role ? near.role : far.role, near.mark ? near.mark : far_mark};
 }
 
 // For two of the same thing's, of which true wins.
 static inline Properties properties_beside(Properties a, Properties b) {
-    return (Properties){a.given | b.given, a.values | b.values, a.role | b.role};
+    return (Properties){a.given | b.given, a.values | b.values, a.role | b.role,
+                        a.mark ? a.mark : b.mark};
 }
 
 static inline bool properties_equal(Properties a, Properties b) {
@@ -64,7 +68,8 @@ static inline bool properties_make_whole(Properties properties, bool has_shapes)
 }
 
 static inline unsigned properties_flags(Properties properties) {
-    unsigned flags = properties_over(properties, (Properties){FLAG_FIXED, FLAG_FIXED, 0}).values;
+    unsigned flags =
+        properties_over(properties, (Properties){.given = FLAG_FIXED, .values = FLAG_FIXED}).values;
     flags |= properties_have_role(properties, CHOICE_SENSOR) ? FLAG_SENSOR : 0;
     flags |= properties_have_role(properties, CHOICE_ONE_WAY) ? FLAG_ONE_WAY : 0;
     return flags % FLAG_SETS;

@@ -41,26 +41,56 @@ ClassTally *summary_class(Importer *importer, LayerTally *layer, const char *nam
     if (!tally || !LIST_ADD(&layer->classes, importer->work, tally)) {
         return NULL;
     }
-    *tally = (ClassTally){.name = name, .position = {NAN, NAN}};
+    *tally = (ClassTally){.name = name, .cell_code = layer->classes.count << FLAG_SETS};
     return tally;
 }
 
-bool summary_count(Importer *importer, LayerTally *layer, const char *name, Fate fate,
-                   Vec2 position) {
+bool summary_count(Importer *importer, LayerTally *layer, const char *name, Fate fate) {
     ClassTally *tally = summary_class(importer, layer, name);
     if (tally) {
         tally->counts[fate]++;
-        tally->position = isnan(tally->position.x) ? position : tally->position;
     }
     return tally != NULL;
 }
 
+const ClassTally *summary_class_at(const LayerTally *layer, Vec2 point) {
+    for (uint32_t i = 0; i < layer->grids.count; i++) {
+        TalliedGrid grid = layer->grids.items[i];
+        Vec2 cell = affine_undo(grid.placement, point);
+        for (uint32_t k = 0; k < grid.chunks.count; k++) {
+            const TileChunk *chunk = &grid.chunks.items[k];
+            Vec2 at = vec_sub(cell, (Vec2){(double)chunk->x, (double)chunk->y});
+            bool is_within = at.x >= 0 && at.x < chunk->width && at.y >= 0 && at.y < chunk->height;
+            uint32_t code = is_within ? chunk->gids[(size_t)at.y * chunk->width + (size_t)at.x] : 0;
+            if (code != 0 && code % (1u << FLAG_SETS) == 0) {
+                return layer->classes.items[(code >> FLAG_SETS) - 1];
+            }
+        }
+    }
+    return NULL;
+}
+
+bool summary_fills(const LayerTally *layer, uint64_t cells) {
+    double room = 0;
+    for (uint32_t i = 0; i < layer->grids.count; i++) {
+        Chunks chunks = layer->grids.items[i].chunks;
+        for (uint32_t k = 0; k < chunks.count; k++) {
+            room += (double)chunks.items[k].width * chunks.items[k].height;
+        }
+    }
+    return (double)cells >= NEARLY_ALL * room;
+}
+
 Fate summary_fate(Properties properties, unsigned flag_sets) {
+    static const Fate BY_FLAGS[FLAG_SETS] = {
+        [0] = FATE_SOLID,
+        [FLAG_ONE_WAY] = FATE_ONE_WAY,
+        [FLAG_SENSOR] = FATE_SENSOR,
+        [FLAG_SENSOR | FLAG_ONE_WAY] = FATE_ONE_WAY_SENSOR,
+    };
     Fate fate = properties_leave_out(properties) ? FATE_SKIPPED : FATE_UNCHOSEN;
     for (unsigned flags = 0; flags < FLAG_SETS; flags++) {
-        Fate made = flags & FLAG_SENSOR    ? FATE_SENSOR
-                    : flags & FLAG_ONE_WAY ? FATE_ONE_WAY
-                                           : FATE_SOLID;
+        Fate made = BY_FLAGS[flags & ~(unsigned)FLAG_FIXED];
         fate = flag_sets >> flags & 1 ? MIN(fate, made) : fate;
     }
     return fate;
@@ -95,8 +125,8 @@ static const char *list_classes(Importer *importer, const LayerTally *layer, Fat
 static const char *describe(Importer *importer, const LayerTally *layer) {
     static const char *const UNITS[][2] = {
         {"tile", "tiles"}, {"cell", "cells"}, {"object", "objects"}, {"entity", "entities"}};
-    static const char *const OUTCOMES[FATES] = {"solid", "one-way", "sensor", "not solid",
-                                                "skipped"};
+    static const char *const OUTCOMES[FATES] = {"solid",          "one-way",   "sensor",
+                                                "one-way sensor", "not solid", "skipped"};
     if (layer->content == CONTENT_PICTURE) {
         return "only drawn";
     }

@@ -154,7 +154,8 @@ static bool stamp_cell(TileLayer *cells, TileChunk *chunk, size_t index) {
         }
     }
     use->tally->counts[summary_fate(use->properties, flag_sets)]++;
-    chunk->gids[index] = cell_masks_code(&cells->masks, stamp->whole, use->properties, tile->class);
+    chunk->gids[index] =
+        cell_masks_code(&cells->masks, stamp->whole, use->properties, tile->class, use->tally);
     return true;
 }
 
@@ -175,5 +176,9 @@ bool tile_layer_import(Map *map, const Layer *layer) {
             }
         }
     }
-    return cell_masks_finish(&cells.masks);
+    Vec2 step = {map->isometric ? map->cell.y : map->cell.x, map->cell.y};
+    Affine placement = affine_then((Affine){{step.x, 0}, {0, step.y}, {0, 0}}, map->projection);
+    TalliedGrid grid = {cells.masks.chunks, affine_then(placement, affine_shift(layer->offset))};
+    return LIST_ADD(&cells.tally->grids, map->importer->work, grid) &&
+           cell_masks_finish(&cells.masks);
 }

@@ -29,6 +29,8 @@ class Mirror:
         self.settings = pb.Configure()
         self.level: Level | None = None
         self.follows = False  # it takes updates, whose bodies and shapes are not kept here
+        self.numbered_bodies: set[int] = set()  # those whose ids the game left to the library
+        self.numbered_shapes: set[int] = set()
         self._next_body = 1
         self._next_shape = 1
 
@@ -48,6 +50,7 @@ class Mirror:
         self._check_knows_all()
         while self._next_body in self.bodies or (self.level and self._next_body in self.level):
             self._next_body += 1
+        self.numbered_bodies.add(self._next_body)
         self._next_body += 1
         return self._next_body - 1
 
@@ -57,6 +60,7 @@ class Mirror:
             self._next_shape = max(self._next_shape, self.level.shape_count + 1)
         while self._shape(self._next_shape):
             self._next_shape += 1
+        self.numbered_shapes.add(self._next_shape)
         return self._next_shape
 
     def _check_knows_all(self) -> None:
@@ -77,6 +81,7 @@ class Mirror:
 
     def forget(self, id: int) -> None:
         self.outbox.forget(id)
+        self.numbered_bodies.discard(id)
         if body := self.bodies.pop(id, None):
             body._detach()
         if self.level:

@@ -14,6 +14,7 @@ from collide.v1 import collide_pb2 as pb
 
 _FIRST_TAGS = (b"\x08", b"\x12")  # a Request's id, and its commands
 _IMPORTED = "a map, a sprite sheet or an image becomes one with `collide import`"
+_IMPORTED_KEYS = {"layers", "maps", "patterns", "levels", "worlds", "frames", "textures"}
 
 
 def _is_json(data: bytes) -> bool:
@@ -30,7 +31,7 @@ def _from_json(data: bytes, folder: Path | None) -> pb.Request:
         return fields
 
     document = json.loads(data, object_hook=inline_file)
-    if document.keys() & {"layers", "frames"}:
+    if document.keys() & _IMPORTED_KEYS:
         raise ValueError(_IMPORTED)
     request = pb.Request()
     json_format.ParseDict(document, request)

@@ -5,6 +5,7 @@ import math
 import operator
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -289,10 +290,26 @@ class World(Writer, queries.WriterQueries):
         call.checked()
 
     def load(self, scene: str | os.PathLike[str] | bytes) -> list[Body]:
-        """Runs a scene, such as `collide import` prints, and returns the bodies that it put."""
+        """Runs a scene, such as `collide import` prints, and returns the bodies that it put.
+        It replaces whatever has its ids, and warns if `add` or `add_shape` had chosen one."""
         commands = read_scene(scene)
-        self.send(*commands)
         ids = dict.fromkeys(body.id for command in commands for body in command.put_bodies.bodies)
+        shapes = {shape.id for command in commands for shape in command.put_shapes.shapes}
+        mirror = self._mirror
+        for kind, replaced in (
+            ("body", mirror.numbered_bodies.intersection(ids)),
+            ("shape", mirror.numbered_shapes & shapes & mirror.shapes.keys()),
+        ):
+            if replaced:
+                more = f" and {len(replaced) - 1} more" if len(replaced) > 1 else ""
+                warnings.warn(
+                    f"the scene replaces {kind} {min(replaced)}{more}, which the library had "
+                    "numbered; load scenes first, or import them with --first-id",
+                    stacklevel=2,
+                )
+        self.send(*commands)
+        mirror.numbered_bodies.difference_update(ids)
+        mirror.numbered_shapes -= shapes
         return [self[id] for id in ids if id in self]
 
     def clear(self) -> None:
