@@ -33,7 +33,8 @@ static void run_steps(Channel *channel, bool may_wait, Observed *outcome, Work *
 static Observed converse(Bytes input, size_t piece, Pool *pool) {
     static const char *const origins[] = {"https://friend"};
     const char *token = memmem(input.data, input.size, "Bearer", 6) ? "t" : NULL;
-    ServerContext server = {.pool = pool, .limits = small_limits(), .web = {origins, 1, !token}};
+    ServerContext server = {
+        .pool = pool, .limits = small_limits(), .web = {origins, 1, !token, NULL}};
     ServerTokens tokens = {.write = {.items = {token}, .count = token ? 1 : 0}};
     server.service = test_service_new(&(ServiceOptions){.limits = server.limits, .tokens = tokens});
     Work work = {.scratch.budget = service_budget(server.service)};
