@@ -244,16 +244,20 @@ func (w *World) RemoveShape(id uint32) error {
 	if err := w.writable(); err != nil || id == 0 {
 		return err
 	}
-	for _, b := range w.mirror.bodies {
+	return w.mirror.removeShape(id)
+}
+
+func (m *mirror) removeShape(id uint32) error {
+	for _, b := range m.bodies {
 		if b.geometry.shape == id && !b.geometry.touched {
 			err := errorf(pb.Code_CODE_CONFLICT, "", "body %d still has it", b.id)
 			err.Shape = id
 			return err
 		}
 	}
-	s := w.mirror.shape(id)
+	s := m.shape(id)
 	s.value = nil
-	w.mirror.touchShape(s)
+	m.touchShape(s)
 	return nil
 }
 

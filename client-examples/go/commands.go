@@ -52,6 +52,8 @@ func (m *mirror) shapeChange(s *shape) *entry {
 		command.Command = &pb.Command_RemoveShapes{RemoveShapes: &pb.RemoveShapes{Ids: []uint32{s.id}}}
 	}
 	e := newChange(command)
+	e.stake = func() stake { return stakeIn(sent, s.value, s.taken) }
+	e.withdraw = func() bool { return m.source == "" && !m.follower && m.removeShape(s.id) == nil }
 	e.done = func(*pb.Result) {
 		if m.shapes[s.id] = s; s.taken != sent { // An earlier removal may have pruned it.
 			s.taken, m.basis = sent, nil
@@ -128,6 +130,19 @@ func (m *mirror) putBody(d bodyDiff) (list []*entry) {
 	switch {
 	case b.fields != nil:
 		e := newChange(putCommand(b.message(d.what)))
+		e.withdraw = func() bool {
+			ours := !b.gone && !b.inSource
+			if ours {
+				m.remove(b.id)
+			}
+			return ours
+		}
+		e.stake = func() stake {
+			if b.gone {
+				return noStake
+			}
+			return stakeIn(sent, b.traits, b.taken)
+		}
 		e.done = func(*pb.Result) {
 			b.accept(sent, d.what&wholeShape != 0)
 			m.nameLayer(sent.fields.Layer)

@@ -65,19 +65,21 @@ func (m *mirror) upload(l limits) []*entry {
 	return m.commands(d.sorted(), l)
 }
 
-// repair returns the commands that take back unanswered moves and edits, if any can.
-func (m *mirror) repair(l limits) (commands []*entry, irreparable bool) {
+// repair returns the commands that take back unanswered moves and edits, and the bodies for which
+// the mirror has too little.
+func (m *mirror) repair(l limits) (commands []*entry, borrowed []uint32) {
 	var d diff
 	for b, what := range m.suspects {
 		if b.gone && (b.fields != nil || !m.mayLend(b.id)) {
 			continue // It has been removed.
 		}
 		if b.fields == nil || what&position&^b.known != 0 || what&wholeShape != 0 && b.geometry.borrowed() {
-			return nil, true
+			borrowed = append(borrowed, b.id)
+		} else {
+			d.bodies = append(d.bodies, bodyDiff{b, what})
 		}
-		d.bodies = append(d.bodies, bodyDiff{b, what})
 	}
-	return m.commands(d.sorted(), l), false
+	return m.commands(d.sorted(), l), borrowed
 }
 
 func (d diff) sorted() diff {

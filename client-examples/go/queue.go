@@ -23,10 +23,12 @@ type entry struct {
 	removes []uint32   // the bodies that its success removes
 	room    *pb.Result // if set, an empty result whose arrays have room for the answer
 	// stamp runs just before it is sent, and moves the clock to where its success would leave it.
-	stamp  func(*clock)
-	clock  clock // as stamp left it
-	done   func(*pb.Result)
-	failed func(error, fate)
+	stamp    func(*clock)
+	clock    clock // as stamp left it
+	done     func(*pb.Result)
+	failed   func(error, fate)
+	stake    func() stake // if it puts a body or a shape
+	withdraw func() bool  // removes that once the server has taken it, if it can
 }
 
 // fate is what became of a command that did not succeed.
@@ -84,7 +86,10 @@ func (w *World) send(ctx context.Context) (err error) {
 		err = w.reconnect(ctx)
 	}
 	for err == nil && len(w.queue) > 0 {
-		err = w.sendRequest(ctx)
+		err = w.sendRequest(ctx, len(w.queue))
+	}
+	if w.takenBack > 0 {
+		w.sift(ctx, refusal(err, refused))
 	}
 	if isAny(err, ErrReplaced, ErrDropped) {
 		w.disconnect()
@@ -92,6 +97,7 @@ func (w *World) send(ctx context.Context) (err error) {
 			w.ended = err
 		}
 	}
+	w.newcomers = nil
 	w.abandon(err)
 	w.endRecovery()
 	return err
@@ -116,13 +122,13 @@ func (w *World) failNext(err error, how fate) {
 	}
 }
 
-// sendRequest sends as much of the queue as fits. An error stops the rest.
-func (w *World) sendRequest(ctx context.Context) error {
+// sendRequest sends as many of the first entries as fit. An error stops the rest.
+func (w *World) sendRequest(ctx context.Context, most int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	count, room, clock := 0, w.limits.bytes, w.clock
-	for _, e := range w.queue[:min(len(w.queue), w.limits.commands)] {
+	for _, e := range w.queue[:min(most, w.limits.commands)] {
 		if e.stamp != nil {
 			e.stamp(&clock)
 			e.clock = clock
@@ -142,8 +148,15 @@ func (w *World) sendRequest(ctx context.Context) error {
 	results, err := w.conn.exchange(ctx, w.queue[:count])
 	if err != nil {
 		w.disconnect() // The server hangs up after most refusals of a whole request.
-		for ; count > 0; count-- {
-			w.failNext(err, unanswered)
+		for revision := w.revision; count > 0; count-- {
+			if w.queue[0].counted {
+				revision++
+			}
+			if w.queue[0].removes != nil {
+				w.recovery.lostRemovals = append(w.recovery.lostRemovals, lostRemoval{w.next(), revision})
+			} else {
+				w.failNext(err, unanswered)
+			}
 		}
 		return err
 	}
@@ -166,6 +179,11 @@ func (w *World) deliver(result *pb.Result) {
 		w.clock = e.clock
 	}
 	w.pairs.remove(e.removes)
+	if e.stake == nil {
+		w.newcomers = nil
+	} else if e.stake() == newThing {
+		w.newcomers = append(w.newcomers, e)
+	}
 	if e.done != nil {
 		e.done(result)
 	}
@@ -180,7 +198,9 @@ func (w *World) deliverError(err error) error {
 	if isAny(err, ErrInvalid, ErrNotFound, ErrLimit, ErrConflict, ErrUnsupported) {
 		how = refused
 	}
-	if w.failNext(err, how); !stops {
+	if how == refused && w.queue[0].atStake() != noStake {
+		w.takeBackPut(refusal(err, how))
+	} else if w.failNext(err, how); !stops {
 		return nil
 	}
 	return err

@@ -25,20 +25,31 @@ var (
 )
 
 type recovery struct {
-	uploading bool    // the server's world lacks part of an upload
-	untold    bool    // the game has yet to hear of a reset
-	lostSteps []clock // as each unanswered step would have left it
-	plan      *plan
+	uploading    bool    // the server's world lacks part of an upload
+	untold       bool    // the game has yet to hear of a reset
+	lostSteps    []clock // as each unanswered step would have left it
+	lostRemovals []lostRemoval
+	plan         *plan
+
+	// Of the last answered step: the revision that it left, or 0, and the time of its frame.
+	stepRevision uint64
+	stepTime     float64
+}
+
+// lostRemoval ran if the world reached its revision. To make it twice would respawn a body twice.
+type lostRemoval struct {
+	*entry
+	revision uint64
 }
 
 // plan holds what either outcome of a reconnection would need. It is made before the first call is
 // queued, since that call must not see the changes that the game makes after it.
 type plan struct {
-	source      string   // the world to copy, if any
-	upload      []*entry // for a reset, in place of the first changes
-	repair      []*entry // for a resume, after them, if anything unanswered ran
-	irreparable bool     // if so, only a reset will do
-	changes     int      // how many entries of the queue those first changes are
+	source   string   // the world to copy, if any
+	upload   []*entry // for a reset, in place of the first changes
+	repair   []*entry // for a resume, after them, if anything unanswered ran
+	borrowed []uint32 // the bodies that only a frame can then put right
+	changes  int      // how many entries of the queue those first changes are
 }
 
 func (w *World) prepareRecovery() {
@@ -46,7 +57,7 @@ func (w *World) prepareRecovery() {
 	p := &plan{source: m.source}
 	if !w.options.ReadOnly {
 		p.upload = m.upload(w.limits)
-		p.repair, p.irreparable = m.repair(w.limits)
+		p.repair, p.borrowed = m.repair(w.limits)
 		w.queue = m.takeChanges(w.limits)
 		p.changes = len(w.queue)
 	}
@@ -57,13 +68,17 @@ func (w *World) prepareRecovery() {
 func (w *World) reconnect(ctx context.Context) error {
 	r, p := &w.recovery, w.recovery.plan
 	return w.connect(ctx, w.options.Patience, p.source, func(info *pb.Info) error {
-		ran := info.World.Revision != w.revision
+		ran, restored := info.World.Revision != w.revision, false
+		if info.Resumed && !r.uploading && ran && len(p.borrowed) > 0 {
+			restored = w.restore(ctx, p)
+			r.uploading = !restored
+		}
 		switch {
 		case w.options.ReadOnly && info.World.Frames == 0: // Every query would miss.
 			return errorf(pb.Code_CODE_UNAVAILABLE, "", "the writer of %q has yet to record a frame", w.options.Name)
 		case w.options.ReadOnly:
-		case !info.Resumed || r.uploading || ran && p.irreparable:
-			r.uploading, r.untold = true, true
+		case !info.Resumed || r.uploading:
+			r.uploading, r.untold, r.stepRevision = true, true, 0
 			if err := w.wipe(ctx, info, p.source); err != nil {
 				return err
 			}
@@ -71,15 +86,44 @@ func (w *World) reconnect(ctx context.Context) error {
 				p.upload[len(p.upload)-1].then(func() { r.uploading = false })
 			}
 			w.queue = append(p.upload, w.queue[p.changes:]...)
-			w.clock.lost, w.pairs = false, pairs{}
+			w.clock.lost, w.pairs, r.lostRemovals = false, pairs{}, nil
 		case ran:
-			w.revision = info.World.Revision
+			if w.revision = info.World.Revision; restored {
+				w.revision++
+			}
 			w.queue = slices.Insert(w.queue, p.changes, p.repair...)
 			w.findLostStep(info.World)
 		}
-		r.lostSteps, w.mirror.suspects = nil, nil
+		for _, lost := range r.lostRemovals {
+			if lost.revision <= info.World.Revision {
+				w.pairs.remove(lost.removes)
+			} else {
+				w.queue = slices.Insert(w.queue, 0, lost.entry)
+			}
+		}
+		r.lostSteps, r.lostRemovals, w.mirror.suspects = nil, nil, nil
 		return nil
 	})
+}
+
+// restore puts bodies back as the last answered step left them, unless more was answered since. It
+// reports whether it could.
+func (w *World) restore(ctx context.Context, p *plan) bool {
+	r := &w.recovery
+	if p.source == "" || r.stepRevision == 0 || r.stepRevision != w.revision {
+		return false
+	}
+	get := &pb.GetBodies{Ids: p.borrowed, At: &pb.Moment{Time: r.stepTime}}
+	found, err := w.conn.run(ctx, &pb.Command{Command: &pb.Command_GetBodies{GetBodies: get}})
+	if err != nil {
+		return false
+	}
+	put := newEntry(&pb.Command{Command: &pb.Command_PutBodies{PutBodies: &pb.PutBodies{Bodies: found.GetBodies().GetBodies()}}})
+	if put.err != nil || len(put.data) > w.limits.bytes {
+		return false
+	}
+	results, err := w.conn.exchange(ctx, []*entry{put})
+	return err == nil && results[0].GetError() == nil
 }
 
 // endRecovery follows each round trip.
@@ -118,6 +162,9 @@ func (w *World) connect(ctx context.Context, patience time.Duration, source stri
 		w.disconnect()
 		// A reader's world, or the source of a copy, is missing until its writer is back.
 		passing := isAny(err, ErrLost, ErrUnreachable, ErrUnavailable, ErrTimeout, ErrNotFound)
+		if errors.Is(err, ErrLost) && !errors.Is(err, ctx.Err()) { // As when a proxy has no server.
+			err = fmt.Errorf("%w: %w", ErrUnreachable, err)
+		}
 		if !passing || time.Now().After(deadline) || errors.Is(err, ctx.Err()) {
 			return err
 		}
@@ -130,8 +177,7 @@ func (w *World) connect(ctx context.Context, patience time.Duration, source stri
 	}
 }
 
-// showLease opens the world, after the commands that are given.
-func (w *World) showLease(ctx context.Context, source string, first ...*pb.Command) (*pb.Info, error) {
+func (w *World) openCommand(source string) *pb.Command {
 	open := &pb.Open{
 		World:    w.options.Name,
 		Token:    w.options.Token,
@@ -140,7 +186,12 @@ func (w *World) showLease(ctx context.Context, source string, first ...*pb.Comma
 		CopyOf:   source,
 		Lease:    w.lease,
 	}
-	result, err := w.conn.run(ctx, append(first, &pb.Command{Command: &pb.Command_Open{Open: open}})...)
+	return &pb.Command{Command: &pb.Command_Open{Open: open}}
+}
+
+// showLease opens the world, after the commands that are given.
+func (w *World) showLease(ctx context.Context, source string, first ...*pb.Command) (*pb.Info, error) {
+	result, err := w.conn.run(ctx, append(first, w.openCommand(source))...)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +211,9 @@ func (w *World) wipe(ctx context.Context, info *pb.Info, source string) (err err
 		_, err = w.conn.run(ctx, clearCommand)
 		w.revision++
 	default:
-		_, err = w.showLease(ctx, source, dropCommand)
+		// An expired token could not make it anew, and fails as a reader before anything is dropped.
+		read := &pb.Command{Command: &pb.Command_Open{Open: &pb.Open{World: w.options.Name, ReadOnly: true}}}
+		_, err = w.showLease(ctx, source, read, w.openCommand(source), dropCommand)
 		w.revision = 0
 	}
 	return err

@@ -40,6 +40,7 @@ func (w *World) stepEntry(step *pb.Step) *entry {
 	}
 	e.done = func(result *pb.Result) {
 		stepped := result.GetStepped()
+		w.recovery.stepRevision, w.recovery.stepTime = w.revision, stepped.GetTime()
 		if !w.clock.set {
 			w.clock = clock{set: true, time: stepped.GetTime(), frame: stepped.GetTime()}
 		} else if stepped != nil {

@@ -21,7 +21,7 @@ type Options struct {
 	ReadOnly bool
 	// TakeOver cuts off the world's present writer. It applies only to the first connection.
 	TakeOver bool
-	// Token is shown on every connection.
+	// Token is shown on every connection, until [World.SetToken] replaces it.
 	Token string
 
 	// Timeout is how long the server may be silent before it counts as lost: by default 10 seconds.
@@ -51,11 +51,17 @@ type World struct {
 	pairs   pairs
 	ended   error // why every call fails from now on
 
+	// Of the upload in hand.
+	takenBack int      // bodies and shapes
+	newcomers []*entry // the puts of new ones that the server has taken
+	withdrew  bool     // some of those, whose removal the rest must wait for
+
 	// Of the connection, which is nil while there is none.
 	conn     *Conn
 	limits   limits
 	lease    uint64
 	revision uint64 // the server's, by the answers so far
+	newToken bool   // it has yet to be shown
 
 	recovery recovery
 }
@@ -94,6 +100,16 @@ func (w *World) Close() error {
 func (w *World) Drop(ctx context.Context) error {
 	defer w.Close()
 	w.send(ctx) // Its errors reach those calls, and must not stand in the way.
+	w.leaveOldToken()
+	err := w.drop(ctx)
+	if w.conn != nil && errors.Is(err, ErrLost) {
+		w.disconnect()
+		err = w.drop(ctx)
+	}
+	return err
+}
+
+func (w *World) drop(ctx context.Context) error {
 	if w.ended == nil && w.conn == nil {
 		if err := w.connect(ctx, w.options.Patience, "", func(*pb.Info) error { return nil }); err != nil {
 			return err
@@ -104,6 +120,20 @@ func (w *World) Drop(ctx context.Context) error {
 	}
 	_, err := w.conn.run(ctx, dropCommand)
 	return err
+}
+
+// SetToken replaces the token. The next round trip shows it on a new connection, and resumes the
+// world. A private world keeps its connection, with which it would end.
+func (w *World) SetToken(token string) {
+	w.options.Token, w.newToken = token, w.options.Name != ""
+}
+
+// leaveOldToken waits until nothing is queued for the old connection.
+func (w *World) leaveOldToken() {
+	if w.newToken && len(w.queue) == 0 {
+		w.newToken = false
+		w.disconnect()
+	}
 }
 
 func (w *World) disconnect() error {
@@ -173,6 +203,7 @@ func queueCall[T any](w *World, e *entry, pick func(*pb.Result) *T) *Call[*T] {
 }
 
 func (w *World) queueChanges() {
+	w.leaveOldToken()
 	if w.conn == nil && w.recovery.plan == nil {
 		w.prepareRecovery()
 	}

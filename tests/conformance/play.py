@@ -1,6 +1,7 @@
 """Plays one case. Each kind of step in README.md is a method `do_KIND`."""
 
 import json
+import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,6 +74,7 @@ def check_outcome(step, response):
     assert error, f"it had to fail with {code}, but gave {response}"
     assert code_of(error) == code, f"it had to fail with {code}, not {error}"
     assert error.index == step.get("id", error.index), f"the error names another id: {error}"
+    assert re.search(step.get("says", ""), error.message), f"it says something else: {error}"
     return True
 
 
@@ -165,6 +167,18 @@ class Play:
             tokens.wait_for_expiry(token)
         return response
 
+    def do_token(self, client, step):
+        token = secret = step["token"]
+        for seconds in BRIEF_SECONDS if "expired" in step else [3600]:
+            if "for" in step:
+                token = tokens.for_world(secret, step["for"], step.get("access", "write"), seconds)
+            check_outcome(step, self.ask(client, "token", token))
+            if "expired" in step and not failure_of(self.describe(client)):
+                return tokens.wait_for_expiry(token)
+
+    def describe(self, client):
+        return self.ask(client, "run", self.adapter.write(wire.request({"describe": {}})))
+
     def do_close(self, client, _):
         if client.twin:
             self.adapter.ask("close", client.name)
@@ -223,9 +237,8 @@ class Play:
             client.twin.run(pb.Request.FromString(twins.update.scene).commands)
 
     def do_recover(self, client, step):
-        line = self.adapter.write(wire.request({"describe": {}}))
         for _ in range(RECOVERY_CALLS):
-            response = self.ask(client, "run", line)
+            response = self.describe(client)
             if not (error := failure_of(response)) or code_of(error) != "UNAVAILABLE":
                 assert check_outcome(step, response) or not error, f"it failed: {error}"
                 return
@@ -266,7 +279,10 @@ class Play:
         assert "tokens reloaded" in tokens.reload(self.server)
 
     def do_level(self, _, step):
-        level = wire.request({"open": {"world": step["level"]}}, *step["holds"], {"step": {}})
+        opening = {"world": step["level"]}
+        if "--token-file" in self.server.command:
+            opening["token"] = self.token_file().read_text().split()[0]
+        level = wire.request({"open": opening}, *step["holds"], {"step": {}})
         self.levels.append(level)
         for server in (self.server, self.reference):
             self.make_level(server, level)

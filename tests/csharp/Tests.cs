@@ -7,6 +7,25 @@ namespace Collide.Tests;
 /// <summary>What is particular to C#; the conformance suite has the rest. Each test is given a server's address.</summary>
 public static partial class Tests
 {
+    public static async Task ACopiedBodyInventsNoValue(string address)
+    {
+        using var level = await World.ConnectAsync(address, new() { Name = "invents-no-value" });
+        level.Put(6, Parts.Circle(1), (40, 9), layer: "coins", isSensor: true);
+        await level.Step();
+        using var world = await World.ConnectAsync(address, new() { CopyOf = "invents-no-value" });
+        var coin = world[6];
+        Func<object?>[] reads = [() => coin.X += 5, () => coin.Position, () => coin.IsSensor, () => coin.Layer, () => coin.Geometry];
+        foreach (var read in reads)
+        {
+            Fails(Code.Unsupported, () => read());
+        }
+        coin.X = 45;
+        Check(coin.X == 45);
+        var pose = (await world.GetBodies()).Bodies_[0].Pose;
+        Check((pose.X, pose.Y) == (45, 9));
+        await level.Drop();
+    }
+
     public static async Task BuffersHoldWhatTheMessagesDo(string address)
     {
         using var world = await World.ConnectAsync(address);

@@ -31,30 +31,19 @@ class Game:
 
     def __init__(self, server, name, movers, history_frames=64):
         self.name, self.proxy = name, Proxy(server.path)
-        self.connect(OLD)
+        self.world = collide.World(
+            self.proxy.address,
+            name,
+            token=tokens.for_world(OLD, name),
+            keep_contacts=True,
+            timeout=120,
+            patience=60,
+        )
         self.world.configure(history_frames=history_frames)
         self.ball = self.world.add_shape(Circle(1))
         self.balls = [self.world.add(self.ball) for _ in range(movers)]
         self.tick = self.missed = self.resets = self.history_from = 0
         self.bullet = None
-
-    def connect(self, secret, **options):
-        token = tokens.for_world(secret, self.name)
-        self.world = collide.World(
-            self.proxy.address,
-            self.name,
-            token=token,
-            keep_contacts=True,
-            timeout=120,
-            patience=60,
-            **options,
-        )
-
-    def change_token(self):
-        self.world.close()
-        self.connect(NEW, adopt=True, take_over=True)
-        self.balls = [self.world[ball.id] for ball in self.balls]
-        self.bullet = self.world[self.bullet.id]
 
     def play(self, ticks):
         for _ in range(ticks):
@@ -183,7 +172,7 @@ def test_matches_play_through_everything_at_once(tmp_path):
         for round in range(ROUNDS):
             if round == 3:
                 for game in games:
-                    game.change_token()
+                    game.world.set_token(tokens.for_world(NEW, game.name))
                 write.write_text(f"{NEW}\n")
                 assert "tokens reloaded" in tokens.reload(server)
             if round == 1:  # the server sees these end

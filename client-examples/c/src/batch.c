@@ -49,6 +49,12 @@ bool batch_add(SyncBatch *batch, Collide__V1__Command__CommandCase kind, const v
     return true;
 }
 
+CollideRequest *batch_unpack(const SyncBatch *batch, size_t index) {
+    size_t start = batch_offset(batch, index);
+    return collide__v1__request__unpack(NULL, batch_offset(batch, index + 1) - start,
+                                        (uint8_t *)batch->bytes.data + start);
+}
+
 void batch_pick_upload(SyncBatch *batch, bool whole) {
     size_t first = whole ? 0 : batch->changes_end;
     size_t count = (whole ? batch->changes_end : batch->whole_end) - first;

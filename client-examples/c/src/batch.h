@@ -17,9 +17,10 @@ typedef struct BatchCommand {
     EntryTable *table;    // whose entries it uploads; NULL if it is about the world as a whole
     unsigned changes;     // what it uploads
     uint64_t upload;      // its number in the sequence of uploads
-    bool applies;         // it is a Move or Moves with `apply`
-    bool is_blind;        // it moves or edits a body in a way that the mirror cannot take back
-    PendingEdit edit;     // of an EditMask that has a ticket
+    uint64_t done_at; // of a removal that was cut off: it ran if the world reached this revision
+    bool applies;     // it is a Move or Moves with `apply`
+    bool is_blind;    // it moves or edits a body in a way that the mirror cannot take back
+    PendingEdit edit; // of an EditMask that has a ticket
     StepTiming timing;
     double time;         // of a Step, as the game knows it
     double wait_seconds; // for which the server may hold it
@@ -27,6 +28,12 @@ typedef struct BatchCommand {
     size_t first_id;     // of the entries that it uploads, or the bodies that its `apply` moves
     size_t id_count;
 } BatchCommand;
+
+// Whether it uploads bodies or shapes of the mirror's.
+static inline bool command_is_put(const BatchCommand *command) {
+    return command->table && (command->kind == COLLIDE__V1__COMMAND__COMMAND_PUT_BODIES ||
+                              command->kind == COLLIDE__V1__COMMAND__COMMAND_PUT_SHAPES);
+}
 
 // Zero is an empty one.
 typedef struct SyncBatch {
@@ -63,6 +70,9 @@ static inline uint32_t *batch_ids(const SyncBatch *batch, const BatchCommand *co
 // False if memory ran out.
 bool batch_add(SyncBatch *batch, Collide__V1__Command__CommandCase kind, const void *message,
                const BatchCommand *record, const uint32_t *ids);
+
+// A Request of that one command, for message_free. NULL if memory ran out.
+CollideRequest *batch_unpack(const SyncBatch *batch, size_t index);
 
 // Keeps one of the two uploads. Afterwards `whole_end` is where the whole world ends, or 0.
 void batch_pick_upload(SyncBatch *batch, bool whole);

@@ -357,6 +357,10 @@ const CollideResponse *collide_call(CollideClient *client, const CollideRequest 
     return collide_send(client, request, error) ? collide_receive(client, error) : NULL;
 }
 
+bool client_is_local(const CollideClient *client) {
+    return strcmp(client->address, LOCAL_ADDRESS) == 0;
+}
+
 bool client_is_alive(const CollideClient *client) {
     if (client->stage != STAGE_OPEN || client->local.engine) {
         return client->stage != STAGE_CLOSED;
@@ -372,7 +376,7 @@ bool client_redial(CollideClient *client, CollideError *error) {
     client->responses_due = 0;
     client->output.size = client->written = 0;
     client->input.size = client->consumed = 0;
-    bool is_local = strcmp(client->address, LOCAL_ADDRESS) == 0;
+    bool is_local = client_is_local(client);
     if (!(is_local ? local_begin(&client->local, error) : dial_begin(&client->dial, error))) {
         close_with(client, error);
         return false;

@@ -22,6 +22,8 @@ void client_hang_up(CollideClient *client, const CollideError *error);
 // How long the server may rightly hold the command.
 double command_wait_seconds(const CollideCommand *command);
 
+bool client_is_local(const CollideClient *client);
+
 // Whether a request sent now could be answered, as far as can be known. No response may be due.
 bool client_is_alive(const CollideClient *client);
 

@@ -51,7 +51,8 @@ typedef struct TableEntry {
     unsigned accepted_unknown;
     struct TableEntry *next_in_bucket;
     struct TableEntry *next_changed;
-    Draft draft; // of a Shape, or a Body with no pose; empty once removed
+    Draft draft;             // of a Shape, or a Body with no pose; empty once removed
+    uint64_t first_accepted; // the number of the command that made it new to the server
     CollidePose pose;
     // These two change without a new message, and the server may refuse them too.
     uint32_t accepted_shape;

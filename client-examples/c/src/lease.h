@@ -3,10 +3,13 @@
 #pragma once
 
 #include "collide/client.h"
+#include "storage.h"
 
 typedef enum LeaseStage {
     LEASE_UNOPENED, // the connection is new
     LEASE_OPENING,
+    LEASE_FETCHING,  // the bodies in doubt, from the last answered frame
+    LEASE_RESTORING, // and putting them back
     LEASE_HELD,
 } LeaseStage;
 
@@ -26,12 +29,19 @@ typedef struct Lease {
     uint64_t revision;    // of the world, by the answers so far
 
     // What the next Open is to do.
+    bool has_new_token;
     bool wants_copy;
     bool is_complete; // the world has been uploaded, so it is worth resuming,
     bool is_blind;    // unless a command has run unanswered that the mirror cannot take back
+    // Of uint32_t: the bodies that it may have changed. If the last answered step left the present
+    // revision, its frame has them as they should be.
+    Vector doubts;
+    uint64_t step_revision; // or 0
+    double step_time;
 
     // What the last Open found.
     bool resumed;
+    uint64_t found_revision;
     bool has_frame;
     double newest_time;
 } Lease;

@@ -100,9 +100,7 @@ static void accept_former_shape(const CollideShape *shape, Mirror *mirror) {
 
 // Learns from the command's own bytes what the mirror no longer holds.
 static void remember_sent(const SyncBatch *batch, size_t index, Mirror *mirror) {
-    size_t start = batch_offset(batch, index);
-    CollideRequest *sent = collide__v1__request__unpack(
-        NULL, batch_offset(batch, index + 1) - start, (uint8_t *)batch->bytes.data + start);
+    CollideRequest *sent = batch_unpack(batch, index);
     const CollideCommand *command = sent ? sent->commands[0] : NULL;
     if (command && command->command_case == KIND(SET_LAYERS)) {
         const CollideLayers *layers = command->set_layers;
@@ -144,6 +142,7 @@ static void confirm(const SyncBatch *batch, size_t index, Mirror *mirror) {
             entry->hides_original = entry->origin != ORIGIN_GAME;
         }
         if (entry && draft_is_in(&entry->draft, command->upload)) {
+            entry->first_accepted = entry->draft.accepted ? entry->first_accepted : command->upload;
             mirror_accept(mirror, command->table, entry);
         } else {
             is_outdated = true;
@@ -208,12 +207,35 @@ static bool would_repeat(CollideCode code) {
            code == COLLIDE_CONFLICT || code == COLLIDE_UNSUPPORTED;
 }
 
+static bool is_as_accepted(const TableEntry *body) {
+    const Collide__V1__Body *wanted = body->draft.wanted;
+    return wanted == body->draft.accepted && wanted->shape == body->accepted_shape &&
+           body->pose.scale == body->accepted_scale;
+}
+
+TableEntry *outcome_stake(const SyncBatch *batch, const BatchCommand *command, size_t index,
+                          const Mirror *mirror) {
+    TableEntry *entry = command_is_put(command) ? entry_of(batch, command, index) : NULL;
+    if (!entry || !entry->draft.wanted || !draft_is_in(&entry->draft, command->upload)) {
+        return NULL;
+    }
+    bool is_same = command->table == &mirror->bodies ? is_as_accepted(entry)
+                                                     : entry->draft.wanted == entry->draft.accepted;
+    return is_same ? NULL : entry;
+}
+
+size_t outcome_count_stakes(const SyncBatch *batch, size_t index, const Mirror *mirror) {
+    const BatchCommand *command = batch_command(batch, index);
+    size_t count = 0;
+    for (size_t i = 0; i < command->id_count; i++) {
+        count += outcome_stake(batch, command, i, mirror) != NULL;
+    }
+    return count;
+}
+
 // For a body of a copied level: whether nothing that the game has just given it can be at fault.
 static bool blames_level(const BatchCommand *command, CollideCode code, const TableEntry *body) {
-    const Collide__V1__Body *wanted = body->draft.wanted;
-    bool is_as_accepted = wanted == body->draft.accepted && wanted->shape == body->accepted_shape &&
-                          body->pose.scale == body->accepted_scale;
-    return is_as_accepted || !(command->changes & CHANGES_OF_DRAFT) ||
+    return is_as_accepted(body) || !(command->changes & CHANGES_OF_DRAFT) ||
            (code == COLLIDE_NOT_FOUND && (body->unknown & CHANGE_GEOMETRY));
 }
 

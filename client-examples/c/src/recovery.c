@@ -3,7 +3,58 @@
 // A batch is packed as the game makes its calls, before anyone knows whether the server still has
 // the world. So it begins with an upload for either case, and the answer to the Open picks one.
 #include "failure.h"
+#include "message.h"
 #include "world_internal.h"
+
+static bool add_removal(SyncBatch *batch, const BatchCommand *record, uint32_t *ids) {
+    CollideRemoveBodies removal = COLLIDE__V1__REMOVE_BODIES__INIT;
+    removal.n_ids = record->id_count;
+    removal.ids = ids;
+    return batch_add(batch, KIND(REMOVE_BODIES), &removal, record, ids);
+}
+
+bool world_keep_lost_removal(CollideWorld *world, size_t index, uint64_t done_at) {
+    BatchCommand record = *batch_command(&world->sent, index);
+    record.done_at = done_at;
+    return record.kind == KIND(REMOVE_BODIES) && record.table &&
+           add_removal(&world->lost_removals, &record, batch_ids(&world->sent, &record));
+}
+
+static void doubt(CollideWorld *world, uint32_t id) {
+    const TableEntry *body = entry_table_find(&world->mirror.bodies, id);
+    if (body && body->draft.wanted && !vector_append(&world->lease.doubts, &id, sizeof id)) {
+        world->lease.step_revision = 0;
+    }
+}
+
+void world_doubt_bodies(CollideWorld *world, const BatchCommand *command) {
+    world->lease.is_blind = true;
+    doubt(world, command->edit.body);
+    for (size_t i = 0; i < command->id_count; i++) {
+        doubt(world, batch_ids(&world->sent, command)[i]);
+    }
+}
+
+static bool gather_lost_removals(CollideWorld *world) {
+    const SyncBatch *lost = &world->lost_removals;
+    bool added = true;
+    for (size_t i = 0; added && i < batch_count(lost); i++) {
+        const BatchCommand *record = batch_command(lost, i);
+        added = add_removal(&world->gathering, record, batch_ids(lost, record));
+    }
+    return added;
+}
+
+// They are the first commands of the sync, and ran in their order.
+static void skip_removals_that_ran(CollideWorld *world) {
+    for (; world->concluded < batch_count(&world->sent); world->concluded++) {
+        const BatchCommand *command = batch_command(&world->sent, world->concluded);
+        if (command->done_at == 0 || command->done_at > world->lease.found_revision) {
+            break;
+        }
+        step_log_note_removals(&world->steps, batch_ids(&world->sent, command), command->id_count);
+    }
+}
 
 static bool gather_both_uploads(CollideWorld *world) {
     Lease *lease = &world->lease;
@@ -13,7 +64,8 @@ static bool gather_both_uploads(CollideWorld *world) {
     if (lease->open->read_only) {
         return true;
     }
-    if (lease->open->lease != 0 && lease->is_complete && !world_upload_changes(world)) {
+    if (lease->open->lease != 0 && lease->is_complete &&
+        !(gather_lost_removals(world) && world_upload_changes(world))) {
         return false;
     }
     batch->changes_end = batch_count(batch);
@@ -47,7 +99,9 @@ bool world_gather_changes(CollideWorld *world) {
     }
     // A batch is a difference from what one session holds, so it can change sessions only here.
     bool is_first = batch_count(&world->gathering) == 0 && !world->in_progress;
-    if (is_first && (world->mirror.is_adrift || !client_is_alive(world->client))) {
+    if (is_first &&
+        (world->mirror.is_adrift || lease->has_new_token || !client_is_alive(world->client))) {
+        lease->has_new_token = false;
         lease->is_complete &= !world->mirror.is_adrift;
         lease->stage = LEASE_UNOPENED;
         world->mirror.is_adrift = false;
@@ -58,6 +112,19 @@ bool world_gather_changes(CollideWorld *world) {
     bool opens = is_first && lease->stage != LEASE_HELD;
     return (opens ? gather_both_uploads(world) : world_upload_changes(world)) ||
            failure_of_memory(&world->fault);
+}
+
+void collide_set_token(CollideWorld *world, const char *token) {
+    Lease *lease = &world->lease;
+    CollideOpen open = *lease->open;
+    open.token = (char *)token;
+    CollideOpen *copy =
+        message_adopt(&collide__v1__open__descriptor, &open, NULL, world_fault(world));
+    if (copy) {
+        message_free(lease->open);
+        lease->open = copy;
+        lease->has_new_token = copy->world[0] != '\0' && !client_is_local(world->client);
+    }
 }
 
 // False at a Clear, after which steps are counted from 0 whatever came before.
@@ -96,7 +163,9 @@ CollideStatus world_open(CollideWorld *world) {
     }
     world->steps.keeps_pairs = lease->open->lease != 0;
     batch_pick_upload(&world->sent, !lease->resumed);
+    batch_empty(&world->lost_removals);
     if (lease->resumed) {
+        skip_removals_that_ran(world);
         resume_steps(world);
     } else {
         world->was_reset = began;

@@ -1,5 +1,6 @@
 // A world's life, and its round trips.
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "failure.h"
 #include "message.h"
@@ -26,13 +27,19 @@ void collide_world_free(CollideWorld *world) {
     }
     collide_disconnect(world->client);
     message_free(world->lease.open);
+    vector_fini(&world->lease.doubts);
     mirror_fini(&world->mirror);
     slab_fini(&world->scratch);
     step_log_fini(&world->steps);
     batch_fini(&world->gathering);
     batch_fini(&world->sent);
+    batch_fini(&world->lost_removals);
     vector_fini(&world->answers);
     free(world);
+}
+
+static bool adds_revision(const BatchCommand *command) {
+    return command->applies || !command_is_query(command->kind);
 }
 
 static CollideStatus finish(CollideWorld *world, CollideError *error) {
@@ -40,14 +47,26 @@ static CollideStatus finish(CollideWorld *world, CollideError *error) {
     if (world->lease.stage != LEASE_HELD) {
         batch_pick_upload(batch, false);
     }
+    uint64_t revision = world->lease.revision;
     for (; world->concluded < batch_count(batch); world->concluded++) {
+        const BatchCommand *command = batch_command(batch, world->concluded);
+        bool is_kept = command->done_at != 0 && world->lease.stage != LEASE_HELD;
         if (world->outcome.code == COLLIDE_LOST && world->concluded < world->sent_end) {
-            world->lease.is_blind |= batch_command(batch, world->concluded)->is_blind;
+            revision += adds_revision(command);
+            is_kept = world_keep_lost_removal(world, world->concluded, revision);
+            if (command->is_blind) {
+                world_doubt_bodies(world, command);
+            }
             outcome_undo(batch, world->concluded, &world->mirror);
         }
-        outcome_conclude(batch, world->concluded, NULL, &world->mirror);
+        if (!is_kept) {
+            outcome_conclude(batch, world->concluded, NULL, &world->mirror);
+        }
     }
     world->in_progress = false;
+    if (sieve_is_on(&world->sieve)) {
+        world->outcome = sieve_finish(&world->sieve);
+    }
     if (world->outcome.code == COLLIDE_OK) {
         world->history_lost = world->was_reset;
         world->was_reset = false;
@@ -65,6 +84,24 @@ static CollideStatus finish(CollideWorld *world, CollideError *error) {
     return COLLIDE_FAILED;
 }
 
+// The sync goes on with the puts that follow a refused one, and with nothing else.
+static void sift(CollideWorld *world, size_t index, const CollideError *refusal) {
+    SyncBatch *batch = &world->sent;
+    bool is_first = !sieve_is_on(&world->sieve);
+    if (!sieve_note_refusal(&world->sieve, refusal, batch, index, &world->mirror)) {
+        world->outcome = *refusal;
+        return;
+    }
+    if (is_first) {
+        size_t end = batch_count(batch);
+        sieve_add_puts(&world->sieve, batch, index, &world->mirror);
+        for (; world->concluded < end; world->concluded++) {
+            outcome_conclude(batch, world->concluded, NULL, &world->mirror);
+        }
+    }
+    world->sent_end = world->concluded; // the server has skipped the rest of the request
+}
+
 static void take_failure(CollideWorld *world, size_t index, const CollideResult *result,
                          CollideError *error) {
     const BatchCommand *command = batch_command(&world->sent, index);
@@ -76,7 +113,14 @@ static void take_failure(CollideWorld *world, size_t index, const CollideResult 
     } else if (command_is_query(command->kind)) {
         return; // it fails alone
     } else if (command->ticket == 0 && result->result_case == COLLIDE__V1__RESULT__RESULT_ERROR) {
+        size_t stakes = outcome_count_stakes(&world->sent, index, &world->mirror);
         error->id = outcome_refuse(&world->sent, index, result->error, &world->mirror);
+        size_t taken_back = stakes - outcome_count_stakes(&world->sent, index, &world->mirror);
+        if (taken_back > 0) {
+            world->sieve.taken_back += taken_back;
+            sift(world, index, error);
+            return;
+        }
     } else {
         error->id = command->edit.body;
     }
@@ -85,7 +129,7 @@ static void take_failure(CollideWorld *world, size_t index, const CollideResult 
 
 static void take_success(CollideWorld *world, BatchCommand *command, const CollideResult *result) {
     StepLog *steps = &world->steps;
-    world->lease.revision += command->applies || !command_is_query(command->kind);
+    world->lease.revision += adds_revision(command);
     if (command->kind == KIND(CLEAR) || command->kind == KIND(ROLLBACK)) {
         step_log_forget_frames(steps);
         steps->has_time &= world->concluded <= world->sent.whole_end; // a reset keeps it
@@ -93,6 +137,8 @@ static void take_success(CollideWorld *world, BatchCommand *command, const Colli
         step_log_note_removals(steps, batch_ids(&world->sent, command), command->id_count);
     } else if (command->timing != TIMING_NONE &&
                result->result_case == COLLIDE__V1__RESULT__RESULT_STEPPED) {
+        world->lease.step_revision = world->lease.revision;
+        world->lease.step_time = result->stepped->time;
         if (!step_log_take_answer(steps, command->time, result->stepped)) {
             failure_of_memory(&world->outcome);
         }
@@ -104,6 +150,7 @@ static void take_success(CollideWorld *world, BatchCommand *command, const Colli
 static void take_result(CollideWorld *world, const CollideResult *result) {
     size_t index = world->concluded++;
     BatchCommand *command = batch_command(&world->sent, index);
+    bool has_ticket = command->ticket != 0; // a failure may move the commands
     CollideError error;
     bool succeeded = collide_check(result, &error);
     if (succeeded) {
@@ -112,19 +159,28 @@ static void take_result(CollideWorld *world, const CollideResult *result) {
         take_failure(world, index, result, &error);
     }
     outcome_conclude(&world->sent, index, succeeded ? result : NULL, &world->mirror);
-    if (command->ticket != 0) {
+    if (has_ticket) {
         (void)vector_append(&world->answers, &result, sizeof(CollideResult *)); // it was reserved
     }
+}
+
+// Of a sieve's put: whether its body or shape has been taken back since.
+static bool is_moot(const CollideWorld *world, size_t index) {
+    return outcome_count_stakes(&world->sent, index, &world->mirror) == 0;
 }
 
 // As many commands as fit.
 static size_t end_of_request(const CollideWorld *world) {
     const SyncBatch *batch = &world->sent;
     RequestLimits limits = world->lease.limits;
+    if (sieve_is_on(&world->sieve)) {
+        limits.commands = MIN(limits.commands, world->sieve.window);
+    }
     size_t start = batch_offset(batch, world->concluded);
     size_t end = world->concluded;
     while (end < batch_count(batch) && end - world->concluded < limits.commands &&
-           batch_offset(batch, end + 1) - start <= limits.bytes) {
+           batch_offset(batch, end + 1) - start <= limits.bytes &&
+           !(sieve_is_on(&world->sieve) && end > world->concluded && is_moot(world, end))) {
         end++;
     }
     return end;
@@ -212,8 +268,16 @@ CollideStatus collide_sync_continue(CollideWorld *world, CollideError *error) {
         client_hang_up(world->client, &world->outcome);
         return finish(world, error);
     }
-    for (size_t i = 0; i < response->n_results; i++) {
+    size_t taken_back = world->sieve.taken_back;
+    for (size_t i = 0; world->concluded < world->sent_end; i++) {
         take_result(world, response->results[i]);
+    }
+    if (world->sieve.taken_back == taken_back) {
+        world->sieve.window = 2 * response->n_results;
+    }
+    while (sieve_is_on(&world->sieve) && world->concluded < batch_count(&world->sent) &&
+           is_moot(world, world->concluded)) {
+        outcome_conclude(&world->sent, world->concluded++, NULL, &world->mirror);
     }
     bool more = world->outcome.code == COLLIDE_OK && world->concluded < batch_count(&world->sent);
     // What follows a refusal is in the mirror again, among its changes.
@@ -235,18 +299,26 @@ bool collide_sync(CollideWorld *world, CollideError *error) {
     return status == COLLIDE_READY;
 }
 
-bool collide_drop(CollideWorld *world, CollideError *error) {
-    if (world->in_progress) {
-        return collide_sync(world, error); // which says so
-    }
+static bool try_to_drop(CollideWorld *world, CollideError *error) {
     // Nothing that has been noted matters now, and so nothing can be refused ahead of the Drop.
     batch_empty(&world->gathering);
     world->fault.code = COLLIDE_OK;
     mirror_fini(&world->mirror);
     world->mirror = (Mirror){0};
     world_pass_on(world, &(CollideCommand){.command_case = KIND(DROP)});
-    if (!collide_sync(world, error)) {
-        world->mirror.is_adrift = true;
+    world->mirror.is_adrift = !collide_sync(world, error);
+    return !world->mirror.is_adrift;
+}
+
+bool collide_drop(CollideWorld *world, CollideError *error) {
+    if (world->in_progress) {
+        return collide_sync(world, error); // which says so
+    }
+    // One that is cut off is made once more.
+    CollideError cause;
+    if (!try_to_drop(world, &cause) &&
+        (cause.code != COLLIDE_LOST || !try_to_drop(world, &cause))) {
+        *error = cause;
         return false;
     }
     failure_set(&world->lease.ended_by, COLLIDE_NOT_FOUND, "the world has been dropped");

@@ -4,6 +4,7 @@
 #include "batch.h"
 #include "client_internal.h"
 #include "lease.h"
+#include "sieve.h"
 #include "step_log.h"
 
 struct CollideWorld {
@@ -29,6 +30,10 @@ struct CollideWorld {
     CollideTicket end_ticket;
     Vector answers; // of const CollideResult *, from the first ticket on
     CollideError outcome;
+    Sieve sieve;
+
+    // Until the world is open again. To make one twice would respawn its body twice.
+    SyncBatch lost_removals;
 
     bool was_reset; // since the last sync that succeeded
     bool history_lost;
@@ -42,6 +47,12 @@ static inline CollideError *world_fault(CollideWorld *world) {
 // Adds the changes so far to the next sync, so that what follows sees them. False if that sync is
 // bound to fail.
 bool world_gather_changes(CollideWorld *world);
+
+// Keeps a command of the sync in progress, which may have run, if it removes bodies.
+bool world_keep_lost_removal(CollideWorld *world, size_t index, uint64_t done_at);
+
+// For a move or an edit of the sync in progress that may have run, and that the mirror cannot undo.
+void world_doubt_bodies(CollideWorld *world, const BatchCommand *command);
 
 // Opens the world for the sync in progress, and fits that to what it finds. Never waits.
 CollideStatus world_open(CollideWorld *world);

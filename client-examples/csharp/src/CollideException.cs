@@ -13,6 +13,11 @@ public sealed class CollideException : Exception
         Index = error.EntryCase == Error.EntryOneofCase.Index ? error.Index : null;
     }
 
+    /// <summary>The field at fault, and the cause.</summary>
+    public override string Message => base.Message + Postscript;
+
+    internal string Postscript { get; set; } = "";
+
     /// <summary>The protocol's code. A lost or unreachable server is <see cref="Code.Unavailable"/>.</summary>
     public Code Code { get; }
 

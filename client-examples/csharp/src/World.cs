@@ -95,6 +95,12 @@ public sealed partial class World : IDisposable
         }
     }
 
+    /// <summary>
+    /// Replaces the token. The next round trip shows it on a new connection, and resumes the world. A private
+    /// world keeps its connection, with which it would end.
+    /// </summary>
+    public void SetToken(string token) => _channel.SetToken(token ?? "");
+
     /// <summary>Disconnects at once: await <see cref="Flush"/> first for what is still queued. A named world lingers.</summary>
     public void Dispose() => _channel.Dispose();
 

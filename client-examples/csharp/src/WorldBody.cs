@@ -6,13 +6,14 @@ namespace Collide;
 /// </summary>
 /// <remarks>
 /// Of a body that came from <see cref="WorldOptions.CopyOf"/> or an update, this knows only what the
-/// game has given it. <see cref="World.GetBodies"/> tells the rest.
+/// game has given it. To read anything else throws <see cref="Code.Unsupported"/>, so ask <see cref="World.GetBodies"/>.
 /// </remarks>
 public sealed class WorldBody
 {
     private const double Largest = 1e9;
 
     private readonly Mirror _mirror;
+    private readonly bool _mayBeCopied; // otherwise what it has not been given is the default
     private double _x, _y, _angle;
     private bool _flipX, _flipY;
 
@@ -28,7 +29,7 @@ public sealed class WorldBody
     internal bool WasSent, WasHandedOut;
     internal bool MayHaveBeenPut; // by a put that was cut off, so the server may have it though it is not Accepted
 
-    internal WorldBody(Mirror mirror, uint id) => (_mirror, Id) = (mirror, id);
+    internal WorldBody(Mirror mirror, uint id) => (_mirror, Id, _mayBeCopied) = (mirror, id, mirror.HasUnknownBodies);
 
     /// <summary>The id by which results name it.</summary>
     public uint Id { get; }
@@ -39,7 +40,7 @@ public sealed class WorldBody
     /// <summary>It is taken to travel to a new position in a straight line. An applied move sets it too.</summary>
     public Point Position
     {
-        get => new(_x, _y);
+        get => new(X, Y);
         set
         {
             lock (_mirror)
@@ -50,27 +51,51 @@ public sealed class WorldBody
     }
 
     /// <summary>One coordinate of <see cref="Position"/>.</summary>
-    public double X { get => _x; set => SetCoordinate(ref _x, ref _placings.X, Checked(value, "x"), Aspects.X); }
+    public double X
+    {
+        get => Get(_x, Aspects.X);
+        set => SetCoordinate(ref _x, ref _placings.X, Checked(value, "x"), Aspects.X);
+    }
 
     /// <summary>One coordinate of <see cref="Position"/>.</summary>
-    public double Y { get => _y; set => SetCoordinate(ref _y, ref _placings.Y, Checked(value, "y"), Aspects.Y); }
+    public double Y
+    {
+        get => Get(_y, Aspects.Y);
+        set => SetCoordinate(ref _y, ref _placings.Y, Checked(value, "y"), Aspects.Y);
+    }
 
     /// <summary>In radians, from +x towards +y.</summary>
-    public double Angle { get => _angle; set => Set(ref _angle, Checked(value, "angle"), Aspects.Angle); }
+    public double Angle
+    {
+        get => Get(_angle, Aspects.Angle);
+        set => Set(ref _angle, Checked(value, "angle"), Aspects.Angle);
+    }
 
     /// <summary>Mirrors it from left to right.</summary>
-    public bool FlipX { get => _flipX; set => Set(ref _flipX, value, Aspects.FlipX); }
+    public bool FlipX
+    {
+        get => Get(_flipX, Aspects.FlipX);
+        set => Set(ref _flipX, value, Aspects.FlipX);
+    }
 
     /// <summary>Mirrors it from top to bottom. A change also sets the position, to what it is here.</summary>
-    public bool FlipY { get => _flipY; set => Set(ref _flipY, value, Aspects.Pose); }
+    public bool FlipY
+    {
+        get => Get(_flipY, Aspects.Pose);
+        set => Set(ref _flipY, value, Aspects.Pose);
+    }
 
     /// <summary>Grows it about its position. A change also sets the position, to what it is here.</summary>
-    public double Scale { get => Traits.Scale; set => Set(ref Traits.Scale, Checked(value, "scale"), Aspects.Pose); }
+    public double Scale
+    {
+        get => Get(Traits.Scale, Aspects.Pose);
+        set => Set(ref Traits.Scale, Checked(value, "scale"), Aspects.Pose);
+    }
 
     /// <summary>To animate it, give it one shape's id after another. Giving it any undoes its edits.</summary>
     public Geometry Geometry
     {
-        get => PutGeometry.Clone();
+        get => Get(PutGeometry, Aspects.Geometry | Aspects.Shape).Clone();
         set
         {
             lock (_mirror)
@@ -82,31 +107,62 @@ public sealed class WorldBody
     }
 
     /// <summary>Its layer. Empty means <c>default</c>.</summary>
-    public string Layer { get => Traits.Layer; set => Set(ref Traits.Layer, value ?? "", Aspects.Fields); }
+    public string Layer
+    {
+        get => Get(Traits.Layer, Aspects.Fields);
+        set => Set(ref Traits.Layer, value ?? "", Aspects.Fields);
+    }
 
     /// <summary>Bodies of one group other than 0 ignore each other.</summary>
-    public uint Group { get => Traits.Group; set => Set(ref Traits.Group, value, Aspects.Fields); }
+    public uint Group
+    {
+        get => Get(Traits.Group, Aspects.Fields);
+        set => Set(ref Traits.Group, value, Aspects.Fields);
+    }
 
     /// <summary>Scenery: two fixed bodies never make a contact.</summary>
-    public bool IsFixed { get => Traits.IsFixed; set => Set(ref Traits.IsFixed, value, Aspects.Fields); }
+    public bool IsFixed
+    {
+        get => Get(Traits.IsFixed, Aspects.Fields);
+        set => Set(ref Traits.IsFixed, value, Aspects.Fields);
+    }
 
     /// <summary>A trigger zone: it makes contacts, and blocks nothing.</summary>
-    public bool IsSensor { get => Traits.IsSensor; set => Set(ref Traits.IsSensor, value, Aspects.Fields); }
+    public bool IsSensor
+    {
+        get => Get(Traits.IsSensor, Aspects.Fields);
+        set => Set(ref Traits.IsSensor, value, Aspects.Fields);
+    }
 
     /// <summary>A projectile: a step tests its whole path, not only its end.</summary>
-    public bool IsContinuous { get => Traits.IsContinuous; set => Set(ref Traits.IsContinuous, value, Aspects.Fields); }
+    public bool IsContinuous
+    {
+        get => Get(Traits.IsContinuous, Aspects.Fields);
+        set => Set(ref Traits.IsContinuous, value, Aspects.Fields);
+    }
 
     /// <summary>For a platform, the way that its solid side faces.</summary>
-    public Point? OneWay { get => Traits.OneWay; set => Set(ref Traits.OneWay, value, Aspects.Fields); }
+    public Point? OneWay
+    {
+        get => Get(Traits.OneWay, Aspects.Fields);
+        set => Set(ref Traits.OneWay, value, Aspects.Fields);
+    }
 
     /// <summary>Shown in pictures and in the inspector.</summary>
-    public string Label { get => Traits.Label; set => Set(ref Traits.Label, value ?? "", Aspects.Fields); }
+    public string Label
+    {
+        get => Get(Traits.Label, Aspects.Fields);
+        set => Set(ref Traits.Label, value ?? "", Aspects.Fields);
+    }
 
     /// <summary>The game's own object, to find from a result's id. It is not sent.</summary>
     public object? UserData { get; set; }
 
     /// <summary>Whether all is known that it takes to put it.</summary>
     internal bool IsHeld => (Known & Aspects.Geometry) != 0;
+
+    /// <summary>Whether it is known or not.</summary>
+    internal (double X, double Y, double Angle) Placement => (_x, _y, _angle);
 
     /// <summary>What its edits are made on.</summary>
     internal Geometry PutGeometry => Edits?.Geometry ?? Traits.Geometry;
@@ -127,6 +183,8 @@ public sealed class WorldBody
 
     internal static double Checked(double value, string field) => Math.Abs(value) <= Largest ? value : Refuse(value, field);
 
+    internal Pose ToPose() => new() { X = _x, Y = _y, Angle = _angle, Scale = Traits.Scale, FlipX = _flipX, FlipY = _flipY };
+
     internal void Place(double x, double y)
     {
         if (x != _x || y != _y || PendingCalls > 0 || (Known & Aspects.Position) != Aspects.Position || !IsAlive)
@@ -143,7 +201,7 @@ public sealed class WorldBody
         {
             SetGeometry(traits.Geometry, isPut: true);
         }
-        Store(ref Traits, traits with { Geometry = Traits.Geometry, Scale = Scale }, Aspects.Fields);
+        Store(ref Traits, traits with { Geometry = Traits.Geometry, Scale = Traits.Scale }, Aspects.Fields);
         if (pose is not null)
         {
             Place(pose.X, pose.Y);
@@ -210,12 +268,17 @@ public sealed class WorldBody
         }
     }
 
+    private T Get<T>(T value, Aspects anyOf) => !_mayBeCopied || (Known & anyOf) != 0
+        ? value
+        : throw new CollideException(Code.Unsupported, $"only the server knows this of body {Id}; ask GetBodies");
+
     private void Set<T>(ref T field, T value, Aspects aspect)
     {
         lock (_mirror)
         {
             // These two travel in a put, which replaces every field.
             Require((aspect & (Aspects.Fields | Aspects.Pose)) != 0 ? Aspects.Fields : 0);
+            Require(_mayBeCopied ? aspect & Aspects.Pose : 0);
             Store(ref field, value, aspect);
         }
     }

@@ -7,9 +7,13 @@ export interface Effect {
   taken?(result: output.Result): void;
   /** Takes it back, and tells `error` which body or shape it was. `notTaken` follows. */
   refused?(error: CollideError): void;
-  /** It may have run unanswered. Has the next changes undo it, or gives false. `notTaken` follows. */
-  undo?(): boolean;
+  /** It may have run unanswered. Has the next changes undo it, but for the bodies that it gives. */
+  undo?(): number[];
   notTaken?(): void;
+  /** Removes a new body or shape that has been `taken`, and gives whether it could. */
+  withdraw?(): boolean;
+  /** Of a put of a body or a shape: what a refusal would take back now, if anything. */
+  stake?(): "new" | "changed" | undefined;
 }
 
 /** A command of the mirror's own. */

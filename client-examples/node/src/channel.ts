@@ -8,6 +8,7 @@ import { Lease } from "./lease.js";
 import type { Mirror } from "./mirror.js";
 import { type Courier, type Executor, Outbox, type Waiter } from "./outbox.js";
 import { Session, type SessionOptions } from "./session.js";
+import { LOCAL } from "./transport.js";
 
 export interface ConnectOptions extends SessionOptions, Omit<input.Open, "world" | "lease"> {
   /** How long a call keeps trying to reconnect, in milliseconds. By default 10,000. */
@@ -32,6 +33,7 @@ export class Channel implements Courier {
   #session?: Session;
   #pump?: Promise<void>;
   #closed = false;
+  #hasNewToken = false;
   #hasTold = false; // of a reset whose upload has yet to be completed
 
   constructor(address: string, options: ConnectOptions, mirror: Mirror, onReset: () => void) {
@@ -61,8 +63,14 @@ export class Channel implements Courier {
     if (refusal) {
       throw refusal;
     }
+    this.#leaveOldToken();
     this.#outbox.add(command, waiter);
     this.#pump ??= Promise.resolve().then(() => this.#drain());
+  }
+
+  setToken(token: string): void {
+    this.#lease.token = token;
+    this.#hasNewToken = Boolean(this.#options.name) && this.#address !== LOCAL;
   }
 
   close(closed: () => void, drop?: Waiter): void {
@@ -73,12 +81,35 @@ export class Channel implements Courier {
       if (drop && error) {
         drop.reject(error);
       } else if (drop) {
-        this.#outbox.addDrop(drop);
-        await (this.#pump = this.#drain());
+        await this.#drop(drop);
       }
       this.#session?.close();
       closed();
     });
+  }
+
+  /** One that is cut off is made once more. */
+  async #drop(waiter: Waiter): Promise<void> {
+    let isCut = false;
+    const reject = (error: unknown) => {
+      isCut = error instanceof CollideError && error.code === "DISCONNECTED";
+      return isCut || waiter.reject(error);
+    };
+    this.#leaveOldToken();
+    this.#outbox.addDrop({ ...waiter, reject });
+    await (this.#pump = this.#drain());
+    if (isCut) {
+      this.#outbox.addDrop(waiter);
+      await (this.#pump = this.#drain());
+    }
+  }
+
+  /** Between round trips, so that no call is cut off. */
+  #leaveOldToken(): void {
+    if (this.#hasNewToken && !this.#pump) {
+      this.#hasNewToken = false;
+      this.#session?.close();
+    }
   }
 
   /** Why no call can be made any more. */
@@ -116,7 +147,7 @@ export class Channel implements Courier {
 
   async #reconnect(): Promise<void> {
     const resumed = await this.#openPatiently();
-    if (!resumed && !this.#hasTold) {
+    if (!resumed && !this.#hasTold && !this.#outbox.isDropping) {
       this.#hasTold = true;
       this.#onReset();
     }

@@ -10,7 +10,7 @@ import { moversOf, reachedBy } from "./moves.js";
 function movesEffect(mirror: Mirror, ids: readonly number[]): Effect {
   const bodies = ids.map((id) => mirror.find(id));
   const placings = bodies.map((body) => body?.beginMove());
-  const isBlind = bodies.some((body) => (body ? body.unknown & Stale.POSITION : mirror.follows));
+  const isBlind = bodies.map((body) => (body ? body.unknown & Stale.POSITION : mirror.follows));
   const end = (result?: output.Result) =>
     bodies.forEach((body, i) => {
       if (body) {
@@ -22,7 +22,7 @@ function movesEffect(mirror: Mirror, ids: readonly number[]): Effect {
     taken: end,
     undo() {
       bodies.forEach((body) => body?.alive && body.markDirty(Stale.POSITION));
-      return !isBlind;
+      return ids.filter((_, i) => isBlind[i] && bodies[i]?.alive !== false);
     },
     notTaken: end,
   };
@@ -56,7 +56,7 @@ function editEffect(mirror: Mirror, body: Body, part: number): Effect {
       if (body.alive && body.edits === edits && !isBlind) {
         body.markDirty(Stale.FIELDS | Stale.GEOMETRY);
       }
-      return !isBlind;
+      return isBlind && body.alive ? [body.id] : [];
     },
     notTaken: end,
   };
@@ -72,6 +72,6 @@ export function effectOf(mirror: Mirror, command: input.Command): Effect | undef
     const { body: id = 0, part = 0 } = command.editMask;
     const body = mirror.find(id);
     const { follows } = mirror;
-    return body ? editEffect(mirror, body, part) : { undo: () => !follows };
+    return body ? editEffect(mirror, body, part) : { undo: () => (follows ? [id] : []) };
   }
 }

@@ -178,11 +178,18 @@ export class Mirror {
     }
   }
 
-  removeShape(id: number): void {
+  #userOf(shape: number): Body | undefined {
     for (const body of this.bodies.values()) {
-      if (body.shape === id) {
-        throw new CollideError("CONFLICT", `body ${body.id} still has shape ${id}`);
+      if (body.shape === shape) {
+        return body;
       }
+    }
+  }
+
+  removeShape(id: number): void {
+    const user = this.#userOf(id);
+    if (user) {
+      throw new CollideError("CONFLICT", `body ${user.id} still has shape ${id}`);
     }
     this.#meetShape(checkId(id));
     this.#level?.shapes.hide(id);
@@ -353,6 +360,17 @@ export class Mirror {
     return {
       command: shape ? { putShapes: { shapes: [shape] } } : { removeShapes: { ids: [id] } },
       taken: () => (shape ? accepted.set(id, shape) : accepted.delete(id)),
+      withdraw: () => {
+        const isOurs = !this.follows && !this.#level?.shapes.mayHave(id) && !this.#userOf(id);
+        if (isOurs) {
+          this.removeShape(id);
+        }
+        return isOurs;
+      },
+      stake: () =>
+        shape && this.#shapes.get(id) === shape && accepted.get(id) !== shape
+          ? stakeIn(accepted.get(id))
+          : undefined,
       refused: (error) => {
         error.shape = id;
         if (this.#shapes.get(id) === shape) {
@@ -383,8 +401,7 @@ export class Mirror {
 
   /** A body that has been changed again since gets another try. */
   #takeBackBody(body: Body, refused: Traits): void {
-    const { fields, scale } = body.traits;
-    if (!body.alive || !isEqual([fields, scale], [refused.fields, refused.scale])) {
+    if (!body.alive || !areAlike(body.traits, refused)) {
       return;
     }
     if (body.accepted) {
@@ -456,6 +473,17 @@ export class Mirror {
           this.#rememberLayer(message.layer, body.id);
         }
       },
+      withdraw: () => {
+        const isOurs = body.alive && !this.follows && !this.#level?.bodies.mayHave(body.id);
+        if (isOurs) {
+          this.remove(body.id);
+        }
+        return isOurs;
+      },
+      stake: () =>
+        body.alive && areAlike(body.traits, traits) && !areAlike(body.accepted, traits)
+          ? stakeIn(body.accepted)
+          : undefined,
       refused: (error) => {
         error.body = body.id;
         if (error.code === "NOT_FOUND" && body.unknown & Stale.GEOMETRY) {
@@ -485,6 +513,14 @@ export class Mirror {
       notTaken: () => bodies.forEach((body) => body.alive && body.markDirty(Stale.SHAPE)),
     };
   }
+}
+
+function areAlike(a: Traits | undefined, b: Traits): boolean {
+  return a !== undefined && isEqual([a.fields, a.scale], [b.fields, b.scale]);
+}
+
+function stakeIn(accepted: object | undefined): "new" | "changed" {
+  return accepted ? "changed" : "new";
 }
 
 function checkId(id: unknown): number {

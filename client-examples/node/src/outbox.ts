@@ -5,11 +5,12 @@ import { effectOf } from "./effects.js";
 import { CollideError, type ErrorCode } from "./error.js";
 import type * as input from "./generated/input.js";
 import type * as output from "./generated/output.js";
-import type { Needs } from "./lease.js";
+import type { Needs, Opened } from "./lease.js";
 import type { Mirror } from "./mirror.js";
 import { moversOf } from "./moves.js";
 import { messageNamed } from "./schema.js";
 import { waitOf } from "./session.js";
+import { isOutOfRoom, Sieve } from "./sieve.js";
 import { Timeline } from "./timeline.js";
 
 export interface Waiter {
@@ -41,6 +42,7 @@ export interface Courier {
   answer<T>(executor: Executor<T>): T | Promise<T>;
   /** If this throws, `waiter` hears nothing. */
   send(command: input.Command, waiter: Waiter): void;
+  setToken?(token: string): void;
   /** Once the commands that have been sent are answered. With `drop`, deletes the world first. */
   close(closed: () => void, drop?: Waiter): void;
 }
@@ -62,6 +64,10 @@ function isQuery(command: input.Command): boolean {
   return (COMMANDS.get(Object.keys(command)[0]!)?.number ?? FIRST_QUERY) >= FIRST_QUERY;
 }
 
+function addsRevision(command: input.Command): boolean {
+  return !isQuery(command) || moversOf(command) !== undefined;
+}
+
 export class Outbox implements Needs {
   readonly timeline = new Timeline();
   wantsCopy: boolean;
@@ -70,8 +76,13 @@ export class Outbox implements Needs {
   #sent: Entry[] = []; // the request in flight
   #isSplit = false; // that had no room for all the calls that were made with it
   #limits?: { bytes: number; commands: number }; // while there is a connection
+  #sieve?: Sieve;
+  #newcomers: Effect[] = []; // the new bodies and shapes that have been taken since the last call
+  // To make a removal twice would respawn its body twice. Each ran if its revision was reached.
+  #lostRemovals: { entry: Entry; revision: number }[] = [];
   #revision = 0; // of the world, by the answers so far
-  #isBlind = false; // a command that the mirror cannot take back may have run unanswered
+  readonly doubts = new Set<number>();
+  #lastStep?: { time: number; revision: number };
   readonly #sink = {
     room: Math.floor(FIRST_COMMAND_BYTES / POSE_BYTES),
     add: (change: Change) => {
@@ -94,20 +105,33 @@ export class Outbox implements Needs {
     return (this.#sent[0] ?? this.#queue[0])?.upload === "whole";
   }
 
-  canResume(revision: number): boolean {
-    return !this.#isBlind || revision === this.#revision;
+  get isDropping(): boolean {
+    return this.#queue.at(-1)?.command.drop !== undefined;
+  }
+
+  get revision(): number {
+    return this.#revision;
+  }
+
+  get frameTime(): number | undefined {
+    return this.#lastStep?.revision === this.#revision ? this.#lastStep.time : undefined;
   }
 
   /** Fits the queue to the world that a new connection has found. */
-  open({ limits, world, resumed }: output.Info): void {
+  open({ limits, world, resumed, restored }: Opened): void {
     const limit = (name: string) => limits.find((each) => each.name === name)?.value ?? Infinity;
     this.#limits = { bytes: limit("max-request-bytes"), commands: limit("max-commands") };
     this.#setRoom(Math.min(this.#limits.bytes / 2, LARGEST_COMMAND_BYTES));
-    this.#revision = world.revision;
-    this.#isBlind = false;
+    this.#revision = world.revision + Number(restored ?? false);
+    this.#lastStep = resumed ? this.#lastStep : undefined;
+    this.doubts.clear();
     this.#dropUpload(resumed ? "whole" : "changes");
     this.timeline.keepsPairs = world.name !== "";
+    const lost = this.#lostRemovals.splice(0);
     if (resumed) {
+      const ran = lost.filter(({ revision }) => revision <= world.revision);
+      ran.forEach(({ entry }) => this.timeline.noteRemovals(entry.command.removeBodies!.ids!));
+      this.#queue.unshift(...lost.slice(ran.length).map(({ entry }) => entry));
       this.#resumeSteps(world);
     } else {
       this.timeline.forgetFrames(true);
@@ -116,8 +140,15 @@ export class Outbox implements Needs {
 
   /** The connection has ended, and the request in flight may have run. */
   interrupt(error: CollideError): void {
-    for (const { effect } of this.#sent) {
-      this.#isBlind = effect?.undo?.() === false || this.#isBlind;
+    let revision = this.#revision;
+    for (const entry of this.#sent.splice(0)) {
+      revision += Number(addsRevision(entry.command));
+      entry.effect?.undo?.().forEach((id) => this.doubts.add(id));
+      if (entry.command.removeBodies && !entry.waiter) {
+        this.#lostRemovals.push({ entry: { ...entry, upload: undefined }, revision });
+      } else {
+        this.#sent.push(entry);
+      }
     }
     this.abandon(error);
     this.#limits = undefined;
@@ -152,11 +183,19 @@ export class Outbox implements Needs {
 
   /** As many commands as fit, or none if the first does not. `deliver` or `abandon` must follow. */
   takeRequest(): { commands: Uint8Array[]; wait: number } | undefined {
+    if (this.#sieve && !(this.#sieve.window > 0 && this.#queue[0]!.effect?.stake?.())) {
+      this.abandon(undefined); // with the sieve's error
+      if (!this.#mirror.isClearing) {
+        this.timeline.rewind();
+      }
+      return;
+    }
     const request = { commands: [] as Uint8Array[], wait: 0 };
     let room = this.#limits!.bytes;
-    for (const { bytes, command } of this.#queue) {
+    const most = Math.min(this.#limits!.commands, this.#sieve?.window ?? Infinity);
+    for (const { bytes, command, effect } of this.#queue) {
       room -= bytes.length;
-      if (room < 0 || request.commands.length === this.#limits!.commands) {
+      if (room < 0 || request.commands.length === most || (this.#sieve && !effect?.stake?.())) {
         break;
       }
       request.commands.push(bytes);
@@ -196,6 +235,12 @@ export class Outbox implements Needs {
       const { command, effect, waiter } = entry;
       if (error.reason || (waiter ? waiter.failsTheRest : !isQuery(command))) {
         if (!error.reason && REFUSALS.includes(error.code)) {
+          if (effect?.stake?.()) {
+            this.#queue = [...sent.slice(i + 1), ...this.#queue];
+            this.#sent = [];
+            this.#sift(effect, error);
+            return;
+          }
           effect?.refused?.(error);
         }
         this.#sent = sent.slice(i);
@@ -207,13 +252,37 @@ export class Outbox implements Needs {
       waiter?.reject(error);
     }
     this.#sent = [];
+    if (this.#sieve) {
+      this.#sieve.window *= 2;
+    }
     if (isStopped && this.#isSplit) {
       this.abandon(new CollideError("SKIPPED", "an earlier step or edit failed"));
     }
   }
 
+  /** Takes back a put, and if the world is full, every new body and shape that is queued. */
+  #sift(put: Effect, error: CollideError): void {
+    const sieve = (this.#sieve ??= new Sieve(error, 2 * this.#queue.length));
+    const isDoomed = ({ effect }: Entry) => effect?.stake?.() === "new";
+    const doomed = new Set(isOutOfRoom(error) ? this.#queue.filter(isDoomed) : []);
+    this.#queue = doomed.size > 0 ? this.#queue.filter((entry) => !doomed.has(entry)) : this.#queue;
+    // Backwards, so that a shape has few bodies left to look through.
+    for (const effect of [put, ...[...doomed].map((entry) => entry.effect!)].reverse()) {
+      effect.refused!(effect === put ? error : new CollideError(error.code, ""));
+      effect.notTaken?.();
+    }
+    // Those that were taken might leave no room for a step. The rest waits for their removal.
+    const taken = isOutOfRoom(error) ? this.#newcomers.splice(0).reverse() : [];
+    const withdrawn = taken.filter((each) => each.withdraw!()).length;
+    sieve.takenBack += 1 + doomed.size + withdrawn;
+    sieve.window = withdrawn > 0 ? 0 : Math.max(1, Math.floor(sieve.window / 2));
+  }
+
   /** Fails all that has no answer. None of the game's commands is sent again. */
-  abandon(error: unknown): void {
+  abandon(cause: unknown): void {
+    const error = this.#sieve?.finish() ?? cause;
+    this.#sieve = undefined;
+    this.#newcomers = [];
     if (!this.#limits) {
       this.#dropUpload("whole");
     }
@@ -224,8 +293,14 @@ export class Outbox implements Needs {
   }
 
   #resolve({ command, effect, waiter, time }: Entry, result: output.Result): void {
-    this.#revision += Number(!isQuery(command) || moversOf(command) !== undefined);
+    this.#revision += Number(addsRevision(command));
+    if (waiter) {
+      this.#newcomers.length = 0;
+    } else if (effect?.stake?.() === "new") {
+      this.#newcomers.push(effect);
+    }
     if (time !== undefined) {
+      this.#lastStep = { time: result.stepped!.time, revision: this.#revision };
       this.timeline.takeAnswer(time, result.stepped!);
     } else if (command.removeBodies) {
       this.timeline.noteRemovals(command.removeBodies.ids ?? []);

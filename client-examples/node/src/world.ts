@@ -113,6 +113,14 @@ export class World<Mode extends "async" | "sync" = "async"> extends platform.Emi
     );
   }
 
+  /**
+   * Replaces the token. The next round trip shows it on a new connection, and resumes the world.
+   * A private world keeps its connection, with which it would end.
+   */
+  setToken(token: string): void {
+    this.#courier.setToken?.(token);
+  }
+
   // Changes
 
   get #writable(): Mirror {

@@ -105,6 +105,7 @@ bool rights_check_open(const Rights *rights, const char *world, bool read_only, 
 bool rights_check_copy(const Rights *rights, const char *source, bool is_preloaded, Error *error) {
     return is_preloaded || rights_reach(rights, source) ||
            error_at(error, ERROR_DENIED, "copy_of",
-                    "the token may copy only the world \"%s\", or one that was preloaded",
+                    "no world of that name was preloaded, and the token may copy no other "
+                    "but \"%s\"",
                     rights->world);
 }

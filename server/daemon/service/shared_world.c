@@ -68,9 +68,8 @@ static bool check_not_dropped(const SharedWorld *shared, Error *error) {
     }
     return shared->source[0]
                ? error_because(error, REASON_DROPPED, "",
-                               "this copy of \"%s\" was dropped to free memory; send Open",
-                               shared->source)
-               : error_because(error, REASON_DROPPED, "", "the world \"%s\" was dropped; send Open",
+                               "this copy of \"%s\" was dropped to free memory", shared->source)
+               : error_because(error, REASON_DROPPED, "", "the world \"%s\" was dropped",
                                shared->name);
 }
 
@@ -120,8 +119,8 @@ static bool check_member(const Membership *member, Error *error) {
     const SharedWorld *shared = member->shared;
     return check_not_dropped(shared, error) &&
            (member->reads || shared->writer == member ||
-            error_because(error, REASON_REPLACED, "",
-                          "another session took over the world \"%s\"; send Open", shared->name));
+            error_because(error, REASON_REPLACED, "", "another session took over the world \"%s\"",
+                          shared->name));
 }
 
 static Grant offer(const Membership *member) {

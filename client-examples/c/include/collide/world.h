@@ -22,6 +22,10 @@ CollideWorld *collide_world_new(const CollideOptions *options);
 // Accepts NULL.
 void collide_world_free(CollideWorld *world);
 
+// Replaces the token. The next sync shows it on a new connection, and resumes the world. A private
+// world keeps its connection, with which it would end.
+void collide_set_token(CollideWorld *world, const char *token);
+
 // ---------------------------------------------------------------- changes
 
 // The fields of the protocol's Body.

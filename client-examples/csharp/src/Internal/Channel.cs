@@ -11,19 +11,23 @@ namespace Collide;
 internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDisposable
 {
     private readonly List<Entry> _queue = [];
+    private readonly List<Func<bool>> _withdrawals = []; // of what is new and has been taken since the last call
+    // To make a removal twice would respawn its body twice. Each ran if its revision was reached.
+    private readonly List<(Entry Entry, ulong Revision)> _lostRemovals = [];
     private readonly CancellationTokenSource _closing = new();
     private Transport? _transport;
     private Task<CollideException?>? _job;
     private int _sent; // how many at the head of the queue the job has taken
     private Reconnection? _reconnection;
     private CollideException? _end; // why no call can succeed any more
-    private bool _isUploading, _isResetUntold;
+    private Sieve? _sieve;
+    private bool _isUploading, _isResetUntold, _hasNewToken, _isDroppingAgain;
 
     private Timeline Timeline => mirror.Timeline;
 
     public async Task ConnectAsync(bool block, CancellationToken cancellation)
     {
-        var terms = new Terms(mirror.IsCopy, CanResume: false, CanRepair: false);
+        var terms = new Terms(mirror.IsCopy, CanResume: false, Irreparable: []);
         _transport = await lease.OpenAsync(terms, block, cancellation).ConfigureAwait(false);
         mirror.MaxRequestBytes = lease.MaxRequestBytes;
     }
@@ -33,6 +37,14 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
         lock (mirror)
         {
             End(new CollideException(Code.Unavailable, "the world has been closed"));
+        }
+    }
+
+    public void SetToken(string token)
+    {
+        lock (mirror)
+        {
+            (lease.Token, _hasNewToken) = (token, lease.CanReopen);
         }
     }
 
@@ -54,9 +66,15 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
                 entry.Release();
                 return;
             }
+            // Between round trips, so that no call is cut off.
+            if (_hasNewToken && _queue.Count == 0)
+            {
+                _transport?.Dispose();
+                (_transport, _hasNewToken) = (null, false);
+            }
             if (_transport is null && _reconnection is null)
             {
-                _reconnection = new(new(mirror.IsCopy, CanResume: !_isUploading, mirror.CanRepair));
+                _reconnection = new(new(mirror.IsCopy, CanResume: !_isUploading, mirror.Irreparable));
                 mirror.DrainForReconnect(_queue, _reconnection.Repair, _reconnection.Upload);
                 _reconnection.Changes = _queue.Count;
             }
@@ -94,12 +112,21 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
     /// <summary>Sends as many entries as fit in a request. Returns null if there was nothing to send.</summary>
     private Task<CollideException?>? Send(Transport transport, bool block)
     {
+        if (_sieve is not null && (_sieve.Window == 0 || _queue[0].Stake == Stake.None))
+        {
+            Abandon(_sieve.Finish(), sparesDrop: true);
+            return null;
+        }
         var clock = Timeline.Clock;
         long size = 0;
         double wait = 0;
         for (int commands = 0; _sent < _queue.Count; _sent++)
         {
             var entry = _queue[_sent];
+            if (_sieve is not null && (_sent == _sieve.Window || entry.Stake == Stake.None))
+            {
+                break;
+            }
             entry.Prepare(ref clock);
             commands += entry.Field == 0 ? 0 : 1;
             if (size + entry.Size > lease.MaxRequestBytes || commands > lease.MaxCommands)
@@ -131,14 +158,22 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
             return;
         }
         var entry = _queue[0];
+        bool isPut = entry.Stake != Stake.None;
         var rest = Fail(entry, new(Code.Limit, $"a command of {entry.Size} bytes is past the server's --max-request-bytes"));
         _queue.RemoveAt(0);
         entry.Release();
-        if (rest is not null)
+        if (isPut)
+        {
+            Sift(rest!);
+        }
+        else if (rest is not null)
         {
             Abandon(rest, sparesDrop: true);
         }
     }
+
+    private void Sift(CollideException refusal) =>
+        (_sieve ??= new(refusal, 2 * _queue.Count)).NoteRefusal(refusal, _queue, _withdrawals);
 
     private void Finish()
     {
@@ -165,13 +200,14 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
     private void Deliver(ReadOnlySpan<byte> response)
     {
         int done = 0;
-        bool isDropped = false;
+        bool isDropped = false, isPut = false, isDismissed = false;
         CollideException? failure = null;
         try
         {
             // A request that is refused as a whole has not run.
             var refusal = response.Field(Response.ErrorFieldNumber);
             failure = refusal.IsEmpty ? null : new(Error.Parser.ParseFrom(refusal));
+            isDismissed = failure is { Code: Code.Denied }; // and the server hangs up
             var results = new FieldReader(response);
             for (; failure is null && done < _sent; done++)
             {
@@ -181,9 +217,9 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
                     throw new InvalidDataException();
                 }
                 var result = new FieldReader(entry.Field == 0 ? [] : results.Value);
-                failure = result.Next() && result.Number == Result.ErrorFieldNumber
-                    ? Fail(entry, new(Error.Parser.ParseFrom(result.Value)))
-                    : Succeed(entry, result.Value);
+                bool hasFailed = result.Next() && result.Number == Result.ErrorFieldNumber;
+                isPut = hasFailed && entry.Stake != Stake.None;
+                failure = hasFailed ? Fail(entry, new(Error.Parser.ParseFrom(result.Value))) : Succeed(entry, result.Value);
                 isDropped |= entry.Field == Command.DropFieldNumber && entry.Reply!.Error is null;
                 entry.Release();
             }
@@ -201,11 +237,19 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
         {
             End(new CollideException(Code.NotFound, "the world has been dropped"));
         }
-        else if (failure is { Reason: not Reason.Unspecified } or { Code: Code.Unavailable })
+        else if (failure is { Reason: not Reason.Unspecified } or { Code: Code.Unavailable } || isDismissed)
         {
-            Disconnect(failure);
+            Disconnect(failure!);
         }
-        else if (failure is not null)
+        else if (failure is null)
+        {
+            _sieve?.NoteSuccess(done);
+        }
+        else if (isPut && IsRefusal(failure))
+        {
+            Sift(failure);
+        }
+        else
         {
             Abandon(failure, sparesDrop: done > 0);
         }
@@ -214,6 +258,18 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
     private CollideException? Succeed(Entry entry, ReadOnlySpan<byte> answer)
     {
         lease.Revision += entry.IsCounted ? 1u : 0;
+        if (entry.Field == Command.StepFieldNumber)
+        {
+            lease.LastStep = (answer.Double(Stepped.TimeFieldNumber), lease.Revision);
+        }
+        if (entry.Reply is not null)
+        {
+            _withdrawals.Clear();
+        }
+        else if (entry is ChangeEntry { Stake: Stake.New, Withdraw: { } withdraw })
+        {
+            _withdrawals.Add(withdraw);
+        }
         if (entry.Rewinds)
         {
             Timeline.Rewind();
@@ -229,11 +285,15 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
         return null;
     }
 
+    /// <summary>Whether sending the same change again would only repeat it.</summary>
+    private static bool IsRefusal(CollideException error) =>
+        error.Code is Code.Invalid or Code.NotFound or Code.Limit or Code.Conflict or Code.Unsupported;
+
     /// <summary>Returns the error for the entries after it, if they fail with it.</summary>
     private static CollideException? Fail(Entry entry, CollideException error)
     {
         bool isEviction = error.Reason != Reason.Unspecified;
-        if (!isEviction && error.Code is Code.Invalid or Code.NotFound or Code.Limit or Code.Conflict or Code.Unsupported)
+        if (!isEviction && IsRefusal(error))
         {
             entry.Refused(error);
         }
@@ -248,11 +308,19 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
     /// <summary>Fails every call that is queued. The changes among them are dirty again.</summary>
     private void Abandon(CollideException error, bool sparesDrop)
     {
+        (error, _sieve) = (_sieve?.Finish() ?? error, null);
         // A world can be dropped whatever became of its changes.
         var drop = sparesDrop ? _queue.Find(entry => entry.Field == Command.DropFieldNumber) : null;
+        _withdrawals.Clear();
+        ulong revision = lease.Revision;
         for (int i = 0; i < _queue.Count; i++)
         {
-            if (_queue[i] != drop)
+            revision += _queue[i].IsCounted ? 1u : 0;
+            if (i < _sent && _queue[i] is ChangeEntry { Field: Command.RemoveBodiesFieldNumber })
+            {
+                _lostRemovals.Add((_queue[i], revision));
+            }
+            else if (_queue[i] != drop)
             {
                 if (i < _sent && _queue[i].Rewinds)
                 {
@@ -268,11 +336,17 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
 
     private void Disconnect(CollideException error)
     {
+        bool wasCut = _transport is not null && error.Code == Code.Unavailable;
         _transport?.Dispose();
         (_transport, _job) = (null, null);
         // A reader's next call looks for a new world of that name.
         _end ??= error.Reason != Reason.Unspecified && !lease.IsReader ? error : null;
-        Abandon(error, sparesDrop: false);
+        // A drop that is cut off is made once more.
+        Abandon(error, sparesDrop: wasCut && _end is null && !_isDroppingAgain);
+        if (_queue.Count > 0)
+        {
+            (_reconnection, _isDroppingAgain) = (new(new(IsCopy: false, CanResume: true, Irreparable: [])), true);
+        }
     }
 
     private void End(CollideException reason)
@@ -312,7 +386,7 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
         mirror.Reconnected();
         if (lease.Outcome == Outcome.Reset)
         {
-            _isResetUntold = !_isUploading;
+            _isResetUntold = !_isUploading && !_isDroppingAgain;
             _isUploading = !lease.IsReader;
             Timeline.Reset();
             // If a refusal ends the upload, the rest of it is dirty like any other change.
@@ -321,6 +395,7 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
                 accept: () => _isUploading = false);
             _queue.RemoveRange(0, reconnection.Changes);
             _queue.InsertRange(0, reconnection.Upload.Append(end));
+            _lostRemovals.Clear();
             return;
         }
         Timeline.Resume(lease.World);
@@ -328,6 +403,18 @@ internal sealed class Channel(Lease lease, Mirror mirror, Action onReset) : IDis
         {
             _queue.InsertRange(reconnection.Changes, reconnection.Repair);
         }
+        foreach (var (removal, revision) in _lostRemovals)
+        {
+            if (revision <= lease.World.Revision)
+            {
+                removal.Answered([]);
+            }
+            else
+            {
+                _queue.Insert(0, removal);
+            }
+        }
+        _lostRemovals.Clear();
     }
 
     /// <summary>The ways to bring a server up to the first call that was made with no connection.</summary>

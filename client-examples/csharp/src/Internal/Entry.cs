@@ -37,6 +37,8 @@ internal class Entry
     /// <summary>Its success adds 1 to the world's revision.</summary>
     public virtual bool IsCounted => IsChange;
 
+    public virtual Stake Stake => Stake.None;
+
     /// <summary>Of what WriteTo writes.</summary>
     public int Size => Field == 0 ? 0 : Wire.SizeWithHeader(Request.CommandsFieldNumber, Wire.SizeWithHeader(Field, _size));
 
@@ -114,6 +116,14 @@ internal sealed class ChangeEntry(
 
     /// <summary>Called if it is abandoned, but may have run.</summary>
     public Action? Doubt { get; set; }
+
+    /// <summary>For a put of a body or a shape.</summary>
+    public Func<Stake>? FindStake { get; set; }
+
+    /// <summary>Removes a new body or shape that the server has taken, and returns whether it could.</summary>
+    public Func<bool>? Withdraw { get; set; }
+
+    public override Stake Stake => (Matters ? FindStake : null)?.Invoke() ?? Stake.None;
 
     private bool Matters => _generation == mirror?.Generation;
 

@@ -3,7 +3,7 @@ using System.Diagnostics;
 namespace Collide;
 
 /// <summary>What the mirror can do with the world that an Open finds.</summary>
-internal record struct Terms(bool IsCopy, bool CanResume, bool CanRepair);
+internal record struct Terms(bool IsCopy, bool CanResume, HashSet<uint> Irreparable);
 
 internal enum Outcome
 {
@@ -25,8 +25,16 @@ internal sealed class Lease(string address, WorldOptions options)
 
     public bool IsReader => options.ReadOnly;
 
+    /// <summary>Whether the world outlives a connection.</summary>
+    public bool CanReopen => !string.IsNullOrEmpty(options.Name) && address != "local:";
+
+    public string Token { get; set; } = options.Token ?? "";
+
     /// <summary>The world's revision, by the answers that have come.</summary>
     public ulong Revision { get; set; }
+
+    /// <summary>Of the last answered step: the time of its frame, and the revision that it left.</summary>
+    public (double Time, ulong Revision)? LastStep { get; set; }
 
     // Of the last Open that succeeded.
     public Outcome Outcome { get; private set; }
@@ -79,6 +87,14 @@ internal sealed class Lease(string address, WorldOptions options)
     private async Task HandshakeAsync(Transport transport, Terms terms, bool block)
     {
         var info = await CallAsync(transport, block, OpenCommand(terms)).ConfigureAwait(false);
+        bool canResume = info.Resumed && !_isUnready && terms.CanResume;
+        bool restores = canResume && terms.Irreparable.Count > 0 && info.World.Revision != Revision;
+        if (restores)
+        {
+            _isUnready = true; // should this be cut off too
+            canResume = restores = await RestoreAsync(transport, terms, LimitOf(info, "max-request-bytes"), block).ConfigureAwait(false);
+            _isUnready = !canResume;
+        }
         if (IsReader)
         {
             if (_hasOpened && info.World.Frames == 0 && info.World.Name != "")
@@ -88,27 +104,49 @@ internal sealed class Lease(string address, WorldOptions options)
             }
             Outcome = info.World.Epoch == World.Epoch ? Outcome.Resumed : Outcome.Reset;
         }
-        else if (info.Resumed && !_isUnready && terms.CanResume && (terms.CanRepair || info.World.Revision == Revision))
+        else if (canResume)
         {
             Outcome = info.World.Revision == Revision ? Outcome.Resumed : Outcome.ResumedAhead;
         }
         else
         {
-            (_lease, _isUnready) = (info.Lease, true);
+            (_lease, _isUnready, LastStep) = (info.Lease, true, null);
             if (!info.Created && info.World.Name != "")
             {
+                // An expired token could not make a copy anew, and fails as a reader before anything is dropped.
+                Command read = new() { Open = new() { World = info.World.Name, ReadOnly = true } };
                 Command[] afresh = terms.IsCopy
-                    ? [new() { Drop = new() }, OpenCommand(terms)]
+                    ? [read, OpenCommand(terms), new() { Drop = new() }, OpenCommand(terms)]
                     : [new() { Clear = new() }, new() { Describe = new() }];
                 info = await CallAsync(transport, block, afresh).ConfigureAwait(false);
                 _lease = terms.IsCopy ? info.Lease : _lease;
             }
             (Outcome, _isUnready) = (Outcome.Reset, false);
         }
-        long Limit(string name) => (long)info.Limits.Where(limit => limit.Name == name)
-            .Select(limit => limit.Value).Append<ulong>(Transport.LargestMessage).Min();
-        (MaxRequestBytes, MaxCommands) = (Limit("max-request-bytes"), Limit("max-commands"));
-        (World, Revision, _hasOpened) = (info.World, info.World.Revision, true);
+        (MaxRequestBytes, MaxCommands) = (LimitOf(info, "max-request-bytes"), LimitOf(info, "max-commands"));
+        (World, Revision, _hasOpened) = (info.World, info.World.Revision + (restores ? 1u : 0), true);
+    }
+
+    private static long LimitOf(Info info, string name) => (long)info.Limits.Where(limit => limit.Name == name)
+        .Select(limit => limit.Value).Append<ulong>(Transport.LargestMessage).Min();
+
+    /// <summary>Puts bodies back as the last answered step left them, unless more was answered since.</summary>
+    /// <returns>Whether it could.</returns>
+    private async Task<bool> RestoreAsync(Transport transport, Terms terms, long mostBytes, bool block)
+    {
+        if (!terms.IsCopy || LastStep is not { } step || step.Revision != Revision)
+        {
+            return false;
+        }
+        Command get = new() { GetBodies = new() { Ids = { terms.Irreparable }, At = new() { Time = step.Time } } };
+        var found = await RunAsync(transport, block, get).ConfigureAwait(false);
+        if (found.Results.FirstOrDefault()?.Bodies is not { } bodies)
+        {
+            return false;
+        }
+        Command put = new() { PutBodies = new() { Bodies = { bodies.Bodies_ } } };
+        return new Request { Commands = { put } }.CalculateSize() <= mostBytes
+            && (await RunAsync(transport, block, put).ConfigureAwait(false)).Results.FirstOrDefault() is { Error: null };
     }
 
     private Command OpenCommand(Terms terms) => new()
@@ -116,7 +154,7 @@ internal sealed class Lease(string address, WorldOptions options)
         Open = new()
         {
             World = options.Name ?? "",
-            Token = options.Token ?? "",
+            Token = Token,
             ReadOnly = options.ReadOnly,
             TakeOver = options.TakeOver && _lease == 0,
             CopyOf = terms.IsCopy ? options.CopyOf : "",
@@ -127,6 +165,15 @@ internal sealed class Lease(string address, WorldOptions options)
     /// <summary>The last command gives an Info.</summary>
     private static async Task<Info> CallAsync(Transport transport, bool block, params Command[] commands)
     {
+        var response = await RunAsync(transport, block, commands).ConfigureAwait(false);
+        var error = response.Error ?? response.Results.FirstOrDefault(result => result.Error is not null)?.Error;
+        return error is not null ? throw new CollideException(error)
+            : response.Results.LastOrDefault()?.Info is { World: not null } info ? info
+            : throw Transport.Garbled(new InvalidDataException());
+    }
+
+    private static async Task<Response> RunAsync(Transport transport, bool block, params Command[] commands)
+    {
         var request = new Request { Commands = { commands } };
         request.WriteTo(transport.BeginRequest(request.CalculateSize()));
         if (await transport.ExchangeAsync(0, block).ConfigureAwait(false) is { } failure)
@@ -135,11 +182,7 @@ internal sealed class Lease(string address, WorldOptions options)
         }
         try
         {
-            var response = Response.Parser.ParseFrom(transport.Response);
-            var error = response.Error ?? response.Results.FirstOrDefault(result => result.Error is not null)?.Error;
-            return error is not null ? throw new CollideException(error)
-                : response.Results.LastOrDefault()?.Info is { World: not null } info ? info
-                : throw new InvalidDataException();
+            return Response.Parser.ParseFrom(transport.Response);
         }
         catch (Exception cause) when (Transport.IsGarbled(cause))
         {

@@ -72,7 +72,8 @@ internal sealed partial class Mirror
         bool clears = _isClearDirty;
         Drain(changes);
 
-        _doubts.ForEach(doubt => doubt.Body.MarkAgain(doubt.Aspects));
+        var irreparable = Irreparable;
+        _doubts.ForEach(doubt => doubt.Body.MarkAgain(irreparable.Contains(doubt.Body.Id) ? 0 : doubt.Aspects));
         Drain(repair);
 
         _isClearDirty = clears;
@@ -177,7 +178,21 @@ internal sealed partial class Mirror
             {
                 (error.ShapeId, isTakenBack) = (id, true);
                 TakeBackShape(id, parts);
-            });
+            })
+        {
+            FindStake = () => parts is null || _shapes.GetValueOrDefault(id) != parts ? Stake.None
+                : !_acceptedShapes.TryGetValue(id, out var accepted) ? Stake.New
+                : accepted == parts ? Stake.None : Stake.Changed,
+            Withdraw = () =>
+            {
+                bool isOurs = !_followsUpdates && _source?.Shapes.Has(id) != true && UserOf(id) is null;
+                if (isOurs)
+                {
+                    RemoveShape(id);
+                }
+                return isOurs;
+            },
+        };
     }
 
     /// <summary>A put for each body, so that even a LIMIT names it. Sorts the poses by their aspects.</summary>
@@ -221,8 +236,7 @@ internal sealed partial class Mirror
         }
         if ((dirty & Aspects.Pose) != 0)
         {
-            message.Pose = new() { X = body.X, Y = body.Y, Angle = body.Angle, Scale = body.Scale };
-            (message.Pose.FlipX, message.Pose.FlipY) = (body.FlipX, body.FlipY);
+            message.Pose = body.ToPose();
         }
         return new ChangeEntry(this, Command.PutBodiesFieldNumber, new PutBodies { Bodies = { message } },
             keep: () => body.MarkAgain(dirty),
@@ -238,6 +252,17 @@ internal sealed partial class Mirror
             })
         {
             Doubt = () => body.MayHaveBeenPut |= !message.KeepShape,
+            FindStake = () => !body.IsAlive || body.Traits != traits || body.Accepted == traits ? Stake.None
+                : body.Accepted is null ? Stake.New : Stake.Changed,
+            Withdraw = () =>
+            {
+                bool isOurs = body.IsAlive && !_followsUpdates && _source?.Bodies.Has(body.Id) != true;
+                if (isOurs)
+                {
+                    Remove(body.Id);
+                }
+                return isOurs;
+            },
         };
     }
 

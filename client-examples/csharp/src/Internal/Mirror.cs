@@ -30,11 +30,13 @@ internal sealed partial class Mirror(bool isCopy)
 
     public bool IsCopy => _source is not null;
 
-    /// <summary>Whether what is in doubt can be sent again.</summary>
-    public bool CanRepair => _doubts.TrueForAll(doubt =>
-        !doubt.Body.IsAlive || (doubt.Body.IsHeld && (doubt.Aspects == Aspects.Position || !HasLostItsShape(doubt.Body))));
+    /// <summary>The bodies in doubt of which too little is here to send them again.</summary>
+    public HashSet<uint> Irreparable => _doubts
+        .Where(doubt => doubt.Body.IsAlive
+            && (!doubt.Body.IsHeld || (doubt.Aspects != Aspects.Position && HasLostItsShape(doubt.Body))))
+        .Select(doubt => doubt.Body.Id).ToHashSet();
 
-    private bool HasUnknownBodies => IsCopy || _followsUpdates;
+    public bool HasUnknownBodies => IsCopy || _followsUpdates;
 
     public static void CheckLength(int length, int count, string field)
     {
@@ -139,8 +141,7 @@ internal sealed partial class Mirror(bool isCopy)
     public void RemoveShape(uint id)
     {
         CheckId(id);
-        // An edit gives a body parts of its own, so only the server can tell of those.
-        if (Bodies.Values.FirstOrDefault(body => body.Traits.Geometry.Shape == id && body.Edits is null) is { } user)
+        if (UserOf(id) is { } user)
         {
             throw new CollideException(Code.Conflict, $"body {user.Id} still has shape {id}") { ShapeId = id };
         }
@@ -235,6 +236,10 @@ internal sealed partial class Mirror(bool isCopy)
             throw new CollideException(Code.Invalid, "must not be 0", "id");
         }
     }
+
+    /// <summary>An edit gives a body parts of its own, so only the server can tell of those.</summary>
+    private WorldBody? UserOf(uint shape) =>
+        Bodies.Values.FirstOrDefault(body => body.Traits.Geometry.Shape == shape && body.Edits is null);
 
     private void MarkShape(uint id)
     {

@@ -23,7 +23,7 @@ internal sealed class PosesEntry : Entry
         {
             var body = bodies[start + i];
             posed[i] = (body, body.Traits.Geometry.Shape);
-            (ids[i], x[i], y[i], angle[i]) = (body.Id, body.X, body.Y, body.Angle);
+            (ids[i], (x[i], y[i], angle[i])) = (body.Id, body.Placement);
         }
         Append<uint>(SetPoses.IdsFieldNumber, ids);
         Append<double>(SetPoses.XFieldNumber, Has(Aspects.X) ? x : default);

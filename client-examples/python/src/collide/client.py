@@ -32,8 +32,10 @@ def endpoint_of(
 class Client(Queries, abc.ABC):
     """A World or a Reader. It is for one thread at a time."""
 
-    def __init__(self, endpoint: Endpoint, name: str, patience: float) -> None:
-        self.name = name
+    def __init__(self, endpoint: Endpoint, opening: pb.Open, patience: float) -> None:
+        self.name = opening.world
+        self._opening = opening
+        self._has_new_token = False
         self._endpoint = endpoint
         self._patience = patience
         self._closed = False
@@ -50,6 +52,12 @@ class Client(Queries, abc.ABC):
         """Changes that are still queued are not sent."""
         self._closed = True
         self._session.close()
+
+    def set_token(self, token: str) -> None:
+        """Replaces the token. The next call shows it on a new connection, and resumes the world.
+        A private world keeps its connection, with which it would end."""
+        self._opening.token = token
+        self._has_new_token = bool(self.name) and self._endpoint.address != "local:"
 
     def batch(self, *, ordered: bool = False) -> Batch:
         """For a `with` block whose queries share one round trip. Changes to bodies go before them
@@ -69,9 +77,13 @@ class Client(Queries, abc.ABC):
         self._run([call])
         return query.decode(call.checked())
 
-    def _check_open(self) -> None:
+    def _prepare(self) -> None:
+        """Comes before each round trip."""
         if self._closed:
             raise ValueError("the connection has been closed")
+        if self._has_new_token:
+            self._has_new_token = False
+            self._session.close()
 
     def _reconnect(self, enter: Callable[[Session], object]) -> None:
         deadline = time.monotonic() + self._patience
@@ -113,11 +125,11 @@ class Reader(Client, ReaderQueries):
         patience: float = 10,
         ca_file: str | os.PathLike[str] | None = None,
     ) -> None:
-        self._opening = pb.Open(world=name, token=token, read_only=True)
-        super().__init__(endpoint_of(address, timeout, ca_file), name, patience)
+        opening = pb.Open(world=name, token=token, read_only=True)
+        super().__init__(endpoint_of(address, timeout, ca_file), opening, patience)
 
     def _run(self, calls: Sequence[Call]) -> None:
-        self._check_open()
+        self._prepare()
         if not self._session.closed:
             try:
                 return self._exchange(calls)

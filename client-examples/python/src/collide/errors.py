@@ -130,6 +130,12 @@ def error_from(message: pb.Error) -> Error:
     return error
 
 
+def is_out_of_room(error: Error) -> bool:
+    """Whether it is the world that is full, rather than one body that is too large."""
+    flags = ("--max-bodies", "--max-world-bytes", "--max-memory-bytes")
+    return error.code == Code.LIMIT and any(flag in error.message for flag in flags)
+
+
 def checked(results: list[pb.Result]) -> list[pb.Result]:
     """Raises the first failure among them."""
     for result in results:

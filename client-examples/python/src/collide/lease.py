@@ -34,7 +34,10 @@ class Lease:
         if info.created:
             return
         if self.opening.copy_of:  # only a new world can be a copy
-            checked(session.run([pb.Command(drop={})]))
+            # An expired token could not make it anew, and fails the first of these.
+            reading = pb.Open(world=self.opening.world, read_only=True)
+            guard = [pb.Command(open=reading), pb.Command(open=self.opening)]
+            checked(session.run([*guard, pb.Command(drop={})]))
             self.open(session)
         else:
             checked(session.run([pb.Command(clear={})]))

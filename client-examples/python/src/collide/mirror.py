@@ -101,9 +101,12 @@ class Mirror:
             self.timeline.record_removal(call.command.remove_bodies.ids)
         if isinstance(call, Change):
             for body, traits in call.traits:
+                if not body._accepted and not self.follows:
+                    self.outbox.newcomers.append(body)
                 body._accepted = traits
                 self.layers[traits.layer] = None
             return
+        self.outbox.newcomers.clear()
         command = call.command
         match call.kind:
             case "step":

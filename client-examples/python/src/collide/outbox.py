@@ -3,6 +3,7 @@
 They count as sent only once it has answered, so a change that is cut off is simply queued again.
 """
 
+import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -96,6 +97,8 @@ class Outbox:
         self.turned: Queue = {}
         self.flipped: Queue = {}
         self.teleported: Queue = {}
+        self.taken_back = 0  # counts the bodies whose change has been
+        self.newcomers: list[Body] = []  # of the upload in hand, as far as it has been taken
         # More that have moved or turned: for some columns, a mask over the crowd.
         self.crowd: Crowd | None = None
         self._placed: dict[tuple[str, ...], Any] = {}
@@ -133,7 +136,9 @@ class Outbox:
         for queue in (self.edited, self.moved, self.turned, self.flipped, self.teleported):
             queue.pop(id, None)
 
-    def take(self, most_bytes: int, *, poses: bool = True) -> list[Call]:
+    def take(
+        self, most_bytes: int, *, poses: bool = True, most_edits: int | None = None
+    ) -> list[Call]:
         """Empties the queues. Each change must then be accepted, refused or put back."""
         changes: list[Call] = []
         if self.removed:
@@ -141,7 +146,7 @@ class Outbox:
                 changes.append(Change(command, self.removed, command.remove_bodies.ids))
             self.removed.clear()
         if self.edited:
-            changes += self._take_edits(most_bytes, poses)
+            changes += self._take_edits(most_bytes, poses, most_edits)
         if poses:
             if self.crowd:
                 self._take_placed(self.crowd, changes, most_bytes)
@@ -159,9 +164,10 @@ class Outbox:
                 changes.append(PoseChange(some, self._queue_of(names)))
         self._placed.clear()
 
-    def _take_edits(self, most_bytes: int, poses: bool) -> Iterator[Change]:
-        bodies = [self._bodies[id] for id in self.edited]
-        self.edited.clear()
+    def _take_edits(self, most_bytes: int, poses: bool, most: int | None) -> Iterator[Change]:
+        bodies = [self._bodies[id] for id in itertools.islice(self.edited, most)]
+        for body in bodies:
+            del self.edited[body.id]
         animated = {body.id for body in bodies if poses and _only_changed_frame(body)}
         messages = (
             body._encode(
@@ -205,15 +211,28 @@ class Outbox:
         ids = list(map(int, change.ids))
         refused, change.ids = ids[at_fault], ids
         for body, _ in change.traits[at_fault]:
-            if body._accepted:
-                body._traits = body._accepted
-            elif body.alive:
-                body._mirror.forget(body.id)
+            self._take_back(body)
         del ids[at_fault]
         if len(refused) == 1:
             error.blame("body", refused[0])
-        else:
-            error.message += f" ({len(refused)} bodies)"
+
+    def take_back_new_bodies(self) -> None:
+        """Those that the server has just taken go too, or they might leave no room for a step."""
+        for body in self.newcomers:
+            if body.alive:
+                self.removed[body.id] = None
+                body._mirror.forget(body.id)
+                self.taken_back += 1
+        for body in [self._bodies[id] for id in self.edited]:
+            if not body._accepted:
+                self._take_back(body)
+
+    def _take_back(self, body: Body) -> None:
+        self.taken_back += 1
+        if body._accepted:
+            body._traits = body._accepted
+        elif body.alive:
+            body._mirror.forget(body.id)
 
     def put_back(self, change: Change) -> None:
         for body, _ in change.traits:

@@ -339,13 +339,7 @@ class World(Writer, queries.WriterQueries):
     def drop(self) -> None:
         """Deletes the world from the server, and closes the connection."""
         self._send_batch()
-        if self._session.closed and not self._closed and not self._lease.ended_by:
-            self._reconnect(self._lease.open)  # with no upload, which might not fit
-        self._was_reset = False
-        try:
-            self._fetch(pb.Command(drop={}))
-        finally:
-            self._session.close()  # if it failed, the next call must not find an empty world
+        self._drop()
         self.close()
 
     def send(self, *commands: pb.Command) -> list[pb.Result]:

@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from collide import upload
 from collide.call import REPEATABLE, Call
 from collide.client import Client
-from collide.errors import Code, Error, HistoryLost, Interrupted, Unavailable, checked, error_from
+from collide.errors import (
+    Code,
+    Error,
+    HistoryLost,
+    Interrupted,
+    Unavailable,
+    checked,
+    error_from,
+    is_out_of_room,
+)
 from collide.lease import Lease
 from collide.level import Level
 from collide.mirror import Mirror
@@ -18,6 +27,10 @@ from collide.v1 import collide_pb2 as pb
 def _bypasses_outbox(call: Call) -> bool:
     """Whether it is a change that the mirror learns of only from its answer."""
     return not isinstance(call, Change) and (call.kind in REPEATABLE or call.kind == "rollback")
+
+
+def _is_removal(call: Call) -> bool:
+    return isinstance(call, Change) and call.kind == "remove_bodies"
 
 
 def _to_make_again(calls: Sequence[Call]) -> list[Call]:
@@ -42,9 +55,10 @@ class Writer(Client):
         self._adopts = adopt
         self._keeps_contacts = keep_contacts
         self._unanswered: Sequence[Call] = ()
+        self._have_run: list[Call] | None = None  # of those, once the server has told
         self._diverged = False  # the server may have a change that the mirror lacks
         self._was_reset = False  # and the game has yet to be told
-        super().__init__(endpoint, opening.world, patience)
+        super().__init__(endpoint, opening, patience)
 
     def _take_changes(self, *, poses: bool = True) -> list[Call]:
         return self._mirror.outbox.take(self._session.command_bytes, poses=poses)
@@ -66,10 +80,69 @@ class Writer(Client):
 
     def _deliver(self, calls: Sequence[Call]) -> None:
         """Gives each call its result. Raises if a change from the outbox failed, or none came."""
+        outbox = self._mirror.outbox
+        outbox.newcomers.clear()
+        before = outbox.taken_back
         try:
-            self._check_open()
-            if error := self._lease.ended_by:
-                raise error.with_traceback(None)
+            self._attempt(calls)
+        except Error as error:
+            if outbox.taken_back > before:
+                self._sift(error)
+            if (count := outbox.taken_back - before) > 1:
+                error.message += f"; {count} bodies were taken back"
+            raise
+
+    def _sift(self, refusal: Error) -> None:
+        """Finds the other bodies that the server refuses, so that they fail no further call."""
+        outbox = self._mirror.outbox
+        window = len(outbox.edited)
+        if is_out_of_room(refusal):
+            outbox.take_back_new_bodies()
+        while outbox.edited and not self._session.closed:
+            before = outbox.taken_back
+            changes = outbox.take(self._session.command_bytes, poses=False, most_edits=window)
+            try:
+                self._exchange(changes)
+                window *= 2
+                continue
+            except Unavailable:
+                return self._session.close()
+            except Error as error:
+                refusal = error
+            finally:
+                self._put_back(changes)
+            if outbox.taken_back == before:
+                return
+            if is_out_of_room(refusal):
+                outbox.take_back_new_bodies()
+            window = max(window // 2, 1)  # what follows a refusal is sent in vain
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        if error := self._lease.ended_by:
+            raise error.with_traceback(None)
+
+    def _drop(self) -> None:
+        """Uploads nothing, which might not fit."""
+        self._prepare()
+        self._lease.intact &= not self._unanswered  # should it fail, those are not repaired
+        call = Call(pb.Command(drop={}))
+        for is_last in (False, True):
+            if self._session.closed:
+                self._reconnect(self._lease.open)
+            try:
+                self._exchange([call])
+                break
+            except Unavailable:
+                if is_last:
+                    raise
+            finally:
+                self._session.close()  # if it failed, the next call must not find an empty world
+        call.checked()
+
+    def _attempt(self, calls: Sequence[Call]) -> None:
+        try:
+            self._prepare()
             if self._mirror.level:
                 self._hold_bodies(calls)
             if self._session.closed:
@@ -84,8 +157,10 @@ class Writer(Client):
             self._put_back(calls)
 
     def _put_back(self, calls: Sequence[Call]) -> None:
+        """A removal that may have run waits for `_repair`."""
         for call in calls:
-            if isinstance(call, Change) and not call.succeeded:
+            is_in_doubt = calls is self._unanswered and _is_removal(call)
+            if isinstance(call, Change) and not call.succeeded and not is_in_doubt:
                 self._mirror.outbox.put_back(call)
 
     def _hold_bodies(self, calls: Sequence[Call]) -> None:
@@ -103,7 +178,7 @@ class Writer(Client):
         for call in calls:
             if call.kind == "edit_mask":
                 call.command.edit_mask.tiles = True
-        self._unanswered = calls
+        self._unanswered, self._have_run = calls, None
         results = self._session.call(calls)
         self._unanswered, self._diverged = (), False
         refusal = None
@@ -167,16 +242,38 @@ class Writer(Client):
             lease.complete(session, list(upload.whole_world(mirror, session.command_bytes)))
             mirror.timeline.roll_back(mirror.timeline.time)
             self._was_reset, self._diverged = True, False
+        for call in filter(_is_removal, self._unanswered):
+            call.succeeded = True
         self._unanswered = ()
+
+    def _learn_what_ran(self, revision: int) -> list[Call]:
+        """A body that has been removed or added stays so. To do that again would respawn it."""
+        counted = [call for call in self._unanswered if call.adds_a_revision()]
+        have_run = counted[: revision - self._lease.revision]
+        for call in filter(_is_removal, counted):  # those that did not run are about to
+            self._mirror.timeline.record_removal(call.command.remove_bodies.ids)
+        for call in have_run:
+            for body, traits in call.traits if isinstance(call, Change) else ():
+                if body.alive and not body._accepted and body._traits == traits:
+                    body._accepted = body._sent = traits
+                    self._mirror.layers[traits.layer] = None
+        return have_run
 
     def _repair(self, session: Session, info: pb.Info) -> bool:
         """Takes back what the unanswered calls did to bodies. False if that cannot be done."""
         mirror = self._mirror
-        if info.world.revision == self._lease.revision:
+        if self._have_run is None:  # a repair that is cut off adds to the revision too
+            self._have_run = self._learn_what_ran(info.world.revision)
+        removals = [
+            call.command
+            for call in self._unanswered
+            if _is_removal(call) and call not in self._have_run
+        ]
+        if info.world.revision == self._lease.revision and not removals:
             return True
         mirror.timeline.resume(info.world)
         touched: set[int] = set()
-        for call in self._unanswered:
+        for call in self._unanswered if info.world.revision != self._lease.revision else ():
             if call.applies_moves() or call.kind == "edit_mask":
                 if mirror.follows and not mirror.bodies.keys() >= set(call.bodies()):
                     return False
@@ -186,7 +283,7 @@ class Writer(Client):
                     touched.update(call.bodies())
             elif isinstance(call, Change) and call.traits:
                 touched.update(call.ids)
-        commands = list(upload.some_bodies(mirror, touched, session.command_bytes))
+        commands = [*removals, *upload.some_bodies(mirror, touched, session.command_bytes)]
         try:
             self._lease.complete(session, commands)
         except Unavailable:

@@ -148,6 +148,9 @@ static void obey(Client *client, const char *verb, char *rest) {
     } else if (strcmp(verb, "apply") == 0) {
         collide_apply(client->world, rest, decode_hex(rest));
         begin_answer(client, sync_world(client));
+    } else if (strcmp(verb, "token") == 0) {
+        collide_set_token(client->world, rest);
+        begin_answer(client, true);
     } else {
         begin_answer(client, true);
         close_client(client);

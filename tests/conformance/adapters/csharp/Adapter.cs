@@ -87,6 +87,9 @@ internal sealed class Adapter
             case "apply":
                 await Wait(_world.Apply(Convert.FromHexString(argument)));
                 break;
+            case "token":
+                _world.SetToken(argument);
+                break;
             case "close":
                 _world.Dispose();
                 break;

@@ -69,6 +69,8 @@ func (c *client) do(verb, rest string) (results []*pb.Result, err error) {
 		_, err = c.Load(ctx, rest)
 	case "apply":
 		_, err = c.Apply(must(hex.DecodeString(rest))).Wait(ctx)
+	case "token":
+		c.SetToken(rest)
 	case "close":
 		err = c.Close()
 	default:

@@ -198,6 +198,7 @@ const VERBS = {
   },
   load: async ({ world }, path) => void (await world.load(path)),
   apply: async ({ world }, hex) => void (await world.apply(Buffer.from(hex, "hex"))),
+  token: ({ world }, token) => world.setToken(token),
   close: ({ world, name }) => clients.delete(name) && world.close(),
 };
 

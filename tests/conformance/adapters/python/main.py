@@ -73,6 +73,9 @@ class Game:
     def apply(self, text):
         self.world.apply(bytes.fromhex(text))
 
+    def token(self, token):
+        self.world.set_token(token)
+
     def close(self, _):
         self.world.close()
 
