@@ -55,19 +55,35 @@ static inline bool axis_init(GridAxis *axis, double start, double delta, double 
     return MAX(fabs(first_aside), fabs(last_aside)) < 0.5 - 2 * half;
 }
 
-static inline bool walk_init(GridWalk *walk, const GridRay *ray, const Placed *b, const Grid *grid,
-                             double tolerance) {
-    static const Shape NO_REACH;
-    Placed point = {&NO_REACH, transform_at(ray->start)};
-    double margin = GRID_MARGIN * MAX(tolerance, rounding_between(&point, b));
+// One margin for all the rays, in squares: that of a ray as far off and as long as any of them.
+static bool find_margin(const GridRay *rays, uint32_t count, const Placed *b, const Grid *grid,
+                        double tolerance, Vec2 *margin) {
+    Vec2 far = VEC_ZERO;
+    Vec2 longest = VEC_ZERO;
+    for (const GridRay *ray = rays; ray < rays + count; ray++) {
+        Vec2 apart = vec_sub(ray->start, b->transform.position);
+        far = (Vec2){MAX(far.x, fabs(apart.x)), MAX(far.y, fabs(apart.y))};
+        longest = (Vec2){MAX(longest.x, fabs(ray->delta.x)), MAX(longest.y, fabs(ray->delta.y))};
+    }
+    far = (Vec2){-copysign(far.x, grid->corner.x), -copysign(far.y, grid->corner.y)};
+    Placed point = {shape_point(), transform_at(vec_add(b->transform.position, far))};
     Swath swath;
-    if (!swath_init(&swath, grid, box_of_point(vec_sub(ray->start, b->transform.position)),
-                    ray->delta, margin) ||
-        fabs(swath.delta.x) + fabs(swath.delta.y) > MOST_STEPS) {
+    bool fits = swath_init(&swath, grid, box_of_point(far), longest,
+                           GRID_MARGIN * MAX(tolerance, rounding_between(&point, b)));
+    *margin = swath.half;
+    return fits;
+}
+
+static inline bool walk_init(GridWalk *walk, const GridRay *ray, const Placed *b, const Grid *grid,
+                             Vec2 margin) {
+    Vec2 apart = vec_sub(ray->start, b->transform.position);
+    Vec2 start = vec_times(vec_sub(apart, grid->corner), grid->rate);
+    Vec2 delta = vec_times(ray->delta, grid->rate);
+    if (fabs(delta.x) + fabs(delta.y) > MOST_STEPS) {
         return false;
     }
-    bool is_clear = axis_init(&walk->x, swath.start.x, swath.delta.x, swath.half.x);
-    return axis_init(&walk->y, swath.start.y, swath.delta.y, swath.half.y) && is_clear;
+    bool is_clear = axis_init(&walk->x, start.x, delta.x, margin.x);
+    return axis_init(&walk->y, start.y, delta.y, margin.y) && is_clear;
 }
 
 // The tile that a walk is in.
@@ -127,19 +143,22 @@ static inline Impact impact_on_side(const GridRay *ray, const GridWalk *walk, co
     Vec2 side = vec_add(vec_sub(frame->position, ray->start), vec_times(local, frame->stretch));
     Path path = path_along(VEC_ZERO, ray->delta);
     const double distances[] = {side.y / path.direction.y, side.x / path.direction.x};
-    const Vec2 normals[] = {{0, (double)-walk->y.step}, {(double)-walk->x.step, 0}};
+    Vec2 normal = {(double)(-walk->x.step * walk->crossed_x),
+                   (double)(-walk->y.step * !walk->crossed_x)};
     return (Impact){.fraction = path_fraction(&path, distances[walk->crossed_x]),
-                    .normal = transform_direction(frame, normals[walk->crossed_x]),
+                    .normal = transform_direction(frame, normal),
                     .part = part};
 }
 
 void grid_walk_rays(GridRay *rays, uint32_t count, const Placed *b, double tolerance, Work *work) {
     const Member *member = b->shape->members;
     Grid grid = grid_of(b, member);
+    Vec2 margin;
+    bool fits = find_margin(rays, count, b, &grid, tolerance, &margin);
     GridWalk walks[MOST_GRID_RAYS];
     for (uint32_t i = 0; i < count; i++) {
         rays[i].result =
-            walk_init(&walks[i], &rays[i], b, &grid, tolerance) ? GRID_MISS : GRID_UNSURE;
+            fits && walk_init(&walks[i], &rays[i], b, &grid, margin) ? GRID_MISS : GRID_UNSURE;
     }
     uint32_t struck[MOST_GRID_RAYS];
     uint32_t hits = 0;
