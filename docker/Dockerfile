@@ -9,6 +9,7 @@ FROM ${BASE} AS build
 WORKDIR /src
 COPY run ./
 COPY .ci/common.sh .ci/packages .ci/
+COPY .ci/dotnet/common.sh .ci/dotnet/
 RUN ./run setup build
 COPY . .
 RUN ./run build && docker/make-root /image build/bin/collided build/bin/collide

@@ -6,6 +6,7 @@ FROM ${BASE} AS engine
 WORKDIR /src
 COPY run ./
 COPY .ci/common.sh .ci/packages .ci/
+COPY .ci/dotnet/common.sh .ci/dotnet/
 RUN ./run setup build wasm
 COPY . .
 RUN ./run wasm
