@@ -68,3 +68,13 @@ static inline ProtobufCWireType field_wire_type(const ProtobufCFieldDescriptor *
         return PROTOBUF_C_WIRE_TYPE_VARINT;
     }
 }
+
+// NULL if the message has no field of that number.
+static inline const ProtobufCFieldDescriptor *
+field_find(const ProtobufCMessageDescriptor *descriptor, uint32_t number) {
+    // Most messages number their fields from 1, with no gaps.
+    if (number - 1 < descriptor->n_fields && descriptor->fields[number - 1].id == number) {
+        return &descriptor->fields[number - 1];
+    }
+    return protobuf_c_message_descriptor_get_field(descriptor, number);
+}

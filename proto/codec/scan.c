@@ -19,15 +19,6 @@ static bool refuse_malformed(CodecError *error) {
                            "malformed");
 }
 
-static const ProtobufCFieldDescriptor *find_field(const ProtobufCMessageDescriptor *descriptor,
-                                                  uint32_t number) {
-    // Most messages number their fields from 1, with no gaps.
-    if (number <= descriptor->n_fields && descriptor->fields[number - 1].id == number) {
-        return &descriptor->fields[number - 1];
-    }
-    return protobuf_c_message_descriptor_get_field(descriptor, number);
-}
-
 static bool check_varint(const ProtobufCFieldDescriptor *field, uint64_t value, CodecError *error) {
     // Cut to 32 bits, as protobuf would have it, an id would name another body.
     if (field->type == PROTOBUF_C_TYPE_UINT32 && value > UINT32_MAX) {
@@ -128,7 +119,7 @@ bool scan_message(const ProtobufCMessageDescriptor *descriptor, Wire message, in
         if (!wire_read_record(&rest, &record)) {
             return refuse_malformed(error);
         }
-        const ProtobufCFieldDescriptor *field = find_field(descriptor, record.number);
+        const ProtobufCFieldDescriptor *field = field_find(descriptor, record.number);
         if (!field) {
             if (strict) {
                 return codec_error_set(error, UNSUPPORTED,

@@ -112,12 +112,7 @@ static void *decode_message(const ProtobufCMessageDescriptor *descriptor, Wire w
         if (!wire_read_record(&wire, &record)) {
             return NULL;
         }
-        // Most fields are numbered from 1 with no gap.
-        size_t guess = record.number - 1;
-        const ProtobufCFieldDescriptor *field =
-            guess < descriptor->n_fields && descriptor->fields[guess].id == record.number
-                ? &descriptor->fields[guess]
-                : protobuf_c_message_descriptor_get_field(descriptor, record.number);
+        const ProtobufCFieldDescriptor *field = field_find(descriptor, record.number);
         if (field && !decode_field(message, field, &record, slab)) {
             return NULL;
         }
