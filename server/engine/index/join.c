@@ -247,10 +247,9 @@ void join_between(const Join *join, const Tree *other, uint32_t chunk, Work *wor
         uint32_t count = 0;
         for (; place < end && count < COUNT_OF(cursors); place++) {
             if (tree->items[place] != NO_ITEM) {
-                Bounds bounds = bounds_grow(row_get(tree->levels[0], place), joiner.margin);
-                entries[count] =
-                    (TreeEntry){bounds_from_origin(bounds, tree->origin, other->origin),
-                                tree->items[place], tree->categories[place]};
+                entries[count] = tree_get(tree, place);
+                Bounds bounds = bounds_grow(entries[count].bounds, joiner.margin);
+                entries[count].bounds = bounds_from_origin(bounds, tree->origin, other->origin);
                 cursors[count] = (TreeCursor){&entries[count], 0};
                 count++;
             }

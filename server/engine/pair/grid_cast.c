@@ -97,7 +97,7 @@ GridResult grid_cast(const Placed *a, Vec2 delta, const Placed *b, double tolera
         GridRay ray = {a->transform.position, delta, .result = GRID_UNSURE};
         grid_walk_rays(&ray, 1, b, tolerance, work);
         if (ray.result != GRID_UNSURE) {
-            *impact = ray.result == GRID_HIT ? ray.impact : *impact;
+            *impact = ray.impact;
             return ray.result;
         }
     }

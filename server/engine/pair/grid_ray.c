@@ -169,7 +169,7 @@ void grid_walk_rays(GridRay *rays, uint32_t count, const Placed *b, double toler
         }
         bool inside;
         ray->result = walk_on(&walks[i], member->mask, &inside);
-        ray->impact = (Impact){.part = member->part, .inside = true};
+        ray->impact = (Impact){.part = inside ? member->part : 0, .inside = inside};
         struck[hits] = i;
         hits += ray->result == GRID_HIT && !inside;
     }

@@ -18,7 +18,7 @@ typedef struct GridRay {
     Vec2 start;
     Vec2 delta;
     GridResult result;
-    Impact impact; // of a hit: what pair_cast gives with no site, to the bit
+    Impact impact; // unless it is unsure: what pair_cast gives with no site, to the bit
 } GridRay;
 
 #define MOST_GRID_RAYS 16

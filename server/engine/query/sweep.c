@@ -95,7 +95,7 @@ bool query_rays(const View *view, const Rays *rays, const Filter *filter, Packed
         .hits = hits,
     };
     if (rays->radius == 0 && rays->count >= MOST_TOGETHER) {
-        batch.ground = trace_find_ground(&selection, work);
+        batch.ground = ground_find(&selection, work);
     }
     uint32_t chunks = rays->count / RAYS_PER_CHUNK + (rays->count % RAYS_PER_CHUNK != 0);
     return work_ok(work) && work_split(work, chunks, cast_chunk, &batch);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pair/grid_ray.h"
+#include "query/ground.h"
 #include "query/result.h"
 #include "query/selection.h"
 
@@ -31,14 +32,6 @@ typedef struct Trace {
 
 // The hit with the least (fraction, body). False for a miss, or if the work has failed.
 bool trace_first(const Trace *trace, Hit *hit, Work *work);
-
-// The level's tiles: a mask that many rays are quicker to meet all at once than through the index.
-typedef struct Ground {
-    Body body;     // 0 if there is none
-    bool is_alone; // the selection has no other body
-} Ground;
-
-Ground trace_find_ground(const Selection *selection, Work *work);
 
 // trace_first, for up to MOST_TOGETHER copies of a brief trace at the origin, each with another
 // start and delta. They neither turn nor have a timeline, and only points may have a ground. A miss
